@@ -1,0 +1,44 @@
+// Stands before every program. The host defines GROUP_SIZE, WARP_SIZE (32 where NVIDIA's warp
+// instructions may be used, else 0) and ROUNDS_DIVISION.
+#pragma once
+
+// A fused multiply-add rounds once and an unfused one twice, so only an explicit fma may fuse.
+#pragma OPENCL FP_CONTRACT OFF
+
+// For a launch of groups(): GROUP_SIZE work-items that share local memory. GROUP_SIZE is a power
+// of two, and may be as small as 1.
+#define GROUP_KERNEL kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
+// For a launch of tasks(): one work-item that does a whole tile or row.
+#define TASK_KERNEL kernel __attribute__((reqd_work_group_size(1, 1, 1)))
+
+// For every function that is not a kernel.
+#define INLINE static inline __attribute__((always_inline))
+
+// The parameters of an image view: its buffer, then its offset and pitch in bytes. `name` is null
+// when the view is a default one. Pixels of three channels are declared by their channel's type.
+#define IMAGE(type, name) global type *name, ulong2 name##_layout
+#define PASS_IMAGE(name) name, name##_layout
+#define ROW(name, row)                                                                             \
+    (name + (name##_layout.s0 + (ulong)(uint)(row) * (uint)name##_layout.s1) / sizeof(*name))
+
+// The parameters of a buffer view: its buffer, then its offset in bytes.
+#define BUFFER(type, name) global type *name, ulong name##_offset
+#define PASS_BUFFER(name) name, name##_offset
+#define ELEMENTS(name) (name + name##_offset / sizeof(*name))
+
+// The work-item's number in a launch of items(count). Long lists are folded into rows, because
+// POCL compiles a kernel again for a grid wider than 65535.
+INLINE uint item_index(void) {
+    return (uint)get_global_id(1) * (uint)get_global_size(0) + (uint)get_global_id(0);
+}
+
+// The work-item's number within its group.
+INLINE int local_index(void) {
+    return (int)get_local_id(0);
+}
+
+INLINE void local_barrier(void) {
+    barrier(CLK_LOCAL_MEM_FENCE);
+}
+
+#define CEIL_DIV(value, divisor) (((value) + (divisor)-1) / (divisor))

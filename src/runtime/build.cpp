@@ -1,0 +1,129 @@
+// From an embedded source to a program that the device can run.
+
+#include "runtime/context_state.hpp"
+#include "runtime/sources.hpp"
+
+#include <algorithm>
+
+namespace ocellus::detail {
+namespace {
+
+constexpr int kWarpSize = 32;
+
+std::string build_options(const DeviceTuning& tuning, const std::string& defines, int group_size) {
+    const bool has_warps = tuning.warp_instructions && group_size >= kWarpSize;
+    std::string options = "-cl-std=CL1.2 -cl-kernel-arg-info -w";
+    options += " -DGROUP_SIZE=" + std::to_string(group_size);
+    options += " -DWARP_SIZE=" + std::to_string(has_warps ? kWarpSize : 0);
+    options += tuning.rounds_division
+                   ? " -DROUNDS_DIVISION=1 -cl-fp32-correctly-rounded-divide-sqrt"
+                   : " -DROUNDS_DIVISION=0";
+    options += tuning.checked ? " -DCHECKED_DEVICE" : "";
+    return options + defines;
+}
+
+std::string cache_key(const ContextState& context, const std::string& options,
+                      const std::string& source) {
+    const cl::Platform platform(context.cl_device.getInfo<CL_DEVICE_PLATFORM>());
+    const Device& device = context.device;
+    return device.platform + '\n' + platform.getInfo<CL_PLATFORM_VERSION>() + '\n' + device.name +
+           '\n' + device.driver + '\n' + options + '\n' + source;
+}
+
+/// A null program if the driver refuses the binary.
+cl::Program load_binary(const ContextState& context, const DiskCache::Binary& binary,
+                        const std::string& options) {
+    if (binary.empty()) {
+        return {};
+    }
+    cl_int status = CL_SUCCESS;
+    cl::Program program(context.cl_context, {context.cl_device}, {binary}, nullptr, &status);
+    if (status != CL_SUCCESS || program.build({context.cl_device}, options.c_str()) != CL_SUCCESS) {
+        return {};
+    }
+    return program;
+}
+
+cl::Program compile(const ContextState& context, const std::string& name, const std::string& source,
+                    const std::string& options) {
+    if (context.on_compile) {
+        context.on_compile(name);
+    }
+    cl_int status = CL_SUCCESS;
+    cl::Program program(context.cl_context, source, false, &status);
+    check(status, "creating " + name, context.device);
+    status = program.build({context.cl_device}, options.c_str());
+    if (status == CL_BUILD_PROGRAM_FAILURE) {
+        throw DeviceError("building " + name + " failed on " + context.device.name + " with " +
+                          options + ":\n" +
+                          program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(context.cl_device));
+    }
+    check(status, "building " + name, context.device);
+    return program;
+}
+
+DiskCache::Binary binary_of(const ContextState& context, const cl::Program& program) {
+    // An adopted context may have other devices, each with a place in these lists.
+    const auto members = program.getInfo<CL_PROGRAM_DEVICES>();
+    const auto binaries = program.getInfo<CL_PROGRAM_BINARIES>();
+    for (std::size_t i = 0; i < std::min(members.size(), binaries.size()); ++i) {
+        if (members[i]() == context.cl_device()) {
+            return binaries[i];
+        }
+    }
+    return {};
+}
+
+cl::Program load_or_compile(const ContextState& context, const std::string& name,
+                            const std::string& source, const std::string& options) {
+    if (!context.disk_cache.enabled()) {
+        return compile(context, name, source, options);
+    }
+    const std::string key = cache_key(context, options, source);
+    cl::Program program = load_binary(context, context.disk_cache.load(key), options);
+    if (program() == nullptr) {
+        program = compile(context, name, source, options);
+        context.disk_cache.store(key, binary_of(context, program));
+    }
+    return program;
+}
+
+/// A kernel that needs many registers may run only in smaller groups than the device allows.
+bool runs_in_groups_of(const ContextState& context, cl::Program& program, int group_size) {
+    if (context.tuning.understates_group_limit) {
+        return true;
+    }
+    std::vector<cl::Kernel> kernels;
+    check(program.createKernels(&kernels), "creating kernels", context.device);
+    return std::all_of(kernels.begin(), kernels.end(), [&](const cl::Kernel& kernel) {
+        const auto required =
+            kernel.getWorkGroupInfo<CL_KERNEL_COMPILE_WORK_GROUP_SIZE>(context.cl_device);
+        const auto limit = kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(context.cl_device);
+        return required[0] == 1 || limit >= static_cast<std::size_t>(group_size);
+    });
+}
+
+} // namespace
+
+BuiltProgram build_program(ContextState& context, std::string_view path, const std::string& defines,
+                           int group_size) {
+    const std::string name = std::string(path) + defines;
+    const std::string key = name + ' ' + std::to_string(group_size);
+    const std::lock_guard lock(context.programs_mutex);
+    if (const auto found = context.programs.find(key); found != context.programs.end()) {
+        return found->second;
+    }
+    const std::string source = assemble_source(embedded_files(), path);
+    while (group_size > context.tuning.max_group_size) {
+        group_size /= 2;
+    }
+    for (;; group_size /= 2) {
+        cl::Program program = load_or_compile(context, name, source,
+                                              build_options(context.tuning, defines, group_size));
+        if (group_size == 1 || runs_in_groups_of(context, program, group_size)) {
+            return context.programs[key] = BuiltProgram{program, group_size};
+        }
+    }
+}
+
+} // namespace ocellus::detail

@@ -1,0 +1,107 @@
+// An entry is the key, the binary, and a checksum of the binary. The key is compared whole, so
+// that neither a hash collision nor a damaged file ever reaches the driver.
+
+#include "runtime/disk_cache.hpp"
+
+#include <cstdint>
+#include <cstdlib>
+#include <fstream>
+#include <random>
+
+namespace ocellus::detail {
+namespace fs = std::filesystem;
+namespace {
+
+constexpr std::size_t kChecksumDigits = 16;
+constexpr std::uintmax_t kLargestEntry = std::uintmax_t{256} << 20;
+
+std::string hexadecimal(std::uint64_t value) {
+    std::string digits(kChecksumDigits, '0');
+    for (char& digit : digits) {
+        digit = "0123456789abcdef"[value >> 60];
+        value <<= 4;
+    }
+    return digits;
+}
+
+/// 64-bit FNV-1a.
+template <class Bytes> std::string checksum(const Bytes& bytes) {
+    std::uint64_t hash = 0xcbf29ce484222325;
+    for (const auto byte : bytes) {
+        hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
+    }
+    return hexadecimal(hash);
+}
+
+fs::path environment_path(const char* name) {
+    const char* value = std::getenv(name);
+    return value != nullptr ? value : "";
+}
+
+} // namespace
+
+fs::path DiskCache::default_directory() {
+    if (fs::path chosen = environment_path("OCELLUS_CACHE_DIR"); !chosen.empty()) {
+        return chosen;
+    }
+#if defined(_WIN32)
+    const fs::path base = environment_path("LOCALAPPDATA");
+    return base.empty() ? base : base / "ocellus";
+#else
+    if (const fs::path base = environment_path("XDG_CACHE_HOME"); base.is_absolute()) {
+        return base / "ocellus";
+    }
+    const fs::path home = environment_path("HOME");
+    return home.empty() ? home : home / ".cache" / "ocellus";
+#endif
+}
+
+fs::path DiskCache::path_of(const std::string& key) const {
+    return directory_ / (checksum(key) + ".program");
+}
+
+DiskCache::Binary DiskCache::load(const std::string& key) const {
+    if (!enabled()) {
+        return {};
+    }
+    const fs::path path = path_of(key);
+    std::error_code error;
+    const std::uintmax_t size = fs::file_size(path, error);
+    if (error || size <= key.size() + kChecksumDigits || size > kLargestEntry) {
+        return {};
+    }
+    std::string stored_key(key.size(), '\0');
+    Binary binary(static_cast<std::size_t>(size) - key.size() - kChecksumDigits);
+    std::string stored_checksum(kChecksumDigits, '\0');
+    std::ifstream file(path, std::ios::binary);
+    file.read(stored_key.data(), static_cast<std::streamsize>(stored_key.size()));
+    file.read(reinterpret_cast<char*>(binary.data()), static_cast<std::streamsize>(binary.size()));
+    file.read(stored_checksum.data(), kChecksumDigits);
+    if (!file || stored_key != key || stored_checksum != checksum(binary)) {
+        return {};
+    }
+    return binary;
+}
+
+void DiskCache::store(const std::string& key, const Binary& binary) const {
+    if (!enabled() || binary.empty()) {
+        return;
+    }
+    std::error_code error;
+    fs::create_directories(directory_, error);
+    std::random_device random;
+    const fs::path draft =
+        directory_ / (hexadecimal(std::uint64_t{random()} << 32 | random()) + ".draft");
+    std::ofstream file(draft, std::ios::binary);
+    file << key;
+    file.write(reinterpret_cast<const char*>(binary.data()),
+               static_cast<std::streamsize>(binary.size()));
+    file << checksum(binary);
+    file.close();
+    if (file) {
+        fs::rename(draft, path_of(key), error);
+    }
+    fs::remove(draft, error);
+}
+
+} // namespace ocellus::detail

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "runtime/context_state.hpp"
+
+#include <memory>
+#include <mutex>
+#include <vector>
+
+namespace ocellus::detail {
+
+/// A queue's device memory. A block that is handed back may be given out again at once, because
+/// its next user runs after its last on the same in-order queue. Any thread may hand one back.
+class Pool : public std::enable_shared_from_this<Pool> {
+public:
+    Pool(Context context, std::size_t limit_bytes);
+
+    /// At least `bytes` bytes, until the last copy of the pointer is gone. Throws OutOfMemory.
+    std::shared_ptr<_cl_mem> take(std::size_t bytes);
+
+    /// Frees the idle blocks.
+    void trim();
+    /// Frees the idle blocks, and from now on each block that is handed back.
+    void close();
+
+    MemoryUse use() const;
+    void reset_peak();
+
+private:
+    struct Block {
+        cl::Buffer buffer;
+        std::size_t capacity = 0;
+    };
+
+    Block take_idle(std::size_t capacity);
+    Block create(std::size_t capacity);
+    void free_idle_down_to(std::size_t held_bytes);
+    void hand_back(Block block, std::size_t bytes);
+
+    Context context_;
+    std::size_t limit_bytes_;
+    mutable std::mutex mutex_;
+    std::vector<Block> idle_; ///< The longest idle first.
+    bool keeps_idle_;
+    MemoryUse use_;
+    std::size_t greatest_use_ = 0; ///< Like use_.peak, but never reset.
+};
+
+} // namespace ocellus::detail

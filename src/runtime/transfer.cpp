@@ -1,0 +1,269 @@
+// Moving bytes: to and from the host, and within the device.
+
+#include "runtime/operation.hpp"
+#include "runtime/queue_state.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <deque>
+
+namespace ocellus {
+namespace {
+
+namespace cl = detail::cl;
+using detail::DeviceRows;
+using detail::HostRows;
+using detail::QueueState;
+using detail::StagingSlot;
+
+/// Small enough that copying one piece on the host overlaps sending the last, and large enough
+/// that a piece's fixed cost of some microseconds does not show.
+constexpr std::size_t kStagingBytes = std::size_t{1} << 20;
+/// Up to here a driver reads into pageable memory as fast as into pinned.
+constexpr std::size_t kDirectReadBytes = 4096;
+
+using Triple = std::array<std::size_t, 3>;
+
+bool is_empty(const DeviceRows& view) {
+    return view.rows == 0 || view.row_bytes == 0;
+}
+
+bool is_packed(const DeviceRows& view) {
+    return view.rows == 1 || view.pitch == view.row_bytes;
+}
+
+std::size_t span_bytes(const DeviceRows& view) {
+    return (view.rows - 1) * view.pitch + view.row_bytes;
+}
+
+Triple origin_of(const DeviceRows& view) {
+    return {view.offset % view.pitch, view.offset / view.pitch, 0};
+}
+
+template <class From, class To>
+void require_same_extent(std::string_view action, const From& from, const To& to) {
+    if (from.rows != to.rows || from.row_bytes != to.row_bytes) {
+        const auto extent = [](const auto& side) {
+            return std::to_string(side.rows) + " rows of " + std::to_string(side.row_bytes) +
+                   " bytes";
+        };
+        detail::refuse(action, "the source has " + extent(from) + ", and the target " + extent(to));
+    }
+}
+
+template <class Void> void require_valid(std::string_view action, const HostRows<Void>& host) {
+    detail::require(host.data != nullptr, action, "the host pointer is null");
+    detail::require(host.rows == 1 || host.stride >= host.row_bytes, action,
+                    "the host image's stride is less than a row; it counts bytes");
+}
+
+void copy_rows(const void* from, std::size_t from_stride, void* to, std::size_t to_stride,
+               const DeviceRows& extent) {
+    if (from_stride == extent.row_bytes && to_stride == extent.row_bytes) {
+        std::memcpy(to, from, extent.rows * extent.row_bytes);
+        return;
+    }
+    for (std::size_t row = 0; row < extent.rows; ++row) {
+        std::memcpy(static_cast<char*>(to) + row * to_stride,
+                    static_cast<const char*>(from) + row * from_stride, extent.row_bytes);
+    }
+}
+
+/// Enqueues a write from packed host rows.
+cl::Event enqueue_write(QueueState& state, const void* from, const DeviceRows& to) {
+    const cl::Buffer buffer(to.memory, true);
+    cl::Event event;
+    state.check(is_packed(to)
+                    ? state.queue.enqueueWriteBuffer(buffer, CL_FALSE, to.offset, span_bytes(to),
+                                                     from, nullptr, &event)
+                    : state.queue.enqueueWriteBufferRect(buffer, CL_FALSE, origin_of(to), Triple{},
+                                                         {to.row_bytes, to.rows, 1}, to.pitch, 0,
+                                                         to.row_bytes, 0, from, nullptr, &event),
+                "an upload");
+    state.profiler.record("upload", event);
+    state.check(state.queue.flush(), "an upload");
+    return event;
+}
+
+/// Enqueues a read into packed host rows.
+cl::Event enqueue_read(QueueState& state, const DeviceRows& from, void* to) {
+    const cl::Buffer buffer(from.memory, true);
+    cl::Event event;
+    state.check(is_packed(from)
+                    ? state.queue.enqueueReadBuffer(buffer, CL_FALSE, from.offset, span_bytes(from),
+                                                    to, nullptr, &event)
+                    : state.queue.enqueueReadBufferRect(buffer, CL_FALSE, origin_of(from), Triple{},
+                                                        {from.row_bytes, from.rows, 1}, from.pitch,
+                                                        0, from.row_bytes, 0, to, nullptr, &event),
+                "a download");
+    state.profiler.record("download", event);
+    state.check(state.queue.flush(), "a download");
+    return event;
+}
+
+/// Waits, and maps the bytes until the last copy of the pointer is gone.
+std::shared_ptr<void> map_range(QueueState& state, const cl::Buffer& buffer, std::size_t offset,
+                                std::size_t bytes, cl_map_flags access) {
+    cl_int status = CL_SUCCESS;
+    void* mapped = state.queue.enqueueMapBuffer(buffer, CL_TRUE, access, offset, bytes, nullptr,
+                                                nullptr, &status);
+    state.check(status, "mapping memory");
+    return {mapped, [queue = state.queue, buffer](void* pointer) {
+                queue.enqueueUnmapMemObject(buffer, pointer);
+                queue.flush();
+            }};
+}
+
+std::shared_ptr<void> map_view(QueueState& state, const DeviceRows& view, cl_map_flags access) {
+    return map_range(state, cl::Buffer(view.memory, true), view.offset, span_bytes(view), access);
+}
+
+std::shared_ptr<void> allocate_pinned(QueueState& state, std::size_t bytes) {
+    cl_int status = CL_SUCCESS;
+    const cl::Buffer buffer(state.context.state().cl_context,
+                            CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes, nullptr, &status);
+    state.check(status, "allocating pinned memory");
+    return map_range(state, buffer, 0, bytes, CL_MAP_READ | CL_MAP_WRITE);
+}
+
+/// The least recently used staging slot, once its last transfer is done.
+StagingSlot& free_slot(QueueState& state) {
+    StagingSlot& slot = state.staging[state.next_staging++ % state.staging.size()];
+    if (!slot.memory) {
+        slot.memory = allocate_pinned(state, kStagingBytes);
+    } else if (slot.last_use() != nullptr) {
+        state.check(slot.last_use.wait(), "a transfer");
+    }
+    return slot;
+}
+
+/// Calls `visit(piece, host_offset)` for parts of `view` that each fit a staging slot.
+template <class Visit>
+void for_each_piece(const DeviceRows& view, std::size_t host_stride, const Visit& visit) {
+    const std::size_t row_step = std::max<std::size_t>(kStagingBytes / view.row_bytes, 1);
+    for (std::size_t row = 0; row < view.rows; row += row_step) {
+        for (std::size_t byte = 0; byte < view.row_bytes; byte += kStagingBytes) {
+            visit(DeviceRows{view.memory, view.offset + row * view.pitch + byte, view.pitch,
+                             std::min(kStagingBytes, view.row_bytes - byte),
+                             std::min(row_step, view.rows - row)},
+                  row * host_stride + byte);
+        }
+    }
+}
+
+void write_staged(QueueState& state, const HostRows<const void>& from, const DeviceRows& to) {
+    for_each_piece(to, from.stride, [&](const DeviceRows& piece, std::size_t host_offset) {
+        StagingSlot& slot = free_slot(state);
+        copy_rows(static_cast<const char*>(from.data) + host_offset, from.stride, slot.memory.get(),
+                  piece.row_bytes, piece);
+        slot.last_use = enqueue_write(state, slot.memory.get(), piece);
+    });
+}
+
+void read_staged(QueueState& state, const DeviceRows& from, const HostRows<void>& to) {
+    struct Arriving {
+        StagingSlot* slot;
+        DeviceRows piece;
+        std::size_t host_offset;
+    };
+    std::deque<Arriving> arriving;
+    const auto collect_until = [&](std::size_t left) {
+        for (; arriving.size() > left; arriving.pop_front()) {
+            const auto& [slot, piece, host_offset] = arriving.front();
+            state.check(slot->last_use.wait(), "a download");
+            copy_rows(slot->memory.get(), piece.row_bytes,
+                      static_cast<char*>(to.data) + host_offset, to.stride, piece);
+        }
+    };
+    for_each_piece(from, to.stride, [&](const DeviceRows& piece, std::size_t host_offset) {
+        collect_until(state.staging.size() - 1);
+        StagingSlot& slot = free_slot(state);
+        slot.last_use = enqueue_read(state, piece, slot.memory.get());
+        arriving.push_back({&slot, piece, host_offset});
+    });
+    collect_until(0);
+}
+
+} // namespace
+
+void Queue::write(const HostRows<const void>& from, const DeviceRows& to) {
+    require_same_extent("upload", from, to);
+    if (is_empty(to)) {
+        return;
+    }
+    require_valid("upload", from);
+    if (detail::tuning(*this).stage_transfers) {
+        write_staged(*state_, from, to);
+        return;
+    }
+    const auto access = is_packed(to) ? CL_MAP_WRITE_INVALIDATE_REGION : CL_MAP_WRITE;
+    const auto mapped = map_view(*state_, to, access);
+    copy_rows(from.data, from.stride, mapped.get(), to.pitch, to);
+}
+
+void Queue::read(const DeviceRows& from, const HostRows<void>& to) {
+    require_same_extent("download", from, to);
+    if (is_empty(from)) {
+        return;
+    }
+    require_valid("download", to);
+    if (from.rows == 1 && from.row_bytes <= kDirectReadBytes) {
+        state_->check(clEnqueueReadBuffer(handle(), from.memory, CL_TRUE, from.offset,
+                                          from.row_bytes, to.data, 0, nullptr, nullptr),
+                      "a download");
+    } else if (detail::tuning(*this).stage_transfers) {
+        read_staged(*state_, from, to);
+    } else {
+        const auto mapped = map_view(*state_, from, CL_MAP_READ);
+        copy_rows(mapped.get(), from.pitch, to.data, to.stride, from);
+    }
+}
+
+Picture Queue::upload(PixelFormat format, const void* pixels, Size size, std::size_t stride) {
+    Picture uploaded = picture(format, size);
+    const DeviceRows to = uploaded.bytes();
+    write({pixels, stride != 0 ? stride : to.row_bytes, to.row_bytes, to.rows}, to);
+    return uploaded;
+}
+
+void Queue::download(const PictureView& from, void* pixels, std::size_t stride) {
+    const DeviceRows rows = from.bytes();
+    read(rows, {pixels, stride != 0 ? stride : rows.row_bytes, rows.row_bytes, rows.rows});
+}
+
+Event Queue::write_async(const HostRows<const void>& from, const DeviceRows& to) {
+    require_same_extent("upload_async", from, to);
+    return is_empty(to) ? mark() : Event(enqueue_write(*state_, from.data, to)());
+}
+
+Event Queue::read_async(const DeviceRows& from, const HostRows<void>& to) {
+    require_same_extent("download_async", from, to);
+    return is_empty(from) ? mark() : Event(enqueue_read(*state_, from, to.data)());
+}
+
+std::shared_ptr<void> Queue::map_bytes(const DeviceRows& view) {
+    return is_empty(view) ? nullptr : map_view(*state_, view, CL_MAP_READ | CL_MAP_WRITE);
+}
+
+std::shared_ptr<void> Queue::pin(std::size_t bytes) {
+    return bytes == 0 ? nullptr : allocate_pinned(*state_, bytes);
+}
+
+void Queue::copy_bytes(const DeviceRows& from, const DeviceRows& to) {
+    require_same_extent("copy", from, to);
+    if (is_empty(to)) {
+        return;
+    }
+    const cl::Buffer source(from.memory, true);
+    const cl::Buffer target(to.memory, true);
+    auto* event = state_->profiler.event_for("copy");
+    state_->check(is_packed(from) && is_packed(to)
+                      ? state_->queue.enqueueCopyBuffer(source, target, from.offset, to.offset,
+                                                        span_bytes(to), nullptr, event)
+                      : state_->queue.enqueueCopyBufferRect(
+                            source, target, origin_of(from), origin_of(to),
+                            {to.row_bytes, to.rows, 1}, from.pitch, 0, to.pitch, 0, nullptr, event),
+                  "a copy");
+}
+
+} // namespace ocellus

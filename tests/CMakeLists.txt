@@ -1,0 +1,30 @@
+# One program for each folder of *_test.cpp files. Its [data] cases, which read the data sets in
+# OCELLUS_DATA, are a CTest test of their own, so that they show as skipped without it.
+
+add_library(ocellus_test_main STATIC main.cpp)
+ocellus_compile_options(ocellus_test_main)
+target_link_libraries(ocellus_test_main PUBLIC ocellus_support Catch2::Catch2)
+
+foreach(folder runtime primitives io opencv superpixels freespace polylines octree voronoi)
+  ocellus_sources(sources ${folder})
+  if(NOT sources OR (folder STREQUAL opencv AND NOT TARGET ocellus_opencv))
+    continue()
+  endif()
+  set(target ocellus_test_${folder})
+  add_executable(${target} ${sources})
+  ocellus_compile_options(${target})
+  target_link_libraries(${target} PRIVATE ocellus_test_main OpenCL::OpenCL)
+  if(NOT MSVC)
+    target_compile_options(${target} PRIVATE -O1) # halves the time that assertions take to compile
+  endif()
+  add_test(NAME ${folder} COMMAND ${target} "~[data]")
+  if(NOT folder MATCHES "runtime|primitives|opencv")
+    add_test(NAME ${folder}.data COMMAND ${target} "[data]")
+    set_tests_properties(${folder}.data PROPERTIES SKIP_RETURN_CODE 77)
+  endif()
+endforeach()
+
+if(TARGET ocellus_test_opencv)
+  target_link_libraries(ocellus_test_opencv PRIVATE ocellus_opencv_internal
+    $<TARGET_NAME_IF_EXISTS:opencv_imgproc>)
+endif()

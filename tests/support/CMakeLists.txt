@@ -1,0 +1,6 @@
+# Oracles and generated scenes, for the tests, the benchmark and the demo's samples.
+ocellus_sources(sources .)
+add_library(ocellus_support STATIC ${sources})
+ocellus_compile_options(ocellus_support)
+target_include_directories(ocellus_support PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(ocellus_support PUBLIC $<TARGET_NAME_IF_EXISTS:ocellus_io_internal> ocellus_internal Threads::Threads)
