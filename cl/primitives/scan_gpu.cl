@@ -1,0 +1,63 @@
+// Scan for GPUs: one work-group walks each chunk, a tile at a time.
+
+#include "common/group.h"
+#include "primitives/scan.h"
+
+#define PER_ITEM 8
+#define TILE (PER_ITEM * GROUP_SIZE)
+
+DEFINE_GROUP_REDUCE(group_total, SUM, GROUP_ADD)
+DEFINE_GROUP_SCAN(group_running_total, SUM, GROUP_ADD)
+
+GROUP_KERNEL void sum_chunks(BUFFER(const uint, values), uint size, uint chunk_length,
+                             global Sum* chunk_sums) {
+    local Sum scratch[GROUP_SCRATCH];
+    const uint end = chunk_end(chunk_length, size);
+    Sum sum = 0;
+    for (uint i = chunk_begin(chunk_length) + local_index(); i < end; i += GROUP_SIZE) {
+        sum += weight_of(ELEMENTS(values)[i]);
+    }
+    sum = group_total(sum, scratch);
+    if (local_index() == 0) {
+        chunk_sums[get_group_id(0)] = sum;
+    }
+}
+
+GROUP_KERNEL void scan_chunks(BUFFER(const uint, values), uint size, uint chunk_length,
+                              global const Sum* chunk_sums, BUFFER(Sum, results),
+                              int ends_with_total, global Sum* total) {
+    local Sum scratch[GROUP_SCRATCH];
+    Sum before_tile = 0;
+    for (uint chunk = local_index(); chunk < get_group_id(0); chunk += GROUP_SIZE) {
+        before_tile += chunk_sums[chunk];
+    }
+    before_tile = group_total(before_tile, scratch);
+
+    const uint end = has_output() ? chunk_end(chunk_length, size) : 0;
+    for (uint tile = chunk_begin(chunk_length); tile < end; tile += TILE) {
+        const uint first = tile + local_index() * PER_ITEM;
+        Sum weights[PER_ITEM];
+        Sum own = 0;
+#pragma unroll
+        for (int i = 0; i < PER_ITEM; ++i) {
+            weights[i] = first + i < end ? weight_of(ELEMENTS(values)[first + i]) : 0;
+            own += weights[i];
+        }
+        Sum in_tile;
+        Sum sum = before_tile + group_running_total(own, scratch, &in_tile) - own;
+#pragma unroll
+        for (int i = 0; i < PER_ITEM; ++i) {
+            if (first + i < end) {
+                write_result(ELEMENTS(results), first + i, weights[i], sum);
+            }
+            sum += weights[i];
+        }
+        before_tile += in_tile;
+    }
+    if (is_last_chunk() && local_index() == 0) {
+        *total = before_tile;
+        if (ends_with_total) {
+            ELEMENTS(results)[size] = before_tile;
+        }
+    }
+}
