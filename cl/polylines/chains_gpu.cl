@@ -1,0 +1,130 @@
+// Orders linked points by pointer jumping. Links have no direction, so each point looks both ways:
+// "heading" 2 * point + side leaves the point through that side's link.
+
+#include "polylines/chains.h"
+
+// What lies ahead of a heading, over a stretch that begins with its own point.
+typedef struct __attribute__((aligned(16))) {
+    int next;       // the heading after the stretch; ~point at a chain's end; or LOOPED
+    uint points;    // in the stretch, with STRONG set if any of them is strong
+    int lowest;     // the lowest heading in the stretch
+    uint to_lowest; // steps to it
+} Stretch;
+
+#define LOOPED INT_MIN
+#define STRONG 0x80000000u
+
+INLINE uint point_count(Stretch stretch) {
+    return stretch.points & ~STRONG;
+}
+
+INLINE Stretch extend(Stretch near, Stretch far) {
+    // Meeting the same heading again means that the whole of a loop has been seen.
+    near.next = far.lowest == near.lowest ? LOOPED : far.next;
+    if (far.lowest < near.lowest) {
+        near.lowest = far.lowest;
+        near.to_lowest = point_count(near) + far.to_lowest;
+    }
+    near.points = (point_count(near) + point_count(far)) | ((near.points | far.points) & STRONG);
+    return near;
+}
+
+INLINE Stretch single_step(global const int2* links, global const uchar* strong, int heading) {
+    const int point = heading / 2;
+    const int neighbor = heading % 2 ? links[point].y : links[point].x;
+    const int next = neighbor < 0 ? ~point : 2 * neighbor + (links[neighbor].x == point);
+    return (Stretch){next, 1 | (!strong || strong[point] ? STRONG : 0), heading, 0};
+}
+
+kernel void start_stretches(global const int2* links, global const uchar* strong, uint headings,
+                            int hops, global Stretch* stretches) {
+    if (item_index() >= headings) {
+        return;
+    }
+    Stretch stretch = single_step(links, strong, item_index());
+    for (int hop = 1; hop < hops && stretch.next >= 0; ++hop) {
+        stretch = extend(stretch, single_step(links, strong, stretch.next));
+    }
+    stretches[item_index()] = stretch;
+}
+
+// Makes every unfinished stretch `hops` times as long.
+kernel void extend_stretches(global const Stretch* shorter, uint headings, int hops,
+                             global Stretch* longer) {
+    if (item_index() >= headings) {
+        return;
+    }
+    Stretch stretch = shorter[item_index()];
+    for (int hop = 1; hop < hops && stretch.next >= 0; ++hop) {
+        stretch = extend(stretch, shorter[stretch.next]);
+    }
+    longer[item_index()] = stretch;
+}
+
+// A point's place in its chain. The leader is the chain's lowest point.
+typedef struct {
+    int leader;
+    int rank;
+    int length;
+    bool closed;
+    bool kept;
+} Place;
+
+INLINE Place locate(global const Stretch* stretches, global const int2* links,
+                    global const uchar* junctions, int min_length, uint point) {
+    const Stretch one = stretches[2 * point];
+    const Stretch other = stretches[2 * point + 1];
+    Place place;
+    place.leader = min(one.lowest, other.lowest) / 2;
+    place.closed = one.next >= 0 || one.next == LOOPED;
+    bool joins_junctions = false;
+    if (place.closed) {
+        // Going against the loop's direction passes the leader on its odd heading.
+        place.rank = one.lowest % 2 ? one.to_lowest : other.to_lowest;
+        const int follower = links[place.leader].x;
+        place.length = stretches[2 * follower].to_lowest + stretches[2 * follower + 1].to_lowest;
+    } else {
+        place.rank = point_count(~one.next < ~other.next ? one : other) - 1;
+        place.length = point_count(one) + point_count(other) - 1;
+        joins_junctions = junctions && junctions[~one.next] && junctions[~other.next];
+    }
+    place.kept =
+        ((one.points | other.points) & STRONG) && (place.length >= min_length || joins_junctions);
+    return place;
+}
+
+// Two lists in a row, for one scan: the length of the chain that each point leads, if it is kept,
+// and then 1 for each such chain.
+kernel void measure_chains(global const Stretch* stretches, global const int2* links,
+                           global const uchar* junctions, int min_length, uint count,
+                           global uint* sizes) {
+    const uint point = item_index();
+    if (point < count) {
+        const Place place = locate(stretches, links, junctions, min_length, point);
+        const bool leads = place.kept && place.leader == point;
+        sizes[point] = leads ? place.length : 0;
+        sizes[count + point] = leads;
+    }
+}
+
+// `starts` is the exclusive sum of the sizes; `totals` gets the numbers of points and chains.
+kernel void place_points(global const Stretch* stretches, global const int2* links,
+                         global const uchar* junctions, int min_length, uint count,
+                         global const uint* starts, global int* order, global Path* chains,
+                         global int2* totals) {
+    const uint point = item_index();
+    if (point >= count) {
+        return;
+    }
+    const Place place = locate(stretches, links, junctions, min_length, point);
+    if (place.kept) {
+        order[starts[place.leader] + place.rank] = point;
+        if (place.leader == point) {
+            chains[starts[count + point] - starts[count]] =
+                (Path){starts[point], place.length, place.closed};
+        }
+    }
+    if (point == 0) {
+        *totals = (int2)(starts[count], starts[2 * count] - starts[count]);
+    }
+}

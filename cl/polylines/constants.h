@@ -1,0 +1,20 @@
+// The numbers that the host and the kernels of the edge and polyline stages share.
+#pragma once
+
+enum {
+    // The gradient at a sharp step from black to white: 14-bit levels times the 10/16 of the blur
+    // that a central difference spans.
+    kFullGradient = 255 * 64 * 10 / 16,
+    // A chain is followed down to this fraction of the contrast that it must reach.
+    kHysteresis = 2,
+    // Edge pixels are recorded in one 64-bit word for each run of this many pixels of a row.
+    kRunLength = 64,
+
+    kGpuTileHeight = 20, // and one run wide; its two stages fill 27 KB of local memory
+    kCpuTileWidth = 512, // the rows in flight stay in the first-level cache
+    kCpuTileHeight = 64,
+
+    // Chains are cut into pieces of this many points first, which bounds the depth of splitting.
+    kPieceLength = 512,
+    kCpuSplitWindow = 8 * kPieceLength,
+};

@@ -1,0 +1,135 @@
+// Edge pixels, GPU shape: a group blurs, differentiates and thins one tile in local memory.
+
+#include "polylines/threshold.h"
+
+#define TILE_WIDTH kRunLength
+#define TILE_HEIGHT kGpuTileHeight
+// The blurred tile has a margin of 2 and the steepness one of 1.
+#define BLURRED_HEIGHT (TILE_HEIGHT + 4)
+#define BLURRED_WIDTH (TILE_WIDTH + 4)
+#define LOADED_WIDTH (TILE_WIDTH + 2 * HALO)
+#define STEEPNESS_WIDTH (TILE_WIDTH + 2)
+#define STRIP_HEIGHT 8
+
+// Three 16-bit channels in two words, so that one addition serves two of them.
+typedef uint2 Packed;
+
+INLINE Packed pack(int3 levels) {
+    return (Packed)(levels.x | levels.y << 16, levels.z);
+}
+
+INLINE int3 unpack(Packed levels) {
+    return (int3)(levels.x & 0xffff, levels.x >> 16, levels.y);
+}
+
+INLINE Packed shift_channels(Packed sums, int bits) {
+    return (sums >> bits) & ((0xffffu >> bits) * 0x10001u);
+}
+
+// Each work-item slides down a strip of one column, so that it loads each pixel once.
+INLINE void blur_columns(PICTURE(picture), int2 size, int2 corner, local Packed* columns) {
+    const int strips = LOADED_WIDTH * (BLURRED_HEIGHT / STRIP_HEIGHT);
+    for (int strip = local_index(); strip < strips; strip += GROUP_SIZE) {
+        const int column = strip % LOADED_WIDTH;
+        const int top = strip / LOADED_WIDTH * STRIP_HEIGHT;
+        const int x = clamp(corner.x + column - HALO, 0, size.x - 1);
+        Packed in[STRIP_HEIGHT + 4];
+#pragma unroll
+        for (int i = 0; i < STRIP_HEIGHT + 4; ++i) {
+            const int y = clamp(corner.y + top + i - HALO, 0, size.y - 1);
+            in[i] = pack(read_levels(ROW(picture, y), x));
+        }
+#pragma unroll
+        for (int i = 0; i < STRIP_HEIGHT; ++i) {
+            const Packed sum = BINOMIAL(in[i], in[i + 1], in[i + 2], in[i + 3], in[i + 4]);
+            columns[(top + i) * LOADED_WIDTH + column] = shift_channels(sum, COLUMN_SHIFT);
+        }
+    }
+}
+
+INLINE void blur_rows(local const Packed* columns, local Packed* blurred) {
+    for (uint i = local_index(); i < BLURRED_WIDTH * BLURRED_HEIGHT; i += GROUP_SIZE) {
+        local const Packed* in = columns + i + i / BLURRED_WIDTH * (LOADED_WIDTH - BLURRED_WIDTH);
+        blurred[i] = shift_channels(BINOMIAL(in[0], in[1], in[2], in[3], in[4]), ROW_SHIFT);
+    }
+}
+
+INLINE int3 difference(local const Packed* at, int step) {
+    return unpack(at[step]) - unpack(at[-step]);
+}
+
+INLINE void measure_steepness(local const Packed* blurred, local int* steepness) {
+    for (uint i = local_index(); i < STEEPNESS_WIDTH * (TILE_HEIGHT + 2); i += GROUP_SIZE) {
+        local const Packed* at = blurred + i + i / STEEPNESS_WIDTH * 2 + BLURRED_WIDTH + 1;
+        const int3 dx = difference(at, 1);
+        const int3 dy = difference(at, BLURRED_WIDTH);
+        steepness[i] = STEEPNESS(channel_sum(dx * dx), channel_sum(dy * dy));
+    }
+}
+
+INLINE local const int* steepness_at(local const int* steepness, int x, int y) {
+    return steepness + (y + 1) * STEEPNESS_WIDTH + x + 1;
+}
+
+INLINE int step_across(int steepness) {
+    return crosses_row(steepness) ? 1 : STEEPNESS_WIDTH;
+}
+
+// For each run: its edge pixels as bits, their number, and their crossings from the run's first
+// place in `crossings`, which has a place for every pixel.
+GROUP_KERNEL void find_edge_pixels(PICTURE(picture), int width, int height,
+                                   global const int* threshold, global ulong* masks,
+                                   global uint* counts, global Crossing* crossings) {
+    local Packed columns[LOADED_WIDTH * BLURRED_HEIGHT];
+    local Packed blurred[BLURRED_WIDTH * BLURRED_HEIGHT];
+    local ushort peaks[TILE_WIDTH * TILE_HEIGHT];
+    local uint half_masks[2 * TILE_HEIGHT];
+    local uint peak_count;
+    local int* steepness = (local int*)columns;
+
+    const uint runs_per_row = CEIL_DIV((uint)width, kRunLength);
+    const uint tile = get_group_id(0);
+    const int2 corner = (int2)(tile % runs_per_row * TILE_WIDTH, tile / runs_per_row * TILE_HEIGHT);
+    const int2 extent = min((int2)(width, height) - corner, (int2)(TILE_WIDTH, TILE_HEIGHT));
+    const int least = least_steepness(*threshold);
+
+    for (int i = local_index(); i < 2 * TILE_HEIGHT; i += GROUP_SIZE) {
+        half_masks[i] = 0;
+    }
+    if (local_index() == 0) {
+        peak_count = 0;
+    }
+    blur_columns(PASS_IMAGE(picture), (int2)(width, height), corner, columns);
+    local_barrier();
+    blur_rows(columns, blurred);
+    local_barrier();
+    measure_steepness(blurred, steepness);
+    local_barrier();
+
+    for (uint i = local_index(); i < TILE_WIDTH * extent.y; i += GROUP_SIZE) {
+        local const int* at = steepness_at(steepness, i % TILE_WIDTH, i / TILE_WIDTH);
+        const int step = step_across(*at);
+        if (i % TILE_WIDTH < extent.x && *at >= least && IS_PEAK(at[-step], *at, at[step])) {
+            atomic_or(half_masks + i / 32, 1u << i % 32);
+            peaks[atomic_inc(&peak_count)] = i;
+        }
+    }
+    local_barrier();
+
+    for (uint i = local_index(); i < peak_count; i += GROUP_SIZE) {
+        const int x = peaks[i] % TILE_WIDTH;
+        const int y = peaks[i] / TILE_WIDTH;
+        local const Packed* color = blurred + (y + 2) * BLURRED_WIDTH + x + 2;
+        local const int* at = steepness_at(steepness, x, y);
+        const int step = step_across(*at);
+        const ulong earlier = upsample(half_masks[2 * y + 1], half_masks[2 * y]) & ((1ul << x) - 1);
+        crossings[(size_t)(corner.y + y) * width + corner.x + popcount(earlier)] = measure_crossing(
+            difference(color, 1), difference(color, BLURRED_WIDTH), at[-step], *at, at[step]);
+    }
+    for (int y = local_index(); y < extent.y; y += GROUP_SIZE) {
+        const ulong mask = upsample(half_masks[2 * y + 1], half_masks[2 * y]);
+        const size_t run = (size_t)(corner.y + y) * runs_per_row + tile % runs_per_row;
+        masks[run] = mask;
+        counts[run] = popcount(mask);
+    }
+}

@@ -1,0 +1,291 @@
+// Joins the sides of polylines into straight segments. Each end of a side picks the best end that
+// continues it; sides that pick each other form a row; and one work-item walks along each row.
+// Side i leaves vertex i, and its ends are numbered 2 * i and 2 * i + 1.
+
+#include "polylines/path.h"
+#include "polylines/plane.h"
+
+// Shorter sides have no direction to speak of. In pixels, like the next two.
+#define MIN_SIDE_LENGTH 4.0f
+// How far the ends of the sides may lie from the line that they are joined into.
+#define MAX_DEVIATION 1.2f
+// Vertices at intersections overshoot, so two sides may overlap by this much.
+#define MAX_OVERLAP 2.0f
+// Sides that differ by more than 14 degrees are not joined.
+#define MAX_SINE 0.25f
+// Among the ends that fit, one pixel of deviation counts like this many of gap.
+#define DEVIATION_COST 8.0f
+// The contrast of a side is the mean of at most about this many of its points.
+#define CONTRAST_SAMPLES 16
+
+typedef struct {
+    float x1, y1, x2, y2;
+    float strength;
+} Segment;
+
+typedef struct __attribute__((aligned(16))) {
+    float2 ends[2];
+    float length; // 0 for a side that takes no part
+    float contrast;
+    float polarity; // the contrast, negative if the lighter side is on the left
+} Side;
+
+// Square cells, each with a linked list of the ends in it.
+typedef struct {
+    float cells_per_pixel;
+    int2 size;
+} Grid;
+
+INLINE int2 cell_of(Grid grid, float2 position) {
+    return clamp(convert_int2_sat(position * grid.cells_per_pixel), (int2)(0), grid.size - 1);
+}
+
+INLINE void measure_contrast(Side* side, global const float4* points, Path chain, int start,
+                             int steps) {
+    const float2 across = right_of(side->ends[1] - side->ends[0]);
+    const int stride = 1 + steps / CONTRAST_SAMPLES;
+    float2 sums = 0;
+    int samples = 0;
+    for (int step = stride / 2; step < steps; step += stride, ++samples) {
+        const float2 gradient = points[wrap(chain, start + step)].zw;
+        const float contrast = squared(gradient) > 0 ? exact_dot2(gradient, across) : side->length;
+        sums += (float2)(fabs(contrast), contrast);
+    }
+    sums *= exact_divide(1, samples * side->length);
+    side->contrast = sums.x;
+    side->polarity = sums.y;
+}
+
+kernel void list_sides(global const float4* points, global const Path* chains,
+                       global const Path* paths, int path_count, global const float2* vertices,
+                       global const int* starts, uint count, float cells_per_pixel, int2 grid_size,
+                       global Side* sides, global int* cell_heads, global int* next_in_cell) {
+    const uint index = item_index();
+    if (index >= count) {
+        return;
+    }
+    const Grid grid = {cells_per_pixel, grid_size};
+    const int path = find_path(paths, path_count, index);
+    const int next = next_in(paths[path], index);
+    Side side = {{vertices[index], vertices[next < 0 ? index : next]}, 0, 0, 0};
+    const float length = exact_sqrt(squared(side.ends[1] - side.ends[0]));
+    if (length >= MIN_SIDE_LENGTH) {
+        side.length = length;
+        measure_contrast(&side, points, chains[path], starts[index],
+                         steps_between(chains[path], starts[index], starts[next]));
+        for (int end = 0; end < 2; ++end) {
+            const int2 cell = cell_of(grid, side.ends[end]);
+            next_in_cell[2 * index + end] =
+                atomic_xchg(cell_heads + cell.y * grid.size.x + cell.x, 2 * index + end);
+        }
+    }
+    sides[index] = side;
+}
+
+// The moments of sides as rods of even weight, about a nearby origin.
+typedef struct {
+    float2 origin;
+    float length;
+    float2 first;
+    float3 second; // xx, yy, xy
+} Moments;
+
+INLINE Moments add_side(Moments moments, Side side) {
+    const float2 middle = 0.5f * (side.ends[0] + side.ends[1]) - moments.origin;
+    const float2 extent = side.ends[1] - side.ends[0];
+    moments.length += side.length;
+    moments.first += side.length * middle;
+    moments.second +=
+        side.length * (middle.xyx * middle.xyy + extent.xyx * extent.xyy * (1.0f / 12));
+    return moments;
+}
+
+INLINE Moments moments_of(Side side) {
+    return add_side((Moments){side.ends[0], 0, 0, 0}, side);
+}
+
+// The least-squares line, through the centre and with a direction of length 1.
+INLINE Chord fit_line(Moments moments) {
+    const float share = exact_divide(1, moments.length);
+    const float2 mean = moments.first * share;
+    const float3 spread = moments.second * share - mean.xyx * mean.xyy;
+    // A thin rod's spread has one direction only, which its larger column gives.
+    const float2 direction = spread.x >= spread.y ? spread.xz : spread.zy;
+    return (Chord){moments.origin + mean,
+                   direction * exact_divide(1, exact_sqrt(squared(direction))), 1};
+}
+
+INLINE float deviation(Chord line, float2 a, float2 b) {
+    return max(fabs(cross2(line.direction, a - line.from)),
+               fabs(cross2(line.direction, b - line.from)));
+}
+
+INLINE float2 end_position(global const Side* sides, int end) {
+    return sides[end / 2].ends[end % 2];
+}
+
+// The cost of continuing from one end into another, or infinity.
+INLINE float join_cost(global const Side* sides, int end, int other_end, float max_gap) {
+    const float2 gap = end_position(sides, other_end) - end_position(sides, end);
+    if (squared(gap) > max_gap * max_gap) {
+        return INFINITY;
+    }
+    const Side side = sides[end / 2];
+    const Side other = sides[other_end / 2];
+    const float2 outward = end_position(sides, end) - end_position(sides, end ^ 1);
+    const float2 onward = end_position(sides, other_end ^ 1) - end_position(sides, other_end);
+    if (exact_dot2(outward, onward) <= 0 ||
+        fabs(cross2(outward, onward)) > MAX_SINE * side.length * other.length ||
+        exact_dot2(gap, outward) < -MAX_OVERLAP * side.length) {
+        return INFINITY;
+    }
+    const Chord line = fit_line(add_side(moments_of(side), other));
+    const float worst = max(deviation(line, side.ends[0], side.ends[1]),
+                            deviation(line, other.ends[0], other.ends[1]));
+    return worst <= MAX_DEVIATION ? exact_sqrt(squared(gap)) + DEVIATION_COST * worst : INFINITY;
+}
+
+kernel void choose_partners(global const Side* sides, uint end_count, float max_gap,
+                            float cells_per_pixel, int2 grid_size, global const int* cell_heads,
+                            global const int* next_in_cell, global int* partners) {
+    const uint end = item_index();
+    if (end >= end_count) {
+        return;
+    }
+    int best = -1;
+    if (sides[end / 2].length > 0) {
+        const Grid grid = {cells_per_pixel, grid_size};
+        const int2 low = cell_of(grid, end_position(sides, end) - max_gap);
+        const int2 high = cell_of(grid, end_position(sides, end) + max_gap);
+        float best_cost = INFINITY;
+        for (int y = low.y; y <= high.y; ++y) {
+            for (int x = low.x; x <= high.x; ++x) {
+                for (int other = cell_heads[y * grid.size.x + x]; other >= 0;
+                     other = next_in_cell[other]) {
+                    const float cost = join_cost(sides, end, other, max_gap);
+                    if (cost < best_cost || (cost == best_cost && other < best)) {
+                        best_cost = cost;
+                        best = other;
+                    }
+                }
+            }
+        }
+    }
+    partners[end] = best;
+}
+
+// From the end by which a row leaves one side to that by which it leaves the next, or -1.
+INLINE int follow(global const int* partners, int end) {
+    const int partner = partners[end];
+    return partner >= 0 && partners[partner] == end ? partner ^ 1 : -1;
+}
+
+// A row is walked by its lowest side. Returns the end by which the walk leaves the row's first
+// side, or -1 to any other side. Looking both ways in turn finds a lower side in n log n in all.
+INLINE int find_row_start(global const int* partners, int side) {
+    int start = 2 * side + 1;
+    int back = follow(partners, 2 * side);
+    int ahead = follow(partners, 2 * side + 1);
+    while (back >= 0 || ahead >= 0) {
+        if ((back >= 0 && back / 2 < side) || (ahead >= 0 && ahead / 2 < side)) {
+            return -1;
+        }
+        if (back == 2 * side) {
+            return 2 * side + 1; // a ring
+        }
+        start = back >= 0 ? back ^ 1 : start;
+        back = back >= 0 ? follow(partners, back) : -1;
+        ahead = ahead >= 0 ? follow(partners, ahead) : -1;
+    }
+    return start;
+}
+
+// The sides of a row that have been joined so far.
+typedef struct {
+    Moments moments;
+    Chord line;
+    float2 from;
+    float2 to;
+    float2 contrast; // and polarity, each times length
+    int first_side;
+} Joined;
+
+INLINE float2 contrast_sums(Side side, int exit) {
+    return side.length * (float2)(side.contrast, exit % 2 ? side.polarity : -side.polarity);
+}
+
+INLINE Joined begin_segment(global const Side* sides, int exit) {
+    const Side side = sides[exit / 2];
+    const Moments moments = moments_of(side);
+    return (Joined){moments,
+                    fit_line(moments),
+                    end_position(sides, exit ^ 1),
+                    end_position(sides, exit),
+                    contrast_sums(side, exit),
+                    exit / 2};
+}
+
+INLINE bool extend_segment(Joined* joined, global const Side* sides, int exit) {
+    const Side side = sides[exit / 2];
+    const Moments moments = add_side(joined->moments, side);
+    const Chord line = fit_line(moments);
+    if (max(deviation(line, joined->from, joined->to),
+            deviation(line, side.ends[0], side.ends[1])) > MAX_DEVIATION) {
+        return false;
+    }
+    joined->moments = moments;
+    joined->line = line;
+    joined->to = end_position(sides, exit);
+    joined->contrast += contrast_sums(side, exit);
+    return true;
+}
+
+INLINE float2 project(Chord line, float2 point) {
+    return line.from + line.direction * exact_dot2(point - line.from, line.direction);
+}
+
+INLINE void finish_segment(Joined joined, float min_length, global Segment* segments,
+                           global uint* kept) {
+    const bool reversed = joined.contrast.y < 0;
+    const float2 from = project(joined.line, reversed ? joined.to : joined.from);
+    const float2 to = project(joined.line, reversed ? joined.from : joined.to);
+    const float length = exact_sqrt(squared(to - from));
+    const float strength = exact_divide(joined.contrast.x, max(length, joined.moments.length));
+    segments[joined.first_side] = (Segment){from.x, from.y, to.x, to.y, strength};
+    kept[joined.first_side] = length >= min_length;
+}
+
+// Writes each segment in the place of its first side.
+kernel void join_rows(global const Side* sides, uint count, global const int* partners,
+                      float min_length, global Segment* segments, global uint* kept) {
+    const uint side = item_index();
+    if (side >= count) {
+        return;
+    }
+    if (sides[side].length == 0) {
+        kept[side] = 0;
+        return;
+    }
+    const int start = find_row_start(partners, side);
+    if (start < 0) {
+        return;
+    }
+    Joined joined = begin_segment(sides, start);
+    for (int exit = follow(partners, start); exit >= 0 && exit != start;
+         exit = follow(partners, exit)) {
+        if (extend_segment(&joined, sides, exit)) {
+            kept[exit / 2] = 0;
+        } else {
+            finish_segment(joined, min_length, segments, kept);
+            joined = begin_segment(sides, exit);
+        }
+    }
+    finish_segment(joined, min_length, segments, kept);
+}
+
+kernel void gather_segments(global const Segment* all, global const int* chosen, uint count,
+                            global Segment* segments) {
+    if (item_index() < count) {
+        segments[item_index()] = all[chosen[item_index()]];
+    }
+}

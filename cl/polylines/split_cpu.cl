@@ -1,0 +1,50 @@
+// Douglas-Peucker, CPU shape. A task takes the pieces that start in its window of points, and
+// splits one span at a time.
+
+#include "polylines/split.h"
+
+INLINE uint best_bid(global const float4* points, Path chain, int from, int to, float tolerance) {
+    const Chord chord = make_chord(points[from].xy, points[wrap(chain, to)].xy);
+    uint best = 0;
+    for (int step = 1; step < to - from; ++step) {
+        best = max(best, split_bid(chord, points[from + step].xy, tolerance, step));
+    }
+    return best;
+}
+
+INLINE void split_piece(global const float4* points, Path chain, int first, float tolerance,
+                        global uint* is_vertex) {
+    const int last = piece_end(chain, first);
+    const int end = min(first + kPieceLength, chain.first + chain.count);
+    for (int point = first; point < end; ++point) {
+        is_vertex[point] = point == first || point == last;
+    }
+    int span_ends[kPieceLength];
+    int pending = 1;
+    span_ends[0] = last;
+    for (int from = first; pending > 0;) {
+        const uint bid = best_bid(points, chain, from, span_ends[pending - 1], tolerance);
+        if (bid == 0) {
+            from = span_ends[--pending];
+        } else {
+            span_ends[pending++] = from + bidder(bid);
+            is_vertex[from + bidder(bid)] = 1;
+        }
+    }
+}
+
+TASK_KERNEL void split_chains(global const float4* points, int point_count,
+                              global const Path* chains, int chain_count, float tolerance,
+                              global uint* is_vertex) {
+    const int window = get_global_id(0) * kCpuSplitWindow;
+    const int window_end = window + min((int)kCpuSplitWindow, point_count - window);
+    for (int i = find_path(chains, chain_count, window);
+         i < chain_count && chains[i].first < window_end; ++i) {
+        const Path chain = chains[i];
+        const int skipped = CEIL_DIV(max(window - chain.first, 0), kPieceLength);
+        const int end = min(chain.first + chain.count, window_end);
+        for (int first = chain.first + skipped * kPieceLength; first < end; first += kPieceLength) {
+            split_piece(points, chain, first, tolerance, is_vertex);
+        }
+    }
+}

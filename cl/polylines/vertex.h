@@ -1,0 +1,61 @@
+// Polylines while they are refined. A side owns the points from its vertex's start up to the next
+// vertex's, and every step of the refinement keeps those within the tolerance of it.
+#pragma once
+
+#include "polylines/path.h"
+#include "polylines/plane.h"
+
+typedef struct __attribute__((aligned(16))) {
+    float2 position;
+    int start; // the first point of the side that leaves the vertex
+    int path;
+} Vertex;
+
+// One chain's points, and how far they may lie from their sides.
+typedef struct {
+    global const float4* points;
+    Path chain;
+    float tolerance;
+} Trace;
+
+INLINE float2 point_at(Trace trace, int index) {
+    return trace.points[wrap(trace.chain, index)].xy;
+}
+
+INLINE int side_steps(Trace trace, Vertex from, Vertex to) {
+    return steps_between(trace.chain, from.start, to.start);
+}
+
+INLINE Chord side_chord(Vertex from, Vertex to) {
+    return make_chord(from.position, to.position);
+}
+
+INLINE bool side_fits(Trace trace, Vertex from, Vertex to) {
+    const Path chain = trace.chain;
+    const bool owns_last_point = !chain.closed && to.start == chain.first + chain.count - 1;
+    const int count = side_steps(trace, from, to) + owns_last_point;
+    const Chord chord = side_chord(from, to);
+    bool fits = true;
+#pragma unroll 4
+    for (int step = 0; step < count; ++step) {
+        fits &= is_near(chord, point_at(trace, from.start + step), trace.tolerance);
+    }
+    return fits;
+}
+
+// Of the points `first` to `last` steps after `origin`, the first that is no nearer to the line
+// `before` than to `after`, or else the last.
+INLINE int find_handover(Trace trace, Chord before, Chord after, int origin, int first, int last) {
+    int step = first;
+    for (; step < last; ++step) {
+        const float2 point = point_at(trace, origin + step);
+        if (scaled_distance(before, point) * after.scale >=
+            scaled_distance(after, point) * before.scale) {
+            break;
+        }
+    }
+    return wrap(trace.chain, origin + step);
+}
+
+// How far the blur can pull an edge away from the tip of a sharp corner, in pixels.
+#define CORNER_REACH 3.0f

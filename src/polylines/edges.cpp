@@ -1,0 +1,102 @@
+#include "polylines/chains.hpp"
+#include "polylines/constants.h"
+#include "primitives/scan.hpp"
+#include "runtime/operation.hpp"
+
+#include <algorithm>
+#include <array>
+#include <climits>
+#include <cmath>
+
+namespace ocellus {
+namespace {
+
+using namespace detail;
+
+/// The edge pixels of each run of a row, as cl/polylines/edges_gpu.cl describes them.
+struct EdgePixels {
+    Buffer<std::int32_t> threshold;
+    Buffer<std::uint64_t> masks;
+    Buffer<std::uint32_t> starts; ///< How many lie before each run.
+    Buffer<std::array<std::int16_t, 4>> crossings;
+    std::uint32_t count = 0;
+};
+
+std::size_t tile_count(Size size, Size tile) {
+    return Size{ceil_div(size.width, tile.width), ceil_div(size.height, tile.height)}.area();
+}
+
+EdgePixels find_edge_pixels(Queue& queue, const PictureView& picture, float min_contrast) {
+    const Size size = picture.size();
+    const std::size_t runs = tile_count(size, {kRunLength, 1});
+    EdgePixels found{queue.buffer<std::int32_t>(1), queue.buffer<std::uint64_t>(runs),
+                     queue.buffer<std::uint32_t>(runs),
+                     queue.buffer<std::array<std::int16_t, 4>>(size.area())};
+
+    const bool on_gpu = shape(queue) == Shape::Gpu;
+    const Program program(queue, on_gpu ? "polylines/edges_gpu.cl" : "polylines/edges_cpu.cl",
+                          picture_defines(picture.format()));
+    if (min_contrast > 0) {
+        const float gradient = min_contrast * float{kFullGradient} / float{kHysteresis};
+        queue.fill(found.threshold, std::max(static_cast<std::int32_t>(std::lround(gradient)), 1));
+    } else {
+        program.launch("choose_threshold", groups(1), picture, size.width, size.height,
+                       found.threshold);
+    }
+    const Range tiles = on_gpu ? groups(tile_count(size, {kRunLength, kGpuTileHeight}))
+                               : tasks(tile_count(size, {kCpuTileWidth, kCpuTileHeight}));
+    program.launch("find_edge_pixels", tiles, picture, size.width, size.height, found.threshold,
+                   found.masks, found.starts, found.crossings);
+    found.count = read_value(queue, exclusive_scan(queue, found.starts, found.starts));
+    return found;
+}
+
+LinkedPoints link_edge_pixels(Queue& queue, Size size, const EdgePixels& found) {
+    const std::uint32_t count = found.count;
+    LinkedPoints linked{size,
+                        queue.buffer<EdgePoint>(count),
+                        queue.buffer<Links>(count),
+                        queue.buffer<std::uint8_t>(count),
+                        {}};
+    const auto pixels = queue.buffer<std::array<std::int32_t, 2>>(count);
+    const auto wishes = queue.buffer<Links>(count);
+
+    const Program program(queue, "polylines/links.cl");
+    const auto runs = static_cast<std::uint32_t>(found.masks.size());
+    const bool shares_runs = shape(queue) == Shape::Gpu && size.width >= kRunLength;
+    const std::uint32_t lanes = shares_runs ? 8 : 1;
+    program.launch("list_points", items(std::size_t{runs} * lanes), found.masks, found.starts, runs,
+                   lanes, found.crossings, size.width, found.threshold, linked.points, pixels,
+                   linked.strong);
+    program.launch("choose_neighbors", items(count), linked.points, pixels, count, found.masks,
+                   found.starts, size.width, size.height, wishes);
+    program.launch("keep_mutual_links", items(count), wishes, count, linked.links);
+    return linked;
+}
+
+} // namespace
+
+Edges edges(Queue& queue, const PictureView& picture, const EdgeOptions& options, Edges reuse) {
+    require_between("edges", "min_contrast", options.min_contrast, 0, 1);
+    require_between("edges", "min_length", options.min_length, 0, INT_MAX);
+    if (picture.empty()) {
+        return {picture.size(), {}, {}};
+    }
+    const LinkedPoints linked = link_edge_pixels(
+        queue, picture.size(), find_edge_pixels(queue, picture, options.min_contrast));
+    return order_chains(queue, linked, options.min_length, std::move(reuse));
+}
+
+Image<std::uint8_t> edge_map(Queue& queue, const Edges& edges, Image<std::uint8_t> reuse) {
+    reuse_or_allocate(queue, reuse, edges.size);
+    if (!reuse.empty()) {
+        queue.fill(reuse, 0);
+        const auto count = static_cast<std::uint32_t>(edges.points.size());
+        Program(queue, "polylines/edge_map.cl")
+            .launch("draw_points", items(count), edges.points, count, reuse, edges.size.width,
+                    edges.size.height);
+    }
+    return reuse;
+}
+
+} // namespace ocellus
