@@ -1,0 +1,135 @@
+#include "catch.hpp"
+#include "runtime/operation.hpp"
+#include "runtime/sources.hpp"
+#include "support/device.hpp"
+
+#include <fstream>
+#include <random>
+#include <thread>
+
+using namespace ocellus;
+using namespace ocellus::detail;
+namespace fs = std::filesystem;
+
+namespace {
+
+/// Runs a kernel in a new context with `folder` as its cache. Returns how many programs it
+/// compiled.
+int compilations_with_cache(const fs::path& folder) {
+    int compilations = 0;
+    ContextOptions options;
+    options.cache_directory = folder.string();
+    options.on_compile = [&](const std::string&) { ++compilations; };
+    Queue queue{Context(options)};
+    const auto byte = queue.upload(std::vector<std::uint8_t>{9});
+    Program(queue, "runtime/idle.cl").launch("idle", tasks(1), byte);
+    return read_value(queue, byte) == 0 ? compilations : -1;
+}
+
+struct CacheFolder {
+    CacheFolder() = default;
+    CacheFolder(const CacheFolder&) = delete;
+    CacheFolder& operator=(const CacheFolder&) = delete;
+    ~CacheFolder() { fs::remove_all(path); }
+
+    fs::path only_entry() const {
+        const std::vector<fs::path> entries(fs::directory_iterator(path), {});
+        REQUIRE(entries.size() == 1);
+        return entries[0];
+    }
+
+    fs::path path =
+        fs::temp_directory_path() / ("ocellus-" + std::to_string(std::random_device()()));
+};
+
+} // namespace
+
+TEST_CASE("includes are expanded once, with marks that name the real files") {
+    const std::vector<EmbeddedFile> files{
+        {"common/prelude.h", "P\n"},
+        {"a.h", "#pragma once\nA"},
+        {"main.cl", "#include \"a.h\"\n#include \"a.h\"\nM\n"},
+    };
+    CHECK(assemble_source(files, "main.cl") ==
+          "#line 1 \"cl/common/prelude.h\"\nP\n#line 1 \"cl/main.cl\"\n#line 1 \"cl/a.h\"\n\nA\n"
+          "#line 2 \"cl/main.cl\"\n#line 3 \"cl/main.cl\"\nM\n");
+    CHECK_THROWS_WITH(assemble_source(files, "b.cl"), mentions("cl/b.cl"));
+}
+
+TEST_CASE("a launch with the wrong arguments is refused by name") {
+    Queue& queue = test::queue();
+    const Program program(queue, "runtime/fill.cl");
+    const auto image = queue.image<std::uint8_t>({2, 2});
+    const auto element = queue.buffer<std::uint8_t>(1);
+    CHECK_THROWS_WITH(program.launch("fill_rows", items(4), image), mentions("takes 6 arguments"));
+    CHECK_THROWS_WITH(program.launch("fill_rows", items(4), image, 2.0F, 4U, element, 1U),
+                      mentions("takes uint as row_length and was given float"));
+    CHECK_THROWS_WITH(program.launch("missing", items(4)), mentions("runtime/missing"));
+}
+
+TEST_CASE("a program that does not build reports its log") {
+    CHECK_THROWS_WITH(Program(test::queue(), "runtime/fill.cl", {{"row_length", "+"}}),
+                      mentions("fill.cl") && mentions("error"));
+}
+
+TEST_CASE("a profile counts each stage's launches", "[small]") {
+    QueueOptions options;
+    options.profile = true;
+    Queue queue(test::queue().context(), options);
+    const auto byte = queue.buffer<std::uint8_t>(1);
+    const Program program(queue, "runtime/idle.cl");
+    queue.fill(byte, 1);
+    program.launch("idle", tasks(1), byte);
+    program.launch("idle", tasks(0), byte);
+    program.launch("idle", tasks(1), byte);
+    const auto stages = queue.take_profile();
+    REQUIRE(stages.size() == 2);
+    CHECK(stages[0].name == "fill");
+    CHECK(stages[1].name == "runtime/idle");
+    CHECK(stages[1].calls == 2);
+    CHECK(queue.take_profile().empty());
+}
+
+TEST_CASE("the disk cache gives a warm start, and a damaged one is rebuilt") {
+    const CacheFolder cache;
+    CHECK(compilations_with_cache(cache.path) == 1);
+    CHECK(compilations_with_cache(cache.path) == 0);
+
+    const fs::path entry = cache.only_entry();
+    const auto size = fs::file_size(entry);
+    fs::resize_file(entry, size - 40);
+    CHECK(compilations_with_cache(cache.path) == 1);
+
+    std::fstream(entry, std::ios::in | std::ios::out | std::ios::binary).seekp(-60, std::ios::end)
+        << "corrupted";
+    CHECK(compilations_with_cache(cache.path) == 1);
+    CHECK(compilations_with_cache(cache.path) == 0);
+
+    // A folder below a file cannot be written, even by root.
+    CHECK(compilations_with_cache(entry / "below") == 1);
+}
+
+TEST_CASE("contexts that write one cache at once all run, and leave one whole entry") {
+    const CacheFolder cache;
+    std::vector<int> compilations(4);
+    std::vector<std::thread> writers;
+    writers.reserve(compilations.size());
+    for (int& count : compilations) {
+        writers.emplace_back([&] { count = compilations_with_cache(cache.path); });
+    }
+    for (std::thread& writer : writers) {
+        writer.join();
+    }
+    CHECK(*std::min_element(compilations.begin(), compilations.end()) >= 0);
+    CHECK(cache.only_entry().extension() == ".program");
+    CHECK(compilations_with_cache(cache.path) == 0);
+}
+
+TEST_CASE("a table is made once for each key") {
+    Queue queue(test::queue().context());
+    int made = 0;
+    const auto make = [&] { return std::vector<int>{++made}; };
+    CHECK(read_value(queue, table(queue, "a", make)) == 1);
+    CHECK(read_value(queue, table(queue, "b", make)) == 2);
+    CHECK(read_value(queue, table(queue, "a", make)) == 1);
+}
