@@ -1,0 +1,27 @@
+ocellus_sources(sources .)
+add_executable(ocellus-bench ${sources})
+ocellus_compile_options(ocellus-bench)
+target_include_directories(ocellus-bench PRIVATE ${PROJECT_SOURCE_DIR}/tools)
+target_link_libraries(ocellus-bench PRIVATE
+  ocellus_support CLI11::CLI11 nlohmann_json::nlohmann_json)
+
+# Links the peer's libraries and defines OCELLUS_HAS_`peer`, if all of them were found.
+function(ocellus_bench_peer peer)
+  foreach(library IN LISTS ARGN)
+    if(NOT TARGET ${library})
+      return()
+    endif()
+  endforeach()
+  target_link_libraries(ocellus-bench PRIVATE ${ARGN})
+  target_compile_definitions(ocellus-bench PRIVATE OCELLUS_HAS_${peer})
+endfunction()
+
+if(OCELLUS_WITH_OPENCV)
+  ocellus_bench_peer(OPENCV opencv_core opencv_imgproc opencv_imgcodecs opencv_calib3d)
+  ocellus_bench_peer(XIMGPROC opencv_ximgproc opencv_calib3d)
+endif()
+ocellus_bench_peer(NPP CUDA::nppif CUDA::nppc CUDA::cudart)
+if(OCELLUS_NANOFLANN_INCLUDE_DIR)
+  target_include_directories(ocellus-bench SYSTEM PRIVATE ${OCELLUS_NANOFLANN_INCLUDE_DIR})
+  ocellus_bench_peer(NANOFLANN)
+endif()

@@ -1,0 +1,18 @@
+#pragma once
+
+// The workloads' pictures. Where OpenCV is absent, only .ppm and .pgm files can be read.
+
+#include "bench/bench.hpp"
+
+namespace ocellus::bench {
+
+constexpr Size kFullHd{1920, 1080};
+
+HostImage<Bgr8> read_color(const std::filesystem::path& file);
+/// A one-channel file's stored values.
+HostImage<std::uint16_t> read_values(const std::filesystem::path& file);
+
+/// The photograph behind the picture workloads, or a sample, brought to `size`.
+HostImage<Bgr8> photograph(Row& row, Size size = kFullHd);
+
+} // namespace ocellus::bench
