@@ -67,12 +67,9 @@ INLINE void measure_steepness(local const Packed* blurred, local int* steepness)
     }
 }
 
-INLINE local const int* steepness_at(local const int* steepness, int x, int y) {
-    return steepness + (y + 1) * STEEPNESS_WIDTH + x + 1;
-}
-
-INLINE int step_across(int steepness) {
-    return crosses_row(steepness) ? 1 : STEEPNESS_WIDTH;
+INLINE Cross cross_at(local const int* steepness, int x, int y) {
+    local const int* at = steepness + (y + 1) * STEEPNESS_WIDTH + x + 1;
+    return (Cross){*at, at[-1], at[1], at[-STEEPNESS_WIDTH], at[STEEPNESS_WIDTH]};
 }
 
 // For each run: its edge pixels as bits, their number, and their crossings from the run's first
@@ -107,9 +104,8 @@ GROUP_KERNEL void find_edge_pixels(PICTURE(picture), int width, int height,
     local_barrier();
 
     for (uint i = local_index(); i < TILE_WIDTH * extent.y; i += GROUP_SIZE) {
-        local const int* at = steepness_at(steepness, i % TILE_WIDTH, i / TILE_WIDTH);
-        const int step = step_across(*at);
-        if (i % TILE_WIDTH < extent.x && *at >= least && IS_PEAK(at[-step], *at, at[step])) {
+        const Cross at = cross_at(steepness, i % TILE_WIDTH, i / TILE_WIDTH);
+        if (i % TILE_WIDTH < extent.x && IS_EDGE(at.here, at.left, at.right, at.above, at.below, least)) {
             atomic_or(half_masks + i / 32, 1u << i % 32);
             peaks[atomic_inc(&peak_count)] = i;
         }
@@ -120,11 +116,9 @@ GROUP_KERNEL void find_edge_pixels(PICTURE(picture), int width, int height,
         const int x = peaks[i] % TILE_WIDTH;
         const int y = peaks[i] / TILE_WIDTH;
         local const Packed* color = blurred + (y + 2) * BLURRED_WIDTH + x + 2;
-        local const int* at = steepness_at(steepness, x, y);
-        const int step = step_across(*at);
         const ulong earlier = upsample(half_masks[2 * y + 1], half_masks[2 * y]) & ((1ul << x) - 1);
         crossings[(size_t)(corner.y + y) * width + corner.x + popcount(earlier)] = measure_crossing(
-            difference(color, 1), difference(color, BLURRED_WIDTH), at[-step], *at, at[step]);
+            difference(color, 1), difference(color, BLURRED_WIDTH), cross_at(steepness, x, y));
     }
     for (int y = local_index(); y < extent.y; y += GROUP_SIZE) {
         const ulong mask = upsample(half_masks[2 * y + 1], half_masks[2 * y]);

@@ -33,58 +33,74 @@ kernel void list_points(global const ulong* masks, global const uint* starts, ui
     }
 }
 
-// How many points come before pixel (x, y) in raster order.
-INLINE uint points_before(global const ulong* masks, global const uint* starts, int width, int x,
-                          int y) {
-    const size_t run = (size_t)y * CEIL_DIV((uint)width, kRunLength) + (uint)x / kRunLength;
-    return starts[run] + (uint)popcount(masks[run] & ((1ul << (uint)x % kRunLength) - 1));
+// Finds the points at given pixels.
+typedef struct {
+    global const ulong* masks;
+    global const uint* starts;
+    global const int2* pixels;
+    uint count;
+    int2 size;
+} Index;
+
+// The first point at or after a pixel in raster order.
+INLINE uint first_point_from(Index index, int x, int y) {
+    const size_t run = (size_t)y * CEIL_DIV((uint)index.size.x, kRunLength) + (uint)x / kRunLength;
+    return index.starts[run] + (uint)popcount(index.masks[run] & ((1ul << (uint)x % kRunLength) - 1));
 }
 
-// The best neighbour so far on each side of a point.
+INLINE bool is_in_row(Index index, uint point, int y, int last_x) {
+    return point < index.count && index.pixels[point].y == y && index.pixels[point].x <= last_x;
+}
+
+// Runs the statement after it for each point `other` within `reach` pixels of `pixel`.
+#define FOR_EACH_POINT_NEAR(other, index, pixel, reach) \
+    for (int row = max(pixel.y - reach, 0); row <= min(pixel.y + reach, index.size.y - 1); ++row) \
+        for (uint other = first_point_from(index, max(pixel.x - reach, 0), row); is_in_row(index, other, row, pixel.x + reach); ++other)
+
+// The nearest candidate so far on each side of a point along its edge.
 typedef struct {
     int2 neighbors;
-    float2 costs;
+    float2 distances; // squared
 } Choice;
 
-// A step across the edge costs this many times a step along it, in squared distance.
-#define ACROSS_COST 1.0f
-// Neighbours whose gradients differ by more than about 70 degrees lie on different edges.
-#define MIN_COSINE_SQUARED 0.1f
-
-INLINE void consider(Choice* choice, float4 point, float4 other, int index) {
-    const float2 step = other.xy - point.xy;
-    const float along = cross2(point.zw, step);
-    const float across = exact_dot2(point.zw, step);
-    const float agreement = exact_dot2(point.zw, other.zw);
-    const bool fits =
-        agreement * agreement >= MIN_COSINE_SQUARED * squared(point.zw) * squared(other.zw);
-    const float cost = along * along + ACROSS_COST * across * across;
-    const bool better_ahead = fits & (along > 0) & (cost < choice->costs.x);
-    const bool better_behind = fits & (along < 0) & (cost < choice->costs.y);
-    choice->neighbors.x = better_ahead ? index : choice->neighbors.x;
-    choice->costs.x = better_ahead ? cost : choice->costs.x;
-    choice->neighbors.y = better_behind ? index : choice->neighbors.y;
-    choice->costs.y = better_behind ? cost : choice->costs.y;
+// Positive if `other` lies on the side of a point's first link, negative on that of its second.
+INLINE float ahead(float4 point, float4 other) {
+    return cross2(point.zw, other.xy - point.xy);
 }
 
-// Each point names the nearest of the points in its eight neighbours on either side along its edge.
+// Neighbours whose gradients differ by more than about 70 degrees lie on different edges.
+INLINE bool is_same_edge(float4 a, float4 b) {
+    const float agreement = exact_dot2(a.zw, b.zw);
+    return agreement * agreement >= 0.1f * squared(a.zw) * squared(b.zw);
+}
+
+INLINE void consider(Choice* choice, float4 point, float4 other, int index) {
+    const bool is_allowed = is_same_edge(point, other);
+    const float distance = squared(other.xy - point.xy);
+    const bool first = is_allowed & (ahead(point, other) > 0) & (distance < choice->distances.x);
+    const bool second = is_allowed & (ahead(point, other) < 0) & (distance < choice->distances.y);
+    choice->neighbors.x = first ? index : choice->neighbors.x;
+    choice->distances.x = first ? distance : choice->distances.x;
+    choice->neighbors.y = second ? index : choice->neighbors.y;
+    choice->distances.y = second ? distance : choice->distances.y;
+}
+
+// Each point wishes for the nearest point of the same edge on either side, among its eight
+// neighbours. Only mutual wishes become links, so chains cannot branch.
 kernel void choose_neighbors(global const float4* points, global const int2* pixels, uint count,
-                             global const ulong* masks, global const uint* starts, int width,
-                             int height, global int2* wishes) {
-    const uint index = item_index();
-    if (index >= count) {
+                             global const ulong* masks, global const uint* starts, int2 size,
+                             global int2* wishes) {
+    if (item_index() >= count) {
         return;
     }
-    const float4 point = points[index];
-    const int2 pixel = pixels[index];
+    const Index index = {masks, starts, pixels, count, size};
+    const float4 point = points[item_index()];
+    const int2 pixel = pixels[item_index()];
     Choice choice = {(int2)(-1), (float2)(INFINITY)};
-    for (int y = max(pixel.y - 1, 0); y <= min(pixel.y + 1, height - 1); ++y) {
-        uint other = points_before(masks, starts, width, max(pixel.x - 1, 0), y);
-        for (; other < count && pixels[other].y == y && pixels[other].x <= pixel.x + 1; ++other) {
-            consider(&choice, point, points[other], other);
-        }
+    FOR_EACH_POINT_NEAR(other, index, pixel, 1) {
+        consider(&choice, point, points[other], other);
     }
-    wishes[index] = choice.neighbors;
+    wishes[item_index()] = choice.neighbors;
 }
 
 INLINE int if_mutual(global const int2* wishes, int point, int neighbor) {
@@ -98,4 +114,41 @@ kernel void keep_mutual_links(global const int2* wishes, uint count, global int2
         const int2 wish = wishes[point];
         links[point] = (int2)(if_mutual(wishes, point, wish.x), if_mutual(wishes, point, wish.y));
     }
+}
+
+// The blur leaves no maximum at the tip of a sharp corner: a gap of up to this many pixels.
+#define MAX_BRIDGE 2.9f
+
+INLINE bool is_end(int2 links) {
+    return (links.x < 0) != (links.y < 0);
+}
+
+INLINE bool faces(float4 end, int2 links, float4 other) {
+    return links.x < 0 ? ahead(end, other) > 0 : ahead(end, other) < 0;
+}
+
+// Each end of a chain wishes for the nearest other end, if one of the two faces the other.
+kernel void bridge_ends(global const float4* points, global const int2* pixels, uint count,
+                        global const ulong* masks, global const uint* starts, int2 size,
+                        global const int2* links, global int2* wishes) {
+    if (item_index() >= count) {
+        return;
+    }
+    const int2 own = links[item_index()];
+    int nearest = -1;
+    if (is_end(own)) {
+        const Index index = {masks, starts, pixels, count, size};
+        const float4 point = points[item_index()];
+        const int2 pixel = pixels[item_index()];
+        float least = MAX_BRIDGE * MAX_BRIDGE;
+        FOR_EACH_POINT_NEAR(other, index, pixel, 2) {
+            const float distance = squared(points[other].xy - point.xy);
+            if (is_end(links[other]) && distance < least &&
+                (faces(point, own, points[other]) || faces(points[other], links[other], point))) {
+                least = distance;
+                nearest = other;
+            }
+        }
+    }
+    wishes[item_index()] = own < 0 ? (int2)(nearest) : own;
 }

@@ -1,63 +1,100 @@
-// Removes the vertices that the fitted sides do not need: those at the cuts of long chains and at
-// the start of a loop, and one of the two that splitting leaves at a rounded corner.
+// Removes the vertices that the fitted sides do not need. First each rounded corner becomes one
+// vertex. Then those go that lie in line: at the cuts of long chains and at the start of a loop.
 
 #include "polylines/vertex.h"
 
-// A side of at most this many points between two longer ones may be a rounded corner.
-#define MAX_CORNER_STEPS 16
-// One work-item prunes each row of loose vertices. Very long rows are divided at this interval.
+// A rounded corner is a few sides of at most this many points, between two longer ones.
+#define SHORT_STEPS 5
+#define MAX_CORNER_SIDES 3
+// The `start` of a vertex that has been merged into a corner.
+#define MERGED (-1)
+// One work-item prunes each row of vertices in line. Very long rows are divided at this interval.
 #define ROW_INTERVAL 16
 
-typedef struct {
-    Trace trace;
-    Path path;
-    global Vertex* vertices;
-} Outline;
+INLINE bool has_short_side(Trace trace, Path path, global const Vertex* vertices, int index) {
+    const int next = next_in(path, index);
+    return next >= 0 && side_steps(trace, vertices[index], vertices[next]) <= SHORT_STEPS;
+}
 
-// Where the sides a-b and c-d would meet in place of the short side b-c.
-INLINE bool find_corner(Trace trace, Vertex a, Vertex b, Vertex c, Vertex d, float2* corner) {
+// Lengthens the sides a-b and c-d until they meet, if the points between b and c allow it. The
+// sides keep their lines, so the corners at their other ends may move at the same time.
+INLINE bool find_corner(Trace trace, Vertex a, Vertex b, Vertex c, Vertex d, Vertex* corner) {
+    float2 tip;
+    if (!intersect(side_chord(b, a), side_chord(c, d), &tip) ||
+        !is_near(side_chord(b, c), tip, CORNER_REACH) ||
+        exact_dot2(tip - b.position, b.position - a.position) < 0 ||
+        exact_dot2(tip - c.position, c.position - d.position) < 0) {
+        return false;
+    }
+    const Chord before = make_chord(a.position, tip);
+    const Chord after = make_chord(tip, d.position);
     const int steps = side_steps(trace, b, c);
-    return steps <= MAX_CORNER_STEPS && steps <= side_steps(trace, a, b) &&
-           steps <= side_steps(trace, c, d) &&
-           intersect(side_chord(b, a), side_chord(c, d), corner) &&
-           is_near(side_chord(b, c), *corner, CORNER_REACH);
+    const int handover = find_handover(trace, before, after, b.start, 0, steps);
+    *corner = (Vertex){tip, wrap(trace.chain, b.start + handover), b.path};
+    return points_fit(trace, before, b.start, handover) &&
+           points_fit(trace, after, corner->start, steps - handover);
 }
 
-INLINE bool is_in_line(Trace trace, Vertex a, Vertex b, Vertex c) {
-    return is_near(side_chord(a, c), b.position, trace.tolerance);
+// Every vertex of a corner comes to the same verdict, and the first of them stays.
+kernel void sharpen_corners(global const float4* points, global const Path* chains,
+                            global const Path* paths, global const Vertex* vertices, uint count,
+                            float tolerance, global Vertex* sharpened) {
+    const uint index = item_index();
+    if (index >= count) {
+        return;
+    }
+    Vertex vertex = vertices[index];
+    const Path path = paths[vertex.path];
+    const Trace trace = {points, chains[vertex.path], tolerance};
+    int first = index;
+    int last = index;
+    int sides = 0;
+    for (; sides <= MAX_CORNER_SIDES && has_short_side(trace, path, vertices, last); ++sides) {
+        last = next_in(path, last);
+    }
+    int before = previous_in(path, first);
+    for (; sides <= MAX_CORNER_SIDES && before >= 0 && has_short_side(trace, path, vertices, before); ++sides) {
+        first = before;
+        before = previous_in(path, first);
+    }
+    const int after = next_in(path, last);
+    Vertex corner;
+    if (sides > 0 && sides <= MAX_CORNER_SIDES && before >= 0 && after >= 0 && before != last &&
+        find_corner(trace, vertices[before], vertices[first], vertices[last], vertices[after], &corner)) {
+        vertex = corner;
+        vertex.start = index == first ? corner.start : MERGED;
+    }
+    sharpened[index] = vertex;
 }
 
-// Whether the side that leaves vertex `b` may be a rounded corner.
-INLINE bool may_be_corner(Outline outline, int b) {
-    const int a = previous_in(outline.path, b);
-    const int c = next_in(outline.path, b);
-    const int d = c < 0 ? -1 : next_in(outline.path, c);
-    global const Vertex* v = outline.vertices;
-    float2 corner;
-    return outline.path.count >= 4 && a >= 0 && d >= 0 &&
-           find_corner(outline.trace, v[a], v[b], v[c], v[d], &corner);
+// The neighbouring vertex that has not been merged, or -1.
+INLINE int neighbor(Path path, global const Vertex* vertices, int index, bool forward) {
+    do {
+        index = forward ? next_in(path, index) : previous_in(path, index);
+    } while (index >= 0 && vertices[index].start == MERGED);
+    return index;
 }
 
-// A vertex is loose if it may go or move. Only its neighbours are asked, not the points.
-kernel void find_loose_vertices(global const float4* points, global const Path* chains,
-                                global const Path* paths, global Vertex* vertices, uint count,
+INLINE bool is_in_line(Vertex a, Vertex b, Vertex c, float tolerance) {
+    return is_near(side_chord(a, c), b.position, tolerance);
+}
+
+// A vertex is loose if it lies in line with its neighbours; the points are asked later.
+kernel void find_loose_vertices(global const Path* paths, global const Vertex* vertices, uint count,
                                 float tolerance, global uchar* loose, global uint* kept) {
     const uint index = item_index();
     if (index >= count) {
         return;
     }
-    const int path = vertices[index].path;
-    const Outline outline = {{points, chains[path], tolerance}, paths[path], vertices};
-    const int previous = previous_in(outline.path, index);
-    const int next = next_in(outline.path, index);
-    loose[index] =
-        previous >= 0 && next >= 0 && outline.path.count >= 3 &&
-        (is_in_line(outline.trace, vertices[previous], vertices[index], vertices[next]) ||
-         may_be_corner(outline, index) || may_be_corner(outline, previous));
-    kept[index] = 1;
+    const Vertex vertex = vertices[index];
+    const int previous = neighbor(paths[vertex.path], vertices, index, false);
+    const int next = neighbor(paths[vertex.path], vertices, index, true);
+    kept[index] = vertex.start != MERGED;
+    loose[index] = vertex.start != MERGED && previous >= 0 && next >= 0 && previous != next &&
+                   is_in_line(vertices[previous], vertex, vertices[next], tolerance);
 }
 
-// Anchors stay as they are, and part the rows. A loop that is loose all round gets one too.
+// Anchors stay, and part the rows. A loop that is loose all round gets one too.
 INLINE bool is_anchor(global const uchar* loose, Path path, int vertex) {
     if (!loose[vertex]) {
         return true;
@@ -74,52 +111,30 @@ INLINE bool is_anchor(global const uchar* loose, Path path, int vertex) {
     return true;
 }
 
-// Replaces b and c by one vertex, written to `c`, if the points allow it.
-INLINE bool sharpen_corner(Trace trace, Vertex a, Vertex b, Vertex* c, Vertex d) {
-    Vertex corner = b;
-    float2 position;
-    if (!find_corner(trace, a, b, *c, d, &position)) {
-        return false;
-    }
-    corner.position = position;
-    corner.start = find_handover(trace, side_chord(a, corner), side_chord(corner, d), b.start, 0,
-                                 side_steps(trace, b, *c));
-    if (!side_fits(trace, a, corner) || !side_fits(trace, corner, d)) {
-        return false;
-    }
-    *c = corner;
-    return true;
-}
-
 // Each anchor walks through the loose vertices after it.
-kernel void prune_vertices(global const float4* points, global const Path* chains,
-                           global const Path* paths, global Vertex* vertices, uint count,
-                           float tolerance, global const uchar* loose, global uint* kept) {
+kernel void prune_rows(global const float4* points, global const Path* chains,
+                       global const Path* paths, global const Vertex* vertices, uint count,
+                       float tolerance, global const uchar* loose, global uint* kept) {
     const uint anchor = item_index();
     if (anchor >= count) {
         return;
     }
-    const Path path = paths[vertices[anchor].path];
-    const Trace trace = {points, chains[vertices[anchor].path], tolerance};
-    int index = next_in(path, anchor);
-    if (index < 0 || !loose[index] || !is_anchor(loose, path, anchor)) {
+    Vertex from = vertices[anchor];
+    const Path path = paths[from.path];
+    const Trace trace = {points, chains[from.path], tolerance};
+    int index = neighbor(path, vertices, anchor, true);
+    if (from.start == MERGED || index < 0 || !is_anchor(loose, path, anchor)) {
         return;
     }
-    Vertex a = vertices[anchor];
-    for (; !is_anchor(loose, path, index); index = next_in(path, index)) {
-        const int next = next_in(path, index);
-        const Vertex b = vertices[index];
-        Vertex c = vertices[next];
-        if (!is_anchor(loose, path, next) &&
-            sharpen_corner(trace, a, b, &c, vertices[next_in(path, next)])) {
-            vertices[next].position = c.position;
-            vertices[next].start = c.start;
-            kept[index] = 0;
-        } else if (is_in_line(trace, a, b, c) && side_fits(trace, a, c)) {
+    while (!is_anchor(loose, path, index)) {
+        const int next = neighbor(path, vertices, index, true);
+        if (is_in_line(from, vertices[index], vertices[next], tolerance) &&
+            side_fits(trace, from, vertices[next])) {
             kept[index] = 0;
         } else {
-            a = b;
+            from = vertices[index];
         }
+        index = next;
     }
 }
 

@@ -86,9 +86,10 @@ INLINE Vertex join_sides(Trace trace, Vertex vertex, float4 before, float4 after
         meeting = before.hi + weight * (after.lo - before.hi);
     }
     vertex.position = meeting;
-    vertex.start = find_handover(
+    const int handover = find_handover(
         trace, make_chord(before.lo, meeting), make_chord(meeting, after.hi), vertex.start,
         -min(MAX_HANDOVER, (steps_before - 1) / 2), min(MAX_HANDOVER, (steps_after - 1) / 2));
+    vertex.start = wrap(trace.chain, vertex.start + handover);
     return vertex;
 }
 

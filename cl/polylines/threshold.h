@@ -83,5 +83,5 @@ GROUP_KERNEL void choose_threshold(PICTURE(picture), int width, int height, glob
 
 // The steepness of a grey edge of that gradient.
 INLINE int least_steepness(int gradient) {
-    return 2 * 3 * gradient * gradient;
+    return 3 * gradient * gradient;
 }

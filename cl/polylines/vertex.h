@@ -30,17 +30,19 @@ INLINE Chord side_chord(Vertex from, Vertex to) {
     return make_chord(from.position, to.position);
 }
 
-INLINE bool side_fits(Trace trace, Vertex from, Vertex to) {
-    const Path chain = trace.chain;
-    const bool owns_last_point = !chain.closed && to.start == chain.first + chain.count - 1;
-    const int count = side_steps(trace, from, to) + owns_last_point;
-    const Chord chord = side_chord(from, to);
+INLINE bool points_fit(Trace trace, Chord chord, int first, int count) {
     bool fits = true;
 #pragma unroll 4
     for (int step = 0; step < count; ++step) {
-        fits &= is_near(chord, point_at(trace, from.start + step), trace.tolerance);
+        fits &= is_near(chord, point_at(trace, first + step), trace.tolerance);
     }
     return fits;
+}
+
+INLINE bool side_fits(Trace trace, Vertex from, Vertex to) {
+    const Path chain = trace.chain;
+    const bool owns_last_point = !chain.closed && to.start == chain.first + chain.count - 1;
+    return points_fit(trace, side_chord(from, to), from.start, side_steps(trace, from, to) + owns_last_point);
 }
 
 // Of the points `first` to `last` steps after `origin`, the first that is no nearer to the line
@@ -54,7 +56,7 @@ INLINE int find_handover(Trace trace, Chord before, Chord after, int origin, int
             break;
         }
     }
-    return wrap(trace.chain, origin + step);
+    return step;
 }
 
 // How far the blur can pull an edge away from the tip of a sharp corner, in pixels.

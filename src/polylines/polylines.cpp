@@ -56,8 +56,11 @@ public:
         const Program program(queue_, "polylines/prune.cl");
         const auto loose = queue_.buffer<std::uint8_t>(count());
         const auto kept = queue_.buffer<std::uint32_t>(std::size_t{count()} + 1);
-        launch(program, "find_loose_vertices", tolerance_, loose, kept);
-        launch(program, "prune_vertices", tolerance_, loose, kept);
+        const auto sharpened = queue_.buffer<Vertex>(count());
+        launch(program, "sharpen_corners", tolerance_, sharpened);
+        vertices_ = sharpened;
+        program.launch("find_loose_vertices", items(count()), paths_, vertices_, count(), tolerance_, loose, kept);
+        launch(program, "prune_rows", tolerance_, loose, kept);
 
         const auto total = exclusive_scan(queue_, kept.first(count()), kept);
         const auto vertices = queue_.buffer<Vertex>(count());
