@@ -105,7 +105,8 @@ INLINE ulong find_peaks(const Rows* rows, int y, int first, int least) {
     for (int i = 0; i < kRunLength; i += 8) {
 #define STEEP(dx, dy) vload8(0, RING(rows->steepness, y + (dy)) + first + i + (dx))
         const int8 here = STEEP(0, 0);
-        const int8 is_peak = IS_EDGE(here, STEEP(-1, 0), STEEP(1, 0), STEEP(0, -1), STEEP(0, 1), least);
+        const int8 is_peak =
+            IS_EDGE(here, STEEP(-1, 0), STEEP(1, 0), STEEP(0, -1), STEEP(0, 1), least);
         const uint8 bits = as_uint8(is_peak) & ((uint8)(1, 2, 4, 8, 16, 32, 64, 128) << (i % 32));
         low |= i < 32 ? bits : 0;
         high |= i < 32 ? 0 : bits;
@@ -122,7 +123,8 @@ INLINE int3 blurred_color(const Rows* rows, int y, int i) {
 
 INLINE Crossing crossing_at(const Rows* rows, int y, int i) {
     const int* row = RING(rows->steepness, y);
-    const Cross at = {row[i], row[i - 1], row[i + 1], RING(rows->steepness, y - 1)[i], RING(rows->steepness, y + 1)[i]};
+    const Cross at = {row[i], row[i - 1], row[i + 1], RING(rows->steepness, y - 1)[i],
+                      RING(rows->steepness, y + 1)[i]};
     return measure_crossing(blurred_color(rows, y, i + 1) - blurred_color(rows, y, i - 1),
                             blurred_color(rows, y + 1, i) - blurred_color(rows, y - 1, i), at);
 }

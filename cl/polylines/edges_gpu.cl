@@ -105,7 +105,8 @@ GROUP_KERNEL void find_edge_pixels(PICTURE(picture), int width, int height,
 
     for (uint i = local_index(); i < TILE_WIDTH * extent.y; i += GROUP_SIZE) {
         const Cross at = cross_at(steepness, i % TILE_WIDTH, i / TILE_WIDTH);
-        if (i % TILE_WIDTH < extent.x && IS_EDGE(at.here, at.left, at.right, at.above, at.below, least)) {
+        if (i % TILE_WIDTH < extent.x &&
+            IS_EDGE(at.here, at.left, at.right, at.above, at.below, least)) {
             atomic_or(half_masks + i / 32, 1u << i % 32);
             peaks[atomic_inc(&peak_count)] = i;
         }

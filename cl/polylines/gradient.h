@@ -40,17 +40,23 @@ INLINE int channel_sum(int3 value) {
 #define CROSSES_ROW 1
 #define CROSSES_COLUMN 2
 #define CROSSES (CROSSES_ROW | CROSSES_COLUMN)
-#define STEEPNESS(xx, yy) ((((xx) + (yy)) & ~CROSSES) | (((yy) - 3 * (xx)) >> 31 & CROSSES_ROW) | (((xx) - 3 * (yy)) >> 31 & CROSSES_COLUMN))
+#define STEEPNESS(xx, yy)                                                                          \
+    ((((xx) + (yy)) & ~CROSSES) | (((yy)-3 * (xx)) >> 31 & CROSSES_ROW) |                          \
+     (((xx)-3 * (yy)) >> 31 & CROSSES_COLUMN))
 
 // Whether a pixel is steeper than its two neighbours in one direction; the first of two equals is.
-#define IS_PEAK(direction, before, here, after) ((((here) & (direction)) != 0) & (((here) & ~CROSSES) > (before)) & (((here) | CROSSES) >= (after)))
+#define IS_PEAK(direction, before, here, after)                                                    \
+    ((((here) & (direction)) != 0) & (((here) & ~CROSSES) > (before)) &                            \
+     (((here) | CROSSES) >= (after)))
 
 // The steepness of a pixel and of its four neighbours.
 typedef struct {
     int here, left, right, above, below;
 } Cross;
 
-#define IS_EDGE(here, left, right, above, below, least) (((here) >= (least)) & (IS_PEAK(CROSSES_ROW, left, here, right) | IS_PEAK(CROSSES_COLUMN, above, here, below)))
+#define IS_EDGE(here, left, right, above, below, least)                                            \
+    (((here) >= (least)) &                                                                         \
+     (IS_PEAK(CROSSES_ROW, left, here, right) | IS_PEAK(CROSSES_COLUMN, above, here, below)))
 
 // An edge pixel as the tiles record it: its gradient, and its position in 1/256 pixel from its
 // centre.
@@ -76,7 +82,8 @@ INLINE Crossing measure_crossing(int3 dx, int3 dy, Cross at) {
 
     // The gradient is a column of the colour structure tensor. Lightness decides only its sign.
     const int3 lightness_weights = (int3)(3, 6, 1);
-    const int lightening = in_row ? channel_sum(dx * lightness_weights) : channel_sum(dy * lightness_weights);
+    const int lightening =
+        in_row ? channel_sum(dx * lightness_weights) : channel_sum(dy * lightness_weights);
     const float root = exact_sqrt(3 * (in_row ? xx : yy)) * (lightening < 0 ? -1 : 1);
     const short steep = (short)(root * (1.0f / 3));
     const short gentle = (short)exact_divide(channel_sum(dx * dy), root);

@@ -45,7 +45,8 @@ typedef struct {
 // The first point at or after a pixel in raster order.
 INLINE uint first_point_from(Index index, int x, int y) {
     const size_t run = (size_t)y * CEIL_DIV((uint)index.size.x, kRunLength) + (uint)x / kRunLength;
-    return index.starts[run] + (uint)popcount(index.masks[run] & ((1ul << (uint)x % kRunLength) - 1));
+    return index.starts[run] +
+           (uint)popcount(index.masks[run] & ((1ul << (uint)x % kRunLength) - 1));
 }
 
 INLINE bool is_in_row(Index index, uint point, int y, int last_x) {
@@ -53,9 +54,10 @@ INLINE bool is_in_row(Index index, uint point, int y, int last_x) {
 }
 
 // Runs the statement after it for each point `other` within `reach` pixels of `pixel`.
-#define FOR_EACH_POINT_NEAR(other, index, pixel, reach) \
-    for (int row = max(pixel.y - reach, 0); row <= min(pixel.y + reach, index.size.y - 1); ++row) \
-        for (uint other = first_point_from(index, max(pixel.x - reach, 0), row); is_in_row(index, other, row, pixel.x + reach); ++other)
+#define FOR_EACH_POINT_NEAR(other, index, pixel, reach)                                            \
+    for (int row = max(pixel.y - reach, 0); row <= min(pixel.y + reach, index.size.y - 1); ++row)  \
+        for (uint other = first_point_from(index, max(pixel.x - reach, 0), row);                   \
+             is_in_row(index, other, row, pixel.x + reach); ++other)
 
 // The nearest candidate so far on each side of a point along its edge.
 typedef struct {

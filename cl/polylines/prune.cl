@@ -53,14 +53,17 @@ kernel void sharpen_corners(global const float4* points, global const Path* chai
         last = next_in(path, last);
     }
     int before = previous_in(path, first);
-    for (; sides <= MAX_CORNER_SIDES && before >= 0 && has_short_side(trace, path, vertices, before); ++sides) {
+    for (;
+         sides <= MAX_CORNER_SIDES && before >= 0 && has_short_side(trace, path, vertices, before);
+         ++sides) {
         first = before;
         before = previous_in(path, first);
     }
     const int after = next_in(path, last);
     Vertex corner;
     if (sides > 0 && sides <= MAX_CORNER_SIDES && before >= 0 && after >= 0 && before != last &&
-        find_corner(trace, vertices[before], vertices[first], vertices[last], vertices[after], &corner)) {
+        find_corner(trace, vertices[before], vertices[first], vertices[last], vertices[after],
+                    &corner)) {
         vertex = corner;
         vertex.start = index == first ? corner.start : MERGED;
     }

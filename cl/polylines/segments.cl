@@ -6,13 +6,13 @@
 #include "polylines/plane.h"
 
 // Shorter sides have no direction to speak of. In pixels, like the next two.
-#define MIN_SIDE_LENGTH 4.0f
+#define MIN_SIDE_LENGTH 5.0f
 // How far the ends of the sides may lie from the line that they are joined into.
 #define MAX_DEVIATION 1.2f
 // Vertices at intersections overshoot, so two sides may overlap by this much.
 #define MAX_OVERLAP 2.0f
-// Sides that differ by more than 14 degrees are not joined.
-#define MAX_SINE 0.25f
+// Sides that differ by more than about 9 degrees are not joined.
+#define MAX_SINE 0.15f
 // Among the ends that fit, one pixel of deviation counts like this many of gap.
 #define DEVIATION_COST 8.0f
 // The contrast of a side is the mean of at most about this many of its points.
@@ -225,11 +225,14 @@ INLINE Joined begin_segment(global const Side* sides, int exit) {
                     exit / 2};
 }
 
-INLINE bool extend_segment(Joined* joined, global const Side* sides, int exit) {
+INLINE bool extend_segment(Joined* joined, global const Side* sides, int exit,
+                           float max_gap_share) {
     const Side side = sides[exit / 2];
     const Moments moments = add_side(joined->moments, side);
     const Chord line = fit_line(moments);
-    if (max(deviation(line, joined->from, joined->to),
+    const float span = moments.length * (1 + max_gap_share);
+    if (squared(end_position(sides, exit) - joined->from) > span * span ||
+        max(deviation(line, joined->from, joined->to),
             deviation(line, side.ends[0], side.ends[1])) > MAX_DEVIATION) {
         return false;
     }
@@ -257,7 +260,8 @@ INLINE void finish_segment(Joined joined, float min_length, global Segment* segm
 
 // Writes each segment in the place of its first side.
 kernel void join_rows(global const Side* sides, uint count, global const int* partners,
-                      float min_length, global Segment* segments, global uint* kept) {
+                      float max_gap_share, float min_length, global Segment* segments,
+                      global uint* kept) {
     const uint side = item_index();
     if (side >= count) {
         return;
@@ -273,7 +277,7 @@ kernel void join_rows(global const Side* sides, uint count, global const int* pa
     Joined joined = begin_segment(sides, start);
     for (int exit = follow(partners, start); exit >= 0 && exit != start;
          exit = follow(partners, exit)) {
-        if (extend_segment(&joined, sides, exit)) {
+        if (extend_segment(&joined, sides, exit, max_gap_share)) {
             kept[exit / 2] = 0;
         } else {
             finish_segment(joined, min_length, segments, kept);

@@ -42,7 +42,8 @@ INLINE bool points_fit(Trace trace, Chord chord, int first, int count) {
 INLINE bool side_fits(Trace trace, Vertex from, Vertex to) {
     const Path chain = trace.chain;
     const bool owns_last_point = !chain.closed && to.start == chain.first + chain.count - 1;
-    return points_fit(trace, side_chord(from, to), from.start, side_steps(trace, from, to) + owns_last_point);
+    return points_fit(trace, side_chord(from, to), from.start,
+                      side_steps(trace, from, to) + owns_last_point);
 }
 
 // Of the points `first` to `last` steps after `origin`, the first that is no nearer to the line

@@ -108,6 +108,8 @@ struct SegmentOptions {
     float min_length = 10;
     /// The widest gap that is bridged between two pieces of one line, in pixels.
     float max_gap = 10;
+    /// A segment's gaps add up to no more than this share of its pieces. Raise it for dashed lines.
+    float max_gap_share = 0.1F;
 };
 
 /// Joins the sides of polylines that lie on one straight line, across gaps and junctions.

@@ -71,7 +71,8 @@ LinkedPoints link_edge_pixels(Queue& queue, Size size, const EdgePixels& found) 
     program.launch("choose_neighbors", items(count), linked.points, pixels, count, found.masks,
                    found.starts, size, wishes);
     program.launch("keep_mutual_links", items(count), wishes, count, linked.links);
-    program.launch("bridge_ends", items(count), linked.points, pixels, count, found.masks, found.starts, size, linked.links, wishes);
+    program.launch("bridge_ends", items(count), linked.points, pixels, count, found.masks,
+                   found.starts, size, linked.links, wishes);
     program.launch("keep_mutual_links", items(count), wishes, count, linked.links);
     return linked;
 }

@@ -59,7 +59,8 @@ public:
         const auto sharpened = queue_.buffer<Vertex>(count());
         launch(program, "sharpen_corners", tolerance_, sharpened);
         vertices_ = sharpened;
-        program.launch("find_loose_vertices", items(count()), paths_, vertices_, count(), tolerance_, loose, kept);
+        program.launch("find_loose_vertices", items(count()), paths_, vertices_, count(),
+                       tolerance_, loose, kept);
         launch(program, "prune_rows", tolerance_, loose, kept);
 
         const auto total = exclusive_scan(queue_, kept.first(count()), kept);
