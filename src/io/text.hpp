@@ -1,0 +1,86 @@
+// The one tolerant text layer under every reader: text as editors and spreadsheets save it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ocellus::io::detail {
+
+/// Far above any calibration, pose or offset file. Cloud readers pass their own limit.
+constexpr std::uint64_t kMaxTextBytes = std::uint64_t{256} << 20;
+
+/// The whole file, with no byte-order mark and with "\n" line ends. Binary data is refused.
+std::string read_text(const std::filesystem::path& file, std::uint64_t max_bytes = kMaxTextBytes);
+
+std::string_view trim(std::string_view text);
+
+/// ASCII letters only, whatever the locale.
+std::string to_lower(std::string_view text);
+
+/// One number, whatever the locale: "1.5", "1,5", "+1e-3", "nan", "-inf". Anything else, such as
+/// "1,234.5" or "3 m", is nullopt.
+std::optional<double> parse_number(std::string_view text);
+
+/// All numbers of a list or matrix: "1 2 3", "[1, 2, 3]", "[1,5 0; 0 2,5]". Nullopt if a word is
+/// not a number.
+std::optional<std::vector<double>> parse_numbers(std::string_view text);
+
+/// The shortest text that reads back as the same value, with a decimal point in every locale.
+std::string format_number(double value);
+std::string format_number(float value);
+
+/// Walks through the lines that hold data, skipping blank lines, empty spreadsheet rows and
+/// comments (a line that starts with #, % or //, and " # ..." at the end of one).
+///
+///     const std::string text = read_text(file);
+///     for (TextReader reader(file, text); reader.next();) {
+///       if (rows.empty() && !reader.is_number(0)) continue;  // a title or header
+///       rows.push_back({reader.number(0), reader.number(1)});
+///     }
+class TextReader {
+public:
+    /// `text` must outlive the reader, and may go on as binary data after the lines that are read.
+    /// `file` only names it in errors.
+    TextReader(std::filesystem::path file, std::string_view text);
+
+    /// Moves to the next line with data. False at the end.
+    bool next();
+
+    /// The current line, trimmed and without its comment.
+    [[nodiscard]] std::string_view line() const { return line_; }
+    [[nodiscard]] std::size_t line_number() const { return line_number_; }
+
+    /// All that follows the current line, such as the binary body after a header.
+    [[nodiscard]] std::string_view rest() const { return rest_; }
+
+    /// The line split at semicolons, tabs, commas or blanks, whichever it uses, and unquoted.
+    /// A comma is decimal where another separator is in use: "1,5;2" and "1,5 2" have two fields.
+    [[nodiscard]] const std::vector<std::string_view>& fields() const { return fields_; }
+
+    [[nodiscard]] bool is_number(std::size_t field) const;
+
+    /// These throw a FileError with the line and the value if the field is missing or is no number.
+    [[nodiscard]] double number(std::size_t field) const;
+    [[nodiscard]] std::int64_t integer(std::size_t field) const;
+    [[nodiscard]] std::vector<double> numbers(std::size_t first_field = 0) const;
+
+    /// Throws FileError "FILE: line N: cause".
+    [[noreturn]] void fail(const std::string& cause) const;
+
+private:
+    std::filesystem::path file_;
+    std::string_view rest_;
+    std::string_view line_;
+    std::size_t line_number_ = 0;
+    std::vector<std::string_view> fields_;
+};
+
+/// A piece of a file in quotes, cut short and made printable, for an error message.
+std::string excerpt(std::string_view text);
+
+} // namespace ocellus::io::detail
