@@ -6,6 +6,7 @@ project(ocellus
 
 option(OCELLUS_BUILD_TOOLS "Build ocellus and ocellus-bench" ${PROJECT_IS_TOP_LEVEL})
 option(OCELLUS_BUILD_TESTS "Build the tests and the examples" ${PROJECT_IS_TOP_LEVEL})
+option(OCELLUS_INSTALL "Add the install and package rules" ${PROJECT_IS_TOP_LEVEL})
 option(OCELLUS_WITH_OPENCV "Use OpenCV where it is found" ON)
 option(OCELLUS_WERROR "Treat warnings as errors" OFF)
 
@@ -34,4 +35,7 @@ endif()
 if(OCELLUS_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
+endif()
+if(OCELLUS_INSTALL)
+  include(cmake/Install.cmake)
 endif()

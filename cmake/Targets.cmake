@@ -46,6 +46,10 @@ function(ocellus_library target alias part)
   target_link_libraries(${target} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
 
   if(BUILD_SHARED_LIBS)
+    if(CMAKE_SYSTEM_NAME MATCHES "Linux|BSD")
+      target_link_options(${target} PRIVATE LINKER:--no-undefined
+        LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
+    endif()
     add_library(${target}_internal STATIC EXCLUDE_FROM_ALL $<TARGET_OBJECTS:${target}_objects>)
     set_target_properties(${target}_internal PROPERTIES LINKER_LANGUAGE CXX)
     list(TRANSFORM arg_PUBLIC REPLACE "^ocellus$" "ocellus_internal")

@@ -1,0 +1,44 @@
+#!/usr/bin/env bash
+# Installs the Debian or Ubuntu packages that are missing, and names them first.
+#
+#   tools/setup.sh [GROUP...]
+#
+# Without a group: what the library and its tools need, and POCL to run them on the CPU.
+#   tests    Catch2, pytest and the tests' oracles
+#   peers    the libraries that ocellus-bench times beside ours
+#   checks   the linters, Oclgrind, clang, and what builds the Python package
+set -euo pipefail
+
+packages=(build-essential cmake ninja-build pkg-config
+    ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd
+    libcli11-dev nlohmann-json3-dev libyaml-cpp-dev libtiff-dev libjpeg-dev
+    libopencv-core-dev libopencv-imgproc-dev libopencv-imgcodecs-dev libopencv-videoio-dev)
+for group in "$@"; do
+    case $group in
+    tests) packages+=(catch2 parallel locales python3-pytest python3-numpy python3-scipy
+        python3-skimage python3-opencv python3-pil python3-yaml) ;;
+    peers) packages+=(libopencv-calib3d-dev libopencv-contrib-dev libnanoflann-dev) ;;
+    checks) packages+=(git clang clang-format clang-tidy libclang-rt-dev oclgrind file
+        python3-dev python3-venv) ;;
+    *) echo "tools/setup.sh: no group named $group" >&2 && exit 2 ;;
+    esac
+done
+
+if ! command -v apt-get >/dev/null; then
+    echo "This system has no apt. The build needs its counterparts of: ${packages[*]}"
+    exit 0
+fi
+
+missing=()
+for package in "${packages[@]}"; do
+    if ! dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | grep -qx installed; then
+        missing+=("$package")
+    fi
+done
+((${#missing[@]})) || exit 0
+
+echo "Installing: ${missing[*]}"
+as_root=(env DEBIAN_FRONTEND=noninteractive)
+((EUID == 0)) || as_root=(sudo "${as_root[@]}")
+"${as_root[@]}" apt-get update -qq
+"${as_root[@]}" apt-get install -y -qq --no-install-recommends "${missing[@]}"
