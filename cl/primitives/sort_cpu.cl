@@ -1,0 +1,46 @@
+// One pass of the radix sort, CPU shape: each task counts the digits of its share of the keys, and
+// then moves that share. The host defines Key.
+#include "primitives/sort.h"
+
+#define MAX_DIGITS (1 << SORT_CPU_DIGIT_BITS)
+
+INLINE uint share_start(uint count, size_t task) {
+    return (uint)((ulong)count * task / get_global_size(0));
+}
+
+TASK_KERNEL void count_digits(global const Key* keys, uint count, int shift, uint mask,
+                              global uint* counts) {
+    uint seen[MAX_DIGITS];
+    for (uint digit = 0; digit <= mask; ++digit) {
+        seen[digit] = 0;
+    }
+    const size_t task = get_global_id(0);
+    for (uint i = share_start(count, task), end = share_start(count, task + 1); i < end; ++i) {
+        ++seen[(uint)(keys[i] >> shift) & mask];
+    }
+    for (uint digit = 0; digit <= mask; ++digit) {
+        counts[task * (mask + 1) + digit] = seen[digit];
+    }
+}
+
+TASK_KERNEL void move_pairs(global const Key* keys, global const uint* values, uint count,
+                            int shift, uint mask, global const uint* counts, global Key* moved_keys,
+                            global uint* moved_values) {
+    const size_t task = get_global_id(0);
+    uint next_place[MAX_DIGITS];
+    uint earlier = 0;
+    for (uint digit = 0; digit <= mask; ++digit) {
+        for (size_t other = 0; other < get_global_size(0); ++other) {
+            if (other == task) {
+                next_place[digit] = earlier;
+            }
+            earlier += counts[other * (mask + 1) + digit];
+        }
+    }
+    for (uint i = share_start(count, task), end = share_start(count, task + 1); i < end; ++i) {
+        const Key key = keys[i];
+        const uint place = next_place[(uint)(key >> shift) & mask]++;
+        moved_keys[place] = key;
+        moved_values[place] = values ? values[i] : i;
+    }
+}

@@ -1,0 +1,166 @@
+// One pass of the radix sort, GPU shape: count each tile's digits, scan the counts digit by digit,
+// then sort each tile in local memory and write its runs out. The host defines Key.
+#include "common/group.h"
+#include "primitives/sort.h"
+
+#define DIGITS (1 << SORT_GPU_DIGIT_BITS)
+#define KEYS_PER_ITEM (SORT_TILE / GROUP_SIZE)
+#define DIGITS_PER_ITEM (DIGITS / GROUP_SIZE)
+// A team ranks consecutive keys, and has at most as many members as a mask has bits.
+#define TEAM_SIZE (GROUP_SIZE < 32 ? GROUP_SIZE : 32)
+#define TEAMS (GROUP_SIZE / TEAM_SIZE)
+
+#if WARP_SIZE
+#define team_barrier warp_barrier
+#define UNROLLED _Pragma("unroll")
+#else
+#define team_barrier local_barrier
+#define UNROLLED
+#endif
+
+INLINE uint digit_of(Key key, int shift, uint mask) {
+    return (uint)(key >> shift) & mask;
+}
+
+GROUP_KERNEL void count_digits(global const Key* keys, uint count, int shift, uint mask,
+                               global uint* counts) {
+    local uint seen[DIGITS];
+    for (int digit = local_index(); digit < DIGITS; digit += GROUP_SIZE) {
+        seen[digit] = 0;
+    }
+    const uint first = get_group_id(0) * SORT_TILE + local_index();
+    Key own[KEYS_PER_ITEM];
+    for (int i = 0; i < KEYS_PER_ITEM; ++i) {
+        own[i] = keys[min(first + i * GROUP_SIZE, count - 1)];
+    }
+    local_barrier();
+    for (int i = 0; i < KEYS_PER_ITEM; ++i) {
+        if (first + i * GROUP_SIZE < count) {
+            atomic_inc(seen + digit_of(own[i], shift, mask));
+        }
+    }
+    local_barrier();
+    for (int digit = local_index(); digit < DIGITS; digit += GROUP_SIZE) {
+        counts[digit * get_num_groups(0) + get_group_id(0)] = seen[digit];
+    }
+}
+
+// A group turns one digit's counts into the number in all earlier tiles.
+GROUP_KERNEL void scan_digit_counts(global uint* counts, uint tiles, global uint* totals) {
+    local uint scratch[GROUP_SCRATCH];
+    const uint share = CEIL_DIV(tiles, GROUP_SIZE);
+    const uint begin = min(local_index() * share, tiles);
+    const uint end = min(begin + share, tiles);
+    global uint* row = counts + get_group_id(0) * tiles;
+    uint sum = 0;
+    for (uint tile = begin; tile < end; ++tile) {
+        sum += row[tile];
+    }
+    uint total;
+    uint earlier = group_exclusive_sum(sum, scratch, &total);
+    for (uint tile = begin; tile < end; ++tile) {
+        const uint own = row[tile];
+        row[tile] = earlier;
+        earlier += own;
+    }
+    if (local_index() == 0) {
+        totals[get_group_id(0)] = total;
+    }
+}
+
+// How many of the team's keys before this one have the same digit. Each member sets its bit in the
+// digit's mask; `seen` counts the team's earlier turns.
+INLINE uint rank_in_team(uint digit, local uint* masks, local ushort* seen) {
+    const uint own_bit = 1u << (local_index() % TEAM_SIZE);
+    atomic_or(masks + digit, own_bit);
+    team_barrier();
+    const uint peers = masks[digit];
+    const uint rank = seen[digit] + popcount(peers & (own_bit - 1));
+    team_barrier();
+    if ((peers >> 1) < own_bit) {
+        masks[digit] = 0;
+        seen[digit] = rank + 1;
+    }
+    team_barrier();
+    return rank;
+}
+
+// Turns `seen` into the place in the sorted tile of each team's first key with each digit, and sets
+// `tile_to_output` to what takes a digit's keys from there to their place in the output.
+INLINE void place_digits(local ushort* seen, global const uint* counts, global const uint* totals,
+                         local uint* tile_to_output, local uint* scratch) {
+    const int first = local_index() * DIGITS_PER_ITEM;
+    uint in_tile = 0;
+    uint in_all = 0;
+    for (int digit = first; digit < first + DIGITS_PER_ITEM; ++digit) {
+        tile_to_output[digit] = in_all + counts[digit * get_num_groups(0) + get_group_id(0)];
+        in_all += totals[digit];
+        for (int team = 0; team < TEAMS; ++team) {
+            in_tile += seen[team * DIGITS + digit];
+        }
+    }
+    uint unused;
+    uint place = group_exclusive_sum(in_tile, scratch, &unused);
+    const uint lower_digits = group_exclusive_sum(in_all, scratch, &unused);
+    for (int digit = first; digit < first + DIGITS_PER_ITEM; ++digit) {
+        tile_to_output[digit] += lower_digits - place;
+        for (int team = 0; team < TEAMS; ++team) {
+            const uint own = seen[team * DIGITS + digit];
+            seen[team * DIGITS + digit] = place;
+            place += own;
+        }
+    }
+    local_barrier();
+}
+
+GROUP_KERNEL void move_pairs(global const Key* keys, global const uint* values, uint count,
+                             int shift, uint mask, global const uint* counts,
+                             global const uint* totals, global Key* moved_keys,
+                             global uint* moved_values) {
+    local Key tile_keys[SORT_TILE];
+    local uint tile_values[SORT_TILE]; // holds the teams' masks until the keys are ranked
+    local ushort seen[TEAMS * DIGITS];
+    local uint tile_to_output[DIGITS];
+    local uint scratch[GROUP_SCRATCH];
+
+    const int team = local_index() / TEAM_SIZE;
+    const uint tile_start = get_group_id(0) * SORT_TILE;
+    const uint first = tile_start + team * (SORT_TILE / TEAMS) + local_index() % TEAM_SIZE;
+    Key own_keys[KEYS_PER_ITEM];
+    uint own_values[KEYS_PER_ITEM];
+    UNROLLED for (int i = 0; i < KEYS_PER_ITEM; ++i) {
+        // Padding has the highest digit and comes last, so it stays behind the tile's real keys.
+        const uint source = first + i * TEAM_SIZE;
+        own_keys[i] = source < count ? keys[source] : ~(Key)0;
+        own_values[i] = values && source < count ? values[source] : source;
+    }
+    for (int i = local_index(); i < TEAMS * DIGITS; i += GROUP_SIZE) {
+        tile_values[i] = 0;
+        seen[i] = 0;
+    }
+    local_barrier();
+
+    uint ranks[KEYS_PER_ITEM];
+    UNROLLED for (int i = 0; i < KEYS_PER_ITEM; ++i) {
+        ranks[i] = rank_in_team(digit_of(own_keys[i], shift, mask), tile_values + team * DIGITS,
+                                seen + team * DIGITS);
+    }
+    local_barrier();
+    place_digits(seen, counts, totals, tile_to_output, scratch);
+    UNROLLED for (int i = 0; i < KEYS_PER_ITEM; ++i) {
+        const uint place = seen[team * DIGITS + digit_of(own_keys[i], shift, mask)] + ranks[i];
+        tile_keys[place] = own_keys[i];
+        tile_values[place] = own_values[i];
+    }
+    local_barrier();
+
+    UNROLLED for (int i = 0; i < KEYS_PER_ITEM; ++i) {
+        const uint place = i * GROUP_SIZE + local_index();
+        if (tile_start + place < count) {
+            const Key key = tile_keys[place];
+            const uint target = tile_to_output[digit_of(key, shift, mask)] + place;
+            moved_keys[target] = key;
+            moved_values[target] = tile_values[place];
+        }
+    }
+}

@@ -1,0 +1,83 @@
+#include "primitives/sort.hpp"
+
+#include "primitives/chunks.hpp"
+#include "primitives/sort.h"
+
+#include <algorithm>
+#include <limits>
+
+namespace ocellus::detail {
+namespace {
+
+using std::uint32_t;
+
+template <class Key> Defines key_defines() {
+    return {{"Key", std::string(sizeof(Key) == sizeof(uint32_t) ? "uint" : "ulong")}};
+}
+
+// Moves the pairs into the order of one digit.
+template <class Key>
+void gpu_pass(Queue& queue, const SortedPairs<Key>& from, BitRange digit,
+              const SortedPairs<Key>& to) {
+    constexpr std::size_t kDigits = 1 << SORT_GPU_DIGIT_BITS;
+    const Program program = shaped_primitive(queue, "sort", key_defines<Key>());
+    const auto count = static_cast<uint32_t>(from.keys.size());
+    const uint32_t tiles = ceil_div(count, SORT_TILE);
+    const uint32_t mask = (1U << (digit.end - digit.begin)) - 1;
+    const auto counts = queue.buffer<uint32_t>(kDigits * tiles);
+    const auto totals = queue.buffer<uint32_t>(kDigits);
+    program.launch("count_digits", groups(tiles), from.keys, count, digit.begin, mask, counts);
+    program.launch("scan_digit_counts", groups(kDigits), counts, tiles, totals);
+    program.launch("move_pairs", groups(tiles), from.keys, from.values, count, digit.begin, mask,
+                   counts, totals, to.keys, to.values);
+}
+
+template <class Key>
+void cpu_pass(Queue& queue, const SortedPairs<Key>& from, BitRange digit,
+              const SortedPairs<Key>& to) {
+    constexpr uint32_t kLeastShare = 1 << 15; // outweighs a task's work on its counters
+    constexpr uint32_t kMaxTasks = 64;        // each task reads the counters of all
+    const Program program = shaped_primitive(queue, "sort", key_defines<Key>());
+    const auto count = static_cast<uint32_t>(from.keys.size());
+    const auto wished_tasks = static_cast<uint32_t>(2 * tuning(queue).compute_units);
+    const uint32_t parts = std::min({ceil_div(count, kLeastShare), wished_tasks, kMaxTasks});
+    const uint32_t mask = (1U << (digit.end - digit.begin)) - 1;
+    const auto counts = queue.buffer<uint32_t>(std::size_t{parts} * (mask + 1));
+    program.launch("count_digits", tasks(parts), from.keys, count, digit.begin, mask, counts);
+    program.launch("move_pairs", tasks(parts), from.keys, from.values, count, digit.begin, mask,
+                   counts, to.keys, to.values);
+}
+
+} // namespace
+
+template <class Key>
+SortedPairs<Key> sort_pairs(Queue& queue, const Buffer<Key>& keys, const Buffer<uint32_t>& values,
+                            BitRange bits) {
+    const std::size_t count = keys.size();
+    require(values.empty() || values.size() == count, "sort", "keys and values differ in number");
+    require(count <= std::numeric_limits<std::int32_t>::max(), "sort", "there are too many keys");
+    require_between("sort", "bits.end", bits.end, 0, std::numeric_limits<Key>::digits);
+    require_between("sort", "bits.begin", bits.begin, 0, bits.end);
+    if (count == 0) {
+        return {};
+    }
+    const bool on_cpu = shape(queue) == Shape::Cpu;
+    const int digit_bits = on_cpu ? SORT_CPU_DIGIT_BITS : SORT_GPU_DIGIT_BITS;
+    SortedPairs<Key> pairs{keys, values.empty() ? Buffer<uint32_t>() : values};
+    for (int passes = std::max(ceil_div(bits.end - bits.begin, digit_bits), 1); passes > 0;
+         --passes) {
+        const BitRange digit{bits.begin, bits.begin + ceil_div(bits.end - bits.begin, passes)};
+        SortedPairs<Key> moved{queue.buffer<Key>(count), queue.buffer<uint32_t>(count)};
+        (on_cpu ? cpu_pass<Key> : gpu_pass<Key>)(queue, pairs, digit, moved);
+        pairs = std::move(moved);
+        bits.begin = digit.end;
+    }
+    return pairs;
+}
+
+template SortedPairs<uint32_t> sort_pairs(Queue&, const Buffer<uint32_t>&, const Buffer<uint32_t>&,
+                                          BitRange);
+template SortedPairs<std::uint64_t> sort_pairs(Queue&, const Buffer<std::uint64_t>&,
+                                               const Buffer<uint32_t>&, BitRange);
+
+} // namespace ocellus::detail
