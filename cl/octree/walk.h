@@ -1,0 +1,183 @@
+// The two ways through the tree, and the distances and rows that all searches share.
+#pragma once
+
+#include "common/lanes.h"
+#include "octree/points.h"
+
+typedef struct OctreeRequest Request;
+
+typedef struct {
+    Cloud cloud;
+    global const Node* nodes;
+    int root;
+} Tree;
+
+#define TREE_PARAMETERS global float *planes, uint plane_size, global const Node *nodes, int root
+#define THE_TREE ((Tree){cloud_from(planes, plane_size), nodes, root})
+
+// The one formula, for numbers and vectors. Rounding is monotonic, so applied to the gaps between
+// a query and a box, it never exceeds what it gives for a point in that box.
+#define SQUARED_LENGTH(x, y, z) ((x) * (x) + (y) * (y) + (z) * (z))
+
+// Squared distances are handled as their bits: those order alike, and NO_RANGE lies below them all.
+#define NO_RANGE (-1)
+#define INFINITE_RANGE 0x7f800000
+
+INLINE int distance_to(Cloud cloud, int place, float3 query) {
+    const float3 offset = cloud_point(cloud, place) - query;
+    return as_int(SQUARED_LENGTH(offset.x, offset.y, offset.z));
+}
+
+INLINE int8 distances_to8(Cloud cloud, int place, float3 query) {
+    const float8 x = vload8(0, cloud.x + place) - query.x;
+    const float8 y = vload8(0, cloud.y + place) - query.y;
+    const float8 z = vload8(0, cloud.z + place) - query.z;
+    return as_int8(SQUARED_LENGTH(x, y, z));
+}
+
+INLINE float8 eight(global const float* aligned) {
+    return *(global const float8*)aligned;
+}
+
+INLINE float8 gaps_on_axis(global const Node* node, int axis, float query) {
+    const float8 below = eight(node->low[axis]) - query;
+    const float8 above = query - eight(node->high[axis]);
+    // As integers, negative floats stay below zero and positive ones keep their order.
+    const int8 outside = HIGHER(as_int8(below), as_int8(above));
+    return as_float8(HIGHER(outside, (int8)(0)));
+}
+
+INLINE int8 distances_to_boxes(global const Node* node, float3 query) {
+    const float8 x = gaps_on_axis(node, 0, query.x);
+    const float8 y = gaps_on_axis(node, 1, query.y);
+    const float8 z = gaps_on_axis(node, 2, query.z);
+    return as_int8(SQUARED_LENGTH(x, y, z));
+}
+
+// The greatest squared distance whose rounded root is at most `radius`.
+INLINE int range_of(float radius) {
+    if (!(radius >= 0)) {
+        return NO_RANGE;
+    }
+    int range = as_int(radius * radius);
+    if (range >= as_int(0x1p-100f) && range < as_int(0x1p100f)) {
+        range += exact_sqrt(as_float(range + 1)) <= radius;
+        range += exact_sqrt(as_float(range + 1)) <= radius;
+    }
+    return range == INFINITE_RANGE && radius < INFINITY ? range - 1 : range;
+}
+
+typedef struct {
+    int first;
+    int count; // negated if the points coincide
+} Leaf;
+
+// Coincident points lie in the order of their indices, so only the first `wanted` can be kept.
+INLINE int points_worth_testing(Leaf leaf, int wanted) {
+    return leaf.count >= 0 ? leaf.count : LOWER(-leaf.count, wanted);
+}
+
+// Visits leaves depth first, and a node's children from the nearest to the farthest. A child's key
+// is its distance with its slot in the lowest bits. The stack holds, for each node with children
+// left, the key of the next one.
+typedef struct {
+    int node; // the next to enter, or -1
+    int depth;
+} Walk;
+
+#define SLOT_BITS (OCTREE_CHILDREN - 1)
+#define SLOTS ((int8)(0, 1, 2, 3, 4, 5, 6, 7))
+
+INLINE uint2 two_lowest(uint8 keys) {
+    const uint4 low4 = LOWER(keys.lo, keys.hi);
+    const uint4 next4 = HIGHER(keys.lo, keys.hi);
+    const uint2 low2 = LOWER(low4.lo, low4.hi);
+    const uint2 next2 = min(HIGHER(low4.lo, low4.hi), LOWER(next4.lo, next4.hi));
+    return (uint2)(LOWER(low2.x, low2.y), min(HIGHER(low2.x, low2.y), LOWER(next2.x, next2.y)));
+}
+
+// Finds the next leaf that may hold a point within `range`, which must not grow between calls.
+INLINE bool next_nearest_leaf(Tree tree, float3 query, int range, Walk* walk, int2* stack,
+                              Leaf* leaf) {
+    const int last_key = range | SLOT_BITS;
+    int node = walk->node;
+    for (;;) {
+        int first_key = 0;
+        while (node < 0) {
+            if (walk->depth == 0) {
+                return false;
+            }
+            const int2 entry = stack[--walk->depth];
+            first_key = entry.y;
+            node = first_key <= last_key ? entry.x : -1;
+        }
+        // Children that were visited already wrap around, and so come after all others.
+        const int8 keys = (distances_to_boxes(tree.nodes + node, query) & ~SLOT_BITS) | SLOTS;
+        const int2 next = as_int2(two_lowest(as_uint8(keys - first_key)) + (uint)first_key);
+        if (next.x > last_key) {
+            node = -1;
+            continue;
+        }
+        if (next.y <= last_key && next.y > first_key) {
+            stack[walk->depth++] = (int2)(node, next.y);
+        }
+        const int first = tree.nodes[node].first[next.x & SLOT_BITS];
+        if (first >= 0) {
+            *leaf = (Leaf){first, tree.nodes[node].count[next.x & SLOT_BITS]};
+            walk->node = -1;
+            return true;
+        }
+        node = ~first;
+    }
+}
+
+// Visits the leaves within a fixed range in any order, which takes less work. The stack holds, for
+// each node with children left, a mask of them.
+typedef struct {
+    int node;
+    uint children;
+    int depth;
+} Sweep;
+
+INLINE uint children_in_range(global const Node* node, float3 query, int range) {
+    return lane_bits8(distances_to_boxes(node, query) <= range);
+}
+
+INLINE Sweep start_sweep(Tree tree, float3 query, int range) {
+    return (Sweep){tree.root, children_in_range(tree.nodes + tree.root, query, range), 0};
+}
+
+// The slot in sweep->node of the next child in range, or -1 at the end.
+INLINE int next_slot(Sweep* sweep, int2* stack) {
+    if (sweep->children == 0) {
+        if (sweep->depth == 0) {
+            return -1;
+        }
+        const int2 entry = stack[--sweep->depth];
+        sweep->node = entry.x;
+        sweep->children = entry.y;
+    }
+    const int slot = lowest_bit(sweep->children);
+    sweep->children &= sweep->children - 1;
+    return slot;
+}
+
+INLINE void enter_node(Tree tree, int node, float3 query, int range, Sweep* sweep, int2* stack) {
+    stack[sweep->depth] = (int2)(sweep->node, sweep->children);
+    sweep->depth += sweep->children != 0;
+    sweep->node = node;
+    sweep->children = children_in_range(tree.nodes + node, query, range);
+}
+
+INLINE bool next_leaf_in_range(Tree tree, float3 query, int range, Sweep* sweep, int2* stack,
+                               Leaf* leaf) {
+    for (int slot; (slot = next_slot(sweep, stack)) >= 0;) {
+        global const Node* node = tree.nodes + sweep->node;
+        if (node->first[slot] >= 0) {
+            *leaf = (Leaf){node->first[slot], node->count[slot]};
+            return true;
+        }
+        enter_node(tree, ~node->first[slot], query, range, sweep, stack);
+    }
+    return false;
+}
