@@ -1,0 +1,90 @@
+// What the host tells the free-space kernels. Both sides include this file.
+#pragma once
+
+enum {
+    // The ground is fitted to a lattice of pixels with this many on a side.
+    kSampleSide = 64,
+    kSampleCount = kSampleSide * kSampleSide,
+    kHypothesisCount = 128,
+
+    // Pixel codes keep the range in this many bits, and the class above them.
+    kRangeBits = 13,
+    // With the state for "no boundary", two columns of Viterbi totals fit in local memory.
+    kMaxCells = 2047,
+
+    // A boundary that moves by d cells between columns costs min(d * kStepCost, kJumpCost).
+    kJumpCost = 512,
+    kStepCost = 32,
+    // No state of a column costs more.
+    kMaxCost = 4095,
+    // A column's states are padded to a multiple of this.
+    kStateBlock = 16,
+    // On a GPU, each work-group takes this many columns of the Viterbi pass.
+    kChunkColumns = 16,
+    // Pixel weights are costs times this.
+    kWeightScale = 256,
+
+    // Per-pixel and per-cell kernels take this many columns at once.
+    kLanes = 8,
+    // The CPU's cost kernel takes a cache line of evidence at once.
+    kCostLanes = 16,
+};
+
+// The rows of the image in which the stixel kernel sums up each column for the grids.
+enum { kNearRow, kFarRow, kFirstFreeCell, kLastFreeCell, kStopCell, kSummaryRows };
+
+// Inverse depths are in 1/m throughout.
+struct GroundSettings {
+    float noise;
+    float least_inverse_depth; // farther samples are left out
+    float absurd_below, absurd_above;
+    float ray_scale; // makes every ray's coordinates at most 1 in size
+    // The bounds of a plausible plane.
+    float min_height, max_height;
+    float min_pitch_sine, max_pitch_sine;
+    float min_roll_sine, max_roll_sine;
+    // What the caller gave. A height or cosine of 0 is "not given".
+    float height;
+    float pitch_sine, pitch_cosine;
+    float roll_sine, roll_cosine;
+};
+
+struct GridSettings {
+    int cells; // of range
+    float cell_size;
+    int range_shift; // a cell has 2^range_shift steps of a pixel code's range
+    float steps_per_metre;
+    float noise;
+    float min_height, sill_height, clearance;
+    float min_drop, cross_fall;
+    float max_gap;
+    // Both times (range in cells)^2: the cells that noise spreads an obstacle over to each side,
+    // and the weight of a hanging pixel.
+    float window_growth, hanging_growth;
+    int standing_weight;
+    int plain_first_row; // -1 unless the plain rule is used
+    float plain_threshold;
+};
+
+// From rays to pixels. A distorting lens adds a shift, from a table with this many nodes a side.
+enum { kLensNodes = 129 };
+struct Projection {
+    int width, height;
+    float fx, fy, cx, cy;
+    float inverse_fx, inverse_fy;
+    float first_node_x, first_node_y;
+    float nodes_per_x, nodes_per_y;
+};
+
+struct FusionSettings {
+    int first_x, first_y; // the part of the map that the frame can reach
+    int width, height;
+    float camera_x, camera_y; // from that part's top-left corner, in metres along x and y
+    float cell_size;
+    float rotation[9];
+    int frame_width, frame_height;
+    float frame_cells_per_metre;
+    float frame_left; // the y of the frame's row 0, in its cells
+    int samples;      // along each side of a cell
+    int hit, miss, least, greatest;
+};

@@ -1,0 +1,224 @@
+// Free space and occupancy maps from a depth or disparity map.
+//
+// The ground frame is that of ROS (REP 103): x forward, y left and z up, in metres, with its origin
+// on the ground under the camera. "Range" is x. Masks, grids and rows are the same on every device.
+#pragma once
+
+#include <ocellus/camera.hpp>
+#include <ocellus/depth.hpp>
+#include <ocellus/export.hpp>
+#include <ocellus/queue.hpp>
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace ocellus {
+
+/// The three states of masks and grids.
+constexpr std::uint8_t kOccupied = 0;
+constexpr std::uint8_t kUnknown = 127;
+constexpr std::uint8_t kFree = 255;
+
+enum class BoundaryMethod {
+    Viterbi,   ///< The cheapest path across all columns, which ignores small false matches.
+    Threshold, ///< Each column by itself stops at the first cluster of three obstacle pixels.
+};
+
+/// Classifies pixels with no ground model: obstacle where y <= `threshold` in the camera frame,
+/// else ground. Only the bottom round(`bottom_share` * height) rows count; the rest are unknown.
+struct PlainRule {
+    double threshold = 0.62; ///< Metres below the camera.
+    double bottom_share = 0.38;
+};
+
+/// Lengths are metres and angles degrees. The defaults are those of `road()`.
+struct OCELLUS_API FreeSpaceOptions {
+    /// A car with a stereo camera 0.5 to 4 m up.
+    static FreeSpaceOptions road() { return {}; }
+    /// A small robot with a depth camera 0.05 to 2.5 m up.
+    static FreeSpaceOptions indoor();
+
+    /// The grids reach this far forward: at most 2047 cells.
+    double max_range = 50;
+    /// The top-down map reaches this far to each side: at most 8192 cells.
+    double half_width = 25;
+    double cell_size = 0.2;
+
+    /// Lower things are ground.
+    double min_obstacle_height = 0.2;
+    /// Higher things do not block.
+    double clearance = 2;
+    /// Below this an obstacle stands on the ground, and above it hangs. Where an obstacle's lower
+    /// edge is beneath it, as a car's is, the free area in the picture runs on up to that edge.
+    /// Ranges and grids always stop at the obstacle.
+    double sill_height = 0.6;
+    /// What lies this far below the ground blocks too.
+    double min_drop = 0.2;
+    /// The ground may fall away by this much per metre to the side without being a drop.
+    double cross_fall = 0.04;
+    /// Viterbi takes a standing obstacle of fewer pixels for a false match. 8 to 1024.
+    int min_obstacle_pixels = 64;
+    /// The same for a hanging obstacle or a drop, in square metres facing the camera.
+    double min_hanging_area = 0.2;
+    /// The grids call a hole free if there is ground on both sides of it, at most this far apart.
+    double max_gap = 1;
+
+    /// The standard deviation of disparity input, in pixels.
+    double disparity_noise = 0.5;
+    /// That of depth input at 1 m. It is taken to grow with the square of the depth.
+    double depth_noise = 0.0013;
+
+    /// Each of these that is given is used in place of its estimate. Pitch is positive looking
+    /// down, at most 75; roll is positive with the right side down, at most 45.
+    std::optional<double> camera_height = {};
+    std::optional<double> pitch = {};
+    std::optional<double> roll = {};
+    /// A plane outside these bounds is not the ground.
+    double min_camera_height = 0.5;
+    double max_camera_height = 4;
+    double max_pitch = 20;
+    double max_roll = 15;
+
+    BoundaryMethod method = BoundaryMethod::Viterbi;
+    std::optional<PlainRule> plain_rule = {};
+};
+
+enum class GroundStatus : std::int32_t {
+    Found,        ///< The ground is in view, and agrees with whatever the options give.
+    Contradicted, ///< It is in view, but over 1 degree or 10% from a given value, which was used.
+    Assumed,      ///< Height, pitch and roll were all given and used, but no such ground was seen.
+    // From here on there is no ground frame: nothing is free, and both grids are unknown.
+    NotFound,
+    NoDepth,     ///< No sampled pixel has a measurement.
+    AbsurdDepth, ///< Most depths are under 5 cm or over 300 m, or the disparities exceed the width.
+};
+
+/// The camera's place over the ground, in metres and degrees.
+struct CameraStance {
+    float height, pitch, roll;
+};
+
+struct Ground {
+    GroundStatus status;
+    CameraStance camera;      ///< As used; zero without a ground frame.
+    CameraStance measured;    ///< As estimated; zero if no ground was seen.
+    float support;            ///< The share of the measured pixels in range that lie on the plane.
+    Float3 forward, left, up; ///< The ground frame's axes in the camera frame.
+
+    bool has_frame() const { return status <= GroundStatus::Assumed; }
+};
+
+/// One sentence for a person: what was found, or the likely cause if nothing was.
+OCELLUS_API std::string describe(const Ground& ground);
+
+/// What ends the free space of a column.
+enum class Ending : std::int32_t {
+    Unknown, ///< The column shows neither ground nor an obstacle.
+    Open,    ///< Nothing: the ground was seen as far as the range or the data goes.
+    Obstacle,
+    Drop,
+};
+
+/// One column of the picture. A row is -1, and a length 0, where there is none.
+struct Stixel {
+    Ending ending;
+    /// The free run of rows, both included: from the nearest ground seen up to the boundary.
+    std::int32_t near_row, far_row;
+    /// Where the obstacle meets the ground, and its top. Both are clamped to the picture.
+    std::int32_t foot_row, top_row;
+    /// The ranges between which ground was seen.
+    float near_range, free_range;
+    /// The boundary in the ground frame: the obstacle's foot, or else the end of the ground seen.
+    float x, y;
+    /// Of the obstacle's visible top.
+    float height;
+};
+
+/// The obstacle pixels over one cell of the polar grid. Each count stops at 32768.
+struct Evidence {
+    std::uint16_t standing;
+    std::uint16_t hanging; ///< Drops included.
+};
+
+/// Where a top-down map lies. As in ROS, x grows along the rows, row 0 is the edge of greatest y,
+/// and the origin is the map's lower-left corner.
+struct MapExtent {
+    Size size;
+    double cell_size = 0;
+    double origin_x = 0;
+    double origin_y = 0;
+};
+
+struct FreeSpace {
+    Buffer<Ground> ground; ///< One element.
+    /// Per pixel: kOccupied for obstacles and drops, kFree for ground, kUnknown for the rest.
+    Image<std::uint8_t> mask;
+    /// Per pixel: 255 in each column's free run, else 0.
+    Image<std::uint8_t> free;
+    Buffer<Stixel> stixels; ///< One per column.
+    /// The polar grid: column u, row k is the ground of the picture's column u, at ranges from k
+    /// to k + 1 cells. An obstacle counts in the column of the ground beneath it.
+    Image<Evidence> evidence;
+    /// Its states. Only ground seen in front of the boundary is free.
+    Image<std::uint8_t> polar;
+    /// The same from above, in the ground frame.
+    Image<std::uint8_t> map;
+    MapExtent extent;
+};
+
+/// Finds the ground and how far it is free. For disparity, `camera` is the rectified left camera.
+/// Empty input gives GroundStatus::NoDepth. Does not wait: download `ground` to learn the status.
+OCELLUS_API FreeSpace free_space(Queue& queue, const DepthView& depth, const Intrinsics& camera,
+                                 const FreeSpaceOptions& options = {}, FreeSpace reuse = {});
+
+/// From the camera frame to a world whose z is up: world = rotation * point + translation.
+struct Pose {
+    std::array<double, 9> rotation = {1, 0, 0, 0, 1, 0, 0, 0, 1}; ///< Row by row.
+    std::array<double, 3> translation = {0, 0, 0};
+};
+
+/// A map, on the lattice of `options.cell_size`, that holds the path and all that
+/// `free_space` can see from it. Throws InvalidArgument if that is over 2^28 cells.
+OCELLUS_API MapExtent extent_covering(const std::vector<Pose>& path,
+                                      const FreeSpaceOptions& options);
+
+/// Each is a probability that a cell is occupied.
+struct OccupancyOptions {
+    double hit = 0.7;  ///< When one frame calls it occupied.
+    double miss = 0.4; ///< When one frame calls it free.
+    /// Belief stays within these, so that the map can follow a change.
+    double min_probability = 0.12;
+    double max_probability = 0.97;
+};
+
+/// Log-odds occupancy on the device, fused from frames with known poses. No call waits.
+class OCELLUS_API OccupancyMap {
+public:
+    /// All unknown. At most 2^28 cells, of 2 bytes each.
+    OccupancyMap(Queue& queue, const MapExtent& extent, const OccupancyOptions& options = {});
+    ~OccupancyMap();
+    OccupancyMap(OccupancyMap&& other) noexcept;
+    OccupancyMap& operator=(OccupancyMap&& other) noexcept;
+
+    const MapExtent& extent() const;
+
+    /// Adds one frame's map. A frame without a ground frame changes nothing, and neither does one
+    /// whose ground the pose tilts by over 45 degrees. The map's cells may be up to 8 times as
+    /// wide as the frame's, or any amount narrower.
+    void integrate(Queue& queue, const FreeSpace& frame, const Pose& pose);
+
+    /// kOccupied where the probability is over a half, kFree where it is under, else kUnknown.
+    Image<std::uint8_t> states(Queue& queue, Image<std::uint8_t> reuse = {}) const;
+    /// ln(p / (1 - p)), in steps of 1/1024.
+    Image<float> log_odds(Queue& queue, Image<float> reuse = {}) const;
+
+private:
+    struct Body;
+    std::unique_ptr<Body> body_;
+};
+
+} // namespace ocellus

@@ -1,0 +1,60 @@
+#include "freespace/boundary.hpp"
+
+#include "runtime/operation.hpp"
+
+namespace ocellus::detail::freespace {
+namespace {
+
+Program boundary_program(Queue& queue) {
+    return shape(queue) == Shape::Cpu ? Program(queue, "freespace/boundary_cpu.cl")
+                                      : Program(queue, "freespace/boundary_gpu.cl");
+}
+
+} // namespace
+
+int state_stride(int states) {
+    return round_up(states, kStateBlock);
+}
+
+void cheapest_path(Queue& queue, const Buffer<std::uint16_t>& costs, int states,
+                   const Buffer<std::int32_t>& path) {
+    const auto columns = static_cast<int>(path.size());
+    const int stride = state_stride(states);
+    const auto moves = queue.buffer<std::uint8_t>(costs.size());
+    const auto cheapest = queue.buffer<std::uint16_t>(path.size());
+    const Program program = boundary_program(queue);
+    if (shape(queue) == Shape::Cpu) {
+        program.launch("find_path", tasks(1), costs, columns, states, stride, moves, cheapest,
+                       path);
+        return;
+    }
+    const std::size_t chunks = ceil_div(path.size(), kChunkColumns);
+    const auto entries = queue.buffer<std::uint16_t>(chunks * stride);
+    const auto exits = queue.buffer<std::uint16_t>(chunks * stride);
+    program.launch("sweep_chunks", groups(chunks), costs, columns, states, stride, moves, cheapest,
+                   entries, exits);
+    program.launch("join_chunks", groups(1), costs, columns, states, stride, moves, cheapest,
+                   entries, exits, path);
+}
+
+Buffer<std::int32_t> find_stops(Queue& queue, const ImageView<Evidence>& evidence,
+                                const GridSettings& grid, BoundaryMethod method) {
+    const int columns = evidence.width();
+    const int states = grid.cells + 1;
+    const int stride = state_stride(states);
+    const auto costs = queue.buffer<std::uint16_t>(static_cast<std::size_t>(columns) * stride);
+    auto stops = queue.buffer<std::int32_t>(columns);
+    const Program program = boundary_program(queue);
+    if (shape(queue) == Shape::Cpu) {
+        program.launch("weigh_states", tasks(ceil_div(columns, kCostLanes)), evidence, columns,
+                       grid, stride, costs, stops);
+    } else {
+        program.launch("weigh_states", groups(columns), evidence, grid, stride, costs, stops);
+    }
+    if (method == BoundaryMethod::Viterbi) {
+        cheapest_path(queue, costs, states, stops);
+    }
+    return stops;
+}
+
+} // namespace ocellus::detail::freespace
