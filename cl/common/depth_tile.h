@@ -1,6 +1,6 @@
 // Window operations on a depth map, written once for both shapes. A group keeps a tile and its
-// margin in local memory, and each work-item handles runs of LANES pixels: many work-items of one
-// lane on a GPU, one work-item of eight lanes on a CPU. The host's side is detail::DepthTiles.
+// margin in local memory, and each work-item handles runs of LANE_COUNT pixels: many work-items of
+// one lane on a GPU, one work-item of eight lanes on a CPU. The host's side is detail::DepthTiles.
 #pragma once
 
 #include "common/depth.h"
@@ -9,7 +9,7 @@
 #define TILE_STRIDE (TILE_WIDTH + 2 * TILE_MARGIN)
 #define TILE_ROWS (TILE_HEIGHT + 2 * MAX_RADIUS)
 
-#if LANES == 8
+#if LANE_COUNT == 8
 typedef float8 Lanes;
 typedef int8 LaneMask;
 #define LOAD_LANES(address) vload8(0, address)
@@ -31,9 +31,9 @@ INLINE Lanes lanes_sqrt(Lanes value) {
 #if ROUNDS_DIVISION
     return sqrt(value);
 #else
-    float lanes[LANES];
+    float lanes[LANE_COUNT];
     STORE_LANES(value, lanes);
-    for (int i = 0; i < LANES; ++i) {
+    for (int i = 0; i < LANE_COUNT; ++i) {
         lanes[i] = exact_sqrt(lanes[i]);
     }
     return LOAD_LANES(lanes);
@@ -50,16 +50,16 @@ INLINE int2 tile_origin(void) {
 INLINE void load_inverse_depth_tile(DEPTH_SOURCE(map), int radius, local float* tile) {
     const int2 corner = tile_origin() - (int2)(TILE_MARGIN, radius);
     const int count = (TILE_HEIGHT + 2 * radius) * TILE_STRIDE;
-    for (int i = local_index() * LANES; i < count; i += GROUP_SIZE * LANES) {
+    for (int i = local_index() * LANE_COUNT; i < count; i += GROUP_SIZE * LANE_COUNT) {
         const int x = corner.x + i % TILE_STRIDE;
         const int y = corner.y + i / TILE_STRIDE;
         STORE_LANES((Lanes)(0), tile + i);
         if (x < 0 || y < 0 || y >= map_format.height) {
             continue;
         }
-        if (x <= map_format.width - LANES) {
+        if (x <= map_format.width - LANE_COUNT) {
             STORE_LANES(lanes_inverse_depth_at(DEPTH_ARGS(map), x, y), tile + i);
-        } else if (LANES > 1) {
+        } else if (LANE_COUNT > 1) {
             for (int lane = 0; x + lane < map_format.width; ++lane) {
                 tile[i + lane] = inverse_depth_at(DEPTH_ARGS(map), x + lane, y);
             }

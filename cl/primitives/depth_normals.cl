@@ -105,8 +105,8 @@ INLINE Rays rays_from(DEPTH_SOURCE(map), float2 focal, int x, int y) {
                               (Lanes)(focal.y)};
         return pinhole;
     }
-    float fields[6][LANES];
-    for (int lane = 0; lane < LANES; ++lane) {
+    float fields[6][LANE_COUNT];
+    for (int lane = 0; lane < LANE_COUNT; ++lane) {
         const int column = min(x + lane, map_format.width - 1);
         const float2 ray = ray_at(DEPTH_ARGS(map), column, y);
         const float4 rates = pixels_per_ray(DEPTH_ARGS(map), column, y);
@@ -120,7 +120,7 @@ INLINE Rays rays_from(DEPTH_SOURCE(map), float2 focal, int x, int y) {
 }
 
 // The plane w = a x + b y + c, over rays (x, y), has the normal -(a, b, c).
-INLINE void solve_normals(WindowSums sums, Lanes own, Rays rays, float normals[3][LANES]) {
+INLINE void solve_normals(WindowSums sums, Lanes own, Rays rays, float normals[3][LANE_COUNT]) {
     // The first three are small integers, so the determinant of a single line is exactly 0.
     const Lanes xx = sums.count * sums.xx - sums.x * sums.x;
     const Lanes xy = sums.count * sums.xy - sums.x * sums.y;
@@ -148,14 +148,14 @@ GROUP_KERNEL void depth_to_normals(DEPTH_SOURCE(map), float2 focal, int radius, 
     load_inverse_depth_tile(DEPTH_ARGS(map), radius, tile);
     local_barrier();
 
-    const int first = local_index() * LANES;
-    for (int i = first; i < (TILE_HEIGHT + 2 * radius) * TILE_WIDTH; i += GROUP_SIZE * LANES) {
+    const int first = local_index() * LANE_COUNT;
+    for (int i = first; i < (TILE_HEIGHT + 2 * radius) * TILE_WIDTH; i += GROUP_SIZE * LANE_COUNT) {
         const int at = i / TILE_WIDTH * TILE_STRIDE + i % TILE_WIDTH + TILE_MARGIN;
         sum_row(tile + at, radius, max_step, row_sums + i);
     }
     local_barrier();
 
-    for (int i = first; i < TILE_HEIGHT * TILE_WIDTH; i += GROUP_SIZE * LANES) {
+    for (int i = first; i < TILE_HEIGHT * TILE_WIDTH; i += GROUP_SIZE * LANE_COUNT) {
         const int x = tile_origin().x + i % TILE_WIDTH;
         const int y = tile_origin().y + i / TILE_WIDTH;
         if (x >= map_format.width || y >= map_format.height) {
@@ -163,11 +163,11 @@ GROUP_KERNEL void depth_to_normals(DEPTH_SOURCE(map), float2 focal, int radius, 
         }
         local const float* pixel =
             tile + (i / TILE_WIDTH + radius) * TILE_STRIDE + i % TILE_WIDTH + TILE_MARGIN;
-        float found[3][LANES];
+        float found[3][LANE_COUNT];
         solve_normals(sum_window(pixel, row_sums + i + radius * TILE_WIDTH, radius, max_step),
                       LOAD_LANES(pixel), rays_from(DEPTH_ARGS(map), focal, x, y), found);
         global float* out = ROW(normals, y) + 3 * (size_t)x;
-        for (int lane = 0; lane < min(LANES, map_format.width - x); ++lane) {
+        for (int lane = 0; lane < min(LANE_COUNT, map_format.width - x); ++lane) {
             for (int axis = 0; axis < 3; ++axis) {
                 out[3 * lane + axis] = found[axis][lane];
             }

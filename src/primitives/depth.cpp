@@ -63,7 +63,7 @@ Defines tile_defines(const Queue& queue, Defines defines) {
     defines.insert(defines.end(), {{"TILE_WIDTH", kTile.width},
                                    {"TILE_HEIGHT", kTile.height},
                                    {"MAX_RADIUS", DepthTiles::kMaxRadius},
-                                   {"LANES", shape(queue) == Shape::Cpu ? kCpuLanes : 1}});
+                                   {"LANE_COUNT", shape(queue) == Shape::Cpu ? kCpuLanes : 1}});
     return defines;
 }
 
