@@ -1,0 +1,54 @@
+// Turns a layer's alpha, or its grey, into one bit a pixel.
+
+#include "common/picture.h"
+#include "voronoi/coverage.h"
+
+INLINE bool is_covered(Channel alpha) {
+#if PICTURE_BITS == 32
+    return alpha >= 0.5f;
+#else
+    return alpha >> (PICTURE_BITS - 1);
+#endif
+}
+
+INLINE uint covered_pixels(global const Channel* pixels, int count) {
+    uint word = 0;
+    for (int i = 0; i < count; ++i) {
+        word |= (uint)is_covered(pixels[(i + 1) * PICTURE_CHANNELS - 1]) << i;
+    }
+    return word;
+}
+
+// As covered_pixels for a whole strip, with the wide reads that a GPU needs.
+INLINE uint covered_aligned_pixels(global const uint4* pixels) {
+    enum { kPerRead = sizeof(uint4) / sizeof(Channel) / PICTURE_CHANNELS };
+    uint word = 0;
+#pragma unroll
+    for (int read = 0; read < kStripWidth / kPerRead; ++read) {
+        union {
+            uint4 whole;
+            Channel channels[kPerRead * PICTURE_CHANNELS];
+        } bytes = {pixels[read]};
+#pragma unroll
+        for (int i = 0; i < kPerRead; ++i) {
+            word |= (uint)is_covered(bytes.channels[(i + 1) * PICTURE_CHANNELS - 1])
+                    << (read * kPerRead + i);
+        }
+    }
+    return word;
+}
+
+// Neighbouring work-items take 8 rows of one strip and then the next strip.
+kernel void pack_coverage(PICTURE(picture), struct LayerBox box, global uint* restrict coverage) {
+    const int strip = get_global_id(0) / 8;
+    const int y = get_global_id(1) * 8 + get_global_id(0) % 8;
+    if (strip * kStripWidth >= box.width || y >= box.height) {
+        return;
+    }
+    global const Channel* pixels = ROW(picture, y) + strip * kStripWidth * PICTURE_CHANNELS;
+    const int count = last_column(box.width, strip) + 1;
+    coverage[box.first_word + strip * box.height + y] =
+        count == kStripWidth && (size_t)pixels % sizeof(uint4) == 0
+            ? covered_aligned_pixels((global const uint4*)pixels)
+            : covered_pixels(pixels, count);
+}

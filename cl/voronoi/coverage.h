@@ -1,0 +1,56 @@
+// Reads the layers' coverage.
+#pragma once
+
+#include "voronoi/layer_box.h"
+#include "voronoi/strip.h"
+
+// `x` and `y` count within the layer, and may be outside it.
+INLINE bool covers(global const uint* coverage, const struct LayerBox box, int x, int y) {
+    if ((uint)x >= (uint)box.width || (uint)y >= (uint)box.height) {
+        return false;
+    }
+    return coverage[box.first_word + (uint)x / kStripWidth * box.height + y] >> (x & 31) & 1;
+}
+
+// The layer's column for the canvas's column `x`. It is outside the layer from its width on.
+INLINE int layer_column(const struct LayerBox box, int canvas_width, int x) {
+    return x - box.x + (x < box.x ? canvas_width : 0);
+}
+
+// The coverage of 32 pixels of the layer's row `y`, from its column `x`, which may be outside it.
+INLINE uint coverage_from(global const uint* coverage, const struct LayerBox box, int x, int y) {
+    if (x <= -kStripWidth || x >= box.width) {
+        return 0;
+    }
+    const int strip = x >> 5;
+    const uint at = box.first_word + strip * box.height + y;
+    const uint low = strip >= 0 ? coverage[at] : 0;
+    const uint high = (strip + 1) * kStripWidth < box.width ? coverage[at + box.height] : 0;
+    return (uint)(upsample(high, low) >> (x & 31));
+}
+
+// The layer's coverage of a strip's row of the canvas.
+INLINE uint coverage_word(global const uint* coverage, const struct LayerBox box, int canvas_width,
+                          int strip, int y) {
+    if ((uint)(y - box.y) >= (uint)box.height) {
+        return 0;
+    }
+    const int x = strip * kStripWidth - box.x;
+    return (coverage_from(coverage, box, x, y - box.y) |
+            coverage_from(coverage, box, x + canvas_width, y - box.y)) &
+           column_mask(canvas_width, strip);
+}
+
+// The layers that may cover a pixel are members[first..end), in their own order.
+typedef struct {
+    int first;
+    int end;
+} Cell;
+
+// `members` starts with each cell's `first`, and one more entry.
+INLINE Cell cell_at(global const int* members, int canvas_width, int x, int y) {
+    const uint index =
+        (uint)y / kCellSize * CEIL_DIV(canvas_width, kCellSize) + (uint)x / kCellSize;
+    const Cell cell = {members[index], members[index + 1]};
+    return cell;
+}

@@ -1,0 +1,23 @@
+// Where a panorama's layers lie, for the host and the kernels. All layers' coverage is kept in one
+// buffer, and so are their depths and their weights.
+#pragma once
+
+enum {
+    // The canvas is cut into square cells of this side, each with a list of the layers that meet
+    // it. A multiple of the strips' width.
+    kCellSize = 128,
+};
+
+struct LayerBox {
+    int x;
+    int y;
+    int width;
+    int height;
+    // Its coverage, one bit a pixel: strip s and row y of the layer are word first_word + s *
+    // height + y.
+    unsigned int first_word;
+    // Its depths and weights, in packed rows, start at pixel kPixelsPerBlock * first_block.
+    unsigned int first_block;
+};
+
+enum { kPixelsPerBlock = 32 };

@@ -1,0 +1,26 @@
+// The metric that COST names. flat.h and sphere.h offer the same types and functions.
+#pragma once
+
+#include "common/arithmetic.h"
+#include "voronoi/strip.h"
+
+typedef struct {
+    struct Space space;
+    global const float* tables; // null unless it is the sphere
+} Metric;
+
+// A range of rows, with both ends. It is empty if first > last.
+typedef struct {
+    int first;
+    int last;
+} Rows;
+
+#if COST == COST_SPHERE
+#include "voronoi/sphere.h"
+#else
+#include "voronoi/flat.h"
+#endif
+
+INLINE Cost cost_between(const Metric metric, int gap, int site_y, int y) {
+    return cost_at(metric, across_of(metric, gap, site_y), site_y, y, 0);
+}

@@ -1,0 +1,7 @@
+#pragma once
+
+// Distance transforms, and the panorama seams and blending that rest on them.
+
+#include <ocellus/blender.hpp>
+#include <ocellus/distance.hpp>
+#include <ocellus/seams.hpp>

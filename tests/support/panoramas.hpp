@@ -1,0 +1,57 @@
+#pragma once
+
+// Layers of panoramas, and their true seams.
+
+#include "support/distances.hpp"
+
+#include <ocellus/seams.hpp>
+
+namespace ocellus::test {
+
+/// A layer that is 255 where it covers. It may run over the canvas's right edge.
+struct HostLayer {
+    Mask coverage;
+    int x = 0;
+    int y = 0;
+
+    /// Where a pixel of the canvas lies in the layer, if it is in its box.
+    std::optional<Pixel> locate(Size canvas, int canvas_x, int canvas_y) const;
+    bool covers(Size canvas, int canvas_x, int canvas_y) const;
+};
+
+/// The pixels of an equirectangular canvas within `radius` of a point, all in degrees.
+HostLayer spherical_cap(Size canvas, double longitude, double latitude, double radius);
+
+/// An ellipse that fills the box.
+HostLayer ellipse_layer(Rect box);
+
+/// Layers on the device, with the images that they view.
+struct DeviceLayers {
+    DeviceLayers(Queue& queue, const std::vector<HostLayer>& host_layers);
+
+    std::vector<Image<std::uint8_t>> images;
+    std::vector<Layer> layers;
+};
+
+/// The definition of seams, in double precision over brute-force distances.
+class TrueSeams {
+public:
+    TrueSeams(std::vector<HostLayer> layers, Size canvas, const Geometry& geometry);
+
+    /// Pi, or the canvas's diagonal.
+    double greatest_distance() const { return greatest_; }
+    /// Each layer's depth at a pixel, or -1 if it does not cover it.
+    std::vector<double> depths(int x, int y) const;
+    /// The weights for those depths. Where they are all 0, the first of the deepest takes all.
+    static std::vector<double> weights(const std::vector<double>& depths, double width,
+                                       double power);
+    std::vector<double> weights(const std::vector<double>& depths, double feather) const;
+
+private:
+    std::vector<HostLayer> layers_;
+    Size canvas_;
+    double greatest_;
+    std::vector<BruteForce> searches_;
+};
+
+} // namespace ocellus::test

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <ocellus/distance.hpp>
+
+namespace ocellus::test {
+
+inline Geometry geometry_of(Metric metric) {
+    Geometry geometry;
+    geometry.metric = metric;
+    return geometry;
+}
+
+/// The promised accuracy on the sphere, in radians.
+constexpr double kArcTolerance = 1e-5;
+
+} // namespace ocellus::test

@@ -1,0 +1,114 @@
+#include "bench/bench.hpp"
+#include "support/panoramas.hpp"
+#include "support/random.hpp"
+
+#include <ocellus/blender.hpp>
+
+#include <cmath>
+
+namespace ocellus::bench {
+namespace {
+
+constexpr Size kCanvas{8192, 4096};
+constexpr int kTotal = 255;
+
+/// The two lenses of a 360-degree camera.
+std::vector<test::HostLayer> opposite_caps() {
+    return {test::spherical_cap(kCanvas, 0, 0, 100), test::spherical_cap(kCanvas, 180, 0, 100)};
+}
+
+SeamOptions seam_options(DistanceMethod method) {
+    SeamOptions options;
+    options.geometry.metric = Metric::Sphere;
+    options.method = method;
+    options.feather = 50;
+    options.weight_total = kTotal;
+    return options;
+}
+
+/// Whether random pixels have the weights that brute force gives them, to a rounding.
+bool matches_brute_force(const std::vector<test::HostLayer>& caps, const SeamOptions& options,
+                         const HostImage<std::uint16_t>& first,
+                         const HostImage<std::uint16_t>& second) {
+    constexpr int kSamples = 2000;
+    const test::TrueSeams truth(caps, kCanvas, options.geometry);
+    test::Random random(1);
+    for (int i = 0; i < kSamples; ++i) {
+        const int x = random.integer(0, kCanvas.width - 1);
+        const int y = random.integer(0, kCanvas.height - 1);
+        const double expected = kTotal * truth.weights(truth.depths(x, y), options.feather)[0];
+        if (std::abs(first(x, y) - expected) > 0.6 || first(x, y) + second(x, y) != kTotal) {
+            return false;
+        }
+    }
+    return true;
+}
+
+void measure_seams(Row& row, DistanceMethod method) {
+    Queue& queue = row.queue();
+    const auto caps = opposite_caps();
+    const SeamOptions options = seam_options(method);
+    const test::DeviceLayers input(queue, caps);
+    Seams seams;
+    row.resident(
+        [&] { seams = find_seams(queue, input.layers, kCanvas, options, std::move(seams)); });
+    row.moves(kCanvas.area() * (2 + 3 * sizeof(std::uint16_t)));
+
+    const auto first = queue.download(seams.weights[0]);
+    const auto second = queue.download(seams.weights[1]);
+    row.check(matches_brute_force(caps, options, first, second), "weights equal brute force");
+    if (method == DistanceMethod::Exact) {
+        row.host([&] {
+            const test::DeviceLayers uploaded(queue, caps);
+            seams = find_seams(queue, uploaded.layers, kCanvas, options, std::move(seams));
+            queue.download(seams.weights[0], first);
+            queue.download(seams.weights[1], second);
+        });
+    }
+}
+
+/// One frame of a ring of six cameras, each of one colour, on a canvas of half the size.
+void measure_blend(Row& row, BlendMethod method) {
+    constexpr Size kFrame{kCanvas.width / 2, kCanvas.height / 2};
+    constexpr int kCameras = 6;
+    constexpr Size kView{kFrame.width / 4, kFrame.height / 2};
+    constexpr Rgb8 kColor{200, 120, 40};
+    Queue& queue = row.queue();
+    std::vector<test::HostLayer> ring;
+    std::vector<Image<Rgb8>> frames;
+    for (int i = 0; i < kCameras; ++i) {
+        ring.push_back(test::ellipse_layer(
+            {i * kFrame.width / kCameras, kFrame.height / 4, kView.width, kView.height}));
+        frames.push_back(queue.upload(HostImage<Rgb8>(kView, kColor)));
+    }
+    BlendOptions options;
+    options.seams = seam_options(DistanceMethod::Exact);
+    options.method = method;
+    const Blender blender(queue, test::DeviceLayers(queue, ring).layers, kFrame, options);
+    const std::vector<PictureView> pictures(frames.begin(), frames.end());
+    const auto panorama = queue.image<Rgba8>(kFrame);
+    row.resident([&] { blender.blend(queue, pictures, panorama); });
+    row.moves(kCameras * kView.area() * sizeof(Rgb8) + kFrame.area() * sizeof(Rgba8));
+
+    const auto pixels = queue.download(panorama);
+    const auto owners = queue.download(blender.seams().owners);
+    row.check(std::equal(pixels.begin(), pixels.end(), owners.begin(),
+                         [&](Rgba8 pixel, std::uint16_t owner) {
+                             return pixel.g == (owner == kNoOwner ? 0 : kColor.g);
+                         }),
+              "every covered pixel has the layers' colour");
+}
+
+void seam_workloads(Bench& bench) {
+    bench.row("seams-sphere", "", [](Row& row) { measure_seams(row, DistanceMethod::Exact); });
+    bench.row("seams-sphere", "jump flooding",
+              [](Row& row) { measure_seams(row, DistanceMethod::JumpFlooding); });
+    bench.row("blend-4096", "feather", [](Row& row) { measure_blend(row, BlendMethod::Feather); });
+    bench.row("blend-4096", "multiband",
+              [](Row& row) { measure_blend(row, BlendMethod::Multiband); });
+}
+
+const Registration kRegistered(seam_workloads);
+
+} // namespace
+} // namespace ocellus::bench
