@@ -1,4 +1,4 @@
-#include "ocellus/io/array.hpp"
+#include <ocellus/io/array.hpp>
 
 #include <array>
 

@@ -1,4 +1,4 @@
-#include "ocellus/io/file.hpp"
+#include <ocellus/io/file.hpp>
 
 #include <cerrno>
 #include <random>
@@ -44,15 +44,18 @@ std::FILE* open_named(const fs::path& file) {
 std::FILE* open_unnamed(const fs::path& folder) {
     constexpr mode_t kReadWriteForAll = 0666; // less the umask, like any new file
     static const bool can_name_later = access("/proc/self/fd", X_OK) == 0;
-    if (!can_name_later)
+    if (!can_name_later) {
         return nullptr;
+    }
     const int descriptor = open(folder.empty() ? "." : folder.c_str(),
                                 O_TMPFILE | O_WRONLY | O_CLOEXEC, kReadWriteForAll);
-    if (descriptor < 0)
+    if (descriptor < 0) {
         return nullptr;
+    }
     std::FILE* stream = fdopen(descriptor, "wb");
-    if (stream == nullptr)
+    if (stream == nullptr) {
         close(descriptor);
+    }
     return stream;
 }
 
@@ -89,42 +92,52 @@ void write_file(const fs::path& file, std::string_view bytes) {
 OutputFile::OutputFile(fs::path file)
     : file_(std::move(file)), temporary_(temporary_beside(file_)),
       stream_(open_unnamed(file_.parent_path())), unnamed_(stream_ != nullptr) {
-    if (!unnamed_)
+    if (!unnamed_) {
         stream_ = open_named(temporary_);
-    if (stream_ == nullptr)
+    }
+    if (stream_ == nullptr) {
         fail_to_write(file_, last_error());
+    }
 }
 
 OutputFile::~OutputFile() {
-    if (stream_ != nullptr)
+    if (stream_ != nullptr) {
         static_cast<void>(std::fclose(stream_));
+    }
     std::error_code ignored;
-    if (!temporary_.empty())
+    if (!temporary_.empty()) {
         fs::remove(temporary_, ignored);
+    }
 }
 
 void OutputFile::write(const void* data, std::size_t bytes) {
-    if (stream_ == nullptr)
+    if (stream_ == nullptr) {
         detail::fail(file_, "cannot be written after commit()");
+    }
     if (bytes != 0 && std::fwrite(data, 1, bytes, stream_) != bytes) {
         fail_to_write(file_, last_error());
     }
 }
 
 void OutputFile::commit() {
-    if (stream_ == nullptr)
+    if (stream_ == nullptr) {
         detail::fail(file_, "cannot be committed twice");
-    if (std::fflush(stream_) != 0 || std::ferror(stream_) != 0)
+    }
+    if (std::fflush(stream_) != 0 || std::ferror(stream_) != 0) {
         fail_to_write(file_, last_error());
+    }
     // A link cannot replace a file, so an unnamed one also goes by way of the temporary name.
-    if (unnamed_ && !give_name(stream_, temporary_))
+    if (unnamed_ && !give_name(stream_, temporary_)) {
         fail_to_write(file_, last_error());
-    if (std::fclose(std::exchange(stream_, nullptr)) != 0)
+    }
+    if (std::fclose(std::exchange(stream_, nullptr)) != 0) {
         fail_to_write(file_, last_error());
+    }
     std::error_code error;
     fs::rename(temporary_, file_, error);
-    if (error)
+    if (error) {
         fail_to_write(file_, error);
+    }
     temporary_.clear();
 }
 

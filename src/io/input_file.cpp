@@ -6,7 +6,7 @@
 #include <system_error>
 #include <utility>
 
-#include "ocellus/error.hpp"
+#include <ocellus/error.hpp>
 
 namespace ocellus::io::detail {
 
@@ -16,19 +16,23 @@ void fail(const std::filesystem::path& file, const std::string& cause) {
 
 InputFile::InputFile(std::filesystem::path file) : file_(std::move(file)) {
     std::error_code error;
-    if (std::filesystem::is_directory(file_, error))
+    if (std::filesystem::is_directory(file_, error)) {
         fail("is a folder, where a file is needed");
+    }
     size_ = std::filesystem::file_size(file_, error);
-    if (error)
+    if (error) {
         fail("cannot be read: " + error.message());
+    }
     stream_.open(file_, std::ios::binary);
-    if (!stream_)
+    if (!stream_) {
         fail("cannot be read: " + std::generic_category().message(errno));
+    }
 }
 
 void InputFile::require(std::uint64_t count, std::uint64_t item_bytes) const {
-    if (item_bytes == 0 || count <= remaining() / item_bytes)
+    if (item_bytes == 0 || count <= remaining() / item_bytes) {
         return;
+    }
     const std::string unit = item_bytes == 1 ? "" : " items of " + std::to_string(item_bytes);
     fail("is truncated: " + std::to_string(count) + unit + " bytes should follow, but only " +
          std::to_string(remaining()) + " bytes do");
@@ -72,8 +76,9 @@ bool host_is_little_endian() {
 
 void swap_bytes(void* items, std::size_t count, std::size_t item_bytes) {
     auto* item = static_cast<std::byte*>(items);
-    for (std::size_t i = 0; i < count; ++i, item += item_bytes)
+    for (std::size_t i = 0; i < count; ++i, item += item_bytes) {
         std::reverse(item, item + item_bytes);
+    }
 }
 
 } // namespace ocellus::io::detail

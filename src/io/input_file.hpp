@@ -17,9 +17,9 @@ class InputFile {
 public:
     explicit InputFile(std::filesystem::path file);
 
-    [[nodiscard]] const std::filesystem::path& path() const { return file_; }
-    [[nodiscard]] std::uint64_t size() const { return size_; }
-    [[nodiscard]] std::uint64_t remaining() const { return size_ - position_; }
+    const std::filesystem::path& path() const { return file_; }
+    std::uint64_t size() const { return size_; }
+    std::uint64_t remaining() const { return size_ - position_; }
 
     /// Fails as truncated unless `count` items of `item_bytes` remain. Safe from overflow.
     void require(std::uint64_t count, std::uint64_t item_bytes) const;

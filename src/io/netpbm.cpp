@@ -7,8 +7,8 @@
 
 #include "io/input_file.hpp"
 #include "io/text.hpp"
-#include "ocellus/io/array.hpp"
-#include "ocellus/io/file.hpp"
+#include <ocellus/io/array.hpp>
+#include <ocellus/io/file.hpp>
 
 namespace ocellus::io {
 namespace {
@@ -30,8 +30,9 @@ public:
         while (start != std::string::npos && text_[start] == '#') {
             start = text_.find_first_not_of(kBlanks, text_.find_first_of("\r\n", start));
         }
-        if (start == std::string::npos)
+        if (start == std::string::npos) {
             input_->fail("is truncated: more values should follow");
+        }
         end_ = std::min(text_.find_first_of(kBlanks, start), text_.size());
         return std::string_view(text_).substr(start, end_ - start);
     }
@@ -47,7 +48,7 @@ public:
         return static_cast<std::size_t>(value);
     }
 
-    [[nodiscard]] std::size_t consumed() const { return end_; }
+    std::size_t consumed() const { return end_; }
 
 private:
     const InputFile* input_;
@@ -108,8 +109,9 @@ Array read_netpbm(const std::filesystem::path& file, double* white) {
     const bool floats = magic == "Pf" || magic == "PF";
     const bool plain = magic == "P2" || magic == "P3";
     const bool color = magic == "PF" || magic == "P3" || magic == "P6";
-    if (!floats && !plain && magic != "P5" && magic != "P6")
+    if (!floats && !plain && magic != "P5" && magic != "P6") {
         input.fail("is not PGM, PPM or PFM");
+    }
 
     const std::size_t width = header.next_integer("width", 1, kMaxPicturePixels);
     const std::size_t height = header.next_integer("height", 1, kMaxPicturePixels);
@@ -118,25 +120,29 @@ Array read_netpbm(const std::filesystem::path& file, double* white) {
                    ", past the limit of " + std::to_string(kMaxPicturePixels) + " pixels");
     }
     Array picture{Element::Float32, {height, width}, {}};
-    if (color)
+    if (color) {
         picture.shape.push_back(3);
+    }
     const std::size_t count = width * height * (color ? 3 : 1);
 
     if (floats) {
         // Only the sign of the scale has an agreed meaning: the byte order.
         const double scale = detail::parse_number(header.next()).value_or(0);
-        if (scale == 0 || std::isnan(scale))
+        if (scale == 0 || std::isnan(scale)) {
             input.fail("has a damaged header: bad scale");
+        }
         input.skip(header.consumed());
         read_binary_body(input, count, scale < 0, picture);
         flip_rows(picture);
-        if (white != nullptr)
+        if (white != nullptr) {
             *white = 1;
+        }
         return picture;
     }
     const std::size_t greatest = header.next_integer("greatest value", 1, kMax16Bit);
-    if (white != nullptr)
+    if (white != nullptr) {
         *white = static_cast<double>(greatest);
+    }
     const bool wide = greatest > kMax8Bit;
     picture.element = wide ? Element::UInt16 : Element::UInt8;
     input.skip(header.consumed());
@@ -168,8 +174,9 @@ void write_netpbm(const std::filesystem::path& file, const ArrayView& picture) {
         const std::size_t source = floats ? height - 1 - y : y;
         std::copy_n(static_cast<const std::byte*>(picture.data) + source * row.size(), row.size(),
                     row.begin());
-        if (wide && detail::host_is_little_endian())
+        if (wide && detail::host_is_little_endian()) {
             detail::swap_bytes(row.data(), row.size() / 2, 2);
+        }
         output.write(row.data(), row.size());
     }
     output.commit();

@@ -9,8 +9,8 @@
 
 #include "io/input_file.hpp"
 #include "io/text.hpp"
-#include "ocellus/io/array.hpp"
-#include "ocellus/io/file.hpp"
+#include <ocellus/io/array.hpp>
+#include <ocellus/io/file.hpp>
 
 namespace ocellus::io {
 namespace {
@@ -44,17 +44,20 @@ constexpr std::array<TypeCode, 12> kTypeCodes{{{"u1", Element::UInt8},
                                                {kHalfCode, Element::UInt16}}};
 
 std::string read_dictionary(InputFile& input) {
-    if (input.peek(kMagic.size()) != kMagic)
+    if (input.peek(kMagic.size()) != kMagic) {
         input.fail("is not a NumPy .npy file");
+    }
     input.skip(kMagic.size());
     const bool first_version = input.read(2)[0] == 1;
     std::array<std::uint8_t, 4> digits{};
     input.read(digits.data(), first_version ? 2 : 4);
     std::size_t length = 0;
-    for (auto digit = digits.rbegin(); digit != digits.rend(); ++digit)
+    for (auto digit = digits.rbegin(); digit != digits.rend(); ++digit) {
         length = length * 256 + *digit;
-    if (length > kMaxHeaderBytes)
+    }
+    if (length > kMaxHeaderBytes) {
         input.fail("has a damaged header: it is too long");
+    }
     return input.read(length);
 }
 
@@ -62,8 +65,9 @@ std::string read_dictionary(InputFile& input) {
 std::string_view value_of(const InputFile& input, std::string_view dictionary,
                           const std::string& key) {
     const std::size_t colon = dictionary.find(':', dictionary.find(key));
-    if (colon == kNotFound)
+    if (colon == kNotFound) {
         input.fail("has a damaged header: no " + key);
+    }
     return detail::trim(dictionary.substr(colon + 1));
 }
 
@@ -71,8 +75,9 @@ std::string_view value_of(const InputFile& input, std::string_view dictionary,
 const TypeCode& parse_type(const InputFile& input, std::string_view description) {
     for (const TypeCode& type : kTypeCodes) {
         const bool quoted = description.size() > 4 && description[4] == description[0];
-        if (quoted && description.substr(2, 2) == type.code)
+        if (quoted && description.substr(2, 2) == type.code) {
             return type;
+        }
     }
     input.fail("holds values of type " +
                detail::excerpt(description.substr(0, description.find(','))) +
@@ -81,8 +86,9 @@ const TypeCode& parse_type(const InputFile& input, std::string_view description)
 
 std::vector<std::size_t> parse_shape(const InputFile& input, std::string_view tuple) {
     const std::size_t close = tuple.find(')');
-    if (close == kNotFound || tuple[0] != '(')
+    if (close == kNotFound || tuple[0] != '(') {
         input.fail("has a damaged header: bad shape");
+    }
     std::vector<std::size_t> shape;
     for (tuple = tuple.substr(1, close - 1); !(tuple = detail::trim(tuple)).empty();) {
         std::size_t extent = 0;
@@ -137,8 +143,9 @@ float half_to_float(std::uint16_t bits) {
     const int significand = exponent == 0 ? fraction : fraction + kFractionSteps;
     float size =
         std::ldexp(static_cast<float>(significand), std::max(exponent, 1) - kExponentOffset);
-    if (exponent == kSpecialExponent)
+    if (exponent == kSpecialExponent) {
         size = fraction == 0 ? HUGE_VALF : std::nanf("");
+    }
     return bits > std::numeric_limits<std::int16_t>::max() ? -size : size;
 }
 
@@ -164,8 +171,9 @@ std::string header_for(const ArrayView& array) {
     std::string dictionary = "{'descr': '";
     dictionary += element_bytes(array.element) == 1 ? '|' : host_byte_order();
     dictionary += std::string(type->code) + "', 'fortran_order': False, 'shape': (";
-    for (const std::size_t extent : array.shape)
+    for (const std::size_t extent : array.shape) {
         dictionary += std::to_string(extent) + ", ";
+    }
     dictionary += "), }";
 
     std::string header = std::string(kMagic) + '\1' + '\0';
@@ -195,19 +203,23 @@ Array read_npy(const std::filesystem::path& file) {
     if ((order == '<' || order == '>') && order != host_byte_order()) {
         detail::swap_bytes(array.bytes.data(), count, element_bytes(array.element));
     }
-    if (column_major)
+    if (column_major) {
         to_row_major(array);
-    if (type.code == kHalfCode)
+    }
+    if (type.code == kHalfCode) {
         widen_halves(array);
+    }
     return array;
 }
 
 void write_npy(const std::filesystem::path& file, const ArrayView& array) {
-    if (array.shape.size() > kMaxDimensions)
+    if (array.shape.size() > kMaxDimensions) {
         detail::fail(file, "cannot hold so many dimensions");
+    }
     std::size_t bytes = element_bytes(array.element);
-    for (const std::size_t extent : array.shape)
+    for (const std::size_t extent : array.shape) {
         bytes *= extent;
+    }
     OutputFile output(file);
     output.write(header_for(array));
     output.write(array.data, bytes);

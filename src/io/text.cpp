@@ -13,7 +13,7 @@
 #endif
 
 #include "io/input_file.hpp"
-#include "ocellus/io/file.hpp"
+#include <ocellus/io/file.hpp>
 
 namespace ocellus::io::detail {
 namespace {
@@ -41,10 +41,12 @@ std::optional<double> parse_with_decimal_point(std::string_view text) {
     const bool whole = error == std::errc() && stop == end;
 #else
     const std::string word = to_lower(text);
-    if (word == "nan" || word == "-nan")
+    if (word == "nan" || word == "-nan") {
         return std::nan("");
-    if (word == "inf" || word == "-inf")
+    }
+    if (word == "inf" || word == "-inf") {
         return word == "inf" ? HUGE_VAL : -HUGE_VAL;
+    }
     std::istringstream stream(word);
     stream.imbue(std::locale::classic());
     const bool whole = (stream >> value) && stream.eof();
@@ -94,8 +96,9 @@ void split(std::string_view text, char separator, std::vector<std::string_view>&
     while (!text.empty()) {
         const std::size_t end = find_separator(text, separator);
         const std::string_view field = trim(text.substr(0, end));
-        if (!field.empty() || !is_blank(separator))
+        if (!field.empty() || !is_blank(separator)) {
             fields.push_back(unquote(field));
+        }
         text.remove_prefix(end == kNotFound ? text.size() : end + 1);
     }
 }
@@ -123,18 +126,22 @@ char separator_of(std::string_view line) {
     const auto has = [&](char c) {
         return line.find(c) != kNotFound && find_separator(line, c) != kNotFound;
     };
-    if (has(';'))
+    if (has(';')) {
         return ';';
-    if (has(',') && !commas_are_decimal(line))
+    }
+    if (has(',') && !commas_are_decimal(line)) {
         return ',';
+    }
     return has('\t') && spaces_belong_to_names(line) ? '\t' : ' ';
 }
 
 std::string_view without_comment(std::string_view line) {
-    if (starts_with(line, "#") || starts_with(line, "%") || starts_with(line, "//"))
+    if (starts_with(line, "#") || starts_with(line, "%") || starts_with(line, "//")) {
         return {};
-    if (line.find('#') == kNotFound)
+    }
+    if (line.find('#') == kNotFound) {
         return line;
+    }
     // "shot #2.png" is a name, not a comment.
     const std::size_t mark = find_unquoted(line, [&](std::size_t i) {
         return line[i] == '#' && is_blank(line[i - 1]) &&
@@ -144,8 +151,9 @@ std::string_view without_comment(std::string_view line) {
 }
 
 void normalise_line_ends(std::string& text) {
-    if (text.find('\r') == kNotFound)
+    if (text.find('\r') == kNotFound) {
         return;
+    }
     std::size_t kept = 0;
     for (std::size_t i = 0; i < text.size(); ++i) {
         if (text[i] != '\r') {
@@ -164,38 +172,45 @@ std::string read_text(const std::filesystem::path& file, std::uint64_t max_bytes
     if (text.find('\0') != kNotFound) {
         fail(file, "is binary data or UTF-16, where text is needed; save it as UTF-8");
     }
-    if (starts_with(text, kByteOrderMark))
+    if (starts_with(text, kByteOrderMark)) {
         text.erase(0, kByteOrderMark.size());
+    }
     normalise_line_ends(text);
     return text;
 }
 
 std::string_view trim(std::string_view text) {
-    while (!text.empty() && is_blank(text.front()))
+    while (!text.empty() && is_blank(text.front())) {
         text.remove_prefix(1);
-    while (!text.empty() && is_blank(text.back()))
+    }
+    while (!text.empty() && is_blank(text.back())) {
         text.remove_suffix(1);
+    }
     return text;
 }
 
 std::string to_lower(std::string_view text) {
     std::string lower(text);
     for (char& c : lower) {
-        if (c >= 'A' && c <= 'Z')
+        if (c >= 'A' && c <= 'Z') {
             c = static_cast<char>(c - 'A' + 'a');
+        }
     }
     return lower;
 }
 
 std::optional<double> parse_number(std::string_view text) {
     text = unquote(trim(text));
-    if (starts_with(text, "+") && !starts_with(text, "+-"))
+    if (starts_with(text, "+") && !starts_with(text, "+-")) {
         text.remove_prefix(1);
-    if (text.empty() || text.size() > kMaxNumberLength)
+    }
+    if (text.empty() || text.size() > kMaxNumberLength) {
         return std::nullopt;
+    }
     const std::size_t comma = text.find(',');
-    if (comma == kNotFound)
+    if (comma == kNotFound) {
         return parse_with_decimal_point(text);
+    }
     std::string with_point(text);
     with_point[comma] = '.';
     return parse_with_decimal_point(with_point);
@@ -208,16 +223,18 @@ std::optional<std::vector<double>> parse_numbers(std::string_view text) {
     };
     std::replace_if(list.begin(), list.end(), is_punctuation, ' ');
     const bool lone_number = text.find('[') == kNotFound && parse_number(list).has_value();
-    if (!lone_number && !commas_are_decimal(list))
+    if (!lone_number && !commas_are_decimal(list)) {
         std::replace(list.begin(), list.end(), ',', ' ');
+    }
 
     std::vector<std::string_view> words;
     split(list, ' ', words);
     std::vector<double> values;
     for (const std::string_view word : words) {
         const std::optional<double> value = parse_number(word);
-        if (!value)
+        if (!value) {
             return std::nullopt;
+        }
         values.push_back(*value);
     }
     return values;
@@ -240,8 +257,9 @@ std::string excerpt(std::string_view text) {
 
 TextReader::TextReader(std::filesystem::path file, std::string_view text)
     : file_(std::move(file)), rest_(text) {
-    if (starts_with(rest_, kByteOrderMark))
+    if (starts_with(rest_, kByteOrderMark)) {
         rest_.remove_prefix(kByteOrderMark.size());
+    }
 }
 
 bool TextReader::next() {
@@ -253,10 +271,12 @@ bool TextReader::next() {
 
         fields_.clear();
         split(line_, separator_of(line_), fields_);
-        while (!fields_.empty() && fields_.back().empty())
+        while (!fields_.empty() && fields_.back().empty()) {
             fields_.pop_back();
-        if (!fields_.empty())
+        }
+        if (!fields_.empty()) {
             return true;
+        }
     }
     return false;
 }
@@ -271,18 +291,21 @@ double TextReader::number(std::size_t field) const {
              " has " + std::to_string(fields_.size()));
     }
     const std::optional<double> value = parse_number(fields_[field]);
-    if (!value)
+    if (!value) {
         fail(excerpt(fields_[field]) + " is not a number");
+    }
     return *value;
 }
 
 std::int64_t TextReader::integer(std::size_t field) const {
     constexpr double kLargestExactInteger = 0x1p53;
     const double value = number(field);
-    if (value != std::floor(value))
+    if (value != std::floor(value)) {
         fail(excerpt(fields_[field]) + " is not a whole number");
-    if (std::abs(value) > kLargestExactInteger)
+    }
+    if (std::abs(value) > kLargestExactInteger) {
         fail(excerpt(fields_[field]) + " is too large");
+    }
     return static_cast<std::int64_t>(value);
 }
 

@@ -52,22 +52,22 @@ public:
     bool next();
 
     /// The current line, trimmed and without its comment.
-    [[nodiscard]] std::string_view line() const { return line_; }
-    [[nodiscard]] std::size_t line_number() const { return line_number_; }
+    std::string_view line() const { return line_; }
+    std::size_t line_number() const { return line_number_; }
 
     /// All that follows the current line, such as the binary body after a header.
-    [[nodiscard]] std::string_view rest() const { return rest_; }
+    std::string_view rest() const { return rest_; }
 
     /// The line split at semicolons, tabs, commas or blanks, whichever it uses, and unquoted.
     /// A comma is decimal where another separator is in use: "1,5;2" and "1,5 2" have two fields.
-    [[nodiscard]] const std::vector<std::string_view>& fields() const { return fields_; }
+    const std::vector<std::string_view>& fields() const { return fields_; }
 
-    [[nodiscard]] bool is_number(std::size_t field) const;
+    bool is_number(std::size_t field) const;
 
     /// These throw a FileError with the line and the value if the field is missing or is no number.
-    [[nodiscard]] double number(std::size_t field) const;
-    [[nodiscard]] std::int64_t integer(std::size_t field) const;
-    [[nodiscard]] std::vector<double> numbers(std::size_t first_field = 0) const;
+    double number(std::size_t field) const;
+    std::int64_t integer(std::size_t field) const;
+    std::vector<double> numbers(std::size_t first_field = 0) const;
 
     /// Throws FileError "FILE: line N: cause".
     [[noreturn]] void fail(const std::string& cause) const;

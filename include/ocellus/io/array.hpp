@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "ocellus/export.hpp"
+#include <ocellus/export.hpp>
 
 namespace ocellus::io {
 
@@ -59,17 +59,17 @@ struct OCELLUS_IO_API Array {
     std::vector<std::size_t> shape;
     std::vector<std::byte> bytes;
 
-    [[nodiscard]] std::size_t count() const { return bytes.size() / element_bytes(element); }
-    [[nodiscard]] ArrayView view() const { return {element, bytes.data(), shape}; }
+    std::size_t count() const { return bytes.size() / element_bytes(element); }
+    ArrayView view() const { return {element, bytes.data(), shape}; }
 
     /// The values, or nullptr if they are not of type T.
-    template <class T> [[nodiscard]] const T* data() const {
+    template <class T> const T* data() const {
         const void* values = bytes.data();
         return element == element_of<T>() ? static_cast<const T*>(values) : nullptr;
     }
 
     /// A copy of the values, whatever their type.
-    [[nodiscard]] std::vector<double> to_doubles() const;
+    std::vector<double> to_doubles() const;
 };
 
 /// Reads either byte order and Fortran order. Booleans become uint8, float16 becomes float32.

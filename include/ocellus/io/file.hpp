@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-#include "ocellus/export.hpp"
+#include <ocellus/export.hpp>
 
 namespace ocellus::io {
 
