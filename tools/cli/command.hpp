@@ -1,0 +1,184 @@
+// How a command is written. Each is one file in commands/ that registers itself:
+//
+//     class Invert final : public FileCommand {
+//       void declare(Options& options) override {
+//         options.inputs(FileKind::PictureOrVideo, "Pictures");
+//         options.add("--gain", gain_, "Factor on the result").range(0, 10);
+//         options.output("negative.png", "the inverted picture");
+//       }
+//       void process(Job& job) override {
+//         const cv::Mat picture = job.picture();
+//         const cv::Mat negative = job.on_device([&](Queue& queue) {
+//           return to_mat(queue, invert(queue, upload_picture(queue, picture), gain_));
+//         });
+//         write_picture(job.output("negative.png"), negative);
+//         job.preview([&] { return to_display(negative); });
+//       }
+//       float gain_ = 1;
+//     };
+//     const Registration<Invert> kInvert("invert", "Negatives of pictures");
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include <opencv2/core/mat.hpp>
+
+#include "cli/options.hpp"
+#include <ocellus/queue.hpp>
+
+namespace ocellus::cli {
+
+class Engine;
+struct CommonOptions;
+struct Input;
+
+enum class ExitStatus { Done = 0, InputsFailed = 1, BadUsage = 2, NoDevice = 3 };
+
+/// Tells the user something, on standard error. The same text is shown only once in a run.
+void note(const std::string& text);
+
+/// Lends the device's queue to one thread at a time.
+class DeviceAccess {
+public:
+    DeviceAccess() = default;
+    virtual ~DeviceAccess() = default;
+    DeviceAccess(const DeviceAccess&) = delete;
+    DeviceAccess& operator=(const DeviceAccess&) = delete;
+    DeviceAccess(DeviceAccess&&) = delete;
+    DeviceAccess& operator=(DeviceAccess&&) = delete;
+
+    /// Calls `work(Queue&)` and returns its result. Others wait meanwhile, so only upload, compute
+    /// and download in it. It is also the place to touch state that a command's jobs share.
+    template <class Work> auto on_device(Work&& work) {
+        using Result = std::invoke_result_t<Work, Queue&>;
+        if constexpr (std::is_void_v<Result>) {
+            lend_queue(work);
+        } else {
+            std::optional<Result> result;
+            lend_queue([&](Queue& queue) { result.emplace(work(queue)); });
+            return std::move(result).value();
+        }
+    }
+
+private:
+    virtual void lend_queue(const std::function<void(Queue&)>& work) = 0;
+};
+
+/// One input file, or one frame of a video. The jobs' first on_device() calls run in input order.
+class Job final : public DeviceAccess {
+public:
+    struct Frame {
+        std::size_t number = 0;
+        cv::Mat pixels;
+    };
+
+    Job(Engine& engine, const Input& input, std::size_t turn, std::optional<Frame> frame);
+    ~Job() override;
+    Job(const Job&) = delete;
+    Job& operator=(const Job&) = delete;
+    Job(Job&&) = delete;
+    Job& operator=(Job&&) = delete;
+
+    const Input& input() const { return *input_; }
+    const std::filesystem::path& file() const;
+    /// The file's place among all inputs, from 0, whatever the shard.
+    std::size_t index() const;
+    std::optional<std::size_t> frame_number() const;
+    /// The NAME of its outputs.
+    std::string name() const;
+    /// The file, and the frame if any, for messages.
+    std::string label() const;
+
+    /// read_picture(file()), or the video's frame.
+    cv::Mat picture() const;
+
+    /// DIR/NAME.what, whose folder exists. Throws if it is an input.
+    std::filesystem::path output(const std::string& what) const;
+
+    /// Writes what `draw` returns as NAME.preview.jpg. With --no-preview it is not called.
+    void preview(const std::function<cv::Mat()>& draw) const;
+    bool wants_preview() const;
+
+private:
+    void lend_queue(const std::function<void(Queue&)>& work) override;
+
+    Engine* engine_;
+    const Input* input_;
+    std::optional<std::size_t> turn_;
+    std::optional<Frame> frame_;
+};
+
+/// The run as a whole, for commands that join their inputs.
+class Run final : public DeviceAccess {
+public:
+    explicit Run(Engine& engine) : engine_(&engine) {}
+
+    /// All inputs in order, as Job::index() counts them.
+    std::vector<std::filesystem::path> files() const;
+
+    /// DIR/name, and DIR/NAME.what for the input of that index. They throw if it is an input.
+    std::filesystem::path output(const std::string& name) const;
+    std::filesystem::path output(std::size_t index, const std::string& what) const;
+    bool wants_preview() const;
+
+    /// Calls `work(0)` to `work(count - 1)` on the worker threads, and rethrows the first failure.
+    void in_parallel(std::size_t count, const std::function<void(std::size_t)>& work) const;
+
+private:
+    void lend_queue(const std::function<void(Queue&)>& work) override;
+
+    Engine* engine_;
+};
+
+class Command {
+public:
+    Command() = default;
+    virtual ~Command() = default;
+    Command(const Command&) = delete;
+    Command& operator=(const Command&) = delete;
+    Command(Command&&) = delete;
+    Command& operator=(Command&&) = delete;
+
+    virtual void declare(Options& options) = 0;
+    virtual ExitStatus execute(const Options& options, const CommonOptions& common) = 0;
+};
+
+/// A command of the form `ocellus COMMAND INPUT... -o DIR`.
+class FileCommand : public Command {
+public:
+    /// Once, before any input is read: check options against each other, read what all inputs
+    /// share. A UsageError, InvalidArgument or FileError from here ends the run with status 2.
+    virtual void prepare(Run& /*run*/) {}
+
+    /// For each input, on several threads at once. An exception fails this input alone.
+    virtual void process(Job& job) = 0;
+
+    /// Once, after the last input, if any succeeded: write the joint outputs.
+    virtual void finish(Run& /*run*/) {}
+
+    ExitStatus execute(const Options& options, const CommonOptions& common) final;
+};
+
+struct CommandEntry {
+    const char* name;
+    const char* summary;
+    std::unique_ptr<Command> (*create)();
+};
+
+std::vector<CommandEntry>& registered_commands();
+
+template <class T> struct Registration {
+    Registration(const char* name, const char* summary) noexcept {
+        registered_commands().push_back(
+            {name, summary, []() -> std::unique_ptr<Command> { return std::make_unique<T>(); }});
+    }
+};
+
+} // namespace ocellus::cli

@@ -1,0 +1,43 @@
+#include "cli/engine/interruption.hpp"
+
+#include <atomic>
+#include <csignal>
+#include <cstdlib>
+#include <initializer_list>
+
+namespace ocellus::cli {
+namespace {
+
+std::atomic<int> received{0}; // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
+
+extern "C" void remember_signal(int signal) {
+    received = signal;
+    static_cast<void>(std::signal(signal, SIG_DFL));
+}
+
+} // namespace
+
+void watch_for_interruption() {
+    for (const int signal : {SIGINT, SIGTERM}) {
+        static_cast<void>(std::signal(signal, remember_signal));
+    }
+#ifdef SIGXFSZ
+    // A limit on file size then fails one write, as a full disk does.
+    static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
+#endif
+}
+
+bool interrupted() {
+    return received != 0;
+}
+
+void end_if_interrupted() {
+    if (!interrupted()) {
+        return;
+    }
+    static_cast<void>(std::signal(received, SIG_DFL));
+    static_cast<void>(std::raise(received));
+    std::_Exit(EXIT_FAILURE);
+}
+
+} // namespace ocellus::cli

@@ -1,0 +1,66 @@
+#include "cli/file_kind.hpp"
+
+#include <string>
+#include <string_view>
+
+#include "io/text.hpp"
+
+namespace ocellus::cli {
+namespace {
+
+constexpr std::string_view kLosslessMaps = ".png .tif .tiff .pgm .pnm .pfm .exr ";
+// The last four cannot be read, but they are pictures: to pass over them in silence would mislead.
+constexpr std::string_view kOtherPictures =
+    ".jpg .jpeg .jpe .jfif .webp .bmp .ppm .pbm .jp2 .hdr .gif .heic .heif .avif ";
+constexpr std::string_view kVideos = ".mp4 .m4v .mov .avi .mkv .webm .mpg .mpeg .wmv .mts .ogv ";
+constexpr std::string_view kClouds = ".pcd .ply .bin .npy .xyz .csv .pts ";
+constexpr std::string_view kCalibrations = ".yaml .yml .json .txt .xml ";
+
+bool listed(const std::filesystem::path& file, std::string_view extensions) {
+    const std::string extension = io::detail::to_lower(file.extension().u8string());
+    return !extension.empty() && extensions.find(extension + ' ') != std::string_view::npos;
+}
+
+} // namespace
+
+bool is_video(const std::filesystem::path& file) {
+    return listed(file, kVideos);
+}
+
+bool has_kind(const std::filesystem::path& file, FileKind kind) {
+    const bool picture = listed(file, kLosslessMaps) || listed(file, kOtherPictures);
+    switch (kind) {
+    case FileKind::PictureOrVideo:
+        return picture || is_video(file);
+    case FileKind::Picture:
+        return picture;
+    case FileKind::Mask:
+        return picture || listed(file, ".npy ");
+    case FileKind::Depth:
+        return listed(file, kLosslessMaps) || listed(file, ".npy ");
+    case FileKind::Cloud:
+        return listed(file, kClouds);
+    case FileKind::Calibration:
+        return listed(file, kCalibrations);
+    }
+    return false;
+}
+
+const char* plural_name(FileKind kind) {
+    switch (kind) {
+    case FileKind::PictureOrVideo:
+        return "pictures or videos";
+    case FileKind::Picture:
+    case FileKind::Mask:
+        return "pictures";
+    case FileKind::Depth:
+        return "depth or disparity maps";
+    case FileKind::Cloud:
+        return "point clouds";
+    case FileKind::Calibration:
+        return "calibration files";
+    }
+    return "files";
+}
+
+} // namespace ocellus::cli

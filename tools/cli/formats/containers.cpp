@@ -1,0 +1,126 @@
+// The little that is read of PNG, WebP and EXIF beside the pixels.
+#include <array>
+
+#include <opencv2/core.hpp>
+
+#include "cli/formats/formats.hpp"
+#include "io/input_file.hpp"
+#include <ocellus/io/array.hpp>
+
+namespace ocellus::cli {
+namespace {
+
+using io::detail::fail;
+
+enum class ByteOrder { Big, Little };
+
+// Reads as zeros past the end, so that a damaged block needs no check at every step.
+std::uint64_t number_at(std::string_view bytes, std::uint64_t offset, std::size_t length,
+                        ByteOrder order) {
+    std::uint64_t value = 0;
+    for (std::size_t i = 0; i < length && offset + length <= bytes.size(); ++i) {
+        const std::size_t place = order == ByteOrder::Big ? i : length - 1 - i;
+        value = value * 256 + static_cast<unsigned char>(bytes[offset + place]);
+    }
+    return value;
+}
+
+} // namespace
+
+int exif_orientation(std::string_view exif) {
+    constexpr std::string_view kPrefix("Exif\0\0", 6);
+    constexpr std::uint64_t kOrientationTag = 0x112;
+    constexpr std::uint64_t kEntryBytes = 12;
+    constexpr std::uint64_t kValueOffset = 8;
+    constexpr std::uint64_t kLastOrientation = 8;
+    if (exif.substr(0, kPrefix.size()) == kPrefix) {
+        exif.remove_prefix(kPrefix.size());
+    }
+    const ByteOrder order = exif.substr(0, 2) == "II" ? ByteOrder::Little : ByteOrder::Big;
+    const std::uint64_t directory = number_at(exif, 4, 4, order);
+    const std::uint64_t entries = number_at(exif, directory, 2, order);
+    for (std::uint64_t i = 0; i < entries; ++i) {
+        const std::uint64_t entry = directory + 2 + i * kEntryBytes;
+        if (number_at(exif, entry, 2, order) == kOrientationTag) {
+            const std::uint64_t value = number_at(exif, entry + kValueOffset, 2, order);
+            return value >= kUpright && value <= kLastOrientation ? static_cast<int>(value)
+                                                                  : kUpright;
+        }
+    }
+    return kUpright;
+}
+
+cv::Mat turn_upright(const cv::Mat& pixels, int orientation) {
+    // Orientations 5 to 8 are 1 to 4 after a transposition. These are cv::flip's codes for 2 to 4.
+    constexpr std::array<int, 3> kFlips{1, -1, 0};
+    cv::Mat upright = orientation > 4 ? cv::Mat(pixels.t()) : pixels;
+    const int flip = (orientation - 1) % 4;
+    if (flip > 0) {
+        cv::flip(upright, upright, kFlips.at(static_cast<std::size_t>(flip - 1)));
+    }
+    return upright;
+}
+
+int inspect_png(const std::filesystem::path& file, std::string_view bytes) {
+    constexpr std::uint64_t kSignatureBytes = 8;
+    constexpr std::uint64_t kChunkHeaderBytes = 8;
+    constexpr std::uint64_t kChecksumBytes = 4;
+    int orientation = kUpright;
+    for (std::uint64_t chunk = kSignatureBytes; chunk + kChunkHeaderBytes <= bytes.size();) {
+        const std::uint64_t length = number_at(bytes, chunk, 4, ByteOrder::Big);
+        const std::string_view type = bytes.substr(chunk + 4, 4);
+        const std::string_view body = bytes.substr(chunk + kChunkHeaderBytes, length);
+        if (type == "IEND") {
+            return orientation;
+        }
+        if (type == "eXIf") {
+            orientation = exif_orientation(body);
+        }
+        if (type == "IHDR") {
+            check_picture_size(file, number_at(body, 0, 4, ByteOrder::Big),
+                               number_at(body, 4, 4, ByteOrder::Big));
+        }
+        chunk += kChunkHeaderBytes + length + kChecksumBytes;
+    }
+    fail(file, "is a truncated PNG file");
+}
+
+int inspect_webp(const std::filesystem::path& file, std::string_view bytes) {
+    constexpr std::uint64_t kChunkHeaderBytes = 8;
+    constexpr std::uint64_t kFirstChunk = 12;
+    if (kChunkHeaderBytes + number_at(bytes, 4, 4, ByteOrder::Little) > bytes.size()) {
+        fail(file, "is a truncated WebP file");
+    }
+    for (std::uint64_t chunk = kFirstChunk; chunk + kChunkHeaderBytes <= bytes.size();) {
+        const std::uint64_t length = number_at(bytes, chunk + 4, 4, ByteOrder::Little);
+        if (bytes.substr(chunk, 4) == "EXIF") {
+            return exif_orientation(bytes.substr(chunk + kChunkHeaderBytes, length));
+        }
+        chunk += kChunkHeaderBytes + length + length % 2;
+    }
+    return kUpright;
+}
+
+void check_picture_size(const std::filesystem::path& file, std::uint64_t width,
+                        std::uint64_t height) {
+    if (width != 0 && height > io::kMaxPicturePixels / width) {
+        fail(file, "is " + std::to_string(width) + "x" + std::to_string(height) +
+                       ", past the limit of " + std::to_string(io::kMaxPicturePixels) + " pixels");
+    }
+}
+
+cv::Mat from_rgb_order(const cv::Mat& pixels) {
+    if (pixels.channels() == 1) {
+        return pixels;
+    }
+    constexpr std::array<int, 8> kFromGreyAlpha{0, 0, 0, 1, 0, 2, 1, 3};
+    constexpr std::array<int, 8> kFromRgba{2, 0, 1, 1, 0, 2, 3, 3};
+    const int channels = pixels.channels() == 3 ? 3 : 4;
+    cv::Mat ordered(pixels.size(), CV_MAKETYPE(pixels.depth(), channels));
+    cv::mixChannels(&pixels, 1, &ordered, 1,
+                    pixels.channels() == 2 ? kFromGreyAlpha.data() : kFromRgba.data(),
+                    static_cast<std::size_t>(channels));
+    return ordered;
+}
+
+} // namespace ocellus::cli

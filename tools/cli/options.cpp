@@ -1,0 +1,168 @@
+#include "cli/options.hpp"
+
+#include <algorithm>
+
+#include "io/text.hpp"
+
+namespace ocellus::cli {
+namespace {
+
+std::vector<std::string> split_list(const std::string& text) {
+    std::vector<std::string> items(1);
+    for (const char c : text) {
+        if (std::string_view(",xX;").find(c) == std::string_view::npos) {
+            items.back() += c;
+        } else {
+            items.emplace_back();
+        }
+    }
+    return items;
+}
+
+std::string range_text(const Option& option) {
+    if (!option.zero_is_allowed) {
+        return "greater than 0";
+    }
+    if (std::isinf(option.most)) {
+        return "at least " + number_text(option.least);
+    }
+    return "from " + number_text(option.least) + " to " + number_text(option.most);
+}
+
+} // namespace
+
+Option& Option::range(double low, double high) {
+    least = low;
+    most = high;
+    return *this;
+}
+
+Option& Option::positive() {
+    zero_is_allowed = false;
+    return range(0);
+}
+
+Option& Option::required() {
+    is_required = true;
+    return *this;
+}
+
+Option& Option::excludes(std::string other) {
+    excluded.push_back(std::move(other));
+    return *this;
+}
+
+Option& Option::needs(std::string other) {
+    needed.push_back(std::move(other));
+    return *this;
+}
+
+Option& Option::shown_as(std::string name) {
+    value_name = std::move(name);
+    return *this;
+}
+
+bool Option::allows(double value) const {
+    return std::isfinite(value) && value >= least && value <= most &&
+           (zero_is_allowed || value != 0);
+}
+
+std::vector<double> Option::numbers(const std::string& text, std::size_t count, bool whole) const {
+    const std::vector<std::string> items = count == 1 ? std::vector{text} : split_list(text);
+    if (items.size() != count) {
+        throw UsageError("'" + text + "' is not of the form " + value_name);
+    }
+    std::vector<double> values;
+    for (const std::string& item : items) {
+        // In a count, "1,000" is more likely a thousand than one.
+        const bool ambiguous = whole && item.find(',') != std::string::npos;
+        const double value = io::detail::parse_number(item).value_or(NAN);
+        if (!std::isfinite(value) || ambiguous || (whole && value != std::floor(value))) {
+            throw UsageError("'" + item + "' is not a " + (whole ? "whole number" : "number"));
+        }
+        if (!allows(value)) {
+            throw UsageError("must be " + range_text(*this) + ", not " + item);
+        }
+        values.push_back(value);
+    }
+    return values;
+}
+
+void Options::output(std::string name, std::string help, Condition when) {
+    outputs.push_back({std::move(name), std::move(help), std::move(when)});
+}
+
+void Options::joint_output(std::string name, std::string help, Condition when) {
+    joint_outputs.push_back({std::move(name), std::move(help), std::move(when)});
+}
+
+void Options::inputs(FileKind kind, std::string help) {
+    input_kind = kind;
+    input_help = std::move(help);
+}
+
+bool Options::joins_inputs() const {
+    return std::any_of(joint_outputs.begin(), joint_outputs.end(), std::mem_fn(&Output::is_on));
+}
+
+Option& Options::add_words(std::string names, const std::vector<std::string>& words,
+                           std::string help, const std::function<void(std::size_t)>& choose) {
+    Option& option = list.emplace_back();
+    option.names = std::move(names);
+    option.help = std::move(help);
+    for (const std::string& word : words) {
+        option.value_name += (option.value_name.empty() ? "" : "|") + word;
+    }
+    option.assign = [words, choose, all = option.value_name](const std::string& text) {
+        const auto match = std::find_if(words.begin(), words.end(), [&](const std::string& word) {
+            return io::detail::to_lower(word) == io::detail::to_lower(text);
+        });
+        if (match == words.end()) {
+            throw UsageError("'" + text + "' is not one of " + all);
+        }
+        choose(static_cast<std::size_t>(match - words.begin()));
+    };
+    return option;
+}
+
+void Options::parse(Option& /*option*/, const std::string& /*text*/, bool& value) {
+    value = true;
+}
+
+void Options::parse(Option& /*option*/, const std::string& text, std::string& value) {
+    value = text;
+}
+
+void Options::parse(Option& option, const std::string& text, std::filesystem::path& value) {
+    if (text.empty()) {
+        throw UsageError("the path is empty");
+    }
+    option.given_file = value = text;
+}
+
+void Options::parse(Option& option, const std::string& text, Size& value) {
+    const std::vector<double> sides = option.numbers(text, 2, true);
+    if (sides[0] < 1 || sides[1] < 1) {
+        throw UsageError("'" + text + "' has a side below 1");
+    }
+    value = {narrow<int>(sides[0]), narrow<int>(sides[1])};
+}
+
+void Options::describe(Option& option, const std::string& value) {
+    option.value_name = "TEXT";
+    option.default_text = value;
+}
+
+void Options::describe(Option& option, const std::filesystem::path& value) {
+    option.value_name = "FILE";
+    option.default_text = value.u8string();
+}
+
+void Options::describe(Option& option, const Size& value) {
+    option.value_name = "WxH";
+    if (!value.empty()) {
+        option.default_text = number_text(value.width) + 'x' + number_text(value.height);
+    }
+}
+
+} // namespace ocellus::cli

@@ -1,0 +1,264 @@
+#include "cli/pictures.hpp"
+
+#include <algorithm>
+#include <array>
+#include <climits>
+#include <cstring>
+#include <limits>
+#include <vector>
+
+#include <opencv2/imgcodecs.hpp>
+#include <opencv2/imgproc.hpp>
+
+#include "cli/file_kind.hpp"
+#include "cli/formats/formats.hpp"
+#include "io/input_file.hpp"
+#include <ocellus/io/array.hpp>
+#include <ocellus/io/file.hpp>
+
+namespace ocellus::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using io::Element;
+using io::detail::fail;
+using namespace std::string_view_literals;
+
+// In the order of OpenCV's depths, from CV_8U.
+constexpr std::array kElementOfDepth{Element::UInt8,  Element::Int8,  Element::UInt16,
+                                     Element::Int16,  Element::Int32, Element::Float32,
+                                     Element::Float64};
+constexpr double kWhite8 = std::numeric_limits<std::uint8_t>::max();
+constexpr double kWhite16 = std::numeric_limits<std::uint16_t>::max();
+
+std::string size_text(const cv::Mat& picture) {
+    return std::to_string(picture.cols) + "x" + std::to_string(picture.rows);
+}
+
+cv::Mat from_array(const fs::path& file, const io::Array& array) {
+    const std::vector<std::size_t>& shape = array.shape;
+    const std::size_t channels = shape.size() == 3 ? shape[2] : 1;
+    if (shape.size() < 2 || shape.size() > 3 || channels > 4 || array.bytes.empty()) {
+        fail(file,
+             "is not a picture: its shape must be (height, width) or (height, width, 1 to 4)");
+    }
+    check_picture_size(file, shape[1], shape[0]);
+    const auto* match = std::find(kElementOfDepth.begin(), kElementOfDepth.end(), array.element);
+    const bool as_stored = match != kElementOfDepth.end();
+    const int depth = as_stored ? static_cast<int>(match - kElementOfDepth.begin()) : CV_64F;
+    cv::Mat pixels(static_cast<int>(shape[0]), static_cast<int>(shape[1]),
+                   CV_MAKETYPE(depth, static_cast<int>(channels)));
+    if (as_stored) {
+        std::memcpy(pixels.data, array.bytes.data(), array.bytes.size());
+    } else {
+        std::memcpy(pixels.data, array.to_doubles().data(), array.count() * sizeof(double));
+    }
+    return from_rgb_order(pixels);
+}
+
+cv::Mat decode_with_opencv(const fs::path& file, const std::string& bytes) {
+    cv::Mat pixels;
+    try {
+        pixels = cv::imdecode({bytes.data(), static_cast<int>(bytes.size())}, cv::IMREAD_UNCHANGED);
+    } catch (const cv::Exception& error) {
+        if (error.code == cv::Error::StsNoMem) {
+            throw;
+        }
+        const bool too_large = error.err.find("CV_IO_MAX_IMAGE") != std::string::npos;
+        fail(file, too_large
+                       ? "is past the limit of " + std::to_string(io::kMaxPicturePixels) + " pixels"
+                       : "cannot be decoded: " + error.err);
+    }
+    if (pixels.empty()) {
+        fail(file, "is damaged, or is not a picture in a known format "
+                   "(JPEG, PNG, TIFF, WebP, BMP, PGM, PPM, PFM, .npy)");
+    }
+    return pixels.channels() == 2 ? from_rgb_order(pixels) : pixels;
+}
+
+Decoded decode(const fs::path& file) {
+    constexpr std::size_t kSignatureBytes = 12;
+    const std::string start = io::detail::InputFile(file).peek(kSignatureBytes);
+    const auto begins = [&](std::string_view magic) { return start.rfind(magic, 0) == 0; };
+    if (start.empty()) {
+        fail(file, "is empty");
+    }
+    if (begins("II*\0"sv) || begins("MM\0*"sv) || begins("II+\0"sv) || begins("MM\0+"sv)) {
+        return decode_tiff(file);
+    }
+    if (begins("\x93NUMPY")) {
+        return {from_array(file, io::read_npy(file))};
+    }
+    if (start[0] == 'P' && "2356fF"sv.find(start[1]) != std::string_view::npos) {
+        double white = 0;
+        const cv::Mat pixels = from_array(file, io::read_netpbm(file, &white));
+        return {pixels, kUpright, white};
+    }
+    if (is_video(file)) {
+        fail(file, "is a video, where a picture is needed");
+    }
+
+    const std::string bytes = io::read_file(file, INT_MAX);
+    if (begins("\xFF\xD8\xFF")) {
+        return decode_jpeg(file, bytes);
+    }
+    int orientation = kUpright;
+    if (begins("\x89PNG")) {
+        orientation = inspect_png(file, bytes);
+    }
+    if (begins("RIFF") && start.find("WEBP") != std::string::npos) {
+        orientation = inspect_webp(file, bytes);
+    }
+    return {decode_with_opencv(file, bytes), orientation};
+}
+
+Decoded read_upright(const fs::path& file) {
+    Decoded picture = decode(file);
+    const int depth = picture.pixels.depth();
+    if (depth != CV_8U && depth != CV_16U && depth != CV_32F) {
+        picture.pixels.convertTo(picture.pixels, CV_32F);
+    }
+    picture.pixels = turn_upright(picture.pixels, picture.orientation);
+    return picture;
+}
+
+// Float files come with white at 1, as whole numbers up to 255, or on a scale of their own.
+void fit_floats_to_unit_range(cv::Mat& picture) {
+    cv::Mat values = picture.reshape(1);
+    cv::patchNaNs(values, 0);
+    values.setTo(0, (values < 0) | (values > std::numeric_limits<float>::max()));
+    const double greatest = cv::norm(values, cv::NORM_INF);
+    if (greatest <= 1) {
+        return;
+    }
+    const bool bytes = greatest <= kWhite8 && cv::norm(values, cv::Mat1f(cv::Mat1b(values))) == 0;
+    values /= bytes ? kWhite8 : greatest;
+}
+
+template <class Channel> void blend_over_white(const cv::Mat& bgra, const cv::Mat& bgr) {
+    const auto white = static_cast<float>(white_of(bgra));
+    const cv::Mat_<cv::Vec<Channel, 4>> source = bgra;
+    cv::Mat_<cv::Vec<Channel, 3>> target = bgr;
+    std::transform(source.begin(), source.end(), target.begin(), [&](const auto& pixel) {
+        const float cover = static_cast<float>(pixel[3]) / white;
+        const cv::Vec3f color(pixel[0], pixel[1], pixel[2]);
+        return cv::Vec<Channel, 3>(color * cover + cv::Vec3f::all(white * (1 - cover)));
+    });
+}
+
+std::vector<cv::Mat> planes_of(const cv::Mat& picture) {
+    if (picture.channels() == 1) {
+        return {picture};
+    }
+    std::vector<cv::Mat> planes;
+    cv::split(picture, planes);
+    return planes;
+}
+
+io::ArrayView array_view(const cv::Mat& packed) {
+    std::vector<std::size_t> shape{static_cast<std::size_t>(packed.rows),
+                                   static_cast<std::size_t>(packed.cols)};
+    if (packed.channels() > 1) {
+        shape.push_back(static_cast<std::size_t>(packed.channels()));
+    }
+    return {kElementOfDepth.at(static_cast<std::size_t>(packed.depth())), packed.data, shape};
+}
+
+} // namespace
+
+double white_of(const cv::Mat& picture) {
+    if (picture.depth() == CV_8U) {
+        return kWhite8;
+    }
+    return picture.depth() == CV_16U ? kWhite16 : 1;
+}
+
+cv::Mat without_alpha(const cv::Mat& picture) {
+    if (picture.channels() != 4) {
+        return picture;
+    }
+    cv::Mat alpha;
+    cv::extractChannel(picture, alpha, 3);
+    cv::Mat bgr;
+    cv::cvtColor(picture, bgr, cv::COLOR_BGRA2BGR);
+    if (cv::countNonZero(alpha < white_of(picture)) == 0) {
+        return bgr;
+    }
+    if (picture.depth() == CV_8U) {
+        blend_over_white<std::uint8_t>(picture, bgr);
+    } else if (picture.depth() == CV_16U) {
+        blend_over_white<std::uint16_t>(picture, bgr);
+    } else {
+        blend_over_white<float>(picture, bgr);
+    }
+    return bgr;
+}
+
+cv::Mat read_stored(const fs::path& file) {
+    return read_upright(file).pixels;
+}
+
+cv::Mat read_picture(const fs::path& file) {
+    Decoded picture = read_upright(file);
+    if (picture.white != 0 && picture.white != white_of(picture.pixels)) {
+        picture.pixels *= white_of(picture.pixels) / picture.white;
+    }
+    if (picture.pixels.depth() == CV_32F) {
+        fit_floats_to_unit_range(picture.pixels);
+    }
+    return without_alpha(picture.pixels);
+}
+
+cv::Mat read_mask(const fs::path& file) {
+    const std::vector<cv::Mat> planes = planes_of(read_stored(file));
+    cv::Mat mask = planes[0] != 0;
+    if (planes.size() > 1) {
+        mask |= (planes[1] != 0) | (planes[2] != 0);
+    }
+    if (planes.size() < 4) {
+        return mask;
+    }
+
+    cv::Mat opaque = planes[3] >= white_of(planes[3]) / 2;
+    mask &= opaque;
+    // A black shape on a transparent ground is all in the alpha channel.
+    const bool only_alpha = cv::countNonZero(mask) == 0 && cv::countNonZero(~opaque) != 0;
+    return only_alpha ? opaque : mask;
+}
+
+cv::Mat read_depth(const fs::path& file) {
+    const std::vector<cv::Mat> planes = planes_of(read_stored(file));
+    const auto equals_first = [&](const cv::Mat& plane) {
+        return std::equal(plane.datastart, plane.dataend, planes[0].datastart);
+    };
+    if (planes.size() > 1 && !(equals_first(planes[1]) && equals_first(planes[2]))) {
+        fail(file, "is a colour picture or a colour rendering, not a depth or disparity map; "
+                   "give the sensor's one-channel 16-bit or float file");
+    }
+    return planes[0];
+}
+
+void require_same_size(const cv::Mat& first, const fs::path& first_file, const cv::Mat& second,
+                       const fs::path& second_file) {
+    if (first.size() != second.size()) {
+        fail(first_file, "is " + size_text(first) + ", but " + second_file.u8string() + " is " +
+                             size_text(second) + "; they must have the same size");
+    }
+}
+
+void write_picture(const fs::path& file, const cv::Mat& picture) {
+    if (file.extension() == ".npy") {
+        const cv::Mat packed = picture.isContinuous() ? picture : picture.clone();
+        io::write_npy(file, array_view(packed));
+        return;
+    }
+    std::vector<unsigned char> bytes;
+    if (!cv::imencode(file.extension().string(), picture, bytes)) {
+        fail(file, "cannot hold a picture of " + size_text(picture));
+    }
+    io::OutputFile output(file);
+    output.write(bytes.data(), bytes.size());
+    output.commit();
+}
+
+} // namespace ocellus::cli
