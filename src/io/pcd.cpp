@@ -1,0 +1,253 @@
+// The Point Cloud Library's PCD format, versions 0.5 to 0.7.
+#include <algorithm>
+#include <cstring>
+#include <string_view>
+
+#include "io/cloud_fields.hpp"
+#include <ocellus/io/file.hpp>
+
+namespace ocellus::io::detail {
+namespace {
+
+// Descriptors have a few thousand values at most.
+constexpr std::int64_t kMaxValuesPerField = std::int64_t{1} << 20;
+
+struct PcdHeader {
+    std::vector<std::string> names;
+    std::vector<std::string> types;
+    std::vector<std::int64_t> sizes;
+    std::vector<std::int64_t> counts;
+    std::optional<std::size_t> width;
+    std::size_t height = 1;
+    std::optional<std::size_t> points;
+    std::optional<std::array<double, 3>> viewpoint;
+    std::string encoding;
+};
+
+std::vector<std::string> words_after_key(const TextReader& line) {
+    return {line.fields().begin() + 1, line.fields().end()};
+}
+
+std::vector<std::int64_t> integers_after_key(const TextReader& line) {
+    std::vector<std::int64_t> values;
+    for (std::size_t i = 1; i < line.fields().size(); ++i)
+        values.push_back(line.integer(i));
+    return values;
+}
+
+PcdHeader parse_header(const InputFile& input, TextReader& line) {
+    PcdHeader header;
+    const auto point_count = [&] { return checked_point_count(input.path(), line.integer(1)); };
+    while (header.encoding.empty()) {
+        if (!line.next())
+            input.fail("is truncated or no PCD file: its header has no DATA line");
+        const std::string key = to_lower(line.fields()[0]);
+        if (key == "fields" || key == "columns") {
+            header.names = words_after_key(line);
+        } else if (key == "type") {
+            header.types = words_after_key(line);
+        } else if (key == "size") {
+            header.sizes = integers_after_key(line);
+        } else if (key == "count") {
+            header.counts = integers_after_key(line);
+        } else if (key == "width") {
+            header.width = point_count();
+        } else if (key == "height") {
+            header.height = point_count();
+        } else if (key == "points") {
+            header.points = point_count();
+        } else if (key == "viewpoint") {
+            header.viewpoint = {line.number(1), line.number(2), line.number(3)};
+        } else if (key == "data" && line.fields().size() > 1) {
+            header.encoding = to_lower(line.fields()[1]);
+        } else if (key != "version") {
+            line.fail(excerpt(line.line()) + " is not part of a PCD header");
+        }
+    }
+    return header;
+}
+
+std::size_t promised_points(const InputFile& input, const PcdHeader& header) {
+    if (!header.width) {
+        if (!header.points)
+            input.fail("has neither POINTS nor WIDTH in its header");
+        return *header.points;
+    }
+    const std::int64_t area =
+        static_cast<std::int64_t>(*header.width) * static_cast<std::int64_t>(header.height);
+    const std::size_t count = checked_point_count(input.path(), area);
+    if (header.points && *header.points != count) {
+        input.fail("promises " + std::to_string(*header.points) +
+                   " points, but WIDTH x HEIGHT is " + std::to_string(count));
+    }
+    return count;
+}
+
+Element element_from(const InputFile& input, const std::string& type, std::int64_t size) {
+    // NumPy's names start with the same letters: float32, int8, uint16.
+    for (int i = 0; i <= static_cast<int>(Element::Float64); ++i) {
+        const auto element = static_cast<Element>(i);
+        if (to_lower(type) == std::string_view(element_name(element), 1) &&
+            size == static_cast<std::int64_t>(element_bytes(element))) {
+            return element;
+        }
+    }
+    input.fail("has a field of unknown TYPE " + excerpt(type) + " and SIZE " +
+               std::to_string(size));
+}
+
+struct Record {
+    std::vector<CloudField> fields;
+    std::size_t length = 0; // in numbers for ascii, else in bytes
+};
+
+// Each field's place in one record, and its own length as the stride.
+Record lay_out(const InputFile& input, PcdHeader header) {
+    const std::size_t count = header.names.size();
+    if (header.types.empty())
+        header.types.assign(count, "F");
+    if (header.sizes.empty())
+        header.sizes.assign(count, sizeof(float));
+    if (header.counts.empty())
+        header.counts.assign(count, 1);
+    if (header.types.size() != count || header.sizes.size() != count ||
+        header.counts.size() != count) {
+        input.fail("has FIELDS, SIZE, TYPE and COUNT lines of different lengths");
+    }
+    Record record;
+    for (std::size_t i = 0; i < count; ++i) {
+        if (header.counts[i] < 0 || header.counts[i] > kMaxValuesPerField) {
+            input.fail("has a field with COUNT " + std::to_string(header.counts[i]));
+        }
+        const Element element = element_from(input, header.types[i], header.sizes[i]);
+        const std::size_t length = static_cast<std::size_t>(header.counts[i]) *
+                                   (header.encoding == "ascii" ? 1 : element_bytes(element));
+        if (length > 0)
+            record.fields.push_back({header.names[i], element, record.length, length});
+        record.length += length;
+    }
+    if (!CloudBuilder::has_coordinates(record.fields))
+        input.fail("has no x, y and z fields");
+    return record;
+}
+
+// LZF: a control byte below 32 starts a literal run; any other copies earlier output, with the
+// length in its top three bits (7: one more byte follows) and the distance in the rest and a byte.
+std::optional<std::string> expand_lzf(std::string_view packed, std::size_t size) {
+    constexpr std::size_t kLengthUnit = 32;
+    constexpr std::size_t kLongCopy = 7;
+    std::string bytes(size, '\0');
+    std::size_t in = 0;
+    std::size_t out = 0;
+    const auto next = [&]() -> std::size_t { return static_cast<std::uint8_t>(packed[in++]); };
+    while (in < packed.size()) {
+        const std::size_t control = next();
+        std::size_t length = control / kLengthUnit;
+        if (length == 0) {
+            length = control + 1;
+            if (length > packed.size() - in || length > size - out)
+                return std::nullopt;
+            std::memcpy(&bytes[out], &packed[in], length);
+            in += length;
+            out += length;
+            continue;
+        }
+        if (packed.size() - in < (length == kLongCopy ? 2U : 1U))
+            return std::nullopt;
+        length += 2 + (length == kLongCopy ? next() : 0);
+        const std::size_t distance = (control % kLengthUnit << 8) + next() + 1;
+        if (distance > out || length > size - out)
+            return std::nullopt;
+        for (; length > 0; --length, ++out)
+            bytes[out] = bytes[out - distance];
+    }
+    if (out != size)
+        return std::nullopt;
+    return bytes;
+}
+
+std::string read_compressed(InputFile& input, std::uint64_t promised_bytes) {
+    constexpr std::uint64_t kMaxExpansion = 88; // three bytes of LZF stand for 264 at most
+    const auto read_size = [&] {
+        return static_cast<std::size_t>(load_number(input.read(4).data(), Element::UInt32, true));
+    };
+    const std::size_t packed_size = read_size();
+    const std::size_t size = read_size();
+    input.require(packed_size, 1);
+    if (size != promised_bytes || size > packed_size * kMaxExpansion) {
+        input.fail("promises " + std::to_string(promised_bytes) +
+                   " bytes of points, which its compressed data does not hold");
+    }
+    std::optional<std::string> bytes = expand_lzf(input.read(packed_size), size);
+    if (!bytes)
+        input.fail("has damaged compressed data");
+    return std::move(*bytes);
+}
+
+Cloud read_binary(InputFile& input, Record record, std::size_t count, bool compressed) {
+    std::string bytes;
+    if (compressed) {
+        if (count > 0)
+            bytes = read_compressed(input, std::uint64_t{count} * record.length);
+        for (CloudField& field : record.fields)
+            field.position *= count; // stored field by field
+    } else {
+        input.require(count, record.length);
+        bytes = input.read(count * record.length);
+        for (CloudField& field : record.fields)
+            field.stride = record.length;
+    }
+    CloudBuilder builder(input.path(), record.fields);
+    builder.reserve(count);
+    builder.add_records(bytes.data(), count, true);
+    return builder.finish();
+}
+
+Cloud read_ascii(const InputFile& input, const Record& record, std::size_t count,
+                 std::size_t header_lines) {
+    require_lines(input, count, record.length);
+    const std::string text = read_text(input.path(), kMaxFileBytes);
+    TextReader line(input.path(), text);
+    while (line.line_number() < header_lines && line.next()) {
+    }
+    CloudBuilder builder(input.path(), record.fields);
+    builder.reserve(count);
+    for (std::size_t i = 0; i < count; ++i) {
+        next_promised_line(line, i, count);
+        if (line.fields().size() != record.length) {
+            line.fail("has " + std::to_string(line.fields().size()) +
+                      " values, where the header promises " + std::to_string(record.length));
+        }
+        builder.add_line(line);
+    }
+    if (line.next())
+        line.fail("is past the " + std::to_string(count) + " points of the header");
+    return builder.finish();
+}
+
+} // namespace
+
+Cloud read_pcd(const std::filesystem::path& file) {
+    InputFile input(file);
+    const std::string start = input.peek(kMaxCloudHeaderBytes);
+    TextReader line(file, start);
+    const PcdHeader header = parse_header(input, line);
+    input.skip(start.size() - line.rest().size());
+    const std::size_t count = promised_points(input, header);
+    const Record record = lay_out(input, header);
+
+    Cloud cloud;
+    if (header.encoding == "ascii") {
+        cloud = read_ascii(input, record, count, line.line_number());
+    } else if (header.encoding == "binary" || header.encoding == "binary_compressed") {
+        cloud = read_binary(input, record, count, header.encoding != "binary");
+    } else {
+        input.fail("has the unknown encoding " + excerpt(header.encoding));
+    }
+    if (header.height > 1)
+        cloud.width = header.width.value_or(0);
+    cloud.viewpoint = header.viewpoint;
+    return cloud;
+}
+
+} // namespace ocellus::io::detail

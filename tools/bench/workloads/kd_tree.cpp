@@ -1,0 +1,123 @@
+#include "bench/workloads/kd_tree.hpp"
+
+#include <stdexcept>
+
+#ifdef OCELLUS_HAS_NANOFLANN
+
+#include <nanoflann.hpp>
+
+#include <algorithm>
+#include <atomic>
+#include <thread>
+
+namespace ocellus::bench {
+namespace {
+
+struct Dataset {
+    const test::Points& points;
+
+    std::size_t kdtree_get_point_count() const { return points.size(); }
+    float kdtree_get_pt(std::size_t index, std::size_t axis) const {
+        return (&points[index].x)[axis];
+    }
+    template <class Box> bool kdtree_get_bbox(Box& /*box*/) const { return false; }
+};
+
+using Index = nanoflann::KDTreeSingleIndexAdaptor<nanoflann::L2_Simple_Adaptor<float, Dataset>,
+                                                  Dataset, 3, std::uint32_t>;
+
+#if NANOFLANN_VERSION >= 0x150
+using Match = nanoflann::ResultItem<std::uint32_t, float>;
+using Parameters = nanoflann::SearchParameters;
+#else
+using Match = std::pair<std::uint32_t, float>;
+using Parameters = nanoflann::SearchParams;
+#endif
+
+// Calls `work(begin, end)` on all cores, for runs of the numbers below `count`.
+template <class Work> void on_all_cores(std::size_t count, const Work& work) {
+    constexpr std::size_t kRun = 1024;
+    std::atomic<std::size_t> next{0};
+    std::vector<std::thread> threads(std::max(std::thread::hardware_concurrency(), 1U));
+    for (std::thread& thread : threads) {
+        thread = std::thread([&] {
+            for (std::size_t begin = 0; (begin = next.fetch_add(kRun)) < count;) {
+                work(begin, std::min(begin + kRun, count));
+            }
+        });
+    }
+    for (std::thread& thread : threads) {
+        thread.join();
+    }
+}
+
+} // namespace
+
+struct KdTree::Body {
+    explicit Body(const test::Points& points) : dataset{points}, index(3, dataset) {
+#if NANOFLANN_VERSION < 0x142
+        index.buildIndex(); // later versions build in the constructor
+#endif
+    }
+
+    Dataset dataset;
+    Index index;
+};
+
+bool KdTree::available() {
+    return true;
+}
+
+KdTree::KdTree(const test::Points& points) : body_(std::make_shared<Body>(points)) {}
+
+void KdTree::nearest(const test::Points& queries, std::size_t k,
+                     test::NeighborTable& result) const {
+    result.indices.resize(queries.size() * k);
+    result.distances.resize(queries.size() * k);
+    on_all_cores(queries.size(), [&](std::size_t begin, std::size_t end) {
+        for (std::size_t q = begin; q < end; ++q) {
+            void* indices = &result.indices[q * k];
+            body_->index.knnSearch(&queries[q].x, k, static_cast<std::uint32_t*>(indices),
+                                   &result.distances[q * k]);
+        }
+    });
+}
+
+std::size_t KdTree::within(const test::Points& queries, float radius) const {
+    std::atomic<std::size_t> total{0};
+    on_all_cores(queries.size(), [&](std::size_t begin, std::size_t end) {
+        std::vector<Match> matches;
+        std::size_t found = 0;
+        for (std::size_t q = begin; q < end; ++q) {
+            found +=
+                body_->index.radiusSearch(&queries[q].x, radius * radius, matches, Parameters());
+        }
+        total += found;
+    });
+    return total;
+}
+
+} // namespace ocellus::bench
+
+#else
+
+namespace ocellus::bench {
+
+bool KdTree::available() {
+    return false;
+}
+
+KdTree::KdTree(const test::Points& /*points*/) {
+    throw std::logic_error("this benchmark was built without nanoflann");
+}
+
+void KdTree::nearest(const test::Points& /*queries*/, std::size_t /*k*/,
+                     test::NeighborTable& /*result*/) const {}
+
+std::size_t KdTree::within(const test::Points& /*queries*/, float /*radius*/) const {
+    return 0;
+}
+
+} // namespace ocellus::bench
+
+#endif

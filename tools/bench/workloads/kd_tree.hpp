@@ -1,0 +1,29 @@
+#pragma once
+
+// The octree's peer on a CPU: nanoflann, with its queries spread over all cores.
+
+#include "support/clouds.hpp"
+
+#include <memory>
+
+namespace ocellus::bench {
+
+class KdTree {
+public:
+    /// Whether nanoflann was found. If not, the constructor throws.
+    static bool available();
+
+    /// `points` must be finite and outlive the tree.
+    explicit KdTree(const test::Points& points);
+
+    /// Fills `result` with k entries for each query.
+    void nearest(const test::Points& queries, std::size_t k, test::NeighborTable& result) const;
+    /// Finds and sorts each query's neighbours, and returns how many there are in all.
+    std::size_t within(const test::Points& queries, float radius) const;
+
+private:
+    struct Body;
+    std::shared_ptr<const Body> body_;
+};
+
+} // namespace ocellus::bench
