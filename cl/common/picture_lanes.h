@@ -1,0 +1,61 @@
+// Reads eight pixels of a picture's row at once: those of lane_columns(x, step, end).
+#pragma once
+
+#include "common/picture.h"
+#include "common/row_lanes.h"
+
+typedef struct {
+    int8 red;
+    int8 green;
+    int8 blue;
+} RgbLanes;
+
+#if PICTURE_BITS == 8
+// Eight consecutive pixels in whole vector loads.
+INLINE RgbLanes read_consecutive_bytes(global const uchar* first) {
+#if PICTURE_CHANNELS == 1
+    const int8 gray = convert_int8(vload8(0, first));
+    const RgbLanes rgb = {gray, gray, gray};
+#else
+#if PICTURE_CHANNELS == 3
+    const uchar16 low = vload16(0, first);
+    const uchar16 high = vload16(0, first + 8);
+    const int8 words = (int8)(as_int4(low.s0122345567889abb), as_int4(high.s45667899abccdeff));
+#else
+    const int8 words = (int8)(as_int4(vload16(0, first)), as_int4(vload16(1, first)));
+#endif
+#ifdef __ENDIAN_LITTLE__
+#define BYTE_OF(words, index) ((words >> 8 * (index)) & 255)
+#else
+#define BYTE_OF(words, index) ((words >> 8 * (3 - (index))) & 255)
+#endif
+    const RgbLanes rgb = {BYTE_OF(words, PICTURE_RED), BYTE_OF(words, 1),
+                          BYTE_OF(words, 2 - PICTURE_RED)};
+#endif
+    return rgb;
+}
+#endif
+
+// The largest value that read_rgb_lanes gives: bytes stay bytes, and the rest become 16 bits.
+#define RGB_LANES_MAX (PICTURE_BITS == 8 ? 255 : 65535)
+
+INLINE RgbLanes read_rgb_lanes(global const Channel* row, int x, int step, int end) {
+#if PICTURE_BITS == 8
+    if (step == 1 && end - x >= 8) {
+        return read_consecutive_bytes(row + (size_t)x * PICTURE_CHANNELS);
+    }
+#endif
+    int red[8];
+    int green[8];
+    int blue[8];
+#pragma unroll
+    for (int lane = 0; lane < 8; ++lane) {
+        const int column = x + min(lane * step, end - 1 - x);
+        const int3 rgb = PICTURE_BITS == 8 ? read_rgb8(row, column) : read_rgb16(row, column);
+        red[lane] = rgb.x;
+        green[lane] = rgb.y;
+        blue[lane] = rgb.z;
+    }
+    const RgbLanes rgb = {vload8(0, red), vload8(0, green), vload8(0, blue)};
+    return rgb;
+}

@@ -1,0 +1,59 @@
+// The kernels' side of detail::Components: an image as runs, the stretches of a row with one value.
+// Run i of row y has the index y * width + i, so indices ascend in raster order.
+#pragma once
+
+typedef struct {
+    int width;
+    global int* counts;  // per row
+    global int* starts;  // the first column
+    global int* values;  // negative for background
+    global int* parents; // the first run of the component
+    global int* tallies; // in that run the component's size in pixels, in others 0
+} Runs;
+
+#define RUNS                                                                                       \
+    int width, global int *counts, global int *starts, global int *values, global int *parents,    \
+        global int *tallies
+#define GATHER_RUNS                                                                                \
+    { width, counts, starts, values, parents, tallies }
+
+// The indices of a row's runs.
+typedef struct {
+    int first;
+    int end;
+} RunRange;
+
+INLINE RunRange runs_of_row(Runs runs, int y) {
+    const RunRange range = {y * runs.width, y * runs.width + runs.counts[y]};
+    return range;
+}
+
+// Shares out a row's runs among the group.
+#define FOR_RUNS(run, row)                                                                         \
+    for (uint run = row.first + local_index(); run < (uint)row.end; run += GROUP_SIZE)
+
+// One past the run's last column.
+INLINE int end_of_run(Runs runs, RunRange row, int run) {
+    return run + 1 < row.end ? runs.starts[run + 1] : runs.width;
+}
+
+// The run of `row` that holds column `x`, which is known not to lie before `from`.
+INLINE int search_run(Runs runs, RunRange row, int from, int x) {
+    for (int span = row.end - from; span > 1;) {
+        const int step = span / 2;
+        from += runs.starts[from + step] <= x ? step : 0;
+        span -= step;
+    }
+    return from;
+}
+
+// The same within FOR_RUNS, given the last answer. A lone work-item is never far from that.
+INLINE int run_at(Runs runs, RunRange row, int from, int x) {
+    if (GROUP_SIZE > 1) {
+        return search_run(runs, row, from, x);
+    }
+    while (from + 1 < row.end && runs.starts[from + 1] <= x) {
+        ++from;
+    }
+    return from;
+}

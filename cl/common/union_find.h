@@ -1,0 +1,48 @@
+// A forest that many work-items change at once. A root is its own parent.
+#pragma once
+
+#include "common/atomics.h"
+
+// The counterpart of shared_read, for a word where any of the racing values will do.
+INLINE void set_parent(volatile global int* parent, int value) {
+#ifdef CHECKED_DEVICE
+    atomic_xchg(parent, value);
+#else
+    *parent = value;
+#endif
+}
+
+// Halves the path that it follows.
+INLINE int find_root(global int* parents, int node) {
+    for (int parent = shared_read(parents + node); parent != node;
+         parent = shared_read(parents + node)) {
+        const int grandparent = shared_read(parents + parent);
+        if (grandparent == parent) {
+            return parent;
+        }
+        set_parent(parents + node, grandparent);
+        node = grandparent;
+    }
+    return node;
+}
+
+// Hangs the higher root on the lower, so a tree's root is its lowest node.
+INLINE void unite(global int* parents, int a, int b) {
+    for (;;) {
+        a = find_root(parents, a);
+        b = find_root(parents, b);
+        if (a == b || atomic_cmpxchg(parents + max(a, b), max(a, b), min(a, b)) == max(a, b)) {
+            return;
+        }
+    }
+}
+
+// Points `node` straight at its root, and returns that. It writes no other node, so that it cannot
+// undo another's work; nothing may unite meanwhile.
+INLINE int flatten(global int* parents, int node) {
+    int root = node;
+    for (int parent; (parent = shared_read(parents + root)) != root; root = parent) {
+        set_parent(parents + node, parent);
+    }
+    return root;
+}

@@ -1,0 +1,41 @@
+// What the two shapes of connected components share. A group takes one row.
+#pragma once
+
+#include "common/runs.h"
+#include "common/union_find.h"
+
+INLINE void begin_run(Runs runs, int run) {
+    runs.parents[run] = run;
+    runs.tallies[run] = 0;
+}
+
+GROUP_KERNEL void join_rows(RUNS) {
+    const Runs runs = GATHER_RUNS;
+    const int y = get_group_id(0);
+    if (y == 0) {
+        return;
+    }
+    const RunRange row = runs_of_row(runs, y);
+    const RunRange above = runs_of_row(runs, y - 1);
+    int first = above.first;
+    FOR_RUNS(run, row) {
+        const int value = values[run];
+        const int end = end_of_run(runs, row, run);
+        first = run_at(runs, above, first, starts[run]);
+        for (int other = first; other < above.end && starts[other] < end; ++other) {
+            if (values[other] == value && value >= 0) {
+                unite(parents, run, other);
+            }
+        }
+    }
+}
+
+// Also points every run straight at its component.
+GROUP_KERNEL void size_components(RUNS) {
+    const Runs runs = GATHER_RUNS;
+    const RunRange row = runs_of_row(runs, get_group_id(0));
+    FOR_RUNS(run, row) {
+        const int component = flatten(parents, run);
+        atomic_add(tallies + component, end_of_run(runs, row, run) - starts[run]);
+    }
+}

@@ -1,0 +1,41 @@
+// Connected components on a GPU.
+
+#include "common/group.h"
+#include "common/row_lanes.h"
+#include "primitives/components.h"
+
+// A work-item takes eight consecutive pixels, so that one scan serves a long stretch of the row.
+GROUP_KERNEL void find_runs(RUNS, IMAGE(const int, image)) {
+    local uint scratch[GROUP_SCRATCH];
+    const Runs runs = GATHER_RUNS;
+    const int y = get_group_id(0);
+    global const int* row = ROW(image, y);
+    uint found = 0;
+    for (uint batch = 0; batch < (uint)width; batch += 8 * GROUP_SIZE) {
+        const uint x = batch + 8 * local_index();
+        int pixels[8];
+        uint begins = 0;
+        if (x < (uint)width) {
+            vstore8(load_lanes(row, x, 1, width), 0, pixels);
+            begins = x == 0 || row[x - 1] != pixels[0];
+#pragma unroll
+            for (int lane = 1; lane < 8; ++lane) {
+                begins |= (pixels[lane] != pixels[lane - 1]) << lane;
+            }
+        }
+        uint in_batch;
+        int run = y * width + found + group_exclusive_sum(popcount(begins), scratch, &in_batch);
+#pragma unroll
+        for (int lane = 0; lane < 8; ++lane) {
+            if (begins >> lane & 1) {
+                starts[run] = x + lane;
+                values[run] = pixels[lane];
+                begin_run(runs, run++);
+            }
+        }
+        found += in_batch;
+    }
+    if (local_index() == 0) {
+        counts[y] = found;
+    }
+}

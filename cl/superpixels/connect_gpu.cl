@@ -1,0 +1,36 @@
+// Connectivity on a GPU: the kernel that writes the labels. A group takes one row.
+
+#include "superpixels/bounds.h"
+#include "superpixels/pieces.h"
+
+// Runs are short, so few work-items paint each.
+#define PAINTERS (GROUP_SIZE < 8 ? GROUP_SIZE : 8)
+
+GROUP_KERNEL void paint_labels(RUNS, global const uint* offsets, IMAGE(int, labels),
+                               global int* bounds) {
+    local int4 spans[GROUP_SIZE]; // start, end and label
+    const Runs runs = GATHER_RUNS;
+    const int y = get_group_id(0);
+    const RunRange row = runs_of_row(runs, y);
+    for (uint batch = row.first; batch < (uint)row.end; batch += GROUP_SIZE) {
+        const int in_batch = min(row.end - (int)batch, GROUP_SIZE);
+        if (local_index() < in_batch) {
+            const int run = batch + local_index();
+            const int4 span = (int4)(starts[run], end_of_run(runs, row, run),
+                                     label_of_run(runs, run, offsets), 0);
+            spans[local_index()] = span;
+            if (span.z != NO_SUPERPIXEL) {
+                extend_bounds(bounds, span.z, span.x, span.y, y);
+            }
+        }
+        local_barrier();
+        for (int i = local_index() / PAINTERS; i < in_batch; i += GROUP_SIZE / PAINTERS) {
+            const int4 span = spans[i];
+            for (uint x = (uint)span.x + local_index() % PAINTERS; x < (uint)span.y;
+                 x += PAINTERS) {
+                ROW(labels, y)[x] = span.z;
+            }
+        }
+        local_barrier();
+    }
+}

@@ -1,0 +1,164 @@
+// Boundary refinement, after ETPS (Yao, Boben, Fidler and Urtasun, 2015): a border pixel moves to a
+// neighbouring superpixel if that lowers the cost of its look, position and border, and leaves its
+// own in one piece. Pixels two apart cannot affect one another's move, so they move together.
+
+#include "common/lanes.h"
+#include "superpixels/bounds.h"
+#include "superpixels/results.h"
+#include "superpixels/sums.h"
+#include "superpixels/totals.h"
+
+// A superpixel's mean is taken from at most this many rows and columns of its box.
+#define SAMPLES_PER_SIDE 24
+
+// A group takes one superpixel.
+GROUP_KERNEL void average_regions(FEATURES, IMAGE(const int, labels), global const int4* bounds,
+                                  Weights weights, global Center* centers) {
+    local long scratch[SUM_FIELDS];
+    const int label = get_group_id(0);
+    const int4 box = box_of(bounds, label);
+    const int2 extent = box.zw - box.xy;
+    const int2 step = (extent - 1) / SAMPLES_PER_SIDE + 1;
+    const int4 samples = (int4)(0, 0, extent / step);
+    Sums sums = {{0}};
+    FOR_PIXELS_OF_BOX(samples) {
+        const int2 at = box.xy + (int2)(x, y) * step + step / 2;
+        if (ROW(labels, at.y)[at.x] == label) {
+            add_pixel(&sums, ROW(colors, at.y)[at.x], GEOMETRY_AT(at.x, at.y), (int2)(x, y));
+        }
+    }
+    long totals[SUM_FIELDS];
+    for (int i = 0; i < SUM_FIELDS; ++i) {
+        totals[i] = sums.field[i];
+    }
+    total_over_group(totals, SUM_FIELDS, scratch);
+    for (int i = 0; i < SUM_FIELDS; ++i) {
+        sums.field[i] = totals[i];
+    }
+    if (local_index() == 0) {
+        Center center = mean_center(&sums, (int2)0, weights);
+        center.position =
+            center.position * convert_float2(step) + convert_float2(box.xy + step / 2);
+        centers[label] = center;
+    }
+}
+
+// The labels of a pixel's row and of the two beside it, which are null beyond the picture.
+typedef struct {
+    global const int* above;
+    global int* own;
+    global const int* below;
+    int width;
+} Rows;
+
+INLINE int label_in(global const int* row, int x, int width) {
+    return row && x >= 0 && x < width ? row[x] : NO_SUPERPIXEL;
+}
+
+// Whether the pixels of `label` among the `sides` (left, up, right, down) stay joined without the
+// one between them, by way of the `corners` that follow each. False too for a label's last pixel.
+INLINE bool can_leave(int label, int4 sides, int4 corners) {
+    const int4 touches = sides == label;
+    const int4 ends_arc = touches & ~((corners == label) & touches.yzwx);
+    return ends_arc.x + ends_arc.y + ends_arc.z + ends_arc.w == -1;
+}
+
+INLINE float cost_of_label(int label, Look look, float2 position, int4 sides,
+                           global const Center* centers, Weights weights) {
+    const Center center = centers[label];
+    const float2 offset = position - center.position;
+    const int4 differs = sides != label;
+    const int border = -(differs.x + differs.y + differs.z + differs.w);
+    return fma((float)border, weights.border,
+               look_distance(look, center.look, weights) + exact_dot2(offset, offset));
+}
+
+INLINE void move_pixel(FEATURES, Rows rows, int x, int y, global const Center* centers,
+                       Weights weights) {
+    const int label = rows.own[x];
+    const int width = rows.width;
+    const int4 sides = (int4)(label_in(rows.own, x - 1, width), label_in(rows.above, x, width),
+                              label_in(rows.own, x + 1, width), label_in(rows.below, x, width));
+    const int4 foreign = sides != label & sides != NO_SUPERPIXEL;
+    if (label == NO_SUPERPIXEL || !any(foreign)) {
+        return;
+    }
+    const int4 corners =
+        (int4)(label_in(rows.above, x - 1, width), label_in(rows.above, x + 1, width),
+               label_in(rows.below, x + 1, width), label_in(rows.below, x - 1, width));
+    if (!can_leave(label, sides, corners)) {
+        return;
+    }
+    const Look look = pixel_look(ROW(colors, y)[x], GEOMETRY_AT(x, y), weights);
+    const float2 position = (float2)(x, y);
+    int best = label;
+    float least = cost_of_label(label, look, position, sides, centers, weights);
+    // Each foreign label once, in ascending order; as unsigned, NO_SUPERPIXEL is the last.
+    uint4 others = as_uint4(sides | ~foreign);
+    for (;;) {
+        const int other = min(min(others.x, others.y), min(others.z, others.w));
+        if (other == NO_SUPERPIXEL) {
+            break;
+        }
+        others |= as_uint4(sides == other);
+        const float cost = cost_of_label(other, look, position, sides, centers, weights);
+        best = cost < least ? other : best;
+        least = fmin(cost, least);
+    }
+    if (best != label) {
+        rows.own[x] = best;
+    }
+}
+
+// Bit i is set unless pixel x + i is seen to have only its own label beside it.
+INLINE uint border_bits(Rows rows, int x) {
+    if (!rows.above || !rows.below || x == 0 || rows.width - x <= 16) {
+        return rows.width - x >= 16 ? 0xffff : (1 << (rows.width - x)) - 1;
+    }
+    const int16 own = vload16(0, rows.own + x);
+    const int16 differs = own != vload16(0, rows.own + x - 1) |
+                          own != vload16(0, rows.own + x + 1) | own != vload16(0, rows.above + x) |
+                          own != vload16(0, rows.below + x);
+    return lane_bits8(differs.lo) | lane_bits8(differs.hi) << 8;
+}
+
+// A group takes every second row from `first_row`, and moves its even pixels, then its odd ones.
+GROUP_KERNEL void move_borders(FEATURES, int2 size, int first_row, global const Center* centers,
+                               Weights weights, IMAGE(int, labels)) {
+    const int y = first_row + 2 * get_group_id(0);
+    const Rows rows = {y > 0 ? ROW(labels, y - 1) : 0, ROW(labels, y),
+                       y + 1 < size.y ? ROW(labels, y + 1) : 0, size.x};
+    for (int parity = 0; parity < 2; ++parity) {
+#if GROUP_SIZE == 1
+        for (uint left = 0; left < (uint)size.x; left += 16) {
+            for (uint bits = border_bits(rows, left) & 0x5555 << parity; bits != 0;
+                 bits &= bits - 1) {
+                move_pixel(PASS_FEATURES, rows, left + lowest_bit(bits), y, centers, weights);
+            }
+        }
+#else
+        for (uint x = parity + 2 * local_index(); x < (uint)size.x; x += 2 * GROUP_SIZE) {
+            move_pixel(PASS_FEATURES, rows, x, y, centers, weights);
+        }
+        barrier(CLK_GLOBAL_MEM_FENCE);
+#endif
+    }
+}
+
+// A group takes one row. Only a pixel in a corner of its superpixel can set a bound.
+GROUP_KERNEL void bound_labels(IMAGE(const int, labels), int2 size, global int* bounds) {
+    const int y = get_group_id(0);
+    global const int* above = y > 0 ? ROW(labels, y - 1) : 0;
+    global const int* below = y + 1 < size.y ? ROW(labels, y + 1) : 0;
+    global const int* row = ROW(labels, y);
+    for (uint x = local_index(); x < (uint)size.x; x += GROUP_SIZE) {
+        const int label = row[x];
+        const bool is_first =
+            label_in(row, x - 1, size.x) != label && label_in(above, x, size.x) != label;
+        const bool is_last =
+            label_in(row, x + 1, size.x) != label && label_in(below, x, size.x) != label;
+        if (label != NO_SUPERPIXEL && (is_first || is_last)) {
+            extend_bounds(bounds, label, x, x + 1, y);
+        }
+    }
+}

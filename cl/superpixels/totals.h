@@ -1,0 +1,45 @@
+#pragma once
+
+#include "common/atomics.h"
+#include "common/warp.h"
+
+// Replaces each work-item's `count` values by their totals over the group. `scratch` holds as many.
+// Every work-item must reach the call.
+INLINE void total_over_group(long* values, int count, local long* scratch) {
+#if GROUP_SIZE > 1
+    for (int i = local_index(); i < count; i += GROUP_SIZE) {
+        scratch[i] = 0;
+    }
+    local_barrier();
+#pragma unroll
+    for (int i = 0; i < count; ++i) {
+        long value = values[i];
+#if WARP_SIZE
+        for (int lanes = WARP_SIZE / 2; lanes > 0; lanes /= 2) {
+            value += upsample((int)warp_read_xor((uint)(value >> 32), lanes),
+                              warp_read_xor((uint)value, lanes));
+        }
+        value = warp_lane() == 0 ? value : 0;
+#endif
+        if (value != 0) {
+            wide_add_local(scratch + i, value);
+        }
+    }
+    local_barrier();
+#pragma unroll
+    for (int i = 0; i < count; ++i) {
+        values[i] = scratch[i];
+    }
+    local_barrier();
+#endif
+}
+
+// A group visits a box as rows of TEAM_SIZE work-items.
+#define TEAM_SIZE (GROUP_SIZE < 16 ? GROUP_SIZE : 16)
+#define TEAMS (GROUP_SIZE / TEAM_SIZE)
+
+// Shares out the pixels (x, y) of `box`, which is left, top, right and bottom, the last two
+// excluded.
+#define FOR_PIXELS_OF_BOX(box)                                                                     \
+    for (uint y = box.y + local_index() / TEAM_SIZE; y < (uint)box.w; y += TEAMS)                  \
+        for (uint x = box.x + local_index() % TEAM_SIZE; x < (uint)box.z; x += TEAM_SIZE)

@@ -1,0 +1,43 @@
+// Clusters to connected superpixels; cl/superpixels/pieces.h has the rules.
+
+#include "primitives/components.hpp"
+#include "primitives/scan.hpp"
+#include "superpixels/stages.hpp"
+
+#include <algorithm>
+
+namespace ocellus::detail::clustering {
+
+void clear_bounds(Queue& queue, const Buffer<Bounds>& bounds) {
+    queue.fill(BufferView<std::int32_t>(bounds.memory(), 4 * bounds.size()), INT32_MAX);
+}
+
+Regions connect(Queue& queue, const Clusters& clusters, bool has_gaps,
+                const ImageView<std::int32_t>& labels) {
+    const Grid& grid = clusters.grid;
+    // Less than any piece that crosses its cell, however thin a mask makes it.
+    const int min_pixels = std::max(static_cast<int>(cell_side(grid) / 2), 1);
+    const Program program(queue,
+                          shape(queue) == Shape::Cpu ? "superpixels/connect_cpu.cl"
+                                                     : "superpixels/connect_gpu.cl",
+                          {}, group_size(queue, 256));
+    const Components pieces = connected_components(queue, labels);
+    const auto kept = queue.buffer<std::int32_t>(cell_count(grid));
+    const auto heads = queue.buffer<std::uint32_t>(labels.height());
+
+    queue.fill(kept, -1);
+    pieces.launch(program, "elect_pieces", min_pixels, kept);
+    pieces.launch(program, "vote_for_neighbors", grid, clusters.weights, clusters.looks, kept);
+    pieces.launch(program, "settle_pieces", grid, kept, heads);
+
+    Regions regions;
+    regions.count = exclusive_scan(queue, heads, heads);
+    // Gaps can cut off any number of islands, each a superpixel.
+    regions.bounds =
+        queue.buffer<Bounds>(has_gaps ? read_value(queue, regions.count) : cell_count(grid) + 1);
+    clear_bounds(queue, regions.bounds);
+    pieces.launch(program, "paint_labels", heads, labels, regions.bounds);
+    return regions;
+}
+
+} // namespace ocellus::detail::clustering
