@@ -1,0 +1,137 @@
+// Drops the candidates that another explains better. Both kernels take one group for each
+// candidate, and compare it with all the others.
+#include "polylines/quad_outline.h"
+
+// Sides this close are one: the two edges of a drawn line, or of a card and its shadow.
+#define SAME_SIDE_PIXELS 3.5f
+#define SAME_SIDE_SHARE 0.015f // of the side's length
+
+typedef struct {
+    float2 corners[4];
+} Polygon;
+
+INLINE Polygon polygon_of(global const Candidate* candidate) {
+    return (Polygon){{corner_of(candidate, 0), corner_of(candidate, 1), corner_of(candidate, 2),
+                      corner_of(candidate, 3)}};
+}
+
+INLINE float4 bounds_of(Polygon p) {
+    return (float4)(fmin(fmin(p.corners[0], p.corners[1]), fmin(p.corners[2], p.corners[3])),
+                    fmax(fmax(p.corners[0], p.corners[1]), fmax(p.corners[2], p.corners[3])));
+}
+
+INLINE bool are_apart(Polygon a, Polygon b) {
+    const float4 one = bounds_of(a);
+    const float4 other = bounds_of(b);
+    return any(one.zw < other.xy) || any(other.zw < one.xy);
+}
+
+INLINE float area_of(Polygon p) {
+    return 0.5f * cross2(p.corners[2] - p.corners[0], p.corners[3] - p.corners[1]);
+}
+
+// How a side lies against another polygon's.
+typedef struct {
+    bool is_shared; // they overlap on one line, with their insides on the same side of it
+    float before;   // how far the other side runs on before this one's start
+    float after;    // and after its end
+} Contact;
+
+INLINE Contact find_contact(float2 start, float2 end, Polygon other) {
+    Contact contact = {false, 0, 0};
+#pragma unroll
+    for (int side = 0; side < 4; ++side) {
+        const float2 from = other.corners[side];
+        const float2 chord = other.corners[(side + 1) % 4] - from;
+        const float2 direction = unit(chord);
+        const float length = exact_dot2(chord, direction);
+        const float2 along =
+            (float2)(exact_dot2(start - from, direction), exact_dot2(end - from, direction));
+        const float2 across =
+            (float2)(cross2(direction, start - from), cross2(direction, end - from));
+        const float overlap = fmin(along.y, length) - fmax(along.x, 0.0f);
+        const float tolerance = fmax(SAME_SIDE_PIXELS, SAME_SIDE_SHARE * length);
+        if (overlap > 0.5f * fmin(length, length_of(end - start)) &&
+            all(fabs(across) <= tolerance)) {
+            contact = (Contact){true, along.x, length - along.y};
+        }
+    }
+    return contact;
+}
+
+// Whether the sides of `whole` run on through corners at which the edges of `part` plainly end,
+// as when it spans two cards that lie in a row, or a page and the table's edge behind it.
+INLINE bool runs_through(Polygon whole, Polygon part, int free_ends) {
+    int passed_ends = 0;
+#pragma unroll
+    for (int side = 0; side < 4; ++side) {
+        const Contact contact =
+            find_contact(part.corners[side], part.corners[(side + 1) % 4], whole);
+        passed_ends |= (contact.before > 2 * SAME_SIDE_PIXELS) << 2 * side;
+        passed_ends |= (contact.after > 2 * SAME_SIDE_PIXELS) << (2 * side + 1);
+    }
+    return popcount(passed_ends & free_ends) >= 2;
+}
+
+// Whether `lesser` is the same thing as `better`: another reading of one of its sides, or the part
+// of it that a printed line cuts off. A rectangle within another shares no side with it.
+INLINE bool repeats(Polygon lesser, Polygon better) {
+    int shared = 0;
+#pragma unroll
+    for (int side = 0; side < 4; ++side) {
+        shared +=
+            find_contact(lesser.corners[side], lesser.corners[(side + 1) % 4], better).is_shared;
+    }
+    const bool alike =
+        2 * area_of(lesser) > area_of(better) && 2 * area_of(better) > area_of(lesser);
+    return shared >= 3 || (shared == 2 && alike);
+}
+
+// Combines the work-items' findings.
+INLINE bool any_in_group(bool found, local int* flag) {
+    if (local_index() == 0) {
+        *flag = 0;
+    }
+    local_barrier();
+    if (found) {
+        atomic_or(flag, 1);
+    }
+    local_barrier();
+    return *flag != 0;
+}
+
+GROUP_KERNEL void find_unions(global const Candidate* candidates, global uchar* is_union) {
+    local int flag;
+    global const Candidate* own = candidates + get_group_id(0);
+    const Polygon whole = polygon_of(own);
+    bool found = false;
+    for (int index = local_index(); index < get_num_groups(0) && !found; index += GROUP_SIZE) {
+        global const Candidate* other = candidates + index;
+        const Polygon part = polygon_of(other);
+        found = other->support >= own->support && !are_apart(whole, part) &&
+                runs_through(whole, part, other->free_ends);
+    }
+    found = any_in_group(found, &flag);
+    if (local_index() == 0) {
+        is_union[get_group_id(0)] = found;
+    }
+}
+
+// Appends the indices of the candidates that stay, in no particular order.
+GROUP_KERNEL void drop_repeats(global const Candidate* candidates, global const uchar* is_union,
+                               global int* kept, global int* count) {
+    local int flag;
+    global const Candidate* own = candidates + get_group_id(0);
+    const Polygon lesser = polygon_of(own);
+    bool found = is_union[get_group_id(0)];
+    for (int index = local_index(); index < get_num_groups(0) && !found; index += GROUP_SIZE) {
+        global const Candidate* other = candidates + index;
+        const bool is_better =
+            other->score > own->score || (other->score == own->score && other->slot < own->slot);
+        found = is_better && !is_union[index] && !are_apart(lesser, polygon_of(other)) &&
+                repeats(lesser, polygon_of(other));
+    }
+    if (!any_in_group(found, &flag) && local_index() == 0) {
+        kept[atomic_inc(count)] = get_group_id(0);
+    }
+}
