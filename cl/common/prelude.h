@@ -11,8 +11,12 @@
 // For a launch of tasks(): one work-item that does a whole tile or row.
 #define TASK_KERNEL kernel __attribute__((reqd_work_group_size(1, 1, 1)))
 
-// For every function that is not a kernel.
+// For every function that is not a kernel. Oclgrind cannot run one that returns a struct inlined.
+#ifdef CHECKED_DEVICE
+#define INLINE static
+#else
 #define INLINE static inline __attribute__((always_inline))
+#endif
 
 // The parameters of an image view: its buffer, then its offset and pitch in bytes. `name` is null
 // when the view is a default one. Pixels of three channels are declared by their channel's type.

@@ -18,7 +18,7 @@ std::string build_options(const DeviceTuning& tuning, const std::string& defines
     options += tuning.rounds_division
                    ? " -DROUNDS_DIVISION=1 -cl-fp32-correctly-rounded-divide-sqrt"
                    : " -DROUNDS_DIVISION=0";
-    options += tuning.checked ? " -DCHECKED_DEVICE" : "";
+    options += tuning.checked ? " -DCHECKED_DEVICE -cl-opt-disable" : "";
     return options + defines;
 }
 

@@ -20,7 +20,8 @@ void Queue::fill_bytes(const detail::DeviceRows& to, const void* pattern,
     while (bytes % width != 0 || to.offset % width != 0) {
         width /= 2;
     }
-    if ((to.rows == 1 || to.pitch == to.row_bytes) && width % period == 0) {
+    const bool is_packed = to.rows == 1 || to.pitch == to.row_bytes;
+    if (is_packed && width % period == 0 && !detail::tuning(*this).checked) {
         std::array<std::uint8_t, kWidestPattern> repeated{};
         for (std::size_t i = 0; i < width; ++i) {
             repeated[i] = element[i % period];
@@ -33,7 +34,7 @@ void Queue::fill_bytes(const detail::DeviceRows& to, const void* pattern,
         return;
     }
     const auto count = static_cast<std::uint32_t>(bytes / pattern_bytes);
-    detail::Program(*this, "runtime/fill.cl")
+    detail::Program(*this, "runtime/rows.cl")
         .launch("fill_rows", detail::items(count), to,
                 static_cast<std::uint32_t>(to.row_bytes / pattern_bytes), count,
                 upload(element, pattern_bytes), static_cast<std::uint32_t>(pattern_bytes));

@@ -99,6 +99,9 @@ Pool::Block Pool::create(std::size_t capacity) {
     }
     check(status == CL_OUT_OF_RESOURCES ? CL_MEM_OBJECT_ALLOCATION_FAILURE : status,
           "allocating " + mebibytes(capacity), context_.device());
+    if (context_.state().tuning.checked) {
+        clRetainMemObject(buffer());
+    }
     use_.held += capacity;
     ++use_.allocations;
     return {std::move(buffer), capacity};

@@ -192,6 +192,14 @@ void Queue::write(const HostRows<const void>& from, const DeviceRows& to) {
         return;
     }
     require_valid("upload", from);
+    if (detail::tuning(*this).checked) {
+        std::vector<std::uint8_t> packed(to.rows * to.row_bytes);
+        copy_rows(from.data, from.stride, packed.data(), to.row_bytes, to);
+        const auto whole = buffer<std::uint8_t>(packed.size());
+        state_->check(enqueue_write(*state_, packed.data(), whole.bytes()).wait(), "an upload");
+        copy_bytes({whole.memory(), 0, to.row_bytes, to.row_bytes, to.rows}, to);
+        return;
+    }
     if (detail::tuning(*this).stage_transfers) {
         write_staged(*state_, from, to);
         return;
@@ -252,6 +260,13 @@ std::shared_ptr<void> Queue::pin(std::size_t bytes) {
 void Queue::copy_bytes(const DeviceRows& from, const DeviceRows& to) {
     require_same_extent("copy", from, to);
     if (is_empty(to)) {
+        return;
+    }
+    if (detail::tuning(*this).checked) {
+        const auto count = static_cast<std::uint32_t>(to.rows * to.row_bytes);
+        detail::Program(*this, "runtime/rows.cl")
+            .launch("copy_rows", detail::items(count), from,
+                    static_cast<std::uint32_t>(to.row_bytes), count, to);
         return;
     }
     const cl::Buffer source(from.memory, true);

@@ -19,8 +19,10 @@ struct DeviceTuning {
     bool warp_instructions = false;
     /// The driver reports a work-group limit of 256 for kernels that run with more.
     bool understates_group_limit = false;
-    /// The device is a checker. Every allocation is new and of the exact size, so that it sees
-    /// stray accesses, and kernels see CHECKED_DEVICE.
+    /// The device is Oclgrind. Every allocation is new and of the exact size, so that it sees stray
+    /// accesses, and kernels see CHECKED_DEVICE. Its record of unwritten memory breaks in optimised
+    /// code, when the host writes part of a buffer, and when a freed buffer's number comes back.
+    /// So programs are not optimised, kernels do all partial writes, and no buffer is freed.
     bool checked = false;
     /// The compiler can be told to round division and square root correctly.
     bool rounds_division = false;

@@ -58,7 +58,7 @@ TEST_CASE("includes are expanded once, with marks that name the real files") {
 
 TEST_CASE("a launch with the wrong arguments is refused by name") {
     Queue& queue = test::queue();
-    const Program program(queue, "runtime/fill.cl");
+    const Program program(queue, "runtime/rows.cl");
     const auto image = queue.image<std::uint8_t>({2, 2});
     const auto element = queue.buffer<std::uint8_t>(1);
     CHECK_THROWS_WITH(program.launch("fill_rows", items(4), image), mentions("takes 6 arguments"));
@@ -68,11 +68,11 @@ TEST_CASE("a launch with the wrong arguments is refused by name") {
 }
 
 TEST_CASE("a program that does not build reports its log") {
-    CHECK_THROWS_WITH(Program(test::queue(), "runtime/fill.cl", {{"row_length", "+"}}),
-                      mentions("fill.cl") && mentions("error"));
+    CHECK_THROWS_WITH(Program(test::queue(), "runtime/rows.cl", {{"row_length", "+"}}),
+                      mentions("rows.cl") && mentions("error"));
 }
 
-TEST_CASE("a profile counts each stage's launches", "[small]") {
+TEST_CASE("a profile counts each stage's launches") {
     QueueOptions options;
     options.profile = true;
     Queue queue(test::queue().context(), options);
