@@ -1,0 +1,115 @@
+#include "cli/command.hpp"
+#include "cli/geometry_option.hpp"
+#include "cli/panorama_layers.hpp"
+#include "cli/pictures.hpp"
+#include "cli/preview.hpp"
+
+#include <ocellus/io/array.hpp>
+#include <ocellus/opencv.hpp>
+
+#include <opencv2/core.hpp>
+
+namespace ocellus::cli {
+namespace {
+
+struct HostDistances {
+    cv::Mat distance;
+    cv::Mat nearest;
+    HostImage<std::int64_t> squared;
+};
+
+/// Distances on a colour scale, with contour lines, and the sites in white.
+cv::Mat draw_distances(const cv::Mat& distance) {
+    constexpr int kContours = 12;
+    const cv::Mat finite = cv::abs(distance) < FLT_MAX;
+    const double greatest = cv::norm(distance, cv::NORM_INF, finite);
+    cv::Mat canvas = colorize(distance);
+    if (greatest > 0) {
+        cv::Mat bands;
+        distance.convertTo(bands, CV_32S, kContours / greatest, -0.5);
+        cv::Mat lined = canvas.clone();
+        draw_borders(lined, bands, cv::Scalar::all(0));
+        cv::addWeighted(canvas, 0.7, lined, 0.3, 0, canvas);
+    }
+    canvas.setTo(cv::Scalar::all(255), distance == 0);
+    return canvas;
+}
+
+class DistanceCommand final : public FileCommand {
+    void declare(Options& options) override {
+        options.inputs(FileKind::Mask, "Masks; their zero or transparent pixels are the sites");
+        options.add("--invert", options_.invert, "The sites are the other pixels");
+        options.add("--signed", options_.signed_distance,
+                    "On a site, give the negative distance to the nearest other pixel");
+        options.add("--nearest", options_.nearest, "Also write each pixel's nearest site");
+        options.add("--squared", options_.squared, "Also write exact squared distances, in pixels")
+            .excludes("--sphere");
+        options.add("--spacing", spacing_, "The distance between columns, and between rows")
+            .positive()
+            .excludes("--sphere");
+        geometry_.declare(options);
+        options.choice("--format", as_npy_, {{"tiff", false}, {"npy", true}},
+                       "The distances' file format");
+        options.output("distance.tiff", "float32; inf if there is no site",
+                       [this] { return !as_npy_; });
+        options.output("distance.npy", "the same with --format npy", [this] { return as_npy_; });
+        options.output("nearest.npy", "int32: y * width + x, or -1",
+                       [this] { return options_.nearest; });
+        options.output("squared.npy", "int64, or -1", [this] { return options_.squared; });
+    }
+
+    void prepare(Run& /*run*/) override {
+        if (geometry_.canvas && !geometry_.sphere) {
+            throw UsageError("--canvas needs --sphere");
+        }
+        if (options_.squared && spacing_[0] != spacing_[1]) {
+            throw UsageError("--squared needs equal spacings");
+        }
+        options_.method = geometry_.method;
+        options_.geometry.metric = geometry_.metric();
+        options_.geometry.spacing_x = spacing_[0];
+        options_.geometry.spacing_y = spacing_[1];
+    }
+
+    void process(Job& job) override {
+        const cv::Mat mask = read_mask(job.file());
+        const DistanceOptions options = options_for({mask.cols, mask.rows});
+        const HostDistances result = job.on_device([&](Queue& queue) {
+            const Distances found =
+                distance_transform(queue, queue.upload(view<std::uint8_t>(mask)), options);
+            return HostDistances{to_mat(queue, found.distance), to_mat(queue, found.nearest),
+                                 queue.download(found.squared)};
+        });
+        if (std::isinf(result.distance.at<float>(0, 0))) {
+            note(job.label() + " has no pixel to measure to, so its distances are infinite");
+        }
+        write_picture(job.output(as_npy_ ? "distance.npy" : "distance.tiff"), result.distance);
+        if (options.nearest) {
+            write_picture(job.output("nearest.npy"), result.nearest);
+        }
+        if (options.squared) {
+            const std::vector<std::size_t> shape(mask.size.p, mask.size.p + 2);
+            io::write_npy(job.output("squared.npy"), {result.squared.data(), shape});
+        }
+        job.preview([&] { return draw_distances(result.distance); });
+    }
+
+    DistanceOptions options_for(Size size) const {
+        DistanceOptions options = options_;
+        if (geometry_.canvas) {
+            options.geometry.canvas = *geometry_.canvas;
+            options.geometry.first_row = crop_origin(size, *geometry_.canvas, geometry_.origin).y;
+        }
+        return options;
+    }
+
+    DistanceOptions options_;
+    GeometryOption geometry_;
+    std::array<double, 2> spacing_{1, 1};
+    bool as_npy_ = false;
+};
+
+const Registration<DistanceCommand> kDistance("distance", "Exact distance transforms of masks");
+
+} // namespace
+} // namespace ocellus::cli

@@ -1,0 +1,173 @@
+#include "cli/command.hpp"
+#include "cli/geometry_option.hpp"
+#include "cli/panorama_layers.hpp"
+#include "cli/preview.hpp"
+
+#include <ocellus/blender.hpp>
+#include <ocellus/opencv.hpp>
+
+#include <opencv2/core.hpp>
+
+namespace ocellus::cli {
+namespace {
+
+struct Blended {
+    cv::Mat panorama;
+    cv::Mat owners;
+    /// In 0..255, each of its layer's own size.
+    std::vector<cv::Mat> weights;
+};
+
+/// Gives all the layers 16 bits if any has them, and says whether it did.
+bool match_depths(std::vector<LayerFile>& layers) {
+    const bool deep = std::any_of(layers.begin(), layers.end(), [](const LayerFile& layer) {
+        return layer.pixels.depth() == CV_16U;
+    });
+    for (LayerFile& layer : layers) {
+        if (deep && layer.pixels.depth() == CV_8U) {
+            layer.pixels.convertTo(layer.pixels, CV_16U, UINT16_MAX / UINT8_MAX);
+        }
+    }
+    return deep;
+}
+
+/// The panorama, tinted by its owners.
+cv::Mat draw_seams(const Blended& blended) {
+    cv::Mat owners;
+    blended.owners.convertTo(owners, CV_32S);
+    owners.setTo(-1, blended.owners == kNoOwner);
+    cv::Mat canvas = to_display(blended.panorama);
+    paint_labels(canvas, owners, 0.15);
+    draw_borders(canvas, owners, cv::Scalar::all(255));
+    return canvas;
+}
+
+class SeamsCommand final : public FileCommand {
+    void declare(Options& options) override {
+        options.inputs(FileKind::Picture, "The RGBA layers of one panorama");
+        geometry_.declare(options);
+        options.add("--offsets", offsets_file_, "Each layer's top-left pixel, in rows of file,x,y")
+            .shown_as("CSV");
+        options
+            .add("--feather", feather_,
+                 "From a hard seam to the whole overlap (default: 100, or 0 with multiband)")
+            .range(0, 100);
+        options.choice("--blend", blend_.method,
+                       {{"feather", BlendMethod::Feather}, {"multiband", BlendMethod::Multiband}},
+                       "A weighted mean, or each band of detail mixed at its own scale");
+        options.add("--levels", blend_.levels, "Multiband: halvings (default: by the layers' size)")
+            .range(1, 12);
+        options.output("weight.png", "the layer's weight; those of a covered pixel add up to 255");
+        options.joint_output("owners.png", "each pixel's layer, by its place among the inputs");
+        options.joint_output("panorama.png", "the blend");
+        options.joint_output("panorama.preview.jpg", "the blend with its seams");
+        options.previews_each_input = false;
+    }
+
+    void prepare(Run& run) override {
+        layers_.resize(run.files().size());
+        if (!offsets_file_.empty()) {
+            offsets_ = read_offsets(offsets_file_, run.files());
+        }
+        if (blend_.levels != 0 && blend_.method != BlendMethod::Multiband) {
+            throw UsageError("--levels needs --blend multiband");
+        }
+        blend_.seams.geometry.metric = geometry_.metric();
+        blend_.seams.method = geometry_.method;
+        blend_.seams.feather = feather_.value_or(blend_.method == BlendMethod::Feather ? 100 : 0);
+    }
+
+    void process(Job& job) override {
+        LayerFile layer = read_layer(job.file(), closed());
+        if (!offsets_.empty()) {
+            layer.placement = {offsets_[job.index()], layer.placement.value_or(Placement()).canvas};
+        }
+        layers_[job.index()] = std::move(layer);
+    }
+
+    void finish(Run& run) override {
+        const Size canvas = place_layers(layers_, {geometry_.canvas, geometry_.origin, closed()});
+        if (geometry_.sphere && std::abs(canvas.width - 2 * canvas.height) > 2) {
+            note("the canvas is not twice as wide as it is high, but is taken to be 360 by 180 "
+                 "degrees; if the layers are a crop, give --canvas");
+        }
+        const Blended blended = run.on_device([&](Queue& queue) { return blend(queue, canvas); });
+        note_idle_layers(blended.owners);
+
+        const std::vector<std::function<void()>> joint_outputs{
+            [&] { write_picture(run.output("panorama.png"), blended.panorama); },
+            [&] { write_picture(run.output("owners.png"), blended.owners); },
+            [&] {
+                if (run.wants_preview()) {
+                    write_preview(run.output("panorama.preview.jpg"), draw_seams(blended));
+                }
+            }};
+        run.in_parallel(joint_outputs.size() + layers_.size(), [&](std::size_t task) {
+            if (task < joint_outputs.size()) {
+                joint_outputs[task]();
+            } else {
+                write_weight(run, blended, task - joint_outputs.size());
+            }
+        });
+    }
+
+    bool closed() const { return geometry_.metric() != Metric::Flat; }
+
+    Blended blend(Queue& queue, Size canvas) {
+        const bool deep = match_depths(layers_);
+        std::vector<Picture> pictures;
+        std::vector<Layer> placed;
+        for (const LayerFile& layer : layers_) {
+            pictures.push_back(layer.pixels.empty() ? Picture()
+                                                    : upload_picture(queue, layer.pixels));
+            placed.push_back({pictures.back(), layer.origin.x, layer.origin.y});
+        }
+        // Weights of 8 bits would show as bands in a panorama of 16, which gets finer ones.
+        blend_.seams.weight_total = deep ? UINT16_MAX : UINT8_MAX;
+        const Blender blender(queue, placed, canvas, blend_);
+        blend_.seams.weight_total = UINT8_MAX;
+        const Seams seams =
+            deep ? find_seams(queue, placed, canvas, blend_.seams) : blender.seams();
+
+        Blended blended{to_mat(queue, blender.blend(queue, {pictures.begin(), pictures.end()})),
+                        to_mat(queue, seams.owners),
+                        {}};
+        for (const auto& weights : seams.weights) {
+            to_mat(queue, weights).convertTo(blended.weights.emplace_back(), CV_8U);
+        }
+        return blended;
+    }
+
+    void note_idle_layers(const cv::Mat& owners) const {
+        std::vector<bool> owns(std::size_t{kNoOwner} + 1);
+        for (const std::uint16_t owner : cv::Mat_<std::uint16_t>(owners)) {
+            owns[owner] = true;
+        }
+        for (std::size_t i = 0; i < layers_.size(); ++i) {
+            if (!layers_[i].file.empty() && !owns[i]) {
+                note(layers_[i].file.u8string() + " owns nothing: it " +
+                     (layers_[i].pixels.empty() ? "is transparent" : "lies inside other layers"));
+            }
+        }
+    }
+
+    void write_weight(const Run& run, const Blended& blended, std::size_t index) const {
+        if (!layers_[index].file.empty()) {
+            cv::Mat weight = cv::Mat::zeros(blended.owners.size(), CV_8U);
+            paste_around(blended.weights[index], layers_[index].origin, weight);
+            write_picture(run.output(index, "weight.png"), weight);
+        }
+    }
+
+    GeometryOption geometry_;
+    std::filesystem::path offsets_file_;
+    std::optional<double> feather_;
+    BlendOptions blend_;
+    std::vector<cv::Point> offsets_;
+    std::vector<LayerFile> layers_;
+};
+
+const Registration<SeamsCommand> kSeams("seams", "Seams, weights and the blend of a panorama");
+
+} // namespace
+} // namespace ocellus::cli

@@ -1,0 +1,287 @@
+#include "cli/panorama_layers.hpp"
+
+#include "cli/command.hpp"
+#include "io/input_file.hpp"
+#include "io/text.hpp"
+
+#include <opencv2/core.hpp>
+#include <opencv2/imgproc.hpp>
+
+#include <map>
+
+namespace ocellus::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using io::detail::fail;
+using io::detail::to_lower;
+
+/// Far beyond any canvas, and small enough to add to a size.
+constexpr int kMaxOffset = 1 << 28;
+
+std::string text_of(cv::Size size) {
+    return std::to_string(size.width) + "x" + std::to_string(size.height);
+}
+
+/// The shortest run of columns, going round the edge, that holds all of `covered`.
+cv::Range columns_around(const cv::Mat& covered) {
+    cv::Mat columns;
+    cv::reduce(covered, columns, 0, cv::REDUCE_MAX);
+    std::vector<cv::Point> used;
+    cv::findNonZero(columns, used);
+    cv::Range shortest(used.front().x, used.back().x + 1);
+    for (std::size_t i = 1; i < used.size(); ++i) {
+        const cv::Range around(used[i].x, used[i - 1].x + 1 + covered.cols);
+        shortest = around.size() < shortest.size() ? around : shortest;
+    }
+    return shortest;
+}
+
+cv::Mat copy_around(const cv::Mat& whole, cv::Rect box) {
+    const cv::Mat rows = whole.rowRange(box.y, box.br().y);
+    if (box.br().x <= whole.cols) {
+        return rows.colRange(box.x, box.br().x).clone();
+    }
+    cv::Mat joined;
+    cv::hconcat(rows.colRange(box.x, whole.cols), rows.colRange(0, box.br().x - whole.cols),
+                joined);
+    return joined;
+}
+
+/// The columns of a table of offsets. Without a header they are in this order.
+struct OffsetColumns {
+    std::size_t file = 0;
+    std::size_t x = 1;
+    std::size_t y = 2;
+
+    /// False if the line is no header.
+    bool read_header(const std::vector<std::string_view>& fields) {
+        std::map<std::string, std::size_t> places;
+        for (std::size_t i = 0; i < fields.size(); ++i) {
+            places.emplace(to_lower(fields[i]), i);
+        }
+        if (places.count("x") == 0 || places.count("y") == 0) {
+            return false;
+        }
+        x = places["x"];
+        y = places["y"];
+        while (file == x || file == y) {
+            ++file;
+        }
+        file = places.count("file") != 0 ? places["file"] : file;
+        return true;
+    }
+};
+
+int offset_field(const io::detail::TextReader& reader, std::size_t field) {
+    const std::int64_t offset = reader.integer(field);
+    if (offset < -kMaxOffset || offset > kMaxOffset) {
+        reader.fail("the offset " + std::to_string(offset) + " is beyond any canvas");
+    }
+    return static_cast<int>(offset);
+}
+
+using OffsetRows = std::vector<std::pair<fs::path, cv::Point>>;
+
+OffsetRows read_offset_rows(const fs::path& table) {
+    const std::string text = io::detail::read_text(table);
+    OffsetColumns columns;
+    OffsetRows rows;
+    for (io::detail::TextReader reader(table, text); reader.next();) {
+        const bool has_numbers = reader.is_number(columns.x) || reader.is_number(columns.y);
+        if (rows.empty() && (columns.read_header(reader.fields()) || !has_numbers)) {
+            continue;
+        }
+        const cv::Point offset(offset_field(reader, columns.x), offset_field(reader, columns.y));
+        if (columns.file >= reader.fields().size()) {
+            reader.fail("expected file,x,y");
+        }
+        std::string name(reader.fields()[columns.file]);
+        std::replace(name.begin(), name.end(), '\\', '/');
+        rows.emplace_back(fs::u8path(name), offset);
+    }
+    return rows;
+}
+
+/// A row names a layer by its path from the table, else by its file name, else by its stem.
+cv::Point offset_of(const fs::path& layer, const OffsetRows& rows, const fs::path& table) {
+    const auto closeness = [&](const fs::path& named) {
+        const std::string name = to_lower(named.filename().u8string());
+        if (fs::absolute(table.parent_path() / named).lexically_normal() ==
+            fs::absolute(layer).lexically_normal()) {
+            return 3;
+        }
+        if (name == to_lower(layer.filename().u8string())) {
+            return 2;
+        }
+        return name == to_lower(layer.stem().u8string()) ? 1 : 0;
+    };
+    int best = 0;
+    std::vector<cv::Point> found;
+    for (const auto& [named, offset] : rows) {
+        const int match = closeness(named);
+        if (match > best) {
+            found.clear();
+            best = match;
+        }
+        if (match == best && match > 0) {
+            found.push_back(offset);
+        }
+    }
+    if (found.size() != 1) {
+        fail(table, (found.empty() ? "has no row file,x,y for " : "has several rows for ") +
+                        layer.filename().u8string());
+    }
+    return found.front();
+}
+
+/// The canvas that the user or the files state, if any does.
+std::optional<cv::Size> stated_canvas(const std::vector<LayerFile*>& layers,
+                                      const CanvasRequest& request) {
+    if (request.size) {
+        return cv::Size(request.size->width, request.size->height);
+    }
+    std::optional<cv::Size> canvas;
+    for (const LayerFile* layer : layers) {
+        const auto own = layer->placement ? layer->placement->canvas : std::nullopt;
+        if (own && canvas && own != canvas) {
+            throw UsageError(layer->file.u8string() + " is for a canvas of " + text_of(*own) +
+                             ", but earlier layers are for " + text_of(*canvas));
+        }
+        canvas = own ? own : canvas;
+    }
+    return canvas;
+}
+
+/// Each layer's offset. One that has none must be as large as the others, or as the canvas.
+std::vector<cv::Point> offsets_of(const std::vector<LayerFile*>& layers,
+                                  const std::optional<cv::Size>& canvas,
+                                  const CanvasRequest& request) {
+    const bool any_placed = std::any_of(layers.begin(), layers.end(),
+                                        [](const LayerFile* layer) { return layer->placement; });
+    if (any_placed && request.origin) {
+        throw UsageError("--origin is for layers that have no offsets of their own");
+    }
+    const cv::Size common = any_placed && canvas ? *canvas : layers.front()->size;
+    std::vector<cv::Point> offsets;
+    for (const LayerFile* layer : layers) {
+        if (!layer->placement && layer->size != common) {
+            throw UsageError(layer->file.u8string() + " is " + text_of(layer->size) + ", not " +
+                             text_of(common) + ", and has no position. Layers of different " +
+                             "sizes need offsets: --offsets CSV with the columns file,x,y, or " +
+                             "TIFF position tags as nona writes them");
+        }
+        offsets.push_back(layer->placement ? layer->placement->origin : cv::Point());
+    }
+    if (!any_placed && canvas) {
+        offsets.assign(layers.size(), crop_origin({common.width, common.height},
+                                                  {canvas->width, canvas->height}, request.origin));
+    }
+    return offsets;
+}
+
+void move_onto_canvas(LayerFile& layer, cv::Point offset, cv::Size canvas, bool closed) {
+    const cv::Rect box(closed ? cv::Point(0, offset.y) : offset, layer.size);
+    if ((box & cv::Rect({}, canvas)) != box) {
+        throw UsageError(layer.file.u8string() + ", " + text_of(layer.size) + " at " +
+                         std::to_string(offset.x) + "," + std::to_string(offset.y) +
+                         ", does not fit the canvas of " + text_of(canvas));
+    }
+    // The file's two edges meet only if it is as wide as the canvas.
+    if (layer.origin.x + layer.pixels.cols > layer.size.width && layer.size.width != canvas.width) {
+        cv::Mat whole = cv::Mat::zeros(layer.pixels.rows, layer.size.width, layer.pixels.type());
+        paste_around(layer.pixels, {layer.origin.x, 0}, whole);
+        layer.pixels = whole;
+        layer.origin.x = 0;
+    }
+    layer.origin += offset;
+    layer.origin.x = (layer.origin.x % canvas.width + canvas.width) % canvas.width;
+}
+
+} // namespace
+
+LayerFile read_layer(const fs::path& file, bool closed) {
+    cv::Mat stored = read_stored(file);
+    if (stored.channels() != 4) {
+        fail(file, "has no alpha channel. A layer must be RGBA, transparent where its camera sees "
+                   "nothing: save it as a PNG or TIFF with alpha");
+    }
+    if (stored.depth() != CV_8U && stored.depth() != CV_16U) {
+        stored.convertTo(stored, CV_16U, UINT16_MAX / white_of(stored));
+    }
+    cv::Mat alpha;
+    cv::extractChannel(stored, alpha, 3);
+    const cv::Mat covered = alpha > std::floor(white_of(stored) / 2);
+
+    LayerFile layer{file, stored.size(), read_placement(file), {}, {}};
+    cv::Rect box = cv::boundingRect(covered);
+    if (box.empty()) {
+        return layer;
+    }
+    if (closed) {
+        const cv::Range columns = columns_around(covered);
+        box.x = columns.start;
+        box.width = columns.size();
+    }
+    layer.pixels = copy_around(stored, box);
+    layer.origin = box.tl();
+    return layer;
+}
+
+std::vector<cv::Point> read_offsets(const fs::path& table, const std::vector<fs::path>& layers) {
+    const OffsetRows rows = read_offset_rows(table);
+    std::vector<cv::Point> offsets(layers.size());
+    std::transform(layers.begin(), layers.end(), offsets.begin(),
+                   [&](const fs::path& layer) { return offset_of(layer, rows, table); });
+    return offsets;
+}
+
+cv::Point crop_origin(Size crop, Size canvas, const std::optional<std::array<int, 2>>& origin) {
+    if (origin) {
+        return {(*origin)[0], (*origin)[1]};
+    }
+    if (crop.height < canvas.height) {
+        note("without --origin, the crop is taken to be in the middle of the canvas");
+    }
+    return {std::max(canvas.width - crop.width, 0) / 2,
+            std::max(canvas.height - crop.height, 0) / 2};
+}
+
+Size place_layers(std::vector<LayerFile>& layers, const CanvasRequest& request) {
+    std::vector<LayerFile*> read;
+    for (LayerFile& layer : layers) {
+        if (!layer.file.empty()) {
+            read.push_back(&layer);
+        }
+    }
+    const std::optional<cv::Size> stated = stated_canvas(read, request);
+    const std::vector<cv::Point> offsets = offsets_of(read, stated, request);
+
+    // A canvas that nobody states reaches from the offsets' zero over all the layers.
+    cv::Rect canvas({}, stated.value_or(cv::Size(1, 1)));
+    for (std::size_t i = 0; !stated && i < read.size(); ++i) {
+        canvas |= cv::Rect(offsets[i], read[i]->size);
+    }
+    if (!stated && request.closed && canvas.size() != read.front()->size) {
+        note("without --canvas, the layers' extent of " + text_of(canvas.size()) +
+             " is taken to be the whole panorama");
+    }
+    for (std::size_t i = 0; i < read.size(); ++i) {
+        move_onto_canvas(*read[i], offsets[i] - canvas.tl(), canvas.size(), request.closed);
+    }
+    return {canvas.width, canvas.height};
+}
+
+void paste_around(const cv::Mat& part, cv::Point origin, cv::Mat& whole) {
+    if (part.empty()) {
+        return;
+    }
+    const int before_edge = std::min(part.cols, whole.cols - origin.x);
+    part.colRange(0, before_edge).copyTo(whole({origin, cv::Size(before_edge, part.rows)}));
+    if (before_edge < part.cols) {
+        part.colRange(before_edge, part.cols)
+            .copyTo(whole({0, origin.y, part.cols - before_edge, part.rows}));
+    }
+}
+
+} // namespace ocellus::cli
