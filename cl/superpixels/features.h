@@ -34,6 +34,18 @@ INLINE ColorSums add_colors(ColorSums sums, int8 words, int8 weight) {
     return sums;
 }
 
+// A pixel that the blur would change by this many steps lies on a sharp edge, and stays as it is.
+// Otherwise the colour between the two sides would attract slivers. They are powers of two.
+#define LIGHTNESS_LIMIT 16
+#define CHROMA_LIMIT 16
+
+// Whether either byte of `blurred` differs from that of `own` by more than its limit.
+INLINE int8 is_far(int8 blurred, int8 own, int low_limit, int high_limit) {
+    const int limits = low_limit | high_limit << 16;
+    const int bias = 0x2000200; // keeps the halves from borrowing
+    return ((blurred - own + bias + limits) & ~(2 * limits - 0x10001)) != bias;
+}
+
 // The 3x3 binomial blur of eight pixels. Without it, noise of a few levels shatters the clusters.
 // A pixel stands in for those of its neighbours that are left out or beyond the picture.
 INLINE int8 blurred_colors(IMAGE(const int, lab), int2 size, int x, int y) {
@@ -52,7 +64,9 @@ INLINE int8 blurred_colors(IMAGE(const int, lab), int2 size, int x, int y) {
     sums = add_colors(sums, own, 16 - (sums.a_and_count >> 16));
     const int8 l_and_b = (sums.l_and_b + 0x80008) >> 4 & ALTERNATE_BYTES;
     const int8 a_and_count = (sums.a_and_count + 8) >> 4 & ALTERNATE_BYTES;
-    return (l_and_b | a_and_count << 8) & (own != 0);
+    const int8 moves_far = is_far(l_and_b, own & ALTERNATE_BYTES, LIGHTNESS_LIMIT, CHROMA_LIMIT) |
+                           is_far(a_and_count, own >> 8 & 255, CHROMA_LIMIT, 256);
+    return (moves_far | (own == 0)) ? own : l_and_b | a_and_count << 8;
 }
 
 // A group takes `span` pixels of one row.

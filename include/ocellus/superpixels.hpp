@@ -47,7 +47,7 @@ struct SuperpixelOptions {
     int count = 0;
     /// The difference in lightness (0 to 100) that costs as much as a distance of one `size`.
     /// Higher gives squarer superpixels, lower follows edges more closely. 0.01 to 10000.
-    float compactness = 11;
+    float compactness = 10;
     /// How often the centres move before the last assignment: 0 to 1000.
     int iterations = 5;
     /// Afterwards move border pixels between neighbours: closer to edges, and several times slower.

@@ -1,0 +1,198 @@
+"""The superpixels command: its files, its refusals and its quality on labelled data."""
+
+import cv2
+import numpy as np
+import pytest
+from scipy import ndimage
+
+NONE = 65535
+HEIGHT, WIDTH = 60, 90
+
+
+def read(path):
+    return cv2.imread(str(path), cv2.IMREAD_UNCHANGED)
+
+
+def table(path):
+    return np.genfromtxt(path, delimiter=",", names=True, ndmin=1)
+
+
+def write(path, pixels):
+    assert cv2.imwrite(str(path), pixels)
+    return path
+
+
+def region_counts(labels):
+    """How many connected regions each label has."""
+    boxes = ndimage.find_objects(labels + 1)
+    return [ndimage.label(labels[box] == i)[1] if box else 0 for i, box in enumerate(boxes)]
+
+
+@pytest.fixture
+def disc(tmp_path):
+    """A red disc on blue."""
+    picture = np.full((HEIGHT, WIDTH, 3), (200, 60, 20), np.uint8)
+    cv2.circle(picture, (40, 30), 21, (30, 40, 220), cv2.FILLED)
+    return write(tmp_path / "disc.png", picture)
+
+
+@pytest.fixture
+def step(tmp_path):
+    """Arguments for a grey wall at 2 m, with a part at 1 m left of column 37 and a hole."""
+    depth = np.full((HEIGHT, WIDTH), 4000, np.uint16)
+    depth[:, :37] = 2000
+    depth[10:20, 60:70] = 0
+    camera = tmp_path / "camera.yaml"
+    camera.write_text("fx: 300\nfy: 300\ncx: 44.5\ncy: 29.5\ndepth_scale: 2000\n")
+    return [
+        write(tmp_path / "wall.png", np.full((HEIGHT, WIDTH), 128, np.uint8)),
+        *("-o", tmp_path / "out"),
+        *("--depth", write(tmp_path / "range.png", depth)),
+        *("--camera", camera),
+    ]
+
+
+@pytest.mark.parametrize("options", [[], ["--refine"]])
+def test_the_table_describes_the_labels(ocellus, disc, tmp_path, options):
+    ocellus("superpixels", disc, "-o", tmp_path, "--count", 24, "--adjacency", *options)
+    labels = read(tmp_path / "disc.labels.png")
+    rows = table(tmp_path / "disc.superpixels.csv")
+    assert labels.dtype == np.uint16
+    assert region_counts(labels) == [1] * len(rows)
+    assert len(rows) == pytest.approx(24, abs=1)
+    assert rows["pixels"].tolist() == np.bincount(labels.ravel()).tolist()
+    assert rows["x"] == pytest.approx(ndimage.mean(np.indices(labels.shape)[1], labels, rows["label"]))
+    assert rows["red"] == pytest.approx(ndimage.mean(read(disc)[..., 2], labels, rows["label"]))
+    assert set(rows["red"]) == {20, 220}
+    assert read(tmp_path / "disc.preview.jpg").shape[0] == HEIGHT
+
+    sides = np.hstack(
+        [[labels[1:].ravel(), labels[:-1].ravel()], [labels[:, 1:].ravel(), labels[:, :-1].ravel()]]
+    )
+    pairs, lengths = np.unique(np.sort(sides[:, sides[0] != sides[1]].T), axis=0, return_counts=True)
+    expected = [(*pair, length) for pair, length in zip(pairs, lengths)]
+    assert table(tmp_path / "disc.adjacency.csv").tolist() == expected
+
+
+def test_masked_pixels_have_no_label_in_either_format(ocellus, disc, tmp_path):
+    inside = read(disc)[..., 0] < 100
+    mask = write(tmp_path / "inside.png", inside.astype(np.uint8))
+    for label_format in ("png", "npy"):
+        ocellus("superpixels", disc, "-o", tmp_path, "--mask", mask, "--format", label_format)
+    wide = np.load(tmp_path / "disc.labels.npy")
+    assert wide.dtype == np.int32
+    assert np.array_equal(wide >= 0, inside)
+    assert np.array_equal(read(tmp_path / "disc.labels.png"), np.where(inside, wide, NONE))
+
+
+def test_too_many_labels_for_a_png_is_an_error_that_names_the_way_out(ocellus, tmp_path):
+    flat = write(tmp_path / "flat.png", np.zeros((1024, 1024, 3), np.uint8))
+    arguments = ["superpixels", flat, "-o", tmp_path, "--size", 4, "--no-preview"]
+    failed = ocellus(*arguments, status=1)
+    assert "flat.labels.png" in failed.stderr
+    assert "--format npy" in failed.stderr
+    assert not list(tmp_path.glob("flat.*.*"))
+    ocellus(*arguments, "--format", "npy")
+    assert np.load(tmp_path / "flat.labels.npy").max() == 65535
+
+
+@pytest.mark.parametrize(
+    "options", [[], ["--metric", "nasp", "--update", "bilateral", "--sigmas", "10,5,200,50"]]
+)
+def test_depth_draws_borders_and_gives_surfaces(ocellus, step, tmp_path, options):
+    ocellus("superpixels", *step, "--skip-missing-depth", *options)
+    labels = read(tmp_path / "out/wall.labels.png")
+    assert np.array_equal(labels == NONE, read(tmp_path / "range.png") == 0)
+    assert not set(labels[:, :37].ravel()) & set(labels[:, 37:].ravel())
+    rows = table(tmp_path / "out/wall.superpixels.csv")
+    assert rows["pz"] == pytest.approx(np.where(rows["x"] < 37, 1, 2))
+    assert rows["nz"] == pytest.approx(-1, abs=1e-4)
+    assert rows["coherence"] == pytest.approx(1, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("depth", "words"),
+    [
+        (np.ones((30, 45), np.uint16), ["wall.png", "90x60", "45x30"]),
+        (np.full((HEIGHT, WIDTH, 3), (9, 90, 200), np.uint8), ["colour"]),
+        (np.full((HEIGHT, WIDTH), 90, np.uint8), ["rendering", "--scale"]),
+    ],
+)
+def test_unusable_depth_is_named(ocellus, step, tmp_path, depth, words):
+    write(tmp_path / "range.png", depth)
+    failed = ocellus("superpixels", *step, status=1)
+    assert all(word in failed.stderr for word in ["range.png", *words]), failed.stderr
+
+
+def test_missing_intrinsics_are_named(ocellus, step, tmp_path):
+    failed = ocellus("superpixels", *step[:-2], status=2)
+    assert "--camera" in failed.stderr
+    assert "range.png" in failed.stderr
+    (tmp_path / "camera.yaml").write_text("depth_scale: 1000\n")
+    assert "camera.yaml" in ocellus("superpixels", *step, status=1).stderr
+
+
+@pytest.mark.parametrize(
+    "options",
+    [["--size", 3], ["--count", 9, "--size", 9], ["--metric", "nasp"], ["--update", "bilateral"]],
+)
+def test_bad_options_are_usage_errors(ocellus, disc, tmp_path, options):
+    assert options[0] in ocellus("superpixels", disc, "-o", tmp_path, *options, status=2).stderr
+
+
+def border_pixels(labels, known):
+    """Known pixels with a known 4-neighbour of another label."""
+    cross = ndimage.generate_binary_structure(2, 1)
+    highest = ndimage.maximum_filter(np.where(known, labels, -1), footprint=cross)
+    lowest = ndimage.minimum_filter(np.where(known, labels, NONE), footprint=cross)
+    return known & (highest != lowest)
+
+
+def quality(labels, truth):
+    """Count, boundary recall, undersegmentation and compactness, as docs/superpixels.md has them."""
+    known = truth > 0
+    tolerance = round(np.hypot(*labels.shape) / 400)
+    near = ndimage.maximum_filter(border_pixels(labels, labels >= 0), 2 * tolerance + 1)
+    pairs, inside = np.unique(labels[known] * NONE + truth[known], return_counts=True)
+    outside = np.bincount(labels[known])[pairs // NONE] - inside
+    areas = np.bincount(labels.ravel())
+    joined = [labels[1:][labels[1:] == labels[:-1]], labels[:, 1:][labels[:, 1:] == labels[:, :-1]]]
+    perimeters = 4 * areas - 2 * np.bincount(np.concatenate(joined), minlength=len(areas))
+    return (
+        len(areas),
+        near[border_pixels(truth, known)].mean(),
+        np.minimum(inside, outside).sum() / known.sum(),
+        np.average(4 * np.pi * areas / perimeters**2, weights=areas),
+    )
+
+
+def check_quality(out, truths, limits):
+    """`truths` maps each picture's name to its segmentations."""
+    means = []
+    for name, files in truths.items():
+        labels = read(out / f"{name}.labels.png").astype(np.int64)
+        assert set(region_counts(labels)) == {1}
+        means.append(np.mean([quality(labels, read(f).astype(np.int64)) for f in files], axis=0))
+    count, recall, undersegmentation, compactness = np.mean(means, axis=0)
+    assert count <= limits[0]
+    assert recall >= limits[1]
+    assert undersegmentation <= limits[2]
+    assert compactness >= limits[3]
+
+
+@pytest.mark.parametrize(
+    ("options", "limits"), [([], (630, 0.83, 0.078, 0.28)), (["--refine"], (660, 0.92, 0.074, 0.21))]
+)
+def test_quality_on_bsds(ocellus, data, tmp_path, options, limits):
+    photos = sorted(data.glob("bsds/*.jpg"))
+    ocellus("superpixels", *photos, "-o", tmp_path, "--count", 600, "--no-preview", *options)
+    truths = {photo.stem: list(data.glob(f"bsds/{photo.stem}.gt*.png")) for photo in photos}
+    check_quality(tmp_path, truths, limits)
+
+
+def test_quality_on_rgbd(ocellus, data, tmp_path):
+    rgbd = data / "rgbd"
+    companions = ["--depth", rgbd / "depth", "--camera", rgbd / "camera"]
+    ocellus("superpixels", rgbd / "color", "-o", tmp_path, "--count", 1200, *companions)
+    truths = {file.stem: [file] for file in rgbd.glob("labels/*.png")}
+    check_quality(tmp_path, truths, (1260, 0.97, 0.024, 0.40))
