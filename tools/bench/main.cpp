@@ -54,6 +54,7 @@ int main(int argc, char** argv) {
         ->check(CLI::ExistingDirectory);
     app.add_option("--seconds", settings.seconds, "How long each timing goes on")
         ->capture_default_str()
+        ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast)
         ->check(CLI::NonNegativeNumber);
     app.add_flag("!--no-peers", settings.peers, "Time Ocellus alone");
     app.add_flag("--profile", settings.profile, "Add the time per stage, and the floor");
