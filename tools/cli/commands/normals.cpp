@@ -1,0 +1,69 @@
+#include "cli/cloud_preview.hpp"
+#include "cli/command.hpp"
+#include "cli/preview.hpp"
+
+#include <ocellus/octree.hpp>
+
+namespace ocellus::cli {
+namespace {
+
+cv::Mat draw_normals(const io::Cloud& cloud) {
+    const auto channel = [](float part) { return cv::saturate_cast<uchar>(127.5F * (1 + part)); };
+    std::vector<cv::Vec3b> colors;
+    for (const auto& [x, y, z] : cloud.normals) {
+        colors.push_back(std::isnan(x) ? no_value_color()
+                                       : cv::Vec3b(channel(z), channel(y), channel(x)));
+    }
+    cv::Mat canvas = draw_cloud(cloud, colors);
+    draw_caption(canvas, "normals: x red, y green, z blue");
+    return canvas;
+}
+
+class NormalsCommand final : public FileCommand {
+    void declare(Options& options) override {
+        options.inputs(FileKind::Cloud, "Point clouds");
+        options.add("-k", k_, "Fit each plane to the K nearest points; 16 without --radius")
+            .range(3, kMaxPoints)
+            .shown_as("K");
+        options.add("--radius", radius_, "Fit it to all points this near; with -k, to K at most")
+            .positive();
+        options.add("--viewpoint", viewpoint_,
+                    "Normals point toward it; without it, toward the file's viewpoint or 0,0,0");
+        options.output("normals.ply", "the points in their order, with normals and curvature");
+    }
+
+    void process(Job& job) override {
+        io::Cloud cloud = io::read_cloud(job.file());
+        CloudNormalOptions options;
+        options.k = k_.value_or(radius_ ? 0 : options.k);
+        options.radius = radius_.value_or(options.radius);
+        options.viewpoint = viewpoint_.value_or(cloud.viewpoint.value_or(options.viewpoint));
+        const std::vector<Float3> normals = job.on_device([&](Queue& queue) {
+            const CloudNormals result = cloud_normals(queue, Octree(queue, cloud.points), options);
+            cloud.curvature = queue.download(result.curvature);
+            return queue.download(result.normals);
+        });
+
+        cloud.normals.clear();
+        std::size_t missing = 0;
+        for (std::size_t i = 0; i < normals.size(); ++i) {
+            cloud.normals.push_back({normals[i].x, normals[i].y, normals[i].z});
+            const auto [x, y, z] = cloud.points[i];
+            missing += std::isnan(normals[i].x) && std::isfinite(x + y + z) ? 1 : 0;
+        }
+        if (missing > 0) {
+            note("some points have too few distinct neighbours for a plane; their normals are NaN");
+        }
+        io::write_ply(job.output("normals.ply"), cloud);
+        job.preview([&] { return draw_normals(cloud); });
+    }
+
+    std::optional<int> k_;
+    std::optional<float> radius_;
+    std::optional<std::array<double, 3>> viewpoint_;
+};
+
+const Registration<NormalsCommand> kNormals("normals", "Normals and curvature of point clouds");
+
+} // namespace
+} // namespace ocellus::cli
