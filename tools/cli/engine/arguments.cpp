@@ -152,9 +152,7 @@ std::unique_ptr<Invocation> parse_command(const CommandEntry& entry,
     if (options.input_kind) {
         parser.add_option("INPUT", inputs, options.input_help + ", as files or folders")
             ->type_name("")
-            ->required()
-            ->allow_extra_args(false)
-            ->expected(1, -1);
+            ->required();
         parser.footer(outputs_help(options));
     }
     add_to_parser(parser, options, "Options");
