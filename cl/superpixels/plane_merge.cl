@@ -41,21 +41,40 @@ INLINE float measure_noise(Regions regions, float least_noise, local uint* scrat
     return exact_sqrt(fmax(as_float(median), squared(least_noise)));
 }
 
-// `own` holds the superpixels' own patches.
-INLINE void merge_neighbors(Graph graph, global const Patch* own, Regions regions,
-                            PlaneSettings settings, local uint* scratch) {
+// Lists each pair of touching superpixels once, in any order; `*listed` counts them.
+INLINE void list_pairs(Graph graph, global ushort2* pairs, local int* listed) {
+    FOR_EACH(i, graph.count) {
+        FOR_EACH_EDGE(edge, graph, i) {
+            if (i < graph.neighbors[edge]) {
+                pairs[atomic_inc(listed)] = (ushort2)((ushort)i, (ushort)graph.neighbors[edge]);
+            }
+        }
+    }
+}
+
+// `own` holds the superpixels' own patches. Each round copies the pairs that still lie between two
+// regions from one half of `pairs` to the other, so that later rounds have little to do.
+INLINE void merge_neighbors(global ushort2* pairs, local int* listed, global const Patch* own,
+                            Regions regions, PlaneSettings settings, local uint* scratch) {
+    const int half_size = *listed;
     uint moved = 0;
     for (int round = 1; round <= WARM_UP_ROUNDS || moved > 0; ++round) {
         const float warmth = exact_divide(min(round, WARM_UP_ROUNDS), WARM_UP_ROUNDS);
-        FOR_EACH(i, graph.count) {
-            const int from = regions.roots[i];
-            uint pick = NO_PICK;
-            FOR_EACH_EDGE(edge, graph, i) {
-                const int other = graph.neighbors[edge];
-                pick = min(pick, rate_merge(regions, from, regions.roots[other],
-                                            between(own[i], own[other]), settings, warmth));
+        const int count = *listed;
+        local_barrier();
+        if (local_index() == 0) {
+            *listed = 0;
+        }
+        local_barrier();
+        FOR_EACH(i, count) {
+            const ushort2 pair = pairs[(round + 1) % 2 * half_size + i];
+            const int a = regions.roots[pair.x], b = regions.roots[pair.y];
+            if (a != b && a != NO_PLANE && b != NO_PLANE) {
+                pairs[round % 2 * half_size + atomic_inc(listed)] = pair;
+                const bool to_a = is_larger(regions.patches, a, b);
+                offer_merge(regions, to_a ? b : a, to_a ? a : b, between(own[pair.x], own[pair.y]),
+                            settings, warmth);
             }
-            offer(regions, from, pick);
         }
         moved = join_picked(regions, scratch);
     }
@@ -134,14 +153,18 @@ INLINE void list_nearby(Graph graph, global const int* plane_of, global const Pa
 // rest describe the regions that may become planes, with their `plane_sums` cleared.
 GROUP_KERNEL void merge_superpixels(int count, global const uint* offsets,
                                     global const int* neighbors, struct PlaneSettings settings,
-                                    global long* sums, global Patch* own, global Patch* patches,
-                                    global int* roots, global uint* picks, global int* plane_of,
-                                    global int4* nearby, global Patch* planes,
+                                    global long* sums, global ushort2* pairs, global Patch* own,
+                                    global Patch* patches, global int* roots, global uint* picks,
+                                    global int* plane_of, global int4* nearby, global Patch* planes,
                                     global long* plane_sums, global int* smoothness,
                                     global struct MergeSummary* summary) {
     local uint scratch[GROUP_SCRATCH];
+    local int listed;
     const Graph graph = {offsets, neighbors, count};
     const Regions regions = {sums, PLANE_SUMS, patches, roots, picks, count};
+    if (local_index() == 0) {
+        listed = 0;
+    }
     FOR_EACH(i, count) {
         own[i] = patches[i] = fit_patch(sums + i * PLANE_SUMS);
         picks[i] = NO_PICK;
@@ -152,9 +175,10 @@ GROUP_KERNEL void merge_superpixels(int count, global const uint* offsets,
     FOR_EACH(i, count) {
         roots[i] = is_measured(own[i]) && own[i].error <= most_error(settings) ? i : NO_PLANE;
     }
+    list_pairs(graph, pairs, &listed);
     SYNCHRONIZE();
 
-    merge_neighbors(graph, own, regions, settings, scratch);
+    merge_neighbors(pairs, &listed, own, regions, settings, scratch);
     // Border pixels and distant parts may yet make up the other half of `min_pixels`.
     const int found =
         number_regions(regions, CEIL_DIV(settings.min_pixels, 2), planes, plane_of, scratch);
@@ -197,9 +221,9 @@ GROUP_KERNEL void merge_coplanar(int superpixels, global const uint* offsets,
     for (uint moved = 1; moved > 0;) {
         FOR_EACH(pair, count * count) {
             const int from = pair / count, to = pair % count;
-            if (roots[from] == from && roots[to] == to) {
+            if (roots[from] == from && roots[to] == to && is_larger(planes, to, from)) {
                 const float2 center = (float2)(planes[from].x, planes[from].y);
-                offer(regions, from, rate_merge(regions, from, to, center, settings, 1));
+                offer_merge(regions, from, to, center, settings, 1);
             }
         }
         moved = join_picked(regions, scratch);

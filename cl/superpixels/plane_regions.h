@@ -77,31 +77,41 @@ INLINE bool join_smoothly(Patch p, Patch q, float2 meeting, float gap) {
                LEAST_SQUARED_COSINE * exact_dot3(u, u) * exact_dot3(v, v);
 }
 
-// The pick for region `from` to join `to`, which it meets at the ray `meeting`; or NO_PICK.
-INLINE uint rate_merge(Regions regions, int from, int to, float2 meeting, PlaneSettings settings,
-                       float warmth) {
-    if (from == NO_PLANE || to == NO_PLANE || to == from || !is_larger(regions.patches, to, from)) {
-        return NO_PICK;
-    }
+// Lets region `from` pick the larger region `to`, which it meets at the ray `meeting`, if they fit
+// within the share `warmth` of the tolerance.
+INLINE void offer_merge(Regions regions, int from, int to, float2 meeting, PlaneSettings settings,
+                        float warmth) {
     const Patch p = regions.patches[from], q = regions.patches[to];
     const float tolerance = settings.merge_tolerance * deviation(q, settings);
     Patch both = p;
     if (!join_smoothly(p, q, meeting, MOST_GAP * tolerance) || !refit(p, q, &both)) {
-        return NO_PICK;
+        return;
     }
     const float off_p = departure(p, both), off_q = departure(q, both);
     const float cost = fmax(fmax(off_p, off_q), FLT_MIN);
     const float error = p.count * (p.error + off_p) + q.count * (q.error + off_q);
-    if (!(cost <= squared(warmth * tolerance)) ||
-        error > (p.count + q.count) * most_error(settings)) {
-        return NO_PICK;
+    if (cost <= squared(warmth * tolerance) &&
+        error <= (p.count + q.count) * most_error(settings)) {
+        atomic_min(regions.picks + from, as_uint(cost) >> REGION_BITS << REGION_BITS | to);
     }
-    return as_uint(cost) >> REGION_BITS << REGION_BITS | to;
 }
 
-INLINE void offer(Regions regions, int from, uint pick) {
-    if (pick != NO_PICK) {
-        atomic_min(regions.picks + from, pick);
+// wide_add for all of a region's sums. With the low halves first, their atomics overlap.
+INLINE void add_sums(global long* to, global const long* from) {
+    volatile global uint* halves = (volatile global uint*)to;
+    ulong values[PLANE_SUMS];
+    uint before[PLANE_SUMS];
+#pragma unroll
+    for (int i = 0; i < PLANE_SUMS; ++i) {
+        values[i] = from[i];
+    }
+#pragma unroll
+    for (int i = 0; i < PLANE_SUMS; ++i) {
+        before[i] = atomic_add(halves + 2 * i + LOW_HALF, (uint)values[i]);
+    }
+#pragma unroll
+    for (int i = 0; i < PLANE_SUMS; ++i) {
+        atomic_add(halves + 2 * i + 1 - LOW_HALF, (uint)((values[i] + before[i]) >> 32));
     }
 }
 
@@ -112,10 +122,8 @@ INLINE uint join_picked(Regions regions, local uint* scratch) {
     FOR_EACH(from, regions.count) {
         const int to = regions.picks[from] & ((1 << REGION_BITS) - 1);
         if (regions.picks[from] != NO_PICK && regions.picks[to] == NO_PICK) {
-            for (int i = 0; i < PLANE_SUMS; ++i) {
-                wide_add(regions.sums + to * regions.sums_each + i,
-                         regions.sums[from * regions.sums_each + i]);
-            }
+            add_sums(regions.sums + to * regions.sums_each,
+                     regions.sums + from * regions.sums_each);
             regions.roots[from] = to;
             ++moved;
         }

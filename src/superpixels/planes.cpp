@@ -67,10 +67,11 @@ public:
         pixel_steps_.launch("sum_superpixels", groups(count_), superpixels_.regions,
                             superpixels_.labels, source_.pixels, source_.rays, source_.format,
                             normals, sums);
-        graph_steps_.launch("merge_superpixels", groups(1), count_, graph_.offsets,
-                            graph_.neighbors, settings_, sums, queue_.buffer<Patch>(count_),
-                            queue_.buffer<Patch>(count_), roots_, picks_, plane_of_, nearby_,
-                            patches_, plane_sums_, smoothness_, summary_);
+        graph_steps_.launch(
+            "merge_superpixels", groups(1), count_, graph_.offsets, graph_.neighbors, settings_,
+            sums, queue_.buffer<std::uint32_t>(graph_.neighbors.size()),
+            queue_.buffer<Patch>(count_), queue_.buffer<Patch>(count_), roots_, picks_, plane_of_,
+            nearby_, patches_, plane_sums_, smoothness_, summary_);
         const MergeSummary summary = read_value(queue_, summary_);
         regions_ = summary.regions;
         settings_.noise = summary.noise;

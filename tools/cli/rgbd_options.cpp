@@ -13,9 +13,16 @@ Option& RgbdOptions::declare(Options& options) {
     };
     camera_.declare(options).needs("--depth");
     options
+        .choice(
+            "--input", kind_,
+            {{"depth", DepthEncoding::Kind::Depth}, {"disparity", DepthEncoding::Kind::Disparity}},
+            "What the --depth files hold")
+        .needs("--depth");
+    camera_.declare_baseline(options);
+    options
         .add("--scale", scale_,
-             "Stored depth per metre; else the calibration's depth_scale, else 1000 for 16 bits "
-             "and 1 for floats")
+             "Stored value per metre, or per pixel of disparity; else the calibration's, else 1000 "
+             "for 16-bit depth, 256 for 16-bit disparity and 1 for the rest")
         .positive()
         .needs("--depth");
     return depth;
@@ -33,11 +40,16 @@ RegisteredDepth RgbdOptions::read(const Job& job, const cv::Mat& picture) const 
     const cv::Mat map = read_depth(file);
     require_same_size(picture, job.file(), map, file);
     const io::Calibration calibration = camera_.calibration_for(job);
+    if (kind_ == DepthEncoding::Kind::Disparity) {
+        const StereoCamera stereo = calibration.stereo({map.cols, map.rows});
+        const double scale = scale_.value_or(calibration.disparity_scale.value_or(0));
+        return {file, map, DepthEncoding::disparity(stereo, scale), stereo.left};
+    }
     if (map.depth() == CV_8U && !scale_) {
         throw FileError(file.u8string() + " has 8 bits, so it is more likely a rendering than "
                                           "depth; if it is depth, give --scale");
     }
-    return {map, DepthEncoding::depth(scale_.value_or(calibration.depth_scale.value_or(0))),
+    return {file, map, DepthEncoding::depth(scale_.value_or(calibration.depth_scale.value_or(0))),
             calibration.intrinsics({map.cols, map.rows})};
 }
 

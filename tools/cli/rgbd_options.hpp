@@ -7,12 +7,13 @@ namespace ocellus::cli {
 
 /// A depth map that is registered to a picture, with what it takes to read it.
 struct RegisteredDepth {
+    std::filesystem::path file;
     cv::Mat map;
     DepthEncoding encoding;
     Intrinsics camera;
 };
 
-/// --depth, --camera and --scale, for a command whose inputs are the pictures.
+/// --depth, --camera, --input, --baseline and --scale, for a command whose inputs are the pictures.
 class RgbdOptions {
 public:
     /// Returns --depth, on which to call required().
@@ -31,6 +32,7 @@ private:
     Companion depth_;
     std::string depth_name_;
     CameraOption camera_;
+    DepthEncoding::Kind kind_ = DepthEncoding::Kind::Depth;
     std::optional<double> scale_;
 };
 

@@ -1,0 +1,220 @@
+#include "cli/command.hpp"
+#include "cli/pictures.hpp"
+#include "cli/preview.hpp"
+#include "cli/rgbd_options.hpp"
+#include "cli/tables.hpp"
+
+#include <ocellus/error.hpp>
+#include <ocellus/io/cloud.hpp>
+#include <ocellus/planes.hpp>
+
+#include <opencv2/core.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+namespace ocellus::cli {
+namespace {
+
+constexpr double kMillimetresPerMetre = 1000;
+// No depth camera works wholly outside these, so the scale must be wrong.
+constexpr double kLeastMedianDepth = 0.04;
+constexpr double kGreatestMedianDepth = 300;
+
+enum class MapFormat { Png, Tiff, Npy };
+
+struct Found {
+    DepthEncoding encoding; // with its scale settled
+    std::vector<Plane> planes;
+    cv::Mat labels;
+    cv::Mat depth;
+    cv::Mat points;
+    cv::Mat normals;
+    float noise = 0;
+};
+
+void check_scale(const Found& found, const std::filesystem::path& file) {
+    std::vector<float> depths;
+    std::copy_if(found.depth.begin<float>(), found.depth.end<float>(), std::back_inserter(depths),
+                 [](float z) { return z > 0; });
+    if (depths.empty()) {
+        return;
+    }
+    const auto median = depths.begin() + static_cast<std::ptrdiff_t>(depths.size() / 2);
+    std::nth_element(depths.begin(), median, depths.end());
+    if (*median < kLeastMedianDepth || *median > kGreatestMedianDepth) {
+        throw FileError(file.u8string() + ": at scale " + number_text(found.encoding.scale) +
+                        " the median depth is " + number_text(*median, 4) +
+                        " m; give the right --scale");
+    }
+}
+
+// The cleaned map as floats in the units of the input, whose values stay where nothing changed.
+cv::Mat in_stored_units(const Found& found, const RegisteredDepth& input, bool smoothed) {
+    const DepthEncoding& encoding = found.encoding;
+    cv::Mat values;
+    input.map.convertTo(values, CV_32F);
+    for (int y = 0; y < values.rows; ++y) {
+        for (int x = 0; x < values.cols; ++x) {
+            const double z = found.depth.at<float>(y, x);
+            if (z > 0 && (smoothed || found.labels.at<int>(y, x) != kNoPlane)) {
+                const double measure =
+                    encoding.kind == DepthEncoding::Kind::Depth
+                        ? z
+                        : input.camera.fx * encoding.baseline / z - encoding.disparity_offset;
+                values.at<float>(y, x) = static_cast<float>(measure * encoding.scale);
+            }
+        }
+    }
+    return values;
+}
+
+// A PNG holds whole numbers, which would destroy floats in metres or in pixels of disparity.
+cv::Mat for_png(cv::Mat values, const cv::Mat& stored, const DepthEncoding& encoding) {
+    constexpr double kKittiScale = 256;
+    if (stored.depth() == CV_32F) {
+        const bool is_depth = encoding.kind == DepthEncoding::Kind::Depth;
+        const double scale =
+            std::max(encoding.scale, is_depth ? kMillimetresPerMetre : kKittiScale);
+        values *= scale / encoding.scale;
+        values.setTo(0, ~((values > 0) & (values < UINT16_MAX)));
+        note("a PNG cannot hold floats, so depth.png has scale " + number_text(scale) +
+             ", and 0 where that overflows; --format tiff keeps the input's units");
+    }
+    values.convertTo(values, CV_16U);
+    return values;
+}
+
+void write_table(const std::filesystem::path& file, const std::vector<Plane>& planes) {
+    Csv table("plane,nx,ny,nz,d,pixels");
+    for (std::size_t i = 0; i < planes.size(); ++i) {
+        const Plane& plane = planes[i];
+        table.row(i, plane.normal.x, plane.normal.y, plane.normal.z, plane.distance, plane.pixels);
+    }
+    table.write(file);
+}
+
+cv::Mat as_16_bit(const cv::Mat& labels) {
+    cv::Mat stored;
+    labels.convertTo(stored, CV_16U);
+    return stored.setTo(UINT16_MAX, labels == kNoPlane);
+}
+
+// Viewers mishandle NaN, so a point without a normal gets a zero one.
+io::Cloud to_cloud(const Found& found, const cv::Mat& colors) {
+    io::Cloud cloud;
+    for (int y = 0; y < colors.rows; ++y) {
+        for (int x = 0; x < colors.cols; ++x) {
+            const auto point = found.points.at<cv::Vec3f>(y, x);
+            if (std::isnan(point[2])) {
+                continue;
+            }
+            const auto normal = found.normals.at<cv::Vec3f>(y, x);
+            const auto color = colors.at<cv::Vec3b>(y, x);
+            cloud.points.push_back({point[0], point[1], point[2]});
+            cloud.normals.push_back(std::isnan(normal[2])
+                                        ? std::array<float, 3>{}
+                                        : std::array{normal[0], normal[1], normal[2]});
+            cloud.colors.push_back({color[2], color[1], color[0]});
+        }
+    }
+    return cloud;
+}
+
+// The planes over the picture, beside the normals: red is right, green up, blue toward the camera.
+cv::Mat draw(const Found& found, const cv::Mat& colors) {
+    constexpr double kOpacity = 0.55;
+    constexpr float kMiddle = 127.5F;
+    cv::Mat canvas = colors.clone();
+    paint_labels(canvas, found.labels, kOpacity);
+    draw_caption(canvas, std::to_string(found.planes.size()) + " planes, noise " +
+                             number_text(found.noise * kMillimetresPerMetre, 1) + " mm at 1 m");
+    cv::Mat normals;
+    cv::transform(
+        found.normals, normals,
+        cv::Matx34f(0, 0, -kMiddle, kMiddle, 0, -kMiddle, 0, kMiddle, kMiddle, 0, 0, kMiddle));
+    cv::patchNaNs(normals, 0);
+    normals.convertTo(normals, CV_8U);
+    return side_by_side({canvas, normals});
+}
+
+class PlanesCommand final : public FileCommand {
+    void declare(Options& options) override {
+        options.inputs(FileKind::PictureOrVideo, "Colour pictures");
+        rgbd_.declare(options).required();
+        options
+            .add("--noise", options_.noise, "Deviation of depth at 1 m, in metres; else measured")
+            .range(1e-4, 1);
+        options
+            .add("--merge-tolerance", options_.merge_tolerance,
+                 "Deviations within which regions merge")
+            .range(0.1, 100);
+        options
+            .add("--snap-tolerance", options_.snap_tolerance,
+                 "Deviations within which depth is snapped")
+            .range(0.1, 100);
+        options.add("--max-bend", options_.max_bend, "Degrees by which a plane may bend")
+            .range(0.1, 90);
+        options.add("--min-share", options_.min_share, "Least share of the picture for a plane")
+            .range(5e-4, 1);
+        options.add("--smooth", options_.smooth, "Filter the depth that lies on no plane");
+        options.choice(
+            "--format", format_,
+            {{"png", MapFormat::Png}, {"tiff", MapFormat::Tiff}, {"npy", MapFormat::Npy}},
+            "Of the cleaned map; tiff and npy hold floats");
+
+        options.output("planes.png", "each pixel's plane; 65535 is none");
+        options.output("planes.csv", "plane,nx,ny,nz,d,pixels with n.p + d = 0, the largest first");
+        for (const MapFormat format : {MapFormat::Png, MapFormat::Tiff, MapFormat::Npy}) {
+            options.output(map_name(format), "the cleaned map, in the input's units",
+                           [this, format] { return format == format_; });
+        }
+        options.output("cloud.ply", "the cleaned points, with normals and colours");
+    }
+
+    void prepare(Run& /*run*/) override { rgbd_.check(); }
+
+    void process(Job& job) override {
+        const cv::Mat picture = job.picture();
+        const RegisteredDepth input = rgbd_.read(job, picture);
+        const Found found = job.on_device([&](Queue& queue) {
+            const DeviceDepth depth = upload_depth(queue, input.map, input.encoding);
+            const Planes result =
+                planes(queue, upload_picture(queue, picture), depth, input.camera, options_);
+            return Found{depth.encoding(),
+                         queue.download(result.planes),
+                         to_mat(queue, result.labels),
+                         to_mat(queue, result.depth),
+                         to_mat(queue, depth_to_points(queue, result.depth, input.camera)),
+                         to_mat(queue, result.normals),
+                         result.noise};
+        });
+        check_scale(found, input.file);
+
+        const cv::Mat colors = to_display(picture);
+        const cv::Mat cleaned = in_stored_units(found, input, options_.smooth);
+        write_picture(job.output("planes.png"), as_16_bit(found.labels));
+        write_table(job.output("planes.csv"), found.planes);
+        write_picture(job.output(map_name(format_)),
+                      format_ == MapFormat::Png ? for_png(cleaned, input.map, found.encoding)
+                                                : cleaned);
+        io::write_ply(job.output("cloud.ply"), to_cloud(found, colors));
+        job.preview([&] { return draw(found, colors); });
+    }
+
+    static std::string map_name(MapFormat format) {
+        if (format == MapFormat::Png) {
+            return "depth.png";
+        }
+        return format == MapFormat::Tiff ? "depth.tiff" : "depth.npy";
+    }
+
+    RgbdOptions rgbd_;
+    MapFormat format_ = MapFormat::Png;
+    PlaneOptions options_;
+};
+
+const Registration<PlanesCommand> kPlanes("planes", "Planes and clean depth from colour and depth");
+
+} // namespace
+} // namespace ocellus::cli
