@@ -9,6 +9,8 @@ enum {
     kHysteresis = 2,
     // Edge pixels are recorded in one 64-bit word for each run of this many pixels of a row.
     kRunLength = 64,
+    // Positions are found in this fraction of a pixel.
+    kSubpixels = 256,
 
     kGpuTileHeight = 20, // and one run wide; its two stages fill 27 KB of local memory
     kCpuTileWidth = 512, // the rows in flight stay in the first-level cache

@@ -2,7 +2,14 @@
 // last few rows of each stage. In every row buffer, entry i belongs to column i - MARGIN of the
 // tile.
 
+#define EIGHT_LANES
+#include "common/unaligned.h"
 #include "polylines/threshold.h"
+
+DEFINE_UNALIGNED(global, uchar, 16)
+DEFINE_UNALIGNED(private, ushort, 16)
+DEFINE_UNALIGNED(private, ushort, 8)
+DEFINE_UNALIGNED(private, int, 8)
 
 #define LANES 16
 #define MARGIN LANES
@@ -16,7 +23,7 @@
 typedef struct {
     ushort levels[LEVEL_ROWS][COLORS][STRIDE];
     ushort columns[STRIDE];
-    short blurred[BLURRED_ROWS][COLORS][STRIDE];
+    ushort blurred[BLURRED_ROWS][COLORS][STRIDE];
     int steepness[STEEPNESS_ROWS][STRIDE];
 } Rows;
 
@@ -34,15 +41,17 @@ INLINE void load_pixel(global const Channel* row, int x, ushort (*levels)[STRIDE
 INLINE void load_lanes(global const Channel* row, int x, ushort (*levels)[STRIDE], int i) {
 #if PICTURE_BITS == 8 && PICTURE_CHANNELS == 3
     global const uchar* bytes = row + (size_t)x * 3;
-    const uchar16 a = vload16(0, bytes);
-    const uchar16 b = vload16(1, bytes);
-    const uchar16 c = vload16(2, bytes);
+    const uchar16 a = load_global_uchar16(bytes);
+    const uchar16 b = load_global_uchar16(bytes + 16);
+    const uchar16 c = load_global_uchar16(bytes + 32);
     const uchar16 first = (uchar16)(a.s0369, a.scf, b.s258b, b.se, c.s147a, c.sd);
     const uchar16 second = (uchar16)(a.s147a, a.sd, b.s0369, b.scf, c.s258b, c.se);
     const uchar16 third = (uchar16)(a.s258b, a.se, b.s147a, b.sd, c.s0369, c.scf);
-    vstore16(convert_ushort16(first) << 4, 0, levels[PICTURE_RED] + i);
-    vstore16(convert_ushort16(second) << 4, 0, levels[1] + i);
-    vstore16(convert_ushort16(third) << 4, 0, levels[2 - PICTURE_RED] + i);
+    store_private_ushort16(convert_ushort16(first) << 4, levels[PICTURE_RED] + i);
+    store_private_ushort16(convert_ushort16(second) << 4, levels[1] + i);
+    store_private_ushort16(convert_ushort16(third) << 4, levels[2 - PICTURE_RED] + i);
+#elif PICTURE_BITS == 8 && PICTURE_CHANNELS == 1
+    store_private_ushort16(convert_ushort16(load_global_uchar16(row + x)) << 4, levels[0] + i);
 #else
     for (int lane = 0; lane < LANES; ++lane) {
         load_pixel(row, x + lane, levels, i + lane);
@@ -68,71 +77,88 @@ INLINE void load_row(global const Channel* row, int width, int left, int span,
 INLINE void blur_row(Rows* rows, int y, int span) {
     for (int color = 0; color < COLORS; ++color) {
         for (int i = MARGIN - HALO; i < MARGIN + span + LANES - HALO; i += LANES) {
-#define LEVELS(dy) vload16(0, RING(rows->levels, y + (dy))[color] + i)
+#define LEVELS(dy) load_private_ushort16(RING(rows->levels, y + (dy))[color] + i)
             const ushort16 sum = BINOMIAL(LEVELS(-2), LEVELS(-1), LEVELS(0), LEVELS(1), LEVELS(2));
-            vstore16(sum >> COLUMN_SHIFT, 0, rows->columns + i);
+            store_private_ushort16(sum >> COLUMN_SHIFT, rows->columns + i);
         }
         for (int i = MARGIN - 2; i < MARGIN + span + LANES - 2; i += LANES) {
-#define COLUMNS(dx) vload16(0, rows->columns + i + (dx))
+#define COLUMNS(dx) load_private_ushort16(rows->columns + i + (dx))
             const ushort16 sum =
                 BINOMIAL(COLUMNS(-2), COLUMNS(-1), COLUMNS(0), COLUMNS(1), COLUMNS(2));
-            vstore16(as_short16(sum >> ROW_SHIFT), 0, RING(rows->blurred, y)[color] + i);
+            store_private_ushort16(sum >> ROW_SHIFT, RING(rows->blurred, y)[color] + i);
         }
     }
+}
+
+INLINE int8 difference(const ushort* after, const ushort* before) {
+    return convert_int8(as_short8(load_private_ushort8(after) - load_private_ushort8(before)));
+}
+
+INLINE Slope slope_at(const Rows* rows, int y, int i, int dx, int dy) {
+    const ushort(*after)[STRIDE] = RING(rows->blurred, y + dy);
+    const ushort(*before)[STRIDE] = RING(rows->blurred, y - dy);
+#define CHANNEL_SLOPE(color) difference(after[color] + i + dx, before[color] + i - dx)
+    return (Slope){CHANNEL_SLOPE(0), CHANNEL_SLOPE(COLORS / 2), CHANNEL_SLOPE(COLORS - 1)};
 }
 
 INLINE void measure_row(Rows* rows, int y, int span) {
-    for (int i = MARGIN - 1; i < MARGIN + span + LANES - 1; i += LANES) {
-        int16 xx = 0;
-        int16 yy = 0;
-#pragma unroll
-        for (int color = 0; color < COLORS; ++color) {
-#define BLURRED(dx, dy) vload16(0, RING(rows->blurred, y + (dy))[color] + i + (dx))
-            const int16 dx = convert_int16(BLURRED(1, 0) - BLURRED(-1, 0));
-            const int16 dy = convert_int16(BLURRED(0, 1) - BLURRED(0, -1));
-            xx += dx * dx;
-            yy += dy * dy;
+    for (int i = MARGIN - 1; i < MARGIN + span + 1; i += 8) {
+        store_private_int8(steepness_of(slope_at(rows, y, i, 1, 0), slope_at(rows, y, i, 0, 1)),
+                           RING(rows->steepness, y) + i);
+    }
+}
+
+// The edge pixels among the kRunLength from column `x`, as bits. Also appends their columns.
+INLINE ulong find_peaks(const Rows* rows, int y, int x, int width, int least, int* peaks,
+                        int* count) {
+    ulong mask = 0;
+    for (int bit = 0; bit < kRunLength; bit += 8) {
+#define STEEP(dx, dy) load_private_int8(RING(rows->steepness, y + (dy)) + MARGIN + x + bit + (dx))
+        const Cross at = {STEEP(0, 0), STEEP(-1, 0), STEEP(1, 0), STEEP(0, -1), STEEP(0, 1)};
+        const int8 columns = x + bit + (int8)(0, 1, 2, 3, 4, 5, 6, 7);
+        const uint bits = lane_bits8(is_edge(at, least) & (columns < width));
+        store_private_int8(pack_lanes(columns, bits), peaks + *count);
+        *count += popcount(bits);
+        mask |= (ulong)bits << bit;
+    }
+    return mask;
+}
+
+#define GATHER(row, at)                                                                            \
+    (int8)((row)[at[0]], (row)[at[1]], (row)[at[2]], (row)[at[3]], (row)[at[4]], (row)[at[5]],     \
+           (row)[at[6]], (row)[at[7]])
+
+INLINE Slope gather_slope(const Rows* rows, int y, const int* peaks, int dx, int dy) {
+    const ushort(*after)[STRIDE] = RING(rows->blurred, y + dy);
+    const ushort(*before)[STRIDE] = RING(rows->blurred, y - dy);
+#define GATHER_SLOPE(color)                                                                        \
+    (GATHER(after[color] + MARGIN + dx, peaks) - GATHER(before[color] + MARGIN - dx, peaks))
+    return (Slope){GATHER_SLOPE(0), GATHER_SLOPE(COLORS / 2), GATHER_SLOPE(COLORS - 1)};
+}
+
+INLINE void record_crossings(const Rows* rows, int y, int* peaks, int count, global int2* out) {
+    store_private_int8(peaks[0], peaks + count); // spare lanes repeat a real edge pixel
+    for (int first = 0; first < count; first += 8) {
+        const int* at = peaks + first;
+#define GATHER_STEEP(dx, dy) GATHER(RING(rows->steepness, y + (dy)) + MARGIN + (dx), at)
+        const Cross cross = {GATHER_STEEP(0, 0), GATHER_STEEP(-1, 0), GATHER_STEEP(1, 0),
+                             GATHER_STEEP(0, -1), GATHER_STEEP(0, 1)};
+        const Crossing found =
+            measure_crossing(gather_slope(rows, y, at, 1, 0), gather_slope(rows, y, at, 0, 1),
+                             cross, load_private_int8(at));
+        int words[2][8];
+        store_private_int8(found.gradient, words[0]);
+        store_private_int8(found.place, words[1]);
+        for (int lane = 0; lane < min(count - first, 8); ++lane) {
+            out[first + lane] = (int2)(words[0][lane], words[1][lane]);
         }
-        vstore16(STEEPNESS(xx * (3 / COLORS), yy * (3 / COLORS)), 0, RING(rows->steepness, y) + i);
     }
-}
-
-// The edge pixels among the kRunLength from entry `first`, as bits.
-INLINE ulong find_peaks(const Rows* rows, int y, int first, int least) {
-    uint8 low = 0;
-    uint8 high = 0;
-#pragma unroll
-    for (int i = 0; i < kRunLength; i += 8) {
-#define STEEP(dx, dy) vload8(0, RING(rows->steepness, y + (dy)) + first + i + (dx))
-        const int8 here = STEEP(0, 0);
-        const int8 is_peak =
-            IS_EDGE(here, STEEP(-1, 0), STEEP(1, 0), STEEP(0, -1), STEEP(0, 1), least);
-        const uint8 bits = as_uint8(is_peak) & ((uint8)(1, 2, 4, 8, 16, 32, 64, 128) << (i % 32));
-        low |= i < 32 ? bits : 0;
-        high |= i < 32 ? 0 : bits;
-    }
-    const uint8 fours = (uint8)(low.lo | low.hi, high.lo | high.hi);
-    const uint4 twos = fours.even | fours.odd;
-    return upsample(twos.z | twos.w, twos.x | twos.y);
-}
-
-INLINE int3 blurred_color(const Rows* rows, int y, int i) {
-    const short(*row)[STRIDE] = RING(rows->blurred, y);
-    return (int3)(row[0][i], row[COLORS / 2][i], row[COLORS - 1][i]);
-}
-
-INLINE Crossing crossing_at(const Rows* rows, int y, int i) {
-    const int* row = RING(rows->steepness, y);
-    const Cross at = {row[i], row[i - 1], row[i + 1], RING(rows->steepness, y - 1)[i],
-                      RING(rows->steepness, y + 1)[i]};
-    return measure_crossing(blurred_color(rows, y, i + 1) - blurred_color(rows, y, i - 1),
-                            blurred_color(rows, y + 1, i) - blurred_color(rows, y - 1, i), at);
 }
 
 // The outputs are those of edges_gpu.cl.
 TASK_KERNEL void find_edge_pixels(PICTURE(picture), int width, int height,
                                   global const int* threshold, global ulong* masks,
-                                  global uint* counts, global Crossing* crossings) {
+                                  global uint* counts, global int2* crossings) {
     const uint tiles_per_row = CEIL_DIV((uint)width, kCpuTileWidth);
     const int left = get_global_id(0) % tiles_per_row * kCpuTileWidth;
     const int top = get_global_id(0) / tiles_per_row * kCpuTileHeight;
@@ -141,7 +167,8 @@ TASK_KERNEL void find_edge_pixels(PICTURE(picture), int width, int height,
     const int least = least_steepness(*threshold);
 
     Rows rows;
-    vstore16((ushort16)0, 0, rows.columns + MARGIN + span + LANES - HALO);
+    int peaks[kCpuTileWidth + 8];
+    store_private_ushort16(0, rows.columns + MARGIN + span + LANES - HALO);
     for (int y = -2 * HALO; y < min(height - top, (int)kCpuTileHeight); ++y) {
         load_row(ROW(picture, top + clamp(y + HALO, -top, height - top - 1)), width, left, span,
                  RING(rows.levels, y + HALO));
@@ -151,17 +178,15 @@ TASK_KERNEL void find_edge_pixels(PICTURE(picture), int width, int height,
         if (y + 1 >= -1) {
             measure_row(&rows, y + 1, span);
         }
-        for (int x = 0; y >= 0 && x < columns; x += kRunLength) {
-            const ulong inside = ~0ul >> max(x + kRunLength - columns, 0);
-            const ulong mask = find_peaks(&rows, y, MARGIN + x, least) & inside;
-            const size_t run =
-                (size_t)(top + y) * CEIL_DIV((uint)width, kRunLength) + (left + x) / kRunLength;
-            masks[run] = mask;
-            counts[run] = popcount(mask);
-            global Crossing* out = crossings + (size_t)(top + y) * width + left + x;
-            for (ulong rest = mask; rest != 0; rest &= rest - 1) {
-                *out++ = crossing_at(&rows, y, MARGIN + x + popcount(~rest & (rest - 1)));
+        if (y >= 0) {
+            size_t run = (size_t)(top + y) * CEIL_DIV((uint)width, kRunLength) + left / kRunLength;
+            int count = 0;
+            for (int x = 0; x < columns; x += kRunLength, ++run) {
+                const ulong mask = find_peaks(&rows, y, x, columns, least, peaks, &count);
+                masks[run] = mask;
+                counts[run] = popcount(mask);
             }
+            record_crossings(&rows, y, peaks, count, crossings + (size_t)(top + y) * width + left);
         }
     }
 }

@@ -18,10 +18,6 @@ INLINE Packed pack(int3 levels) {
     return (Packed)(levels.x | levels.y << 16, levels.z);
 }
 
-INLINE int3 unpack(Packed levels) {
-    return (int3)(levels.x & 0xffff, levels.x >> 16, levels.y);
-}
-
 INLINE Packed shift_channels(Packed sums, int bits) {
     return (sums >> bits) & ((0xffffu >> bits) * 0x10001u);
 }
@@ -54,16 +50,17 @@ INLINE void blur_rows(local const Packed* columns, local Packed* blurred) {
     }
 }
 
-INLINE int3 difference(local const Packed* at, int step) {
-    return unpack(at[step]) - unpack(at[-step]);
+INLINE Slope slope_at(local const Packed* at, int step) {
+    const int2 after = as_int2(at[step]);
+    const int2 before = as_int2(at[-step]);
+    return (Slope){(after.x & 0xffff) - (before.x & 0xffff), (after.x >> 16) - (before.x >> 16),
+                   after.y - before.y};
 }
 
 INLINE void measure_steepness(local const Packed* blurred, local int* steepness) {
     for (uint i = local_index(); i < STEEPNESS_WIDTH * (TILE_HEIGHT + 2); i += GROUP_SIZE) {
         local const Packed* at = blurred + i + i / STEEPNESS_WIDTH * 2 + BLURRED_WIDTH + 1;
-        const int3 dx = difference(at, 1);
-        const int3 dy = difference(at, BLURRED_WIDTH);
-        steepness[i] = STEEPNESS(channel_sum(dx * dx), channel_sum(dy * dy));
+        steepness[i] = steepness_of(slope_at(at, 1), slope_at(at, BLURRED_WIDTH));
     }
 }
 
@@ -72,8 +69,8 @@ INLINE Cross cross_at(local const int* steepness, int x, int y) {
     return (Cross){*at, at[-1], at[1], at[-STEEPNESS_WIDTH], at[STEEPNESS_WIDTH]};
 }
 
-// For each run: its edge pixels as bits, their number, and their crossings from the run's first
-// place in `crossings`, which has a place for every pixel.
+// Writes the edge pixels of each run as bits, and their number. `crossings` has a place for every
+// pixel; each row of a tile fills its own places from the left.
 GROUP_KERNEL void find_edge_pixels(PICTURE(picture), int width, int height,
                                    global const int* threshold, global ulong* masks,
                                    global uint* counts, global Crossing* crossings) {
@@ -105,8 +102,7 @@ GROUP_KERNEL void find_edge_pixels(PICTURE(picture), int width, int height,
 
     for (uint i = local_index(); i < TILE_WIDTH * extent.y; i += GROUP_SIZE) {
         const Cross at = cross_at(steepness, i % TILE_WIDTH, i / TILE_WIDTH);
-        if (i % TILE_WIDTH < extent.x &&
-            IS_EDGE(at.here, at.left, at.right, at.above, at.below, least)) {
+        if (i % TILE_WIDTH < extent.x && is_edge(at, least)) {
             atomic_or(half_masks + i / 32, 1u << i % 32);
             peaks[atomic_inc(&peak_count)] = i;
         }
@@ -119,7 +115,7 @@ GROUP_KERNEL void find_edge_pixels(PICTURE(picture), int width, int height,
         local const Packed* color = blurred + (y + 2) * BLURRED_WIDTH + x + 2;
         const ulong earlier = upsample(half_masks[2 * y + 1], half_masks[2 * y]) & ((1ul << x) - 1);
         crossings[(size_t)(corner.y + y) * width + corner.x + popcount(earlier)] = measure_crossing(
-            difference(color, 1), difference(color, BLURRED_WIDTH), cross_at(steepness, x, y));
+            slope_at(color, 1), slope_at(color, BLURRED_WIDTH), cross_at(steepness, x, y), x);
     }
     for (int y = local_index(); y < extent.y; y += GROUP_SIZE) {
         const ulong mask = upsample(half_masks[2 * y + 1], half_masks[2 * y]);

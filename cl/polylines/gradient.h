@@ -3,7 +3,7 @@
 // 14 bits, and central differences of those.
 #pragma once
 
-#include "common/arithmetic.h"
+#include "common/arithmetic_lanes.h"
 #include "common/picture.h"
 #include "polylines/constants.h"
 
@@ -30,8 +30,30 @@ INLINE int3 read_levels(global const Channel* row, int x) {
     return READ_RGB(to_level, pixel);
 }
 
-INLINE int channel_sum(int3 value) {
-    return value.x + value.y + value.z;
+// The rest works on `Ints` and `Floats`: one pixel, or eight if the program defines EIGHT_LANES.
+#ifdef EIGHT_LANES
+typedef int8 Ints;
+typedef float8 Floats;
+#define to_ints convert_int8
+#define to_floats convert_float8
+#define divide exact_divide8
+#define square_root exact_sqrt8
+#else
+typedef int Ints;
+typedef float Floats;
+#define to_ints convert_int
+#define to_floats convert_float
+#define divide exact_divide
+#define square_root exact_sqrt
+#endif
+
+// The central differences of the blurred red, green and blue in one direction.
+typedef struct {
+    Ints red, green, blue;
+} Slope;
+
+INLINE Ints product(Slope a, Slope b) {
+    return a.red * b.red + a.green * b.green + a.blue * b.blue;
 }
 
 // A pixel's steepness is its squared gradient summed over three channels, below 2^30. Its two
@@ -40,53 +62,60 @@ INLINE int channel_sum(int3 value) {
 #define CROSSES_ROW 1
 #define CROSSES_COLUMN 2
 #define CROSSES (CROSSES_ROW | CROSSES_COLUMN)
-#define STEEPNESS(xx, yy)                                                                          \
-    ((((xx) + (yy)) & ~CROSSES) | (((yy)-3 * (xx)) >> 31 & CROSSES_ROW) |                          \
-     (((xx)-3 * (yy)) >> 31 & CROSSES_COLUMN))
 
-// Whether a pixel is steeper than its two neighbours in one direction; the first of two equals is.
-#define IS_PEAK(direction, before, here, after)                                                    \
-    ((((here) & (direction)) != 0) & (((here) & ~CROSSES) > (before)) &                            \
-     (((here) | CROSSES) >= (after)))
+INLINE Ints steepness_of(Slope dx, Slope dy) {
+    const Ints xx = product(dx, dx);
+    const Ints yy = product(dy, dy);
+    const Ints sum = xx + yy;
+    return (sum & ~CROSSES) | ((sum - 4 * xx) >> 31 & CROSSES_ROW) |
+           ((sum - 4 * yy) >> 31 & CROSSES_COLUMN);
+}
 
 // The steepness of a pixel and of its four neighbours.
 typedef struct {
-    int here, left, right, above, below;
+    Ints here, left, right, above, below;
 } Cross;
 
-#define IS_EDGE(here, left, right, above, below, least)                                            \
-    (((here) >= (least)) &                                                                         \
-     (IS_PEAK(CROSSES_ROW, left, here, right) | IS_PEAK(CROSSES_COLUMN, above, here, below)))
-
-// An edge pixel as the tiles record it: its gradient, and its position in 1/256 pixel from its
-// centre.
-typedef short4 Crossing;
-#define SUBPIXELS 256
-
-// The vertex of the parabola through three values, kept inside the middle one's pixel.
-INLINE short peak_offset(int before, int here, int after) {
-    const int rise = (here | CROSSES) - (before | CROSSES);
-    const int fall = (here | CROSSES) - (after | CROSSES);
-    const float shift = exact_divide(rise - fall, rise + fall);
-    const int offset = (int)(shift * (SUBPIXELS / 2) + (SUBPIXELS + 0.5f)) - SUBPIXELS;
-    return clamp(offset, 1 - SUBPIXELS / 2, SUBPIXELS / 2 - 1);
+// Whether a pixel is steeper than its two neighbours in one direction; the first of two equals is.
+INLINE Ints is_peak(int direction, Ints before, Ints here, Ints after) {
+    return ((here & direction) != 0) & ((here & ~CROSSES) > before) & ((here | CROSSES) >= after);
 }
 
-INLINE Crossing measure_crossing(int3 dx, int3 dy, Cross at) {
-    const int xx = channel_sum(dx * dx);
-    const int yy = channel_sum(dy * dy);
-    const bool in_row = IS_PEAK(CROSSES_ROW, at.left, at.here, at.right) &
-                        ((xx >= yy) | !IS_PEAK(CROSSES_COLUMN, at.above, at.here, at.below));
-    const short offset =
-        peak_offset(in_row ? at.left : at.above, at.here, in_row ? at.right : at.below);
+INLINE Ints is_edge(Cross at, int least) {
+    return (at.here >= least) & (is_peak(CROSSES_ROW, at.left, at.here, at.right) |
+                                 is_peak(CROSSES_COLUMN, at.above, at.here, at.below));
+}
+
+// The vertex of the parabola through three values, in subpixels and inside the middle one's pixel.
+INLINE Ints peak_offset(Ints before, Ints here, Ints after) {
+    const Ints rise = (here | CROSSES) - (before | CROSSES);
+    const Ints fall = (here | CROSSES) - (after | CROSSES);
+    const Floats shift = divide(to_floats(rise - fall), to_floats(rise + fall));
+    const Ints offset = to_ints(shift * (kSubpixels / 2) + (kSubpixels + 0.5f)) - kSubpixels;
+    return clamp(offset, 1 - kSubpixels / 2, kSubpixels / 2 - 1);
+}
+
+// An edge pixel as the tiles record it, in two words.
+typedef struct {
+    Ints gradient; // x and y, 16 bits each from the top
+    Ints place;    // the offsets in x and y, 8 bits each from the top; then the column in the tile
+} Crossing;
+
+INLINE Crossing measure_crossing(Slope dx, Slope dy, Cross at, Ints column) {
+    const Ints xx = product(dx, dx);
+    const Ints yy = product(dy, dy);
+    const Ints in_row = is_peak(CROSSES_ROW, at.left, at.here, at.right) &
+                        ((xx >= yy) | !is_peak(CROSSES_COLUMN, at.above, at.here, at.below));
+    const Ints offset =
+        peak_offset(in_row ? at.left : at.above, at.here, in_row ? at.right : at.below) & 0xff;
 
     // The gradient is a column of the colour structure tensor. Lightness decides only its sign.
-    const int3 lightness_weights = (int3)(3, 6, 1);
-    const int lightening =
-        in_row ? channel_sum(dx * lightness_weights) : channel_sum(dy * lightness_weights);
-    const float root = exact_sqrt(3 * (in_row ? xx : yy)) * (lightening < 0 ? -1 : 1);
-    const short steep = (short)(root * (1.0f / 3));
-    const short gentle = (short)exact_divide(channel_sum(dx * dy), root);
-    return (Crossing)(in_row ? steep : gentle, in_row ? gentle : steep, in_row ? offset : 0,
-                      in_row ? 0 : offset);
+    const Slope luma = {3, 6, 1};
+    const Ints lightening = in_row ? product(dx, luma) : product(dy, luma);
+    const Floats size = square_root(to_floats(3 * (in_row ? xx : yy)));
+    const Floats root = lightening < 0 ? -size : size;
+    const Ints steep = to_ints(root * (1.0f / 3)) & 0xffff;
+    const Ints gentle = to_ints(divide(to_floats(product(dx, dy)), root)) & 0xffff;
+    return (Crossing){in_row ? steep << 16 | gentle : gentle << 16 | steep,
+                      (in_row ? offset << 24 : offset << 16) | column};
 }

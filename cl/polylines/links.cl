@@ -4,105 +4,95 @@
 #include "polylines/constants.h"
 #include "polylines/plane.h"
 
-// `lanes` work-items share each run. `starts` holds the number of points before each run.
-kernel void list_points(global const ulong* masks, global const uint* starts, uint runs, uint lanes,
-                        global const short4* crossings, int width, global const int* threshold,
+// Unpacks the crossings of gradient.h. `lanes` work-items share each row of a tile, which is
+// `tile_runs` runs long. `starts` holds the number of points before each run, and their total.
+kernel void list_points(global const uint* starts, global const int2* crossings, int2 size,
+                        uint tile_runs, uint lanes, global const int* threshold,
                         global float4* points, global int2* pixels, global uchar* strong) {
-    const uint run = item_index() / lanes;
-    if (run >= runs) {
+    const uint runs_per_row = CEIL_DIV((uint)size.x, kRunLength);
+    const uint tiles_per_row = CEIL_DIV(runs_per_row, tile_runs);
+    const uint y = item_index() / lanes / tiles_per_row;
+    const uint run = item_index() / lanes % tiles_per_row * tile_runs;
+    if (y >= size.y) {
         return;
     }
-    const uint runs_per_row = CEIL_DIV((uint)width, kRunLength);
-    const int2 first = (int2)(run % runs_per_row * kRunLength, run / runs_per_row);
+    const uint first = starts[y * runs_per_row + run];
+    const uint end = starts[y * runs_per_row + min(run + tile_runs, runs_per_row)];
     const int strong_gradient = kHysteresis * *threshold;
-
-    const uint bits = kRunLength / lanes;
-    const uint first_bit = item_index() % lanes * bits;
-    const ulong mask = masks[run];
-    uint rank = popcount(mask & ((1ul << first_bit) - 1));
-    ulong rest = mask & (~0ul >> (kRunLength - bits) << first_bit);
-    for (; rest != 0; rest &= rest - 1, ++rank) {
-        const int2 pixel = first + (int2)(popcount(~rest & (rest - 1)), 0);
-        const int4 crossing = convert_int4(crossings[(size_t)first.y * width + first.x + rank]);
-        const uint point = starts[run] + rank;
-        points[point] = (float4)(convert_float2(pixel) + convert_float2(crossing.zw) * 0x1p-8f,
-                                 convert_float2(crossing.xy) * (1.0f / kFullGradient));
+    for (uint point = first + item_index() % lanes; point < end; point += lanes) {
+        const int2 words = crossings[(size_t)y * size.x + run * kRunLength + (point - first)];
+        const int2 gradient = (int2)(words.x, words.x << 16) >> 16;
+        const int2 offset = (int2)(words.y, words.y << 8) >> 24;
+        const int2 pixel = (int2)(run * kRunLength + (words.y & 0xffff), y);
+        points[point] =
+            (float4)(convert_float2(pixel) + convert_float2(offset) * (1.0f / kSubpixels),
+                     convert_float2(gradient) * (1.0f / kFullGradient));
         pixels[point] = pixel;
         strong[point] =
-            crossing.x * crossing.x + crossing.y * crossing.y >= strong_gradient * strong_gradient;
+            gradient.x * gradient.x + gradient.y * gradient.y >= strong_gradient * strong_gradient;
     }
 }
 
-// Finds the points at given pixels.
-typedef struct {
-    global const ulong* masks;
-    global const uint* starts;
-    global const int2* pixels;
-    uint count;
-    int2 size;
-} Index;
-
-// The first point at or after a pixel in raster order.
-INLINE uint first_point_from(Index index, int x, int y) {
-    const size_t run = (size_t)y * CEIL_DIV((uint)index.size.x, kRunLength) + (uint)x / kRunLength;
-    return index.starts[run] +
-           (uint)popcount(index.masks[run] & ((1ul << (uint)x % kRunLength) - 1));
+// The points in row `pixel.y + dy` within `reach` columns of the pixel: the first, and how many.
+INLINE int2 points_near(global const ulong* masks, global const uint* starts, int2 size, int2 pixel,
+                        int dy, int reach) {
+    const int y = clamp(pixel.y + dy, 0, size.y - 1);
+    const uint row = y * CEIL_DIV((uint)size.x, kRunLength);
+    const uint left = max(pixel.x - reach, 0);
+    const uint right = pixel.x + min(reach, size.x - 1 - pixel.x);
+    const uint left_run = row + left / kRunLength;
+    const uint right_run = row + right / kRunLength;
+    const int first = starts[left_run] + popcount(masks[left_run] & ~(~0ul << left % kRunLength));
+    const int end = starts[right_run] + popcount(masks[right_run] & ~(~1ul << right % kRunLength));
+    return (int2)(first, y == pixel.y + dy ? end - first : 0);
 }
 
-INLINE bool is_in_row(Index index, uint point, int y, int last_x) {
-    return point < index.count && index.pixels[point].y == y && index.pixels[point].x <= last_x;
-}
-
-// Runs the statement after it for each point `other` within `reach` pixels of `pixel`.
-#define FOR_EACH_POINT_NEAR(other, index, pixel, reach)                                            \
-    for (int row = max(pixel.y - reach, 0); row <= min(pixel.y + reach, index.size.y - 1); ++row)  \
-        for (uint other = first_point_from(index, max(pixel.x - reach, 0), row);                   \
-             is_in_row(index, other, row, pixel.x + reach); ++other)
-
-// The nearest candidate so far on each side of a point along its edge.
-typedef struct {
-    int2 neighbors;
-    float2 distances; // squared
-} Choice;
-
-// Positive if `other` lies on the side of a point's first link, negative on that of its second.
-INLINE float ahead(float4 point, float4 other) {
-    return cross2(point.zw, other.xy - point.xy);
+// The lane of the least distance among those allowed, or 8. The first of two near-equals wins.
+INLINE int nearest_lane(float8 distances, int8 allowed) {
+    const int8 keys =
+        allowed ? (as_int8(distances) & ~15) | (int8)(0, 1, 2, 3, 4, 5, 6, 7) : (int8)(INT_MAX - 7);
+    const int4 four = keys.lo < keys.hi ? keys.lo : keys.hi;
+    return min(min(four.x, four.y), min(four.z, four.w)) & 15;
 }
 
 // Neighbours whose gradients differ by more than about 70 degrees lie on different edges.
-INLINE bool is_same_edge(float4 a, float4 b) {
-    const float agreement = exact_dot2(a.zw, b.zw);
-    return agreement * agreement >= 0.1f * squared(a.zw) * squared(b.zw);
-}
-
-INLINE void consider(Choice* choice, float4 point, float4 other, int index) {
-    const bool is_allowed = is_same_edge(point, other);
-    const float distance = squared(other.xy - point.xy);
-    const bool first = is_allowed & (ahead(point, other) > 0) & (distance < choice->distances.x);
-    const bool second = is_allowed & (ahead(point, other) < 0) & (distance < choice->distances.y);
-    choice->neighbors.x = first ? index : choice->neighbors.x;
-    choice->distances.x = first ? distance : choice->distances.x;
-    choice->neighbors.y = second ? index : choice->neighbors.y;
-    choice->distances.y = second ? distance : choice->distances.y;
-}
+#define MIN_COSINE_SQUARED 0.1f
 
 // Each point wishes for the nearest point of the same edge on either side, among its eight
 // neighbours. Only mutual wishes become links, so chains cannot branch.
-kernel void choose_neighbors(global const float4* points, global const int2* pixels, uint count,
+kernel void choose_neighbors(global const float4* points, global const int2* pixels, int count,
                              global const ulong* masks, global const uint* starts, int2 size,
                              global int2* wishes) {
     if (item_index() >= count) {
         return;
     }
-    const Index index = {masks, starts, pixels, count, size};
-    const float4 point = points[item_index()];
-    const int2 pixel = pixels[item_index()];
-    Choice choice = {(int2)(-1), (float2)(INFINITY)};
-    FOR_EACH_POINT_NEAR(other, index, pixel, 1) {
-        consider(&choice, point, points[other], other);
-    }
-    wishes[item_index()] = choice.neighbors;
+    const int self = item_index();
+    const int2 above = points_near(masks, starts, size, pixels[self], -1, 1);
+    const int2 below = points_near(masks, starts, size, pixels[self], 1, 1);
+    const int previous = max(self - 1, 0);
+    const int next = min(self + 1, count - 1);
+#define IS_BESIDE(a, b) ((pixels[a].x + 1 == pixels[b].x) & (pixels[a].y == pixels[b].y))
+    const int8 exists = (int8)((int3)(above.y), IS_BESIDE(previous, self), IS_BESIDE(self, next),
+                               (int3)(below.y)) > (int8)(0, 1, 2, 0, 0, 0, 1, 2);
+    const int others[9] = {above.x, above.x + 1, above.x + 2, previous, next,
+                           below.x, below.x + 1, below.x + 2, -1};
+
+#define OTHER(lane) points[min(others[lane], count - 1)]
+    const float16 low = (float16)(OTHER(0), OTHER(1), OTHER(2), OTHER(3));
+    const float16 high = (float16)(OTHER(4), OTHER(5), OTHER(6), OTHER(7));
+    const float4 point = points[self];
+    const float8 dx = (float8)(low.s048c, high.s048c) - point.x;
+    const float8 dy = (float8)(low.s159d, high.s159d) - point.y;
+    const float8 gx = (float8)(low.s26ae, high.s26ae);
+    const float8 gy = (float8)(low.s37bf, high.s37bf);
+
+    const float8 agreement = gx * point.z + gy * point.w;
+    const int8 same_edge = exists & (agreement * agreement >=
+                                     MIN_COSINE_SQUARED * squared(point.zw) * (gx * gx + gy * gy));
+    const float8 ahead = point.z * dy - point.w * dx;
+    const float8 distances = dx * dx + dy * dy;
+    wishes[self] = (int2)(others[nearest_lane(distances, same_edge & (ahead > 0))],
+                          others[nearest_lane(distances, same_edge & (ahead < 0))]);
 }
 
 INLINE int if_mutual(global const int2* wishes, int point, int neighbor) {
@@ -125,32 +115,38 @@ INLINE bool is_end(int2 links) {
     return (links.x < 0) != (links.y < 0);
 }
 
+// Whether `other` lies on the side of an end that has no link.
 INLINE bool faces(float4 end, int2 links, float4 other) {
-    return links.x < 0 ? ahead(end, other) > 0 : ahead(end, other) < 0;
+    const float ahead = cross2(end.zw, other.xy - end.xy);
+    return links.x < 0 ? ahead > 0 : ahead < 0;
 }
 
 // Each end of a chain wishes for the nearest other end, if one of the two faces the other.
-kernel void bridge_ends(global const float4* points, global const int2* pixels, uint count,
+kernel void bridge_ends(global const float4* points, global const int2* pixels, int count,
                         global const ulong* masks, global const uint* starts, int2 size,
                         global const int2* links, global int2* wishes) {
     if (item_index() >= count) {
         return;
     }
-    const int2 own = links[item_index()];
+    const int self = item_index();
+    const int2 own = links[self];
+    wishes[self] = own;
+    if (!is_end(own)) {
+        return;
+    }
     int nearest = -1;
-    if (is_end(own)) {
-        const Index index = {masks, starts, pixels, count, size};
-        const float4 point = points[item_index()];
-        const int2 pixel = pixels[item_index()];
-        float least = MAX_BRIDGE * MAX_BRIDGE;
-        FOR_EACH_POINT_NEAR(other, index, pixel, 2) {
-            const float distance = squared(points[other].xy - point.xy);
-            if (is_end(links[other]) && distance < least &&
-                (faces(point, own, points[other]) || faces(points[other], links[other], point))) {
-                least = distance;
+    float least = MAX_BRIDGE * MAX_BRIDGE;
+#pragma unroll
+    for (int dy = -2; dy <= 2; ++dy) {
+        const int2 row = points_near(masks, starts, size, pixels[self], dy, 2);
+        for (int other = row.x; other < row.x + row.y; ++other) {
+            if (is_end(links[other]) && squared(points[other].xy - points[self].xy) < least &&
+                (faces(points[self], own, points[other]) ||
+                 faces(points[other], links[other], points[self]))) {
+                least = squared(points[other].xy - points[self].xy);
                 nearest = other;
             }
         }
     }
-    wishes[item_index()] = own < 0 ? (int2)(nearest) : own;
+    wishes[self] = own < 0 ? (int2)(nearest) : own;
 }

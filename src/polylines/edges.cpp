@@ -13,12 +13,15 @@ namespace {
 
 using namespace detail;
 
+/// A run of a photograph holds about this many edge pixels.
+constexpr std::uint32_t kGpuLanesPerRun = 8;
+
 /// The edge pixels of each run of a row, as cl/polylines/edges_gpu.cl describes them.
 struct EdgePixels {
     Buffer<std::int32_t> threshold;
     Buffer<std::uint64_t> masks;
-    Buffer<std::uint32_t> starts; ///< How many lie before each run.
-    Buffer<std::array<std::int16_t, 4>> crossings;
+    Buffer<std::uint32_t> starts; ///< How many lie before each run, and their total.
+    Buffer<std::uint64_t> crossings;
     std::uint32_t count = 0;
 };
 
@@ -30,8 +33,8 @@ EdgePixels find_edge_pixels(Queue& queue, const PictureView& picture, float min_
     const Size size = picture.size();
     const std::size_t runs = tile_count(size, {kRunLength, 1});
     EdgePixels found{queue.buffer<std::int32_t>(1), queue.buffer<std::uint64_t>(runs),
-                     queue.buffer<std::uint32_t>(runs),
-                     queue.buffer<std::array<std::int16_t, 4>>(size.area())};
+                     queue.buffer<std::uint32_t>(runs + 1),
+                     queue.buffer<std::uint64_t>(size.area())};
 
     const bool on_gpu = shape(queue) == Shape::Gpu;
     const Program program(queue, on_gpu ? "polylines/edges_gpu.cl" : "polylines/edges_cpu.cl",
@@ -47,7 +50,7 @@ EdgePixels find_edge_pixels(Queue& queue, const PictureView& picture, float min_
                                : tasks(tile_count(size, {kCpuTileWidth, kCpuTileHeight}));
     program.launch("find_edge_pixels", tiles, picture, size.width, size.height, found.threshold,
                    found.masks, found.starts, found.crossings);
-    found.count = read_value(queue, exclusive_scan(queue, found.starts, found.starts));
+    found.count = read_value(queue, exclusive_scan(queue, found.starts.first(runs), found.starts));
     return found;
 }
 
@@ -62,17 +65,17 @@ LinkedPoints link_edge_pixels(Queue& queue, Size size, const EdgePixels& found) 
     const auto wishes = queue.buffer<Links>(count);
 
     const Program program(queue, "polylines/links.cl");
-    const auto runs = static_cast<std::uint32_t>(found.masks.size());
-    const bool shares_runs = shape(queue) == Shape::Gpu && size.width >= kRunLength;
-    const std::uint32_t lanes = shares_runs ? 8 : 1;
-    program.launch("list_points", items(std::size_t{runs} * lanes), found.masks, found.starts, runs,
-                   lanes, found.crossings, size.width, found.threshold, linked.points, pixels,
-                   linked.strong);
-    program.launch("choose_neighbors", items(count), linked.points, pixels, count, found.masks,
-                   found.starts, size, wishes);
+    const bool on_gpu = shape(queue) == Shape::Gpu;
+    const int tile_width = on_gpu ? kRunLength : kCpuTileWidth;
+    const std::uint32_t lanes = on_gpu && size.width >= kRunLength ? kGpuLanesPerRun : 1;
+    program.launch("list_points", items(tile_count(size, {tile_width, 1}) * lanes), found.starts,
+                   found.crossings, size, static_cast<std::uint32_t>(tile_width / kRunLength),
+                   lanes, found.threshold, linked.points, pixels, linked.strong);
+    program.launch("choose_neighbors", items(count), linked.points, pixels, static_cast<int>(count),
+                   found.masks, found.starts, size, wishes);
     program.launch("keep_mutual_links", items(count), wishes, count, linked.links);
-    program.launch("bridge_ends", items(count), linked.points, pixels, count, found.masks,
-                   found.starts, size, linked.links, wishes);
+    program.launch("bridge_ends", items(count), linked.points, pixels, static_cast<int>(count),
+                   found.masks, found.starts, size, linked.links, wishes);
     program.launch("keep_mutual_links", items(count), wishes, count, linked.links);
     return linked;
 }
