@@ -1,7 +1,9 @@
 // Orders linked points by pointer jumping. Links have no direction, so each point looks both ways:
-// "heading" 2 * point + side leaves the point through that side's link.
+// "heading" 2 * point + side leaves the point through that side's link. Only one point in four, a
+// milestone, takes part in the jumping; the others walk to the next milestone and ask it.
 
 #include "polylines/chains.h"
+#include "polylines/constants.h"
 
 // What lies ahead of a heading, over a stretch that begins with its own point.
 typedef struct __attribute__((aligned(16))) {
@@ -36,29 +38,54 @@ INLINE Stretch single_step(global const int2* links, global const uchar* strong,
     return (Stretch){next, 1 | (!strong || strong[point] ? STRONG : 0), heading, 0};
 }
 
-kernel void start_stretches(global const int2* links, global const uchar* strong, uint headings,
-                            int hops, global Stretch* stretches) {
-    if (item_index() >= headings) {
-        return;
-    }
-    Stretch stretch = single_step(links, strong, item_index());
-    for (int hop = 1; hop < hops && stretch.next >= 0; ++hop) {
-        stretch = extend(stretch, single_step(links, strong, stretch.next));
-    }
-    stretches[item_index()] = stretch;
+// Each block of points has one milestone, chosen by a hash so that no pattern in a picture avoids
+// them.
+INLINE bool is_milestone(int heading, uint count) {
+    const uint block = heading / 2 / kPointsPerMilestone;
+    uint hash = block * 0x9e3779b1u;
+    hash = (hash ^ hash >> 15) * 0x85ebca6bu;
+    return heading / 2 ==
+           min(block * kPointsPerMilestone + mul_hi(hash, (uint)kPointsPerMilestone), count - 1);
 }
 
-// Makes every unfinished stretch `hops` times as long.
-kernel void extend_stretches(global const Stretch* shorter, uint headings, int hops,
-                             global Stretch* longer) {
-    if (item_index() >= headings) {
+INLINE int milestone_slot(int heading) {
+    return heading / 2 / kPointsPerMilestone * 2 + heading % 2;
+}
+
+// Gives each heading the stretch up to the next milestone, and copies those of the milestones.
+kernel void walk_to_milestones(global const int2* links, global const uchar* strong, uint count,
+                               global Stretch* stretches, global Stretch* milestones) {
+    const uint heading = item_index();
+    if (heading >= 2 * count) {
+        return;
+    }
+    Stretch stretch = single_step(links, strong, heading);
+    while (stretch.next >= 0 && !is_milestone(stretch.next, count)) {
+        stretch = extend(stretch, single_step(links, strong, stretch.next));
+    }
+    stretches[heading] = stretch;
+    if (is_milestone(heading, count)) {
+        milestones[milestone_slot(heading)] = stretch;
+    }
+}
+
+// Makes every unfinished stretch between milestones kHopsPerJump times as long.
+kernel void jump(global const Stretch* shorter, uint count, global Stretch* longer) {
+    if (item_index() >= count) {
         return;
     }
     Stretch stretch = shorter[item_index()];
-    for (int hop = 1; hop < hops && stretch.next >= 0; ++hop) {
-        stretch = extend(stretch, shorter[stretch.next]);
+    for (int hop = 1; hop < kHopsPerJump && stretch.next >= 0; ++hop) {
+        stretch = extend(stretch, shorter[milestone_slot(stretch.next)]);
     }
     longer[item_index()] = stretch;
+}
+
+// All that lies ahead of a heading, once the jumping is done.
+INLINE Stretch whole_way(global const Stretch* stretches, global const Stretch* milestones,
+                         int heading) {
+    const Stretch first = stretches[heading];
+    return first.next < 0 ? first : extend(first, milestones[milestone_slot(first.next)]);
 }
 
 // A point's place in its chain. The leader is the chain's lowest point.
@@ -70,10 +97,11 @@ typedef struct {
     bool kept;
 } Place;
 
-INLINE Place locate(global const Stretch* stretches, global const int2* links,
-                    global const uchar* junctions, int min_length, uint point) {
-    const Stretch one = stretches[2 * point];
-    const Stretch other = stretches[2 * point + 1];
+INLINE Place locate(global const Stretch* stretches, global const Stretch* milestones,
+                    global const int2* links, global const uchar* junctions, int min_length,
+                    uint point) {
+    const Stretch one = whole_way(stretches, milestones, 2 * point);
+    const Stretch other = whole_way(stretches, milestones, 2 * point + 1);
     Place place;
     place.leader = min(one.lowest, other.lowest) / 2;
     place.closed = one.next >= 0 || one.next == LOOPED;
@@ -82,7 +110,8 @@ INLINE Place locate(global const Stretch* stretches, global const int2* links,
         // Going against the loop's direction passes the leader on its odd heading.
         place.rank = one.lowest % 2 ? one.to_lowest : other.to_lowest;
         const int follower = links[place.leader].x;
-        place.length = stretches[2 * follower].to_lowest + stretches[2 * follower + 1].to_lowest;
+        place.length = whole_way(stretches, milestones, 2 * follower).to_lowest +
+                       whole_way(stretches, milestones, 2 * follower + 1).to_lowest;
     } else {
         place.rank = point_count(~one.next < ~other.next ? one : other) - 1;
         place.length = point_count(one) + point_count(other) - 1;
@@ -95,12 +124,12 @@ INLINE Place locate(global const Stretch* stretches, global const int2* links,
 
 // Two lists in a row, for one scan: the length of the chain that each point leads, if it is kept,
 // and then 1 for each such chain.
-kernel void measure_chains(global const Stretch* stretches, global const int2* links,
-                           global const uchar* junctions, int min_length, uint count,
-                           global uint* sizes) {
+kernel void measure_chains(global const Stretch* stretches, global const Stretch* milestones,
+                           global const int2* links, global const uchar* junctions, int min_length,
+                           uint count, global uint* sizes) {
     const uint point = item_index();
     if (point < count) {
-        const Place place = locate(stretches, links, junctions, min_length, point);
+        const Place place = locate(stretches, milestones, links, junctions, min_length, point);
         const bool leads = place.kept && place.leader == point;
         sizes[point] = leads ? place.length : 0;
         sizes[count + point] = leads;
@@ -108,15 +137,15 @@ kernel void measure_chains(global const Stretch* stretches, global const int2* l
 }
 
 // `starts` is the exclusive sum of the sizes; `totals` gets the numbers of points and chains.
-kernel void place_points(global const Stretch* stretches, global const int2* links,
-                         global const uchar* junctions, int min_length, uint count,
-                         global const uint* starts, global int* order, global Path* chains,
-                         global int2* totals) {
+kernel void place_points(global const Stretch* stretches, global const Stretch* milestones,
+                         global const int2* links, global const uchar* junctions, int min_length,
+                         uint count, global const uint* starts, global int* order,
+                         global Path* chains, global int2* totals) {
     const uint point = item_index();
     if (point >= count) {
         return;
     }
-    const Place place = locate(stretches, links, junctions, min_length, point);
+    const Place place = locate(stretches, milestones, links, junctions, min_length, point);
     if (place.kept) {
         order[starts[place.leader] + place.rank] = point;
         if (place.leader == point) {

@@ -16,6 +16,10 @@ enum {
     kCpuTileWidth = 512, // the rows in flight stay in the first-level cache
     kCpuTileHeight = 64,
 
+    // Pointer jumping: the share of points that take part, and how far they get in one launch.
+    kPointsPerMilestone = 4,
+    kHopsPerJump = 16,
+
     // Chains are cut into pieces of this many points first, which bounds the depth of splitting.
     kPieceLength = 512,
     kCpuSplitWindow = 8 * kPieceLength,

@@ -29,13 +29,23 @@ INLINE Chord make_chord(float2 from, float2 to) {
     return (Chord){from, direction, squared(direction)};
 }
 
-// The squared distance to the nearest point between the chord's ends, times chord.scale.
+// The squared distance from (x, y) to the nearest point between the chord's ends, times
+// chord.scale.
+#define DEFINE_SCALED_DISTANCE(name, type)                                                         \
+    INLINE type name(Chord chord, type x, type y) {                                                \
+        const type dx = x - chord.from.x;                                                          \
+        const type dy = y - chord.from.y;                                                          \
+        const type along = chord.direction.x * dx + chord.direction.y * dy;                        \
+        const type across = chord.direction.x * dy - chord.direction.y * dx;                       \
+        const type before = along < 0 ? along : (type)(0);                                         \
+        const type overshoot = along > chord.scale ? along - chord.scale : before;                 \
+        return across * across + overshoot * overshoot;                                            \
+    }
+DEFINE_SCALED_DISTANCE(scaled_distance1, float)
+DEFINE_SCALED_DISTANCE(scaled_distance8, float8)
+
 INLINE float scaled_distance(Chord chord, float2 point) {
-    const float2 offset = point - chord.from;
-    const float along = exact_dot2(offset, chord.direction);
-    const float before = along < 0 ? along : 0;
-    const float overshoot = along > chord.scale ? along - chord.scale : before;
-    return squared((float2)(cross2(chord.direction, offset), overshoot));
+    return scaled_distance1(chord, point.x, point.y);
 }
 
 INLINE float scaled_limit(Chord chord, float distance) {

@@ -17,21 +17,27 @@ INLINE int lower_bound(global const int* values, int count, int value) {
 }
 
 // Makes a polyline of each chain from `starts`, the ascending list of points that are vertices.
-kernel void list_vertices(global const float4* points, global const Path* chains, uint chain_count,
-                          global const int* starts, int vertex_count, global Vertex* vertices,
+kernel void list_vertices(global const float4* points, global const Path* chains, int chain_count,
+                          global const int* starts, uint count, global Vertex* vertices,
                           global Path* paths) {
-    const uint path = item_index();
-    if (path >= chain_count) {
+    const uint index = item_index();
+    if (index >= count) {
         return;
     }
+    const int start = starts[index];
+    const int path = find_path(chains, chain_count, start);
     const Path chain = chains[path];
-    const int first = lower_bound(starts, vertex_count, chain.first);
-    const int end = lower_bound(starts, vertex_count, chain.first + chain.count);
-    paths[path] = (Path){first, end - first, chain.closed};
-#pragma unroll 4
-    for (int vertex = first; vertex < end; ++vertex) {
-        vertices[vertex] = (Vertex){points[starts[vertex]].xy, starts[vertex], path};
+    vertices[index] = (Vertex){points[start].xy, start, path};
+    if (start == chain.first) {
+        const int most = min(chain.count, (int)(count - index));
+        paths[path] = (Path){index, lower_bound(starts + index, most, chain.first + chain.count),
+                             chain.closed};
     }
+}
+
+INLINE float sum8(float8 values) {
+    const float4 four = values.lo + values.hi;
+    return (four.x + four.z) + (four.y + four.w);
 }
 
 // The least-squares line of a side, as the places that its two vertices take on it. Offsets are
@@ -41,19 +47,24 @@ INLINE float4 fit_side(Trace trace, Vertex from, Vertex to) {
     const int steps = side_steps(trace, from, to);
     const int skipped = min(ROUNDED_POINTS, steps / 4);
     const float2 middle = 0.5f * (from.position + to.position);
-    float2 sums = 0;     // along, across
-    float2 products = 0; // each of them times along
-#pragma unroll 4
-    for (int step = skipped; step <= steps - skipped; ++step) {
-        const float2 offset = point_at(trace, from.start + step) - middle;
-        const float2 place =
-            (float2)(exact_dot2(chord.direction, offset), cross2(chord.direction, offset));
-        sums += place;
-        products += place * place.x;
+    const int count = steps + 1 - 2 * skipped;
+    float8 sums[4] = {0, 0, 0, 0}; // along, across, and each of them times along
+    OVERLAP_LOADS
+    for (int step = 0; step < count; step += 8) {
+        const Points8 eight =
+            load_points8(trace.points, trace.chain, from.start + skipped + step, count - step);
+        const float8 dx = LANE_STEPS < count - step ? eight.x - middle.x : (float8)(0);
+        const float8 dy = LANE_STEPS < count - step ? eight.y - middle.y : (float8)(0);
+        const float8 along = chord.direction.x * dx + chord.direction.y * dy;
+        const float8 across = chord.direction.x * dy - chord.direction.y * dx;
+        sums[0] += along;
+        sums[1] += across;
+        sums[2] += along * along;
+        sums[3] += across * along;
     }
-    const float share = exact_divide(1, steps + 1 - 2 * skipped);
-    const float2 mean = sums * share;
-    const float2 spread = products * share - mean * mean.x;
+    const float share = exact_divide(1, count);
+    const float2 mean = (float2)(sum8(sums[0]), sum8(sums[1])) * share;
+    const float2 spread = (float2)(sum8(sums[2]), sum8(sums[3])) * share - mean * mean.x;
     if (spread.x <= 0x1p-8f * chord.scale) {
         return (float4)(from.position, to.position); // the points all but coincide
     }

@@ -11,8 +11,10 @@
 #define MAX_DEVIATION 1.2f
 // Vertices at intersections overshoot, so two sides may overlap by this much.
 #define MAX_OVERLAP 2.0f
+// How far a side's end may lie beside the line of the side that it continues.
+#define MAX_OFFSET 3.0f
 // Sides that differ by more than about 9 degrees are not joined.
-#define MAX_SINE 0.15f
+#define MIN_COSINE 0.9887f
 // Among the ends that fit, one pixel of deviation counts like this many of gap.
 #define DEVIATION_COST 8.0f
 // The contrast of a side is the mean of at most about this many of its points.
@@ -37,7 +39,8 @@ typedef struct {
 } Grid;
 
 INLINE int2 cell_of(Grid grid, float2 position) {
-    return clamp(convert_int2_sat(position * grid.cells_per_pixel), (int2)(0), grid.size - 1);
+    return convert_int2(
+        clamp(position * grid.cells_per_pixel, (float2)(0), convert_float2(grid.size - 1)));
 }
 
 INLINE void measure_contrast(Side* side, global const float4* points, Path chain, int start,
@@ -59,7 +62,8 @@ INLINE void measure_contrast(Side* side, global const float4* points, Path chain
 kernel void list_sides(global const float4* points, global const Path* chains,
                        global const Path* paths, int path_count, global const float2* vertices,
                        global const int* starts, uint count, float cells_per_pixel, int2 grid_size,
-                       global Side* sides, global int* cell_heads, global int* next_in_cell) {
+                       global Side* sides, global int* cell_heads, global int* next_in_cell,
+                       global float4* rays) {
     const uint index = item_index();
     if (index >= count) {
         return;
@@ -74,6 +78,8 @@ kernel void list_sides(global const float4* points, global const Path* chains,
         measure_contrast(&side, points, chains[path], starts[index],
                          steps_between(chains[path], starts[index], starts[next]));
         for (int end = 0; end < 2; ++end) {
+            const float2 outward = (side.ends[end] - side.ends[1 - end]) * exact_divide(1, length);
+            rays[2 * index + end] = (float4)(side.ends[end], outward);
             const int2 cell = cell_of(grid, side.ends[end]);
             next_in_cell[2 * index + end] =
                 atomic_xchg(cell_heads + cell.y * grid.size.x + cell.x, 2 * index + end);
@@ -124,49 +130,54 @@ INLINE float2 end_position(global const Side* sides, int end) {
     return sides[end / 2].ends[end % 2];
 }
 
-// The cost of continuing from one end into another, or infinity.
-INLINE float join_cost(global const Side* sides, int end, int other_end, float max_gap) {
-    const float2 gap = end_position(sides, other_end) - end_position(sides, end);
-    if (squared(gap) > max_gap * max_gap) {
-        return INFINITY;
-    }
-    const Side side = sides[end / 2];
-    const Side other = sides[other_end / 2];
-    const float2 outward = end_position(sides, end) - end_position(sides, end ^ 1);
-    const float2 onward = end_position(sides, other_end ^ 1) - end_position(sides, other_end);
-    if (exact_dot2(outward, onward) <= 0 ||
-        fabs(cross2(outward, onward)) > MAX_SINE * side.length * other.length ||
-        exact_dot2(gap, outward) < -MAX_OVERLAP * side.length) {
-        return INFINITY;
-    }
+// Whether two ends face each other closely enough. A ray is an end and its outward direction.
+INLINE bool are_facing(float4 ray, float4 other, float max_gap) {
+    const float2 gap = other.xy - ray.xy;
+    return (exact_dot2(ray.zw, other.zw) <= -MIN_COSINE) & (squared(gap) <= max_gap * max_gap) &
+           (exact_dot2(ray.zw, gap) >= -MAX_OVERLAP) & (fabs(cross2(ray.zw, gap)) <= MAX_OFFSET);
+}
+
+// The cost of joining two sides across a gap, or infinity if they are not in line.
+INLINE float join_cost(Side side, Side other, float2 gap) {
     const Chord line = fit_line(add_side(moments_of(side), other));
     const float worst = max(deviation(line, side.ends[0], side.ends[1]),
                             deviation(line, other.ends[0], other.ends[1]));
     return worst <= MAX_DEVIATION ? exact_sqrt(squared(gap)) + DEVIATION_COST * worst : INFINITY;
 }
 
-kernel void choose_partners(global const Side* sides, uint end_count, float max_gap,
-                            float cells_per_pixel, int2 grid_size, global const int* cell_heads,
-                            global const int* next_in_cell, global int* partners) {
+kernel void choose_partners(global const Side* sides, global const float4* rays, uint end_count,
+                            float max_gap, float cells_per_pixel, int2 grid_size,
+                            global const int* cell_heads, global const int* next_in_cell,
+                            global int* partners) {
     const uint end = item_index();
     if (end >= end_count) {
         return;
     }
+    partners[end] = -1;
+    if (sides[end / 2].length == 0) {
+        return;
+    }
+    const Grid grid = {cells_per_pixel, grid_size};
+    const float4 ray = rays[end];
+    const float2 middle = ray.xy + ray.zw * (0.5f * (max_gap - MAX_OVERLAP));
+    const float2 reach =
+        fabs(ray.zw) * (0.5f * (max_gap + MAX_OVERLAP)) + fabs(ray.wz) * MAX_OFFSET;
+    const int2 low = cell_of(grid, middle - reach);
+    const int2 high = cell_of(grid, middle + reach);
     int best = -1;
-    if (sides[end / 2].length > 0) {
-        const Grid grid = {cells_per_pixel, grid_size};
-        const int2 low = cell_of(grid, end_position(sides, end) - max_gap);
-        const int2 high = cell_of(grid, end_position(sides, end) + max_gap);
-        float best_cost = INFINITY;
-        for (int y = low.y; y <= high.y; ++y) {
-            for (int x = low.x; x <= high.x; ++x) {
-                for (int other = cell_heads[y * grid.size.x + x]; other >= 0;
-                     other = next_in_cell[other]) {
-                    const float cost = join_cost(sides, end, other, max_gap);
-                    if (cost < best_cost || (cost == best_cost && other < best)) {
-                        best_cost = cost;
-                        best = other;
-                    }
+    float least = INFINITY;
+    for (int y = low.y; y <= high.y; ++y) {
+        for (int x = low.x; x <= high.x; ++x) {
+            for (int other = cell_heads[y * grid.size.x + x]; other >= 0;
+                 other = next_in_cell[other]) {
+                if (!are_facing(ray, rays[other], max_gap)) {
+                    continue;
+                }
+                const float cost =
+                    join_cost(sides[end / 2], sides[other / 2], rays[other].xy - ray.xy);
+                if (cost < least || (cost == least && other < best)) {
+                    least = cost;
+                    best = other;
                 }
             }
         }

@@ -7,13 +7,12 @@
 
 // A point's claim to split its span: 0 within the tolerance, else higher for a farther point.
 // Its place in the span replaces the distance's last bits, so the earlier of two near-equals wins.
-INLINE uint split_bid(Chord chord, float2 point, float tolerance, int steps_into_span) {
-    const float distance = scaled_distance(chord, point);
-    const uint bid = (as_uint(distance) | (kPieceLength - 1)) - steps_into_span;
-    return distance > scaled_limit(chord, tolerance) ? bid : 0;
-}
+// `type` is int or int8.
+#define SPLIT_BID(type, distance, limit, steps_into_span)                                          \
+    ((distance) > (limit) ? (as_##type(distance) | (kPieceLength - 1)) - (steps_into_span)         \
+                          : (type)(0))
 
-INLINE int bidder(uint bid) {
+INLINE int bidder(int bid) {
     return ~bid & (kPieceLength - 1);
 }
 

@@ -1,15 +1,21 @@
 // Douglas-Peucker, CPU shape. A task takes the pieces that start in its window of points, and
 // splits one span at a time.
 
+#include "polylines/points8.h"
 #include "polylines/split.h"
 
-INLINE uint best_bid(global const float4* points, Path chain, int from, int to, float tolerance) {
+INLINE int best_bid(global const float4* points, Path chain, int from, int to, float tolerance) {
     const Chord chord = make_chord(points[from].xy, points[wrap(chain, to)].xy);
-    uint best = 0;
-    for (int step = 1; step < to - from; ++step) {
-        best = max(best, split_bid(chord, points[from + step].xy, tolerance, step));
+    const float limit = scaled_limit(chord, tolerance);
+    int8 best = 0;
+    for (int step = 1; step < to - from; step += 8) {
+        const Points8 eight = load_points8(points, chain, from + step, to - from - step);
+        const float8 distances = scaled_distance8(chord, eight.x, eight.y);
+        const int8 bids = SPLIT_BID(int8, distances, limit, step + LANE_STEPS);
+        best = bids > best ? bids : best;
     }
-    return best;
+    const int4 four = best.lo > best.hi ? best.lo : best.hi;
+    return max(max(four.x, four.y), max(four.z, four.w));
 }
 
 INLINE void split_piece(global const float4* points, Path chain, int first, float tolerance,
@@ -23,7 +29,7 @@ INLINE void split_piece(global const float4* points, Path chain, int first, floa
     int pending = 1;
     span_ends[0] = last;
     for (int from = first; pending > 0;) {
-        const uint bid = best_bid(points, chain, from, span_ends[pending - 1], tolerance);
+        const int bid = best_bid(points, chain, from, span_ends[pending - 1], tolerance);
         if (bid == 0) {
             from = span_ends[--pending];
         } else {

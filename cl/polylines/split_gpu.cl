@@ -28,7 +28,7 @@ INLINE Candidate enter(global const float4* points, Path chain, int point, int w
     return candidate;
 }
 
-INLINE void follow_split(Candidate* candidate, global const float4* points, int point, uint bid,
+INLINE void follow_split(Candidate* candidate, global const float4* points, int point, int bid,
                          global uint* is_vertex) {
     const int split = candidate->from + bidder(bid);
     if (bid == 0) {
@@ -47,7 +47,7 @@ INLINE void follow_split(Candidate* candidate, global const float4* points, int 
 GROUP_KERNEL void split_chains(global const float4* points, int point_count,
                                global const Path* chains, int chain_count, float tolerance,
                                global uint* is_vertex) {
-    local uint best_bids[SLOTS]; // of the span that starts at each slot
+    local int best_bids[SLOTS]; // of the span that starts at each slot
     local int last_round_with_bids;
     const int window = get_group_id(0) * kPieceLength;
     const int first = window + local_index() * SLOTS_PER_ITEM;
@@ -70,13 +70,15 @@ GROUP_KERNEL void split_chains(global const float4* points, int point_count,
             best_bids[slot] = 0;
         }
         local_barrier();
-        uint best = 0; // neighbours in one span make one bid between them
+        int best = 0; // neighbours in one span make one bid between them
         bool has_bid = false;
         for (int i = 0; i < SLOTS_PER_ITEM; ++i) {
             const Candidate it = candidates[i];
             if (it.from >= 0) {
                 const Chord chord = make_chord(it.from_position, it.to_position);
-                best = max(best, split_bid(chord, it.position, tolerance, first + i - it.from));
+                const float distance = scaled_distance(chord, it.position);
+                best = max(best, SPLIT_BID(int, distance, scaled_limit(chord, tolerance),
+                                           first + i - it.from));
             }
             if (best != 0 && (i + 1 == SLOTS_PER_ITEM || candidates[i + 1].from != it.from)) {
                 atomic_max(best_bids + it.from - window, best);

@@ -11,7 +11,7 @@
 // Steps that rounding to the picture's own precision leaves in a smooth ramp:
 #define QUANTISATION_CONTRAST (PICTURE_BITS == 8 ? 32 : 4)
 // A share of the picture's range, so that dim pictures are treated like bright ones:
-#define RANGE_PER_CONTRAST 40
+#define RANGE_PER_CONTRAST 32
 // Three standard deviations of the gradient in noise with this median residual:
 #define NOISE_CONTRAST(median) ((median)*3 / 8)
 // Fine, dense line work looks like noise, so this much always counts.

@@ -2,8 +2,8 @@
 // vertex's, and every step of the refinement keeps those within the tolerance of it.
 #pragma once
 
-#include "polylines/path.h"
-#include "polylines/plane.h"
+#include "common/lanes.h"
+#include "polylines/points8.h"
 
 typedef struct __attribute__((aligned(16))) {
     float2 position;
@@ -31,12 +31,14 @@ INLINE Chord side_chord(Vertex from, Vertex to) {
 }
 
 INLINE bool points_fit(Trace trace, Chord chord, int first, int count) {
-    bool fits = true;
-#pragma unroll 4
-    for (int step = 0; step < count; ++step) {
-        fits &= is_near(chord, point_at(trace, first + step), trace.tolerance);
+    const float limit = scaled_limit(chord, trace.tolerance);
+    int8 too_far = 0;
+    OVERLAP_LOADS
+    for (int step = 0; step < count; step += 8) {
+        const Points8 eight = load_points8(trace.points, trace.chain, first + step, count - step);
+        too_far |= scaled_distance8(chord, eight.x, eight.y) > limit;
     }
-    return fits;
+    return lane_bits8(too_far) == 0;
 }
 
 INLINE bool side_fits(Trace trace, Vertex from, Vertex to) {

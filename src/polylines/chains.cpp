@@ -1,5 +1,6 @@
 #include "polylines/chains.hpp"
 
+#include "polylines/constants.h"
 #include "primitives/scan.hpp"
 #include "runtime/operation.hpp"
 
@@ -8,8 +9,8 @@
 namespace ocellus::detail {
 namespace {
 
-/// Both ways from every point must be numbered in 31 bits.
-constexpr std::size_t kMaxPoints = (std::size_t{1} << 30) - 1;
+/// Four laps of the longest loop must be counted in 31 bits.
+constexpr std::size_t kMaxPoints = (std::size_t{1} << 29) - 1;
 
 struct Totals {
     std::uint32_t points;
@@ -38,39 +39,39 @@ Ordering walk(Queue& queue, const Program& program, const LinkedPoints& linked, 
 
 using Stretch = std::array<std::uint32_t, 4>;
 
-/// Lengthens the stretches until they could hold every point, so no round has to be read back.
-Buffer<Stretch> jump_to_ends(Queue& queue, const Program& program, const LinkedPoints& linked) {
-    // While most points are under way, few hops a launch do the least work. Once only long chains
-    // are left, many hops save launches.
-    constexpr int kFirstHops = 8;
-    constexpr int kEarlyHops = 4;
-    constexpr int kLateHops = 16;
-    constexpr std::size_t kLongChain = 128;
+struct Stretches {
+    Buffer<Stretch> to_milestones;
+    Buffer<Stretch> from_milestones;
+};
 
-    const auto headings = static_cast<std::uint32_t>(2 * linked.points.size());
-    auto stretches = queue.buffer<Stretch>(headings);
-    auto spare = queue.buffer<Stretch>(headings);
-    program.launch("start_stretches", items(headings), linked.links, linked.strong, headings,
-                   kFirstHops, stretches);
-    for (std::size_t reach = kFirstHops; reach < linked.points.size();) {
-        const int hops = reach < kLongChain ? kEarlyHops : kLateHops;
-        program.launch("extend_stretches", items(headings), stretches, headings, hops, spare);
-        std::swap(stretches, spare);
-        reach *= static_cast<std::size_t>(hops);
+/// Jumps until a stretch could hold every milestone, so no round has to be read back.
+Stretches jump_to_ends(Queue& queue, const Program& program, const LinkedPoints& linked) {
+    const auto count = static_cast<std::uint32_t>(linked.points.size());
+    const std::uint32_t milestones = ceil_div(count, kPointsPerMilestone);
+    Stretches found{queue.buffer<Stretch>(2 * std::size_t{count}),
+                    queue.buffer<Stretch>(2 * std::size_t{milestones})};
+    auto spare = queue.buffer<Stretch>(found.from_milestones.size());
+    program.launch("walk_to_milestones", items(found.to_milestones.size()), linked.links,
+                   linked.strong, count, found.to_milestones, found.from_milestones);
+    for (std::uint64_t reach = 1; reach < milestones; reach *= kHopsPerJump) {
+        program.launch("jump", items(spare.size()), found.from_milestones, 2 * milestones, spare);
+        std::swap(found.from_milestones, spare);
     }
-    return stretches;
+    return found;
 }
 
 Ordering jump(Queue& queue, const Program& program, const LinkedPoints& linked, int min_length) {
-    const auto stretches = jump_to_ends(queue, program, linked);
+    const Stretches stretches = jump_to_ends(queue, program, linked);
     const auto count = static_cast<std::uint32_t>(linked.points.size());
     const auto starts = queue.buffer<std::uint32_t>(2 * std::size_t{count} + 1);
-    program.launch("measure_chains", items(count), stretches, linked.links, linked.junctions,
-                   min_length, count, starts);
+    program.launch("measure_chains", items(count), stretches.to_milestones,
+                   stretches.from_milestones, linked.links, linked.junctions, min_length, count,
+                   starts);
     exclusive_scan(queue, starts.first(starts.size() - 1), starts);
     Ordering ordering = allocate_ordering(queue, count);
-    program.launch("place_points", items(count), stretches, linked.links, linked.junctions,
-                   min_length, count, starts, ordering.order, ordering.chains, ordering.totals);
+    program.launch("place_points", items(count), stretches.to_milestones, stretches.from_milestones,
+                   linked.links, linked.junctions, min_length, count, starts, ordering.order,
+                   ordering.chains, ordering.totals);
     return ordering;
 }
 
@@ -80,7 +81,7 @@ Edges order_chains(Queue& queue, const LinkedPoints& linked, int min_length, Edg
     if (linked.points.empty()) {
         return {linked.size, {}, {}};
     }
-    require(linked.points.size() <= kMaxPoints, "edges", "there are 2^30 edge pixels or more");
+    require(linked.points.size() <= kMaxPoints, "edges", "there are 2^29 edge pixels or more");
     const bool on_gpu = shape(queue) == Shape::Gpu;
     const Program program(queue, on_gpu ? "polylines/chains_gpu.cl" : "polylines/chains_cpu.cl");
     const Ordering ordering = on_gpu ? jump(queue, program, linked, min_length)

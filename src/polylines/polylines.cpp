@@ -24,21 +24,21 @@ public:
     /// Douglas-Peucker. Waits for the number of vertices.
     void split() {
         const std::size_t points = edges_.points.size();
-        const auto chains = static_cast<std::uint32_t>(edges_.chains.size());
+        const auto chains = static_cast<int>(edges_.chains.size());
         const auto is_vertex = queue_.buffer<std::uint32_t>(points);
         const bool on_gpu = shape(queue_) == Shape::Gpu;
         Program(queue_, on_gpu ? "polylines/split_gpu.cl" : "polylines/split_cpu.cl")
             .launch("split_chains",
                     on_gpu ? groups(ceil_div(points, kPieceLength))
                            : tasks(ceil_div(points, kCpuSplitWindow)),
-                    edges_.points, static_cast<int>(points), edges_.chains,
-                    static_cast<int>(chains), tolerance_, is_vertex);
+                    edges_.points, static_cast<int>(points), edges_.chains, chains, tolerance_,
+                    is_vertex);
 
         const auto starts = queue_.buffer<std::uint32_t>(points);
         vertices_ = queue_.buffer<Vertex>(read_value(queue_, compact(queue_, is_vertex, starts)));
-        paths_ = queue_.buffer<Path>(chains);
-        refit_.launch("list_vertices", items(chains), edges_.points, edges_.chains, chains, starts,
-                      static_cast<int>(count()), vertices_, paths_);
+        paths_ = queue_.buffer<Path>(edges_.chains.size());
+        refit_.launch("list_vertices", items(count()), edges_.points, edges_.chains, chains, starts,
+                      count(), vertices_, paths_);
     }
 
     void refit() {

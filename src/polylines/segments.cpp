@@ -25,9 +25,9 @@ struct Sides {
 };
 
 Sides pair_sides(Queue& queue, const Program& program, const Polylines& polylines, float max_gap) {
-    // Cells about as wide as the search make it look into four of them.
-    constexpr int kMinCellSize = 16;
-    const int cell_size = std::max(static_cast<int>(2 * max_gap), kMinCellSize);
+    // Cells as wide as the gap make a search look into about four of them.
+    constexpr int kMinCellSize = 12;
+    const int cell_size = std::max(static_cast<int>(max_gap), kMinCellSize);
     const Size grid{polylines.edges.size.width / cell_size + 1,
                     polylines.edges.size.height / cell_size + 1};
     const float cells_per_pixel = 1.0F / static_cast<float>(cell_size);
@@ -36,14 +36,15 @@ Sides pair_sides(Queue& queue, const Program& program, const Polylines& polyline
     const std::uint32_t ends = 2 * count;
     const auto cell_heads = queue.buffer<std::int32_t>(grid.area());
     const auto next_in_cell = queue.buffer<std::int32_t>(ends);
+    const auto rays = queue.buffer<Float4>(ends);
     Sides paired{queue.buffer<Side>(count), queue.buffer<std::int32_t>(ends)};
     queue.fill(cell_heads, -1);
     program.launch("list_sides", items(count), polylines.edges.points, polylines.edges.chains,
                    polylines.paths, static_cast<int>(polylines.paths.size()), polylines.vertices,
                    polylines.vertex_points, count, cells_per_pixel, grid, paired.sides, cell_heads,
-                   next_in_cell);
-    program.launch("choose_partners", items(ends), paired.sides, ends, max_gap, cells_per_pixel,
-                   grid, cell_heads, next_in_cell, paired.partners);
+                   next_in_cell, rays);
+    program.launch("choose_partners", items(ends), paired.sides, rays, ends, max_gap,
+                   cells_per_pixel, grid, cell_heads, next_in_cell, paired.partners);
     return paired;
 }
 
