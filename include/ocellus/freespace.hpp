@@ -87,6 +87,9 @@ struct OCELLUS_API FreeSpaceOptions {
     std::optional<PlainRule> plain_rule = {};
 };
 
+/// Throws InvalidArgument, naming the option. The operations call it themselves.
+OCELLUS_API void validate(const FreeSpaceOptions& options);
+
 enum class GroundStatus : std::int32_t {
     Found,        ///< The ground is in view, and agrees with whatever the options give.
     Contradicted, ///< It is in view, but over 1 degree or 10% from a given value, which was used.

@@ -17,8 +17,6 @@ namespace {
 using namespace detail;
 using namespace detail::freespace;
 
-constexpr std::string_view kOperation = "free_space";
-
 static_assert(sizeof(Ground) == 17 * sizeof(float) && sizeof(Stixel) == 10 * sizeof(float),
               "cl/freespace/results.h declares these too");
 
@@ -82,7 +80,7 @@ std::string stance_text(const CameraStance& stance) {
 
 FreeSpace free_space(Queue& queue, const DepthView& depth, const Intrinsics& camera,
                      const FreeSpaceOptions& options, FreeSpace reuse) {
-    check(kOperation, options);
+    validate(options);
     const Size size = depth.size();
     const DepthSource source(queue, depth, camera);
     const Lens lens(queue, camera, size);

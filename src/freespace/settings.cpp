@@ -27,6 +27,10 @@ FreeSpaceOptions FreeSpaceOptions::indoor() {
     return options;
 }
 
+void validate(const FreeSpaceOptions& options) {
+    detail::freespace::check("free_space", options);
+}
+
 namespace detail::freespace {
 namespace {
 

@@ -1,0 +1,64 @@
+#include "catch.hpp"
+#include "support/files.hpp"
+
+#include <ocellus/io/file.hpp>
+#include <ocellus/io/ros_map.hpp>
+
+using namespace ocellus;
+using namespace std::string_literals;
+
+namespace {
+
+using States = std::vector<std::uint8_t>;
+
+io::RosMap read(const std::string& yaml) {
+    const test::TemporaryFolder folder;
+    io::write_file(folder.path() / "floor.pgm", "P2 4 1 255 0 100 205 254");
+    io::write_file(folder.path() / "floor.yaml", yaml);
+    return io::read_ros_map(folder.path() / "floor.yaml");
+}
+
+States states_of(const io::RosMap& map) {
+    return {map.states.begin(), map.states.end()};
+}
+
+} // namespace
+
+TEST_CASE("an asymmetric map is saved as map_saver would, and reloads the same") {
+    const std::string name = GENERATE(as<std::string>{}, "map", "hall #2: east, 地图");
+    const States padded{kOccupied, kFree, kFree, 9, kUnknown, kUnknown, kFree, 9};
+    const MapExtent extent{{3, 2}, 0.05, 3 * 0.1, -3948996};
+    const test::TemporaryFolder folder;
+    const std::filesystem::path yaml = folder.path() / std::filesystem::u8path(name + ".yaml");
+    io::write_ros_map(yaml, {padded.data(), extent.size, 4}, extent);
+
+    const std::string picture =
+        io::read_file(folder.path() / std::filesystem::u8path(name + ".pgm"));
+    CHECK(picture == "P5\n3 2\n255\n\x00\xfe\xfe\xcd\xcd\xfe"s);
+    CHECK_THAT(io::read_file(yaml),
+               mentions("resolution: 0.05\norigin: [0.3, -3948996.0, 0.0]\n"
+                        "negate: 0\noccupied_thresh: 0.65\nfree_thresh: 0.196\n"));
+    const io::RosMap map = io::read_ros_map(yaml);
+    CHECK(states_of(map) == States{kOccupied, kFree, kFree, kUnknown, kUnknown, kFree});
+    CHECK(map.extent.size == extent.size);
+    CHECK(map.extent.cell_size == extent.cell_size);
+    CHECK(map.extent.origin_y == extent.origin_y);
+}
+
+TEST_CASE("a map is read by its own thresholds") {
+    const std::string head = "image: floor.pgm\nresolution: 0.1\norigin: [0, 0, 0]\n";
+    CHECK(states_of(read(head + "occupied_thresh: 0.6\nfree_thresh: 0.25\n")) ==
+          States{kOccupied, kOccupied, kFree, kFree});
+    CHECK(states_of(read(head + "negate: 1\noccupied_thresh: 0.65\nfree_thresh: 0.196\n")) ==
+          States{kFree, kUnknown, kOccupied, kOccupied});
+}
+
+TEST_CASE("a map that would be misplaced or misread is refused") {
+    const std::string tail = "image: floor.pgm\noccupied_thresh: 0.65\nfree_thresh: 0.196\n";
+    CHECK_THROWS_WITH(read(tail + "origin: [0, 0, 0]"), mentions("no resolution"));
+    CHECK_THROWS_WITH(read(tail + "resolution: 1\norigin: [0, 0, 1]"), mentions("yaw"));
+    CHECK_THROWS_WITH(read(tail + "resolution: 1\norigin: [0, 0, 0]\nmode: raw"), mentions("raw"));
+    const States states(6);
+    CHECK_THROWS_WITH(io::write_ros_map("map.yaml", {states.data(), {2, 3}}, {{3, 2}, 1, 0, 0}),
+                      mentions("size"));
+}
