@@ -31,7 +31,7 @@ INLINE uint hanging_weight(struct GridSettings grid, int cell) {
         const u##type standing = STANDING_COUNT(evidence);                                         \
         const u##type hanging = HANGING_COUNT(evidence);                                           \
         const u##type weight = standing * (uint)grid.standing_weight +                             \
-                               hanging * hanging_weight(grid, cell) + (uint)(kWeightScale - 1);    \
+                               hanging * hanging_weight(grid, cell) + (uint)(kWeightScale / 2);    \
         return min(standing + hanging, (uint)MIN_SUPPORT) << SUPPORT_SHIFT |                       \
                min(weight / (uint)kWeightScale, MAX_CELL_WEIGHT);                                  \
     }                                                                                              \

@@ -173,7 +173,12 @@ INLINE Stixel describe_column(const View* view, IMAGE(const ushort, codes),
     stixel.y = stixel.ending != kEndsUnknown ? ground_y(view, column, stixel.x) : 0;
     if (stixel.ending == kEndsAtObstacle) {
         const int row = row_under_sill(view, PASS_IMAGE(codes), grid, column, *cell, &stixel);
-        stixel.far_row = row >= 0 && stixel.near_row >= 0 ? row : stixel.far_row;
+        if (row >= 0) {
+            const int bottom = view->projection.height - 1;
+            stixel.far_row = row;
+            stixel.near_row =
+                find_row(PASS_IMAGE(codes), column, bottom, row, UP, CLASS_BIT(kGround));
+        }
         stixel.foot_row = clamp(stixel.foot_row, 0, view->projection.height - 1);
         stixel.top_row = clamp(stixel.top_row, 0, stixel.foot_row);
     }

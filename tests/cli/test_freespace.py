@@ -1,0 +1,283 @@
+import csv
+import json
+
+import cv2
+import numpy as np
+import pytest
+import yaml
+
+WIDTH, HEIGHT, FOCAL, BASELINE = 320, 240, 260.0, 0.1
+CAMERA_HEIGHT = 0.3
+CRATE = np.array([[1.52, 0.21, 0], [1.82, 0.59, 0.3]])  # ahead and to the left
+OCCUPIED, UNKNOWN, FREE = 100, -1, 0  # as map_server publishes them
+
+
+def rotation(yaw=0.0, pitch=10.0):
+    """From the camera frame to a world with z up."""
+    yaw, pitch = np.radians([yaw, pitch])
+    heading = np.array([np.cos(yaw), np.sin(yaw), 0])
+    forward = heading * np.cos(pitch) - [0, 0, np.sin(pitch)]
+    right = np.array([np.sin(yaw), -np.cos(yaw), 0])
+    return np.column_stack([right, np.cross(forward, right), forward])
+
+
+def render(x=0.0, y=0.0, yaw=0.0):
+    """The depth of a floor with the crate on it."""
+    v, u = np.indices((HEIGHT, WIDTH))
+    rays = np.dstack([(u - 159.5) / FOCAL, (v - 119.5) / FOCAL, np.ones(u.shape)]) @ rotation(yaw).T
+    floor = np.where(rays[..., 2] < 0, -CAMERA_HEIGHT / rays[..., 2], np.inf)
+    slabs = (CRATE - [x, y, CAMERA_HEIGHT])[:, None, None] / rays
+    enter, leave = slabs.min(0).max(2), slabs.max(0).min(2)
+    depth = np.minimum(floor, np.where((enter < leave) & (enter > 0), enter, np.inf))
+    return np.where(depth < 12, depth, 0).astype(np.float32)
+
+
+def write_depth(file, depth):
+    file.parent.mkdir(exist_ok=True)
+    assert cv2.imwrite(str(file), np.round(depth * 1000).astype(np.uint16))
+    return file
+
+
+def disparity_of(depth):
+    return np.divide(FOCAL * BASELINE, depth, out=np.zeros_like(depth), where=depth > 0)
+
+
+@pytest.fixture
+def camera(tmp_path):
+    file = tmp_path / "camera.yaml"
+    file.write_text(
+        f"width: {WIDTH}\nheight: {HEIGHT}\nfx: {FOCAL}\nfy: {FOCAL}\ncx: 159.5\ncy: 119.5\n"
+    )
+    return file
+
+
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "out"
+
+
+@pytest.fixture
+def crate(tmp_path):
+    return write_depth(tmp_path / "crate.png", render())
+
+
+def read(file):
+    return cv2.imread(str(file), cv2.IMREAD_UNCHANGED)
+
+
+def load_as_map_server(file):
+    """Follows map_server's documented trinary rule, and returns the state at a place."""
+    meta = yaml.safe_load(file.read_text())
+    assert meta["negate"] == 0
+    occupancy = (255 - read(file.parent / meta["image"])[::-1]) / 255
+    grid = np.select(
+        [occupancy > meta["occupied_thresh"], occupancy < meta["free_thresh"]],
+        [OCCUPIED, FREE],
+        UNKNOWN,
+    )
+
+    def state(x, y):
+        column, row = np.floor((np.array([x, y]) - meta["origin"][:2]) / meta["resolution"])
+        assert min(column, row) >= 0
+        return grid[int(row), int(column)]
+
+    return state
+
+
+def check_sees_crate(out, name):
+    state = load_as_map_server(out / f"{name}.map.yaml")
+    assert state(1.52, 0.4) == OCCUPIED
+    assert state(1.52, -0.4) == state(1.0, 0.3) == FREE
+    assert state(2.5, 0.6) == state(0.1, 0) == UNKNOWN
+
+
+def test_all_outputs_of_a_frame(ocellus, crate, camera, out):
+    assert "--preset indoor" in ocellus("freespace", crate, "--camera", camera, "-o", out).text
+    check_sees_crate(out, "crate")
+    ground = json.loads((out / "crate.json").read_text())
+    assert ground["ground_found"]
+    assert ground["camera_height"] == pytest.approx(CAMERA_HEIGHT, abs=0.003)
+    assert (ground["pitch"], ground["roll"]) == pytest.approx((10, 0), abs=0.1)
+
+    assert set(np.unique(read(out / "crate.mask.png"))) == {0, 127, 255}
+    assert read(out / "crate.polar.png").shape == (100, WIDTH)
+    assert read(out / "crate.preview.jpg").shape[1] > WIDTH
+    columns = list(csv.DictReader((out / "crate.boundary.csv").read_text().splitlines()))
+    free = read(out / "crate.free.png")
+    assert [int(c["row"]) for c in columns] == list(free.argmax(0))
+    assert (columns[90]["ending"], columns[250]["ending"]) == ("obstacle", "open")
+    assert float(columns[90]["x"]) == pytest.approx(1.52, abs=0.01)
+    assert float(columns[90]["height"]) == pytest.approx(0.3, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("name", "encode", "options"),
+    [
+        ("kitti.png", lambda d: np.round(d * 256).astype(np.uint16), ["disparity"]),
+        ("city.png", lambda d: np.round(d * 256 + (d > 0)).astype(np.uint16), ["cityscapes"]),
+        ("bytes.png", lambda d: np.round(d * 4).astype(np.uint8), ["disparity", "--scale", 4]),
+        ("floats.pfm", lambda d: np.where(d > 0, d, np.inf), ["disparity"]),
+        ("floats.tiff", lambda d: d, ["disparity", "--method", "threshold"]),
+    ],
+)
+def test_disparity_encodings(ocellus, tmp_path, camera, out, name, encode, options):
+    file = tmp_path / name
+    assert cv2.imwrite(str(file), encode(disparity_of(render())))
+    ocellus("freespace", file, "--camera", camera, "--baseline", BASELINE, "-o", out, "--input", *options)
+    check_sees_crate(out, file.stem)
+
+
+def test_q_matrix(ocellus, tmp_path, out):
+    storage = cv2.FileStorage(str(tmp_path / "q.yml"), cv2.FILE_STORAGE_WRITE)
+    q = [[1, 0, 0, -159.5], [0, 1, 0, -119.5], [0, 0, 0, FOCAL], [0, 0, 1 / BASELINE, 0]]
+    storage.write("Q", np.array(q))
+    storage.release()
+    np.save(tmp_path / "disp.npy", disparity_of(render()))
+    ocellus("freespace", tmp_path / "disp.npy", "--camera", tmp_path / "q.yml", "-o", out)
+    check_sees_crate(out, "disp")
+
+
+@pytest.mark.parametrize(
+    ("options", "rows", "cause"),
+    [
+        (["--input", "disparity"], HEIGHT, "baseline"),
+        ([], HEIGHT // 2, "320x240"),
+        (["--scale", 1], HEIGHT, "--scale 1"),
+        (["--scale", 1e6], HEIGHT, "absurd"),
+    ],
+)
+def test_a_wrong_meaning_gives_a_message_and_no_map(ocellus, tmp_path, camera, out, options, rows, cause):
+    file = write_depth(tmp_path / "frame.png", render()[-rows:])
+    assert cause in ocellus("freespace", file, "--camera", camera, "-o", out, *options, status=1).stderr
+    assert not list(out.glob("*"))
+
+
+def test_no_ground_is_said_and_nothing_is_free(ocellus, tmp_path, camera, out):
+    file = write_depth(tmp_path / "wall.png", np.ones((HEIGHT, WIDTH)))
+    assert "no ground" in ocellus("freespace", file, "--camera", camera, "-o", out).stderr
+    ground = json.loads((out / "wall.json").read_text())
+    assert (ground["ground_found"], ground["camera_height"]) == (False, None)
+    assert not read(out / "wall.free.png").any()
+    assert (read(out / "wall.map.pgm") == 205).all()
+
+
+def test_a_wrong_pitch_is_used_with_a_warning(ocellus, crate, camera, out):
+    done = ocellus("freespace", crate, "--camera", camera, "-o", out, "--pitch", 7)
+    assert "warning" in done.stderr
+    ground = json.loads((out / "crate.json").read_text())
+    assert (ground["pitch"], ground["measured"]["pitch"]) == pytest.approx((7, 10), abs=0.1)
+
+
+def test_options_override_the_preset(ocellus, crate, camera, out):
+    run = ["freespace", crate, "--camera", camera, "-o", out, "--preset", "indoor"]
+    ocellus(*run, "--cell-size", 0.1, "--max-range", 3, "--half-width", 1, "--min-obstacle-height", 0.4)
+    assert read(out / "crate.map.pgm").shape == (20, 30)
+    assert 0 not in read(out / "crate.map.pgm")
+    assert "clearance" in ocellus(*run, "--clearance", 0.01, status=2).stderr
+
+
+def test_plain_rule(ocellus, crate, camera, out):
+    ocellus("freespace", crate, "--camera", camera, "-o", out, "--plain-threshold", 0.1234)
+    below = (np.arange(HEIGHT)[:, None] - 119.5) * read(crate) / 1000 / FOCAL
+    expected = np.where(below <= 0.1234, 0, 255)
+    expected[: HEIGHT - round(0.38 * HEIGHT)] = 127
+    assert (read(out / "crate.mask.png") == expected).all()
+
+
+WALK = [(0, 0, 0), (1.7, -1.2, 90), (3.3, 0.4, 180)]
+
+
+def tum_line(time, x, y, yaw):
+    axis_angle = cv2.Rodrigues(rotation(yaw))[0].ravel()
+    angle = np.linalg.norm(axis_angle)
+    quaternion = [*(axis_angle / angle * np.sin(angle / 2)), np.cos(angle / 2)]
+    return " ".join(map(str, [time, x, y, CAMERA_HEIGHT, *quaternion]))
+
+
+def kitti_line(x, y, yaw):
+    to_kitti = np.array([[0, -1, 0], [0, 0, -1], [1, 0, 0]])
+    return " ".join(map(str, (to_kitti @ np.column_stack([rotation(yaw), [x, y, 0]])).ravel()))
+
+
+def write_walk(tmp_path, names, lines):
+    for name, place in zip(names, WALK):
+        write_depth(tmp_path / "walk" / f"{name}.png", render(*place))
+    (tmp_path / "poses.txt").write_text("\n".join(lines))
+    return ["freespace", tmp_path / "walk", "--poses", tmp_path / "poses.txt"]
+
+
+@pytest.mark.parametrize(
+    ("names", "lines"),
+    [
+        (
+            ["1300.01", "1301.01", "1302.01"],
+            [tum_line(1299.5, 9, 9, 0), *(tum_line(1300 + i, *p) for i, p in enumerate(WALK))],
+        ),
+        (["a", "b", "c"], [kitti_line(*p) for p in WALK]),
+        (["000001", "000002", "000003"], [kitti_line(*p) for p in [(9, 9, 0), *WALK]]),
+    ],
+)
+def test_poses_give_one_map_that_covers_the_path(ocellus, tmp_path, camera, out, names, lines):
+    ocellus(*write_walk(tmp_path, names, lines), "--camera", camera, "-o", out)
+    state = load_as_map_server(out / "map.yaml")
+    assert state(1.52, 0.4) == state(1.67, 0.21) == state(1.82, 0.4) == OCCUPIED
+    assert state(1.67, 0.42) == UNKNOWN
+    assert state(0, -0.5) == state(2.5, 0.4) == state(1.7, -0.4) == FREE
+    assert state(1.7, -1.2) != OCCUPIED
+    assert [file.name for file in out.glob("*.pgm")] == ["map.pgm"]
+
+
+def test_poses_that_do_not_fit_are_named(ocellus, tmp_path, camera, out):
+    lines = [kitti_line(*p) for p in WALK]
+    run = [*write_walk(tmp_path, "abc", lines), "--camera", camera, "-o", out]
+    assert "--world-up" in ocellus(*run, "--world-up", "z", status=1).stderr
+    assert not (out / "map.pgm").exists()
+    assert "--shard" in ocellus(*run, "--shard", "0/2", status=2).stderr
+    ocellus(*run, "--world-up", "-y")
+    (tmp_path / "poses.txt").write_text("\n".join(lines[:2]))
+    assert "2 poses for 3 inputs" in ocellus(*run, status=2).stderr
+
+
+def road_scores(road, out, name):
+    """Against the plane through the labelled road, out to 40 m."""
+    camera = yaml.safe_load((road / f"camera/{name}.yaml").read_text())
+    disparity = read(road / f"disparity/{name}.png") / camera["disparity_scale"]
+    at_one_metre = camera["fx"] * camera["baseline"]
+    near = disparity >= at_one_metre / 40
+    labelled = near & (read(road / f"truth/{name}.png") > 0)
+    v, u = np.indices(disparity.shape)
+    rays = np.dstack([(u - camera["cx"]) / camera["fx"], (v - camera["cy"]) / camera["fy"], u * 0 + 1])
+    fitted = labelled
+    for limit in (4, 2, 1, 1):
+        plane = np.linalg.lstsq(rays[fitted], disparity[fitted], rcond=None)[0]
+        fitted = fitted & (abs(rays @ plane - disparity) < limit)
+    camera_height = at_one_metre / np.linalg.norm(plane)
+    height = camera_height * (1 - rays @ plane / np.maximum(disparity, 1e-3))
+
+    free = read(out / f"{name}.free.png") == 255
+    runs = (free[1:] & ~free[:-1]).sum(0) + free[0]
+    return (
+        free[labelled].mean(),
+        free[near & (height > 0.5) & (height < 2)].mean(),
+        abs(json.loads((out / f"{name}.json").read_text())["camera_height"] - camera_height),
+        ((runs > 1) | (free.any(0) & ~near.any(0))).mean(),
+    )
+
+
+def test_quality_on_kitti_roads(ocellus, data, out):
+    road = data / "road"
+    done = ocellus("freespace", road / "disparity", "--camera", road / "camera", "--color", road / "left", "-o", out)
+    assert done.text.count("--preset road") == 1
+    scores = [road_scores(road, out, file.stem) for file in (road / "truth").glob("*.png")]
+    road_found, obstacles_missed, height_error, unsafe_columns = np.mean(scores, axis=0)
+    assert road_found >= 0.99
+    assert obstacles_missed <= 0.005
+    assert height_error <= 0.03
+    assert unsafe_columns <= 0.005
+
+
+def test_depth_from_lidar(ocellus, data, out):
+    example = data / "road/lidar_example"
+    ocellus("freespace", example / "depth.png", "--camera", example / "camera.yaml", "-o", out)
+    assert json.loads((out / "depth.json").read_text())["camera_height"] == pytest.approx(1.65, abs=0.05)
+    assert load_as_map_server(out / "depth.map.yaml")(20, 0) == FREE
