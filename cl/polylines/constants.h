@@ -23,4 +23,7 @@ enum {
     // Chains are cut into pieces of this many points first, which bounds the depth of splitting.
     kPieceLength = 512,
     kCpuSplitWindow = 8 * kPieceLength,
+
+    // The ends of sides are sorted into cells this wide; the default gap reaches about four.
+    kCellSize = 12,
 };

@@ -2,10 +2,11 @@
 // continues it; sides that pick each other form a row; and one work-item walks along each row.
 // Side i leaves vertex i, and its ends are numbered 2 * i and 2 * i + 1.
 
+#include "polylines/constants.h"
 #include "polylines/path.h"
 #include "polylines/plane.h"
 
-// Shorter sides have no direction to speak of. In pixels, like the next two.
+// Shorter sides have no direction to speak of. In pixels, like the next three.
 #define MIN_SIDE_LENGTH 5.0f
 // How far the ends of the sides may lie from the line that they are joined into.
 #define MAX_DEVIATION 1.2f
@@ -32,15 +33,10 @@ typedef struct __attribute__((aligned(16))) {
     float polarity; // the contrast, negative if the lighter side is on the left
 } Side;
 
-// Square cells, each with a linked list of the ends in it.
-typedef struct {
-    float cells_per_pixel;
-    int2 size;
-} Grid;
-
-INLINE int2 cell_of(Grid grid, float2 position) {
+// Each cell of the grid has a linked list of the ends in it.
+INLINE int2 cell_of(int2 grid, float2 position) {
     return convert_int2(
-        clamp(position * grid.cells_per_pixel, (float2)(0), convert_float2(grid.size - 1)));
+        clamp(position * (1.0f / kCellSize), (float2)(0), convert_float2(grid - 1)));
 }
 
 INLINE void measure_contrast(Side* side, global const float4* points, Path chain, int start,
@@ -61,14 +57,12 @@ INLINE void measure_contrast(Side* side, global const float4* points, Path chain
 
 kernel void list_sides(global const float4* points, global const Path* chains,
                        global const Path* paths, int path_count, global const float2* vertices,
-                       global const int* starts, uint count, float cells_per_pixel, int2 grid_size,
-                       global Side* sides, global int* cell_heads, global int* next_in_cell,
-                       global float4* rays) {
+                       global const int* starts, uint count, int2 grid, global Side* sides,
+                       global int* cell_heads, global int* next_in_cell, global float4* rays) {
     const uint index = item_index();
     if (index >= count) {
         return;
     }
-    const Grid grid = {cells_per_pixel, grid_size};
     const int path = find_path(paths, path_count, index);
     const int next = next_in(paths[path], index);
     Side side = {{vertices[index], vertices[next < 0 ? index : next]}, 0, 0, 0};
@@ -82,7 +76,7 @@ kernel void list_sides(global const float4* points, global const Path* chains,
             rays[2 * index + end] = (float4)(side.ends[end], outward);
             const int2 cell = cell_of(grid, side.ends[end]);
             next_in_cell[2 * index + end] =
-                atomic_xchg(cell_heads + cell.y * grid.size.x + cell.x, 2 * index + end);
+                atomic_xchg(cell_heads + cell.y * grid.x + cell.x, 2 * index + end);
         }
     }
     sides[index] = side;
@@ -146,9 +140,8 @@ INLINE float join_cost(Side side, Side other, float2 gap) {
 }
 
 kernel void choose_partners(global const Side* sides, global const float4* rays, uint end_count,
-                            float max_gap, float cells_per_pixel, int2 grid_size,
-                            global const int* cell_heads, global const int* next_in_cell,
-                            global int* partners) {
+                            float max_gap, int2 grid, global const int* cell_heads,
+                            global const int* next_in_cell, global int* partners) {
     const uint end = item_index();
     if (end >= end_count) {
         return;
@@ -157,7 +150,6 @@ kernel void choose_partners(global const Side* sides, global const float4* rays,
     if (sides[end / 2].length == 0) {
         return;
     }
-    const Grid grid = {cells_per_pixel, grid_size};
     const float4 ray = rays[end];
     const float2 middle = ray.xy + ray.zw * (0.5f * (max_gap - MAX_OVERLAP));
     const float2 reach =
@@ -168,8 +160,7 @@ kernel void choose_partners(global const Side* sides, global const float4* rays,
     float least = INFINITY;
     for (int y = low.y; y <= high.y; ++y) {
         for (int x = low.x; x <= high.x; ++x) {
-            for (int other = cell_heads[y * grid.size.x + x]; other >= 0;
-                 other = next_in_cell[other]) {
+            for (int other = cell_heads[y * grid.x + x]; other >= 0; other = next_in_cell[other]) {
                 if (!are_facing(ray, rays[other], max_gap)) {
                     continue;
                 }

@@ -32,7 +32,8 @@ struct Path {
         0; ///< 1 if the last entry leads back to the first, which is not repeated.
 };
 
-/// Ordered chains of edge points, without branches.
+/// Ordered chains of edge points, without branches. Chains of the caller's own work too, if they
+/// are not empty and follow one another through all the points.
 struct Edges {
     Size size;                ///< Of the picture.
     Buffer<EdgePoint> points; ///< Chain after chain.

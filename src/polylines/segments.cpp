@@ -1,9 +1,9 @@
+#include "polylines/constants.h"
 #include "primitives/scan.hpp"
 #include "runtime/operation.hpp"
 
 #include <ocellus/polylines.hpp>
 
-#include <algorithm>
 #include <array>
 #include <cfloat>
 
@@ -25,13 +25,8 @@ struct Sides {
 };
 
 Sides pair_sides(Queue& queue, const Program& program, const Polylines& polylines, float max_gap) {
-    // Cells as wide as the gap make a search look into about four of them.
-    constexpr int kMinCellSize = 12;
-    const int cell_size = std::max(static_cast<int>(max_gap), kMinCellSize);
-    const Size grid{polylines.edges.size.width / cell_size + 1,
-                    polylines.edges.size.height / cell_size + 1};
-    const float cells_per_pixel = 1.0F / static_cast<float>(cell_size);
-
+    const Size grid{polylines.edges.size.width / kCellSize + 1,
+                    polylines.edges.size.height / kCellSize + 1};
     const auto count = static_cast<std::uint32_t>(polylines.vertices.size());
     const std::uint32_t ends = 2 * count;
     const auto cell_heads = queue.buffer<std::int32_t>(grid.area());
@@ -41,10 +36,10 @@ Sides pair_sides(Queue& queue, const Program& program, const Polylines& polyline
     queue.fill(cell_heads, -1);
     program.launch("list_sides", items(count), polylines.edges.points, polylines.edges.chains,
                    polylines.paths, static_cast<int>(polylines.paths.size()), polylines.vertices,
-                   polylines.vertex_points, count, cells_per_pixel, grid, paired.sides, cell_heads,
-                   next_in_cell, rays);
-    program.launch("choose_partners", items(ends), paired.sides, rays, ends, max_gap,
-                   cells_per_pixel, grid, cell_heads, next_in_cell, paired.partners);
+                   polylines.vertex_points, count, grid, paired.sides, cell_heads, next_in_cell,
+                   rays);
+    program.launch("choose_partners", items(ends), paired.sides, rays, ends, max_gap, grid,
+                   cell_heads, next_in_cell, paired.partners);
     return paired;
 }
 
@@ -54,7 +49,7 @@ Buffer<Segment> segments(Queue& queue, const Polylines& polylines, const Segment
                          Buffer<Segment> reuse) {
     require_between("segments", "min_length", options.min_length, 0, FLT_MAX);
     require_between("segments", "max_gap", options.max_gap, 0, kMaxGap);
-    require_between("segments", "max_gap_share", options.max_gap_share, 0, kMaxGap);
+    require_between("segments", "max_gap_share", options.max_gap_share, 0, FLT_MAX);
     require(polylines.paths.size() == polylines.edges.chains.size() &&
                 polylines.vertices.size() == polylines.vertex_points.size(),
             "segments", "the lists of the polylines do not belong together");

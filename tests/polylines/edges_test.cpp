@@ -1,8 +1,6 @@
 #include "catch.hpp"
 #include "polylines/outlines.hpp"
 
-#include <ocellus/error.hpp>
-
 #include <set>
 
 namespace ocellus::test {

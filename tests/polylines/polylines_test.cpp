@@ -1,6 +1,8 @@
 #include "catch.hpp"
 #include "polylines/outlines.hpp"
 
+#include <ocellus/io/array.hpp>
+
 namespace ocellus::test {
 namespace {
 
@@ -160,14 +162,29 @@ TEST_CASE("both shapes, regions and reused results give the same bits") {
     }
 }
 
-TEST_CASE("a picture with more edges than a photograph takes under 40 bytes a pixel") {
-    const auto picture = queue().upload(spiral_picture({1280, 720}, 8));
+TEST_CASE("even noise, with more edges than any photograph, takes under 40 bytes a pixel") {
+    Random random(16);
+    const auto picture = queue().upload(noise_picture(random, {640, 360}));
     queue().reset_peak_memory();
     const std::size_t before = queue().memory_use().in_use;
-    const Polylines found = polylines(queue(), picture);
+    const Polylines found = polylines(queue(), picture, {1, {0.01F, 1}});
     CHECK(!segments(queue(), found).empty());
-    CHECK(found.edges.points.size() > picture.size().area() / 8);
+    CHECK(found.edges.points.size() > picture.size().area() / 3);
     CHECK(queue().memory_use().peak - before <= 40 * picture.size().area());
+}
+
+TEST_CASE("a float picture with infinities gives the same polylines in both shapes", "[data]") {
+    const io::Array file = io::read_netpbm(data_path("formats/pfm/playground/disp0.pfm"));
+    HostImage<float> picture({static_cast<int>(file.shape[1]), static_cast<int>(file.shape[0])});
+    std::transform(file.data<float>(), file.data<float>() + file.count(), picture.begin(),
+                   [](float disparity) { return disparity / 32; });
+    const auto found_on = [&](Queue& on) {
+        return HostPolylines(on, polylines(on, on.upload(picture)));
+    };
+    const HostPolylines found = found_on(queue(Tuning::Cpu));
+    CHECK(found.paths.size() > 100);
+    CHECK(found.worst_deviation() <= 1 + kRounding);
+    CHECK(same_bits(found, found_on(queue(Tuning::Gpu))));
 }
 
 TEST_CASE("polylines refuses invalid input by name") {

@@ -153,7 +153,7 @@ class PolylinesCommand final : public FileCommand {
         options
             .add("--max-gap-share", segment_.max_gap_share,
                  "Most that a segment's gaps add up to, as a share of its pieces")
-            .range(0, 256);
+            .range(0);
         options.add("--chains", writes_chains_, "Add each polyline's edge points to the JSON");
         options.add("--edge-map", writes_edge_map_, "Also write the edge pixels as a picture");
         options.output("polylines.json", "the polylines");
