@@ -8,16 +8,14 @@ set_source_files_properties(runtime/device.cpp PROPERTIES
   COMPILE_DEFINITIONS OCELLUS_VERSION="${PROJECT_VERSION}")
 
 ocellus_sources(io_sources io)
-if(io_sources)
 ocellus_library(ocellus_io io IO
   SOURCES ${io_sources}
   PUBLIC ocellus
   PRIVATE ${OCELLUS_YAML_TARGET}
   INTERNAL nlohmann_json::nlohmann_json)
-endif()
 
 ocellus_sources(opencv_sources opencv)
-if(OCELLUS_WITH_OPENCV AND TARGET opencv_core AND opencv_sources)
+if(OCELLUS_WITH_OPENCV AND TARGET opencv_core)
   ocellus_library(ocellus_opencv opencv OPENCV
     SOURCES ${opencv_sources}
     PUBLIC ocellus opencv_core

@@ -5,7 +5,7 @@ add_library(ocellus_test_main STATIC main.cpp)
 ocellus_compile_options(ocellus_test_main)
 target_link_libraries(ocellus_test_main PUBLIC ocellus_support Catch2::Catch2)
 
-foreach(folder runtime primitives io opencv superpixels freespace polylines octree voronoi)
+foreach(folder runtime primitives io opencv superpixels freespace polylines octree voronoi system)
   ocellus_sources(sources ${folder})
   if(NOT sources OR (folder STREQUAL opencv AND NOT TARGET ocellus_opencv))
     continue()
@@ -17,8 +17,11 @@ foreach(folder runtime primitives io opencv superpixels freespace polylines octr
   if(NOT MSVC)
     target_compile_options(${target} PRIVATE -O1) # halves the time that assertions take to compile
   endif()
-  add_test(NAME ${folder} COMMAND ${target} "~[data]")
-  if(NOT folder MATCHES "runtime|primitives|opencv")
+  add_test(NAME ${folder} COMMAND ${target} "~[data]~[.]")
+  if(NOT folder MATCHES "^(io|opencv)$")
+    set_tests_properties(${folder} PROPERTIES LABELS kernels) # worth running in each shape
+  endif()
+  if(NOT folder MATCHES "runtime|primitives|opencv|system")
     add_test(NAME ${folder}.data COMMAND ${target} "[data]")
     set_tests_properties(${folder}.data PROPERTIES SKIP_RETURN_CODE 77)
   endif()
@@ -28,3 +31,6 @@ if(TARGET ocellus_test_opencv)
   target_link_libraries(ocellus_test_opencv PRIVATE ocellus_opencv_internal
     $<TARGET_NAME_IF_EXISTS:opencv_imgproc>)
 endif()
+target_link_libraries(ocellus_test_system PRIVATE ocellus_self_test)
+
+add_subdirectory(cli)

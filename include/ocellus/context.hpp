@@ -27,7 +27,7 @@ struct ContextOptions {
     bool cache_programs = true;
     /// Where they are kept. Empty means OCELLUS_CACHE_DIR, else the user's cache folder.
     std::string cache_directory;
-    /// Called with a program's name before it is compiled, which can take seconds.
+    /// Called with a program's name and options before it is compiled, which can take seconds.
     std::function<void(const std::string& program)> on_compile;
 };
 

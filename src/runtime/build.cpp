@@ -47,7 +47,7 @@ cl::Program load_binary(const ContextState& context, const DiskCache::Binary& bi
 cl::Program compile(const ContextState& context, const std::string& name, const std::string& source,
                     const std::string& options) {
     if (context.on_compile) {
-        context.on_compile(name);
+        context.on_compile(name + ' ' + options);
     }
     cl_int status = CL_SUCCESS;
     cl::Program program(context.cl_context, source, false, &status);
@@ -107,8 +107,8 @@ bool runs_in_groups_of(const ContextState& context, cl::Program& program, int gr
 
 BuiltProgram build_program(ContextState& context, std::string_view path, const std::string& defines,
                            int group_size) {
-    const std::string name = std::string(path) + defines;
-    const std::string key = name + ' ' + std::to_string(group_size);
+    const std::string name(path);
+    const std::string key = name + defines + ' ' + std::to_string(group_size);
     const std::lock_guard lock(context.programs_mutex);
     if (const auto found = context.programs.find(key); found != context.programs.end()) {
         return found->second;

@@ -133,3 +133,10 @@ TEST_CASE("a table is made once for each key") {
     CHECK(read_value(queue, table(queue, "b", make)) == 2);
     CHECK(read_value(queue, table(queue, "a", make)) == 1);
 }
+
+TEST_CASE("a launch reaches its buffer", "[small]") {
+    Queue& queue = test::queue();
+    const auto bytes = queue.upload(std::vector<std::uint8_t>{9, 9});
+    Program(queue, "runtime/idle.cl").launch("idle", tasks(1), bytes);
+    CHECK(queue.download(bytes) == std::vector<std::uint8_t>{0, 9});
+}

@@ -3,6 +3,7 @@
 #include "runtime/poison.hpp"
 
 #include <cstdlib>
+#include <fstream>
 #include <iostream>
 #include <map>
 
@@ -19,6 +20,17 @@ std::filesystem::path data_folder() {
     return folder != nullptr ? folder : "";
 }
 
+/// The file in which the checks of .ci/ learn what was compiled and launched; null if none asks.
+const char* record_file() {
+    return std::getenv("OCELLUS_TEST_RECORD");
+}
+
+void record(const std::string& line) {
+    if (record_file() != nullptr) {
+        std::ofstream(record_file(), std::ios::app) << line + '\n';
+    }
+}
+
 } // namespace
 
 Queue& queue() {
@@ -32,10 +44,11 @@ Queue& queue(Tuning tuning) {
         options.tuning = tuning;
         // Only a program built from source is sure to have its launches checked for their types.
         options.cache_programs = false;
+        options.on_compile = [](const std::string& program) { record("program " + program); };
         const Context context(options);
         auto& shaped = queues[context.tuning()];
         if (!shaped) {
-            shaped = std::make_shared<Queue>(context);
+            shaped = std::make_shared<Queue>(context, QueueOptions{record_file() != nullptr});
             detail::poison_new_memory(*shaped);
         }
         queues[tuning] = shaped;
@@ -48,6 +61,11 @@ void close_queues() {
         const Context& context = open_queues().begin()->second->context();
         std::cout << "device: " << context.device().name << " (" << context.device().platform
                   << "), " << (context.tuning() == Tuning::Gpu ? "GPU" : "CPU") << " shape\n";
+    }
+    for (const auto& [tuning, queue] : open_queues()) {
+        for (const StageTime& stage : queue->take_profile()) {
+            record("kernel " + stage.name);
+        }
     }
     open_queues().clear();
 }

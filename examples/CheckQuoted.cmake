@@ -1,0 +1,10 @@
+# Fails unless docs/examples.md quotes each example as it stands.
+file(READ ${CMAKE_CURRENT_LIST_DIR}/../docs/examples.md page)
+file(GLOB examples ${CMAKE_CURRENT_LIST_DIR}/*.cpp)
+foreach(example IN LISTS examples)
+  file(READ ${example} source)
+  string(FIND "${page}" "${source}" place)
+  if(place EQUAL -1)
+    message(SEND_ERROR "docs/examples.md does not quote ${example} as it stands")
+  endif()
+endforeach()

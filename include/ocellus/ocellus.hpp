@@ -1,0 +1,13 @@
+#pragma once
+
+// The whole core library. Files are in <ocellus/io/...>, and OpenCV in <ocellus/opencv.hpp>.
+
+#include <ocellus/depth.hpp>
+#include <ocellus/freespace.hpp>
+#include <ocellus/octree.hpp>
+#include <ocellus/planes.hpp>
+#include <ocellus/polylines.hpp>
+#include <ocellus/queue.hpp>
+#include <ocellus/rectangles.hpp>
+#include <ocellus/superpixels.hpp>
+#include <ocellus/voronoi.hpp>

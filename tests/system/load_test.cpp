@@ -1,0 +1,124 @@
+// All five families at once, under threads, long streams and a lack of memory.
+
+#include "catch.hpp"
+#include "self_test/self_test.hpp"
+#include "support/device.hpp"
+#include "support/random.hpp"
+
+#include <fstream>
+#include <future>
+
+using namespace ocellus;
+using self_test::kFamilies;
+using self_test::Trial;
+
+namespace {
+
+Trial random_trial(std::uint32_t seed) {
+    test::Random random(seed);
+    return {{random.integer(96, 200), random.integer(72, 150)}, seed + 1};
+}
+
+std::vector<std::uint32_t> digests(Queue& queue, const Trial& trial) {
+    std::vector<std::uint32_t> all;
+    all.reserve(kFamilies.size());
+    for (const auto& family : kFamilies) {
+        all.push_back(family.run(queue, trial));
+    }
+    return all;
+}
+
+/// 0 where the system does not tell.
+long resident_kibibytes() {
+    std::ifstream status("/proc/self/status");
+    std::string word;
+    while (status >> word && word != "VmRSS:") {
+    }
+    long kibibytes = 0;
+    status >> kibibytes;
+    return kibibytes;
+}
+
+void check_memory_stays_flat(std::uint32_t frames, long allowance_kibibytes) {
+    Queue queue(test::queue().context());
+    MemoryUse warm;
+    long warm_kibibytes = 0;
+    for (std::uint32_t frame = 0; frame < frames; ++frame) {
+        if (frame == frames / 4) {
+            warm = queue.memory_use();
+            warm_kibibytes = resident_kibibytes();
+        }
+        kFamilies[frame % kFamilies.size()].run(queue, random_trial(frame));
+    }
+    // What stays in use are the tables for the sizes seen last.
+    CHECK(queue.memory_use().in_use <= 2 * warm.in_use);
+    CHECK(queue.memory_use().held <= 2 * warm.held);
+    CHECK(resident_kibibytes() <= warm_kibibytes + allowance_kibibytes);
+}
+
+} // namespace
+
+TEST_CASE("both shapes give the same digests") {
+    CHECK(digests(test::queue(Tuning::Gpu), {}) == digests(test::queue(Tuning::Cpu), {}));
+}
+
+TEST_CASE("eight threads with their own queues on one context give the serial results") {
+    constexpr std::uint32_t kThreads = 8;
+    const Context& context = test::queue().context();
+    std::vector<std::future<std::vector<std::uint32_t>>> results;
+    for (std::uint32_t thread = 0; thread < kThreads; ++thread) {
+        results.push_back(std::async(std::launch::async, [&context, thread] {
+            Queue queue(context);
+            digests(queue, random_trial(thread + kThreads));
+            return digests(queue, random_trial(thread));
+        }));
+    }
+    for (std::uint32_t thread = 0; thread < kThreads; ++thread) {
+        CHECK(results[thread].get() == digests(test::queue(), random_trial(thread)));
+    }
+}
+
+TEST_CASE("a frame of the same size allocates nothing, and one of a new size compiles nothing") {
+    int compilations = 0;
+    ContextOptions options;
+    options.cache_programs = false;
+    options.on_compile = [&](const std::string&) { ++compilations; };
+    Queue queue{Context(options)};
+    digests(queue, {});
+    digests(queue, {});
+    const std::size_t allocations = queue.memory_use().allocations;
+    digests(queue, {});
+    CHECK(queue.memory_use().allocations == allocations);
+
+    const int compiled = compilations;
+    digests(queue, {{333, 217}, 2});
+    CHECK(compilations == compiled);
+}
+
+TEST_CASE("every family reports a lack of memory, and then works on the same queue") {
+    QueueOptions options;
+    options.memory_limit = std::size_t{16} << 20;
+    Queue queue(test::queue().context(), options);
+    for (const auto& family : kFamilies) {
+        CAPTURE(family.name);
+        {
+            // Room for a trial's input, but not for what the family needs beside it.
+            std::vector<Buffer<char>> ballast;
+            constexpr std::size_t kPiece = 32768;
+            queue.trim();
+            while (queue.memory_use().held + 3 * kPiece < options.memory_limit) {
+                ballast.push_back(queue.buffer<char>(kPiece));
+            }
+            CHECK_THROWS_AS(family.run(queue, {}), OutOfMemory);
+        }
+        CHECK(family.run(queue, {}) == family.run(test::queue(), {}));
+    }
+}
+
+TEST_CASE("200 frames of changing sizes leave memory flat") {
+    check_memory_stays_flat(200, 65536);
+}
+
+TEST_CASE("10,000 frames of changing sizes leave memory flat", "[.long]") {
+    check_memory_stays_flat(10000, 8192);
+}

@@ -1,0 +1,228 @@
+#include "self_test/self_test.hpp"
+
+#include <ocellus/ocellus.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <random>
+#include <set>
+
+namespace ocellus::self_test {
+namespace {
+
+/// 32-bit FNV-1a over whole numbers.
+class Digest {
+public:
+    template <class Numbers> Digest& add(const Numbers& numbers) {
+        for (const auto number : numbers) {
+            value_ = (value_ ^ static_cast<std::uint32_t>(number)) * 16777619U;
+        }
+        return *this;
+    }
+    std::uint32_t value() const { return value_; }
+
+private:
+    std::uint32_t value_ = 2166136261U;
+};
+
+void expect(bool holds, const char* claim) {
+    if (!holds) {
+        throw Error(std::string("wrong result; expected ") + claim);
+    }
+}
+
+template <class T, class Pixel> HostImage<T> paint(const Trial& trial, const Pixel& pixel) {
+    std::minstd_rand random(trial.seed);
+    HostImage<T> image(trial.size);
+    for (int y = 0; y < trial.size.height; ++y) {
+        for (int x = 0; x < trial.size.width; ++x) {
+            image(x, y) = pixel(x, y, static_cast<int>(random() / 256));
+        }
+    }
+    return image;
+}
+
+Rect card_in(Size size) {
+    return {size.width / 5, size.height / 4, size.width / 2, size.height / 2};
+}
+
+bool holds(Rect box, int x, int y) {
+    return x >= box.x && x < box.x + box.width && y >= box.y && y < box.y + box.height;
+}
+
+/// A light card on a dark ground, with a little noise.
+HostImage<Rgb8> card_picture(const Trial& trial) {
+    return paint<Rgb8>(trial, [card = card_in(trial.size)](int x, int y, int noise) {
+        const auto level = static_cast<std::uint8_t>((holds(card, x, y) ? 220 : 50) + noise % 5);
+        return Rgb8{level, level, static_cast<std::uint8_t>(level / 2)};
+    });
+}
+
+/// Whether each corner of the card has one of the four `points` within a pixel.
+template <class Points> bool are_card_corners(const Points& points, Size size) {
+    const Rect card = card_in(size);
+    std::set<int> corners;
+    for (const Float2 point : points) {
+        for (int corner = 0; corner < 4; ++corner) {
+            const int x = card.x + (corner & 1) * card.width;
+            const int y = card.y + (corner >> 1) * card.height;
+            if (std::hypot(point.x + 0.5 - x, point.y + 0.5 - y) < 1) {
+                corners.insert(corner);
+            }
+        }
+    }
+    return points.size() == 4 && corners.size() == 4;
+}
+
+constexpr int kCameraHeightMm = 500;
+constexpr int kWallMm = 2000;
+
+Intrinsics level_camera(Size size) {
+    const int horizon = size.height / 4;
+    return {static_cast<double>(size.height), static_cast<double>(size.height), size.width / 2.0,
+            static_cast<double>(horizon)};
+}
+
+/// A floor that ends at a wall, in millimetres.
+HostImage<std::uint16_t> floor_depth(const Trial& trial) {
+    return paint<std::uint16_t>(trial, [height = trial.size.height](int, int y, int noise) {
+        const int below_horizon = std::max(y - height / 4, 1);
+        const int depth = std::min(kCameraHeightMm * height / below_horizon, kWallMm);
+        return static_cast<std::uint16_t>(depth + noise % 3 - 1);
+    });
+}
+
+std::uint32_t check_superpixels(Queue& queue, const Trial& trial) {
+    const auto picture = queue.upload(card_picture(trial));
+    SuperpixelOptions options;
+    options.size = 12;
+    options.refine = true;
+    const auto labels = queue.download(superpixels(queue, picture, options).labels);
+    std::array<std::set<int>, 2> sides;
+    std::set<int> all;
+    for (int y = 0; y < labels.height(); ++y) {
+        for (int x = 0; x < labels.width(); ++x) {
+            sides[holds(card_in(trial.size), x, y) ? 1 : 0].insert(labels(x, y));
+            all.insert(labels(x, y));
+        }
+    }
+    expect(sides[0].size() + sides[1].size() == all.size(), "no superpixel across an edge");
+    expect(all.size() > trial.size.area() / 300, "about one superpixel for each cell");
+
+    const Planes flat =
+        planes(queue, picture, queue.upload(floor_depth(trial)), level_camera(trial.size));
+    const auto found = queue.download(flat.planes);
+    expect(std::any_of(found.begin(), found.end(),
+                       [](const Plane& plane) {
+                           return plane.normal.y < -0.999 &&
+                                  std::abs(plane.distance * 1000 - kCameraHeightMm) < 10;
+                       }),
+           "the floor among the planes");
+    return Digest().add(labels).add(queue.download(flat.labels)).value();
+}
+
+std::uint32_t check_free_space(Queue& queue, const Trial& trial) {
+    const FreeSpace space = free_space(queue, queue.upload(floor_depth(trial)),
+                                       level_camera(trial.size), FreeSpaceOptions::indoor());
+    const Ground ground = queue.download(space.ground).at(0);
+    expect(std::abs(ground.camera.height * 1000 - kCameraHeightMm) < 10, "the camera's height");
+    const Stixel ahead = queue.download(space.stixels).at(trial.size.width / 2);
+    expect(ahead.ending == Ending::Obstacle && std::abs(ahead.x * 1000 - kWallMm) < 100,
+           "the free space to end at the wall");
+    return Digest()
+        .add(queue.download(space.mask))
+        .add(queue.download(space.free))
+        .add(queue.download(space.map))
+        .value();
+}
+
+std::uint32_t check_polylines(Queue& queue, const Trial& trial) {
+    const auto picture = queue.upload(card_picture(trial));
+    const Polylines lines = polylines(queue, picture);
+    expect(lines.paths.size() == 1 && are_card_corners(queue.download(lines.vertices), trial.size),
+           "one polyline through the card's corners");
+    const std::vector<Quad> quads = rectangles(queue, picture);
+    expect(quads.size() == 1 && are_card_corners(quads[0].corners, trial.size),
+           "the card as the one rectangle");
+    return Digest()
+        .add(queue.download(edge_map(queue, lines.edges)))
+        .add(queue.download(lines.vertex_points))
+        .value();
+}
+
+std::uint32_t check_octree(Queue& queue, const Trial& trial) {
+    constexpr std::size_t kQueries = 40;
+    std::minstd_rand random(trial.seed);
+    std::vector<Float3> points(trial.size.area() / 10);
+    const auto coordinate = [&] { return static_cast<float>(random() / 256 % 100); };
+    for (Float3& point : points) {
+        point = {coordinate(), coordinate(), coordinate()};
+    }
+    const auto cloud = queue.upload(points);
+    NearestOptions options;
+    options.k = 4;
+    const auto found = queue.download(
+        k_nearest(queue, Octree(queue, cloud), cloud.slice(0, kQueries), options).indices);
+    std::vector<std::int32_t> expected;
+    for (std::size_t query = 0; query < kQueries; ++query) {
+        std::vector<std::pair<float, std::int32_t>> ranked;
+        for (const Float3& point : points) {
+            const Float3 d{point.x - points[query].x, point.y - points[query].y,
+                           point.z - points[query].z};
+            ranked.emplace_back(d.x * d.x + d.y * d.y + d.z * d.z, ranked.size());
+        }
+        std::partial_sort(ranked.begin(), ranked.begin() + options.k, ranked.end());
+        for (int i = 0; i < options.k; ++i) {
+            expected.push_back(ranked[i].second);
+        }
+    }
+    expect(found == expected, "the neighbours that brute force finds");
+    return Digest().add(found).value();
+}
+
+std::uint32_t check_voronoi(Queue& queue, const Trial& trial) {
+    const int width = trial.size.width;
+    std::vector<int> sites;
+    const auto mask = queue.upload(paint<std::uint8_t>(trial, [&](int x, int y, int noise) {
+        const bool is_site = noise % 1000 == 0 || x + y == 0;
+        if (is_site) {
+            sites.push_back(y * width + x);
+        }
+        return static_cast<std::uint8_t>(is_site ? 0 : 255);
+    }));
+    const auto expected = paint<std::int32_t>(trial, [&](int x, int y, int) {
+        const auto squared = [&](int site) {
+            return (site % width - x) * (site % width - x) +
+                   (site / width - y) * (site / width - y);
+        };
+        return *std::min_element(sites.begin(), sites.end(),
+                                 [&](int a, int b) { return squared(a) < squared(b); });
+    });
+    DistanceOptions options;
+    options.nearest = true;
+    const auto nearest = queue.download(distance_transform(queue, mask, options).nearest);
+    expect(std::equal(nearest.begin(), nearest.end(), expected.begin()),
+           "the nearest sites that brute force finds");
+
+    const auto half = queue.image<std::uint8_t>({width * 2 / 3, trial.size.height});
+    queue.fill(half, 255);
+    SeamOptions on_sphere;
+    on_sphere.geometry.metric = Metric::Sphere;
+    const Seams seams =
+        find_seams(queue, {{half, 0, 0}, {half, width / 2, 0}}, trial.size, on_sphere);
+    const auto owners = queue.download(seams.owners);
+    const int equator = trial.size.height / 2;
+    expect(owners(width / 2 + 1, equator) == 0 && owners(half.width() - 2, equator) == 1,
+           "the seam between the ends of the overlap");
+    return Digest().add(nearest).add(owners).add(queue.download(seams.weights.at(0))).value();
+}
+
+} // namespace
+
+const std::array<Family, 5> kFamilies{{{"superpixels", check_superpixels},
+                                       {"freespace", check_free_space},
+                                       {"polylines", check_polylines},
+                                       {"octree", check_octree},
+                                       {"voronoi", check_voronoi}}};
+
+} // namespace ocellus::self_test
