@@ -21,15 +21,14 @@ INLINE int8 load_lanes(global const int* row, int x, int step, int end) {
     return (int8)GATHER_LANES(row, at);
 }
 
-// The same with 0 in the lanes before column 0 and from `end` on.
-INLINE int8 load_lanes_or_zero(global const int* row, int x, int step, int end) {
-    if (step == 1 && x >= 0 && x <= end - 8) {
+// Eight consecutive columns, with 0 in the lanes before column 0 and from `end` on.
+INLINE int8 load_lanes_or_zero(global const int* row, int x, int end) {
+    if (x >= 0 && x <= end - 8) {
         return vload8(0, row + x);
     }
     int lanes[8];
-#pragma unroll
     for (int lane = 0; lane < 8; ++lane) {
-        const uint column = (uint)x + lane * step;
+        const uint column = (uint)x + lane;
         lanes[lane] = column < (uint)end ? row[column] : 0;
     }
     return vload8(0, lanes);

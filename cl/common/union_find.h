@@ -12,7 +12,7 @@ INLINE void set_parent(volatile global int* parent, int value) {
 #endif
 }
 
-// Halves the path that it follows.
+// Halves the path that it follows; nothing may unite meanwhile.
 INLINE int find_root(global int* parents, int node) {
     for (int parent = shared_read(parents + node); parent != node;
          parent = shared_read(parents + node)) {
@@ -26,12 +26,14 @@ INLINE int find_root(global int* parents, int node) {
     return node;
 }
 
-// Hangs the higher root on the lower, so a tree's root is its lowest node.
+// Climbs from both nodes at once, hanging the higher on the lower, until they meet or one was a
+// root (Rem's method). Parents stay below their children, so a tree's root is its lowest node.
 INLINE void unite(global int* parents, int a, int b) {
-    for (;;) {
-        a = find_root(parents, a);
-        b = find_root(parents, b);
-        if (a == b || atomic_cmpxchg(parents + max(a, b), max(a, b), min(a, b)) == max(a, b)) {
+    while (a != b) {
+        const int higher = max(a, b);
+        b = min(a, b);
+        a = atomic_min(parents + higher, b);
+        if (a == higher) {
             return;
         }
     }

@@ -16,12 +16,8 @@ GROUP_KERNEL void paint_labels(RUNS, global const uint* offsets, IMAGE(int, labe
         const int in_batch = min(row.end - (int)batch, GROUP_SIZE);
         if (local_index() < in_batch) {
             const int run = batch + local_index();
-            const int4 span = (int4)(starts[run], end_of_run(runs, row, run),
-                                     label_of_run(runs, run, offsets), 0);
-            spans[local_index()] = span;
-            if (span.z != NO_SUPERPIXEL) {
-                extend_bounds(bounds, span.z, span.x, span.y, y);
-            }
+            spans[local_index()] = (int4)(starts[run], end_of_run(runs, row, run),
+                                          label_of_run(runs, run, offsets), 0);
         }
         local_barrier();
         for (int i = local_index() / PAINTERS; i < in_batch; i += GROUP_SIZE / PAINTERS) {
@@ -29,6 +25,14 @@ GROUP_KERNEL void paint_labels(RUNS, global const uint* offsets, IMAGE(int, labe
             for (uint x = (uint)span.x + local_index() % PAINTERS; x < (uint)span.y;
                  x += PAINTERS) {
                 ROW(labels, y)[x] = span.z;
+            }
+            // Side by side, the four atomics reach memory as one.
+            for (int side = local_index() % PAINTERS; side < 4 && span.z != NO_SUPERPIXEL;
+                 side += PAINTERS) {
+                atomic_min(bounds + 4 * (size_t)span.z + side, side == 0   ? span.x
+                                                               : side == 1 ? y
+                                                               : side == 2 ? -span.y
+                                                                           : -y - 1);
             }
         }
         local_barrier();

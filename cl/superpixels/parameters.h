@@ -38,6 +38,8 @@ typedef struct {
 } NaspWeights;
 
 enum {
+    // The rows that a work-group packs.
+    kFeatureRows = 4,
     // The most cells that a work-group takes side by side.
     kMaxStripCells = 32,
     // A cell's samples lie in at most this many rows: one vector of lanes.

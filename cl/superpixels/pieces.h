@@ -18,7 +18,12 @@
 #define REACH 3
 
 // Leaves in `kept` each cluster's largest piece of at least `min_pixels`; ties go to the first.
-GROUP_KERNEL void elect_pieces(RUNS, int min_pixels, global int* kept) {
+// Also clears the first `labels` bounds.
+GROUP_KERNEL void elect_pieces(RUNS, int min_pixels, global int* kept, uint labels,
+                               global int4* bounds) {
+    for (uint label = get_global_id(0); label < labels; label += get_global_size(0)) {
+        bounds[label] = INT_MAX;
+    }
     const Runs runs = GATHER_RUNS;
     const RunRange row = runs_of_row(runs, get_group_id(0));
     FOR_RUNS(run, row) {

@@ -7,19 +7,31 @@
 #define PASS_CLOUD PASS_IMAGE(points), PASS_IMAGE(normals)
 
 INLINE bool is_finite3(float3 vector) {
-    return isfinite(vector.x) && isfinite(vector.y) && isfinite(vector.z);
+    return fabs(vector.x) + fabs(vector.y) + fabs(vector.z) < INFINITY;
+}
+
+// Finite values within `limit` of 0. Unlike clamp, this need not mind NaN.
+INLINE float3 limited(float3 vector, float limit) {
+    vector = vector < limit ? vector : (float3)limit;
+    return vector > -limit ? vector : (float3)-limit;
 }
 
 // The point in metres, or 0 if it is missing. The limit keeps fixed-point sums within 64 bits.
-INLINE float3 read_point(global const float* row, int x) {
-    const float3 point = vload3(x, row);
-    return is_finite3(point) && point.z >= FLT_MIN ? clamp(point, -4000.0f, 4000.0f) : (float3)0;
+INLINE float3 valid_point(float3 point) {
+    return is_finite3(point) && point.z >= FLT_MIN ? limited(point, 4000) : (float3)0;
 }
 
 // The normal, or 0 if it is missing.
+INLINE float3 valid_normal(float3 normal) {
+    return is_finite3(normal) ? limited(normal, 1) : (float3)0;
+}
+
+INLINE float3 read_point(global const float* row, int x) {
+    return valid_point(vload3(x, row));
+}
+
 INLINE float3 read_normal(global const float* row, int x) {
-    const float3 normal = vload3(x, row);
-    return is_finite3(normal) ? clamp(normal, -1.0f, 1.0f) : (float3)0;
+    return valid_normal(vload3(x, row));
 }
 
 INLINE bool is_zero3(float3 vector) {
@@ -30,7 +42,7 @@ INLINE bool is_zero3(float3 vector) {
 #define FIXED_ONE 1048576.0f
 
 INLINE long to_fixed(float value) {
-    return convert_long(rint(value * FIXED_ONE));
+    return (long)(value * FIXED_ONE);
 }
 
 INLINE void add_fixed3(long* sums, float3 value) {

@@ -23,8 +23,12 @@ GROUP_KERNEL void average_regions(FEATURES, IMAGE(const int, labels), global con
     Sums sums = {{0}};
     FOR_PIXELS_OF_BOX(samples) {
         const int2 at = box.xy + (int2)(x, y) * step + step / 2;
-        if (ROW(labels, at.y)[at.x] == label) {
-            add_pixel(&sums, ROW(colors, at.y)[at.x], GEOMETRY_AT(at.x, at.y), (int2)(x, y));
+        Sums pixel = {{0}};
+        add_pixel(&pixel, ROW(colors, at.y)[at.x], GEOMETRY_AT(at.x, at.y), (int2)(x, y));
+        const int member = -(ROW(labels, at.y)[at.x] == label);
+#pragma unroll
+        for (int i = 0; i < SUM_FIELDS; ++i) {
+            sums.field[i] += pixel.field[i] & member;
         }
     }
     long totals[SUM_FIELDS];
@@ -55,7 +59,14 @@ INLINE int label_in(global const int* row, int x, int width) {
     return row && x >= 0 && x < width ? row[x] : NO_SUPERPIXEL;
 }
 
-// Whether the pixels of `label` among the `sides` (left, up, right, down) stay joined without the
+// Left, up, right and down.
+INLINE int4 sides_of(Rows rows, int x) {
+    const int width = rows.width;
+    return (int4)(label_in(rows.own, x - 1, width), label_in(rows.above, x, width),
+                  label_in(rows.own, x + 1, width), label_in(rows.below, x, width));
+}
+
+// Whether the pixels of `label` among the `sides` stay joined without the
 // one between them, by way of the `corners` that follow each. False too for a label's last pixel.
 INLINE bool can_leave(int label, int4 sides, int4 corners) {
     const int4 touches = sides == label;
@@ -77,10 +88,9 @@ INLINE void move_pixel(FEATURES, Rows rows, int x, int y, global const Center* c
                        Weights weights) {
     const int label = rows.own[x];
     const int width = rows.width;
-    const int4 sides = (int4)(label_in(rows.own, x - 1, width), label_in(rows.above, x, width),
-                              label_in(rows.own, x + 1, width), label_in(rows.below, x, width));
+    const int4 sides = sides_of(rows, x);
     const int4 foreign = sides != label & sides != NO_SUPERPIXEL;
-    if (label == NO_SUPERPIXEL || !any(foreign)) {
+    if (label == NO_SUPERPIXEL || (foreign.x | foreign.y | foreign.z | foreign.w) == 0) {
         return;
     }
     const int4 corners =
@@ -122,42 +132,45 @@ INLINE uint border_bits(Rows rows, int x) {
     return lane_bits8(differs.lo) | lane_bits8(differs.hi) << 8;
 }
 
+// Shares out the columns x of a row that may lie on a border, of those that are `first` modulo
+// `step`, which is 1 or 2.
+#if GROUP_SIZE == 1
+#define FOR_BORDER_PIXELS(rows, first, step)                                                       \
+    for (uint left = 0; left < (uint)rows.width; left += 16)                                       \
+        for (uint x, bits = border_bits(rows, left) & (step == 1 ? 0xffff : 0x5555 << first);      \
+             x = left + lowest_bit(bits), bits != 0; bits &= bits - 1)
+#else
+#define FOR_BORDER_PIXELS(rows, first, step)                                                       \
+    for (uint x = first + step * local_index(); x < (uint)rows.width; x += step * GROUP_SIZE)
+#endif
+
+INLINE Rows rows_around(IMAGE(int, labels), int2 size, int y) {
+    const Rows rows = {y > 0 ? ROW(labels, y - 1) : 0, ROW(labels, y),
+                       y + 1 < size.y ? ROW(labels, y + 1) : 0, size.x};
+    return rows;
+}
+
 // A group takes every second row from `first_row`, and moves its even pixels, then its odd ones.
 GROUP_KERNEL void move_borders(FEATURES, int2 size, int first_row, global const Center* centers,
                                Weights weights, IMAGE(int, labels)) {
     const int y = first_row + 2 * get_group_id(0);
-    const Rows rows = {y > 0 ? ROW(labels, y - 1) : 0, ROW(labels, y),
-                       y + 1 < size.y ? ROW(labels, y + 1) : 0, size.x};
+    const Rows rows = rows_around(PASS_IMAGE(labels), size, y);
     for (int parity = 0; parity < 2; ++parity) {
-#if GROUP_SIZE == 1
-        for (uint left = 0; left < (uint)size.x; left += 16) {
-            for (uint bits = border_bits(rows, left) & 0x5555 << parity; bits != 0;
-                 bits &= bits - 1) {
-                move_pixel(PASS_FEATURES, rows, left + lowest_bit(bits), y, centers, weights);
-            }
-        }
-#else
-        for (uint x = parity + 2 * local_index(); x < (uint)size.x; x += 2 * GROUP_SIZE) {
+        FOR_BORDER_PIXELS(rows, parity, 2) {
             move_pixel(PASS_FEATURES, rows, x, y, centers, weights);
         }
         barrier(CLK_GLOBAL_MEM_FENCE);
-#endif
     }
 }
 
 // A group takes one row. Only a pixel in a corner of its superpixel can set a bound.
-GROUP_KERNEL void bound_labels(IMAGE(const int, labels), int2 size, global int* bounds) {
+GROUP_KERNEL void bound_labels(IMAGE(int, labels), int2 size, global int* bounds) {
     const int y = get_group_id(0);
-    global const int* above = y > 0 ? ROW(labels, y - 1) : 0;
-    global const int* below = y + 1 < size.y ? ROW(labels, y + 1) : 0;
-    global const int* row = ROW(labels, y);
-    for (uint x = local_index(); x < (uint)size.x; x += GROUP_SIZE) {
-        const int label = row[x];
-        const bool is_first =
-            label_in(row, x - 1, size.x) != label && label_in(above, x, size.x) != label;
-        const bool is_last =
-            label_in(row, x + 1, size.x) != label && label_in(below, x, size.x) != label;
-        if (label != NO_SUPERPIXEL && (is_first || is_last)) {
+    const Rows rows = rows_around(PASS_IMAGE(labels), size, y);
+    FOR_BORDER_PIXELS(rows, 0, 1) {
+        const int label = rows.own[x];
+        const int4 differs = sides_of(rows, x) != label;
+        if (label != NO_SUPERPIXEL && ((differs.x & differs.y) | (differs.z & differs.w))) {
             extend_bounds(bounds, label, x, x + 1, y);
         }
     }

@@ -1,10 +1,11 @@
-// Each superpixel's size, centre and colour. A group takes one, and reads its bounding box.
+// Each superpixel's size, centre and colour, and with depth its surface. A group takes one of the
+// two for one superpixel, and reads its bounding box. The host defines HAS_DEPTH and GATED.
 
 #include "common/arithmetic.h"
 #include "common/picture_lanes.h"
 #include "superpixels/bounds.h"
 #include "superpixels/results.h"
-#include "superpixels/totals.h"
+#include "superpixels/surface.h"
 
 // Positions are summed relative to the box.
 enum { kCount, kX, kY, kRed, kGreen, kBlue, kFields };
@@ -51,28 +52,38 @@ INLINE void sum_members(PICTURE(picture), IMAGE(const int, labels), int width, i
 
 #else
 
+#define BATCH_ROWS 6
+
 INLINE void sum_members(PICTURE(picture), IMAGE(const int, labels), int width, int label, int4 box,
                         long* sums) {
-    FOR_PIXELS_OF_BOX(box) {
-        // Read before it is known to be wanted, so that the two loads overlap.
-        const int3 rgb = read_rgb8(ROW(picture, y), x);
-        const int member = -(ROW(labels, y)[x] == label);
-        sums[kCount] += 1 & member;
-        sums[kX] += (x - box.x) & member;
-        sums[kY] += (y - box.y) & member;
-        sums[kRed] += rgb.x & member;
-        sums[kGreen] += rgb.y & member;
-        sums[kBlue] += rgb.z & member;
+    FOR_BATCHES_OF_BOX(box, BATCH_ROWS) {
+        // Two 16-bit sums a word.
+        int red_and_green = 0;
+        int blue_and_count = 0;
+        int rows_down = 0;
+#pragma unroll
+        for (int i = 0; i < BATCH_ROWS; ++i) {
+            const uint row = min(y + i, (uint)box.w - 1);
+            const int3 rgb = read_rgb8(ROW(picture, row), x);
+            const int member = (ROW(labels, row)[x] == label) & (row == y + i);
+            red_and_green += member * (rgb.x | rgb.y << 16);
+            blue_and_count += member * (rgb.z | 1 << 16);
+            rows_down += member * i;
+        }
+        const uint count = blue_and_count >> 16;
+        sums[kCount] += count;
+        sums[kX] += (ulong)count * (x - box.x);
+        sums[kY] += (ulong)count * (y - box.y) + rows_down;
+        sums[kRed] += red_and_green & 0xffff;
+        sums[kGreen] += red_and_green >> 16;
+        sums[kBlue] += blue_and_count & 0xffff;
     }
 }
 
 #endif
 
-GROUP_KERNEL void measure_regions(PICTURE(picture), IMAGE(const int, labels), int width,
-                                  global const int4* bounds, global Superpixel* regions) {
-    local long scratch[kFields];
-    const int label = get_group_id(0);
-    const int4 box = box_of(bounds, label);
+INLINE void measure_region(PICTURE(picture), IMAGE(const int, labels), int width, int label,
+                           int4 box, local long* scratch, global Superpixel* regions) {
     long sums[kFields] = {0};
     sum_members(PASS_IMAGE(picture), PASS_IMAGE(labels), width, label, box, sums);
     total_over_group(sums, kFields, scratch);
@@ -89,5 +100,36 @@ GROUP_KERNEL void measure_regions(PICTURE(picture), IMAGE(const int, labels), in
                                    box.z - box.x,
                                    box.w - box.y};
         regions[label] = region;
+    }
+}
+
+INLINE void measure_surface(CLOUD, IMAGE(const int, labels), int label, int4 box,
+                            local long* scratch, global SuperpixelSurface* surfaces) {
+    Surface surface = mean_surface(PASS_CLOUD, PASS_IMAGE(labels), label, box, (float3)0, scratch);
+#if GATED
+    surface = gated_surface(PASS_CLOUD, PASS_IMAGE(labels), label, box, surface, scratch);
+#endif
+    if (local_index() == 0) {
+        const float3 normal = direction_of(surface.mean_normal);
+        const SuperpixelSurface result = {
+            surface.points,   surface.center.x,
+            surface.center.y, surface.center.z,
+            normal.x,         normal.y,
+            normal.z,         fmin(exact_dot3(normal, surface.mean_normal), 1.0f)};
+        surfaces[label] = result;
+    }
+}
+
+GROUP_KERNEL void measure_regions(PICTURE(picture), CLOUD, IMAGE(const int, labels), int width,
+                                  global const int4* bounds, global Superpixel* regions,
+                                  global SuperpixelSurface* surfaces) {
+    local long scratch[kSurfaceFields];
+    const int label = get_group_id(0);
+    const int4 box = box_of(bounds, label);
+    if (HAS_DEPTH && get_group_id(1) == 0) {
+        measure_surface(PASS_CLOUD, PASS_IMAGE(labels), label, box, scratch, surfaces);
+    } else {
+        measure_region(PASS_IMAGE(picture), PASS_IMAGE(labels), width, label, box, scratch,
+                       regions);
     }
 }

@@ -13,19 +13,38 @@ typedef struct {
     float3 mean_normal; // not of unit length
 } Surface;
 
+#define SURFACE_BATCH_ROWS (GROUP_SIZE == 1 ? 1 : 3)
+
+INLINE void add_surface(long* sums, float3 point, float3 normal, float3 gate) {
+    if (point.z > 0 && (is_zero3(gate) || exact_dot3(normal, gate) > GATE_COSINE)) {
+        add_fixed3(sums + kPointSum, point);
+        add_fixed3(sums + kNormalSum, normal);
+        sums[kPointCount] += 1;
+        sums[kNormalCount] += !is_zero3(normal);
+    }
+}
+
 // With a `gate` other than 0, only of the pixels whose normal is within 60 degrees of it.
 INLINE Surface mean_surface(CLOUD, IMAGE(const int, labels), int label, int4 box, float3 gate,
                             local long* scratch) {
     long sums[kSurfaceFields] = {0};
-    FOR_PIXELS_OF_BOX(box) {
-        const float3 point = read_point(ROW(points, y), x);
-        const float3 normal = read_normal(ROW(normals, y), x);
-        if (ROW(labels, y)[x] == label && point.z > 0 &&
-            (is_zero3(gate) || exact_dot3(normal, gate) > GATE_COSINE)) {
-            add_fixed3(sums + kPointSum, point);
-            add_fixed3(sums + kNormalSum, normal);
-            sums[kPointCount] += 1;
-            sums[kNormalCount] += !is_zero3(normal);
+    FOR_BATCHES_OF_BOX(box, SURFACE_BATCH_ROWS) {
+        float3 batch_points[SURFACE_BATCH_ROWS];
+        float3 batch_normals[SURFACE_BATCH_ROWS];
+        bool is_member[SURFACE_BATCH_ROWS];
+#pragma unroll
+        for (int i = 0; i < SURFACE_BATCH_ROWS; ++i) {
+            const uint row = min(y + i, (uint)box.w - 1);
+            batch_points[i] = vload3(x, ROW(points, row));
+            batch_normals[i] = vload3(x, ROW(normals, row));
+            is_member[i] = (ROW(labels, row)[x] == label) & (row == y + i);
+        }
+#pragma unroll
+        for (int i = 0; i < SURFACE_BATCH_ROWS; ++i) {
+            if (is_member[i]) {
+                add_surface(sums, valid_point(batch_points[i]), valid_normal(batch_normals[i]),
+                            gate);
+            }
         }
     }
     total_over_group(sums, kSurfaceFields, scratch);

@@ -34,12 +34,16 @@ INLINE void total_over_group(long* values, int count, local long* scratch) {
 #endif
 }
 
-// A group visits a box as rows of TEAM_SIZE work-items.
+// A group visits a box as rows of TEAM_SIZE work-items. A box is left, top, right and bottom, the
+// last two excluded.
 #define TEAM_SIZE (GROUP_SIZE < 16 ? GROUP_SIZE : 16)
 #define TEAMS (GROUP_SIZE / TEAM_SIZE)
 
-// Shares out the pixels (x, y) of `box`, which is left, top, right and bottom, the last two
-// excluded.
-#define FOR_PIXELS_OF_BOX(box)                                                                     \
-    for (uint y = box.y + local_index() / TEAM_SIZE; y < (uint)box.w; y += TEAMS)                  \
+// Shares out the pixels (x, y) of `box`.
+#define FOR_PIXELS_OF_BOX(box) FOR_BATCHES_OF_BOX(box, 1)
+
+// Shares out batches of `rows` pixels, downward from (x, y); the last may reach below the box. A
+// GPU waits once for all the loads of a batch.
+#define FOR_BATCHES_OF_BOX(box, rows)                                                              \
+    for (uint y = box.y + local_index() / TEAM_SIZE * rows; y < (uint)box.w; y += TEAMS * rows)    \
         for (uint x = box.x + local_index() % TEAM_SIZE; x < (uint)box.z; x += TEAM_SIZE)

@@ -45,7 +45,7 @@ Start place_seeds(Queue& queue, const Features& features, const Clusters& cluste
     }
     cluster_program(queue, features.has_depth())
         .launch("place_seeds", items(cells), features.colors, features.geometry, clusters.grid,
-                clusters.weights, start.seeds, start.sums[0], start.sums[1]);
+                start.seeds, start.sums[0], start.sums[1], clusters.kept);
     return start;
 }
 
@@ -111,8 +111,9 @@ Features pack_features(Queue& queue, const Inputs& inputs, const SuperpixelOptio
         features.geometry = queue.image<std::uint32_t>(size);
     }
     const Program program = cluster_program(queue, inputs.has_depth());
-    const int span = shape(queue) == Shape::Cpu ? 1 << 16 : 8 * program.group_size();
-    program.launch("pack_features", groups(size.height, ceil_div(size.width, span)), lab,
+    const int span = shape(queue) == Shape::Cpu ? 1 << 16 : program.group_size();
+    program.launch("pack_features",
+                   groups(ceil_div(size.height, kFeatureRows), ceil_div(size.width, span)), lab,
                    inputs.points, inputs.normals, size, span, options.label_missing_depth,
                    features.colors, features.geometry);
     return features;
@@ -129,7 +130,8 @@ double included_share(Queue& queue, const Features& features) {
 Clusters cluster(Queue& queue, const Inputs& inputs, const Features& features, const Grid& grid,
                  const SuperpixelOptions& options, const ImageView<std::int32_t>& chosen) {
     const Clusters clusters{grid, clustering_weights(grid, options, inputs.has_depth()),
-                            queue.buffer<Look>(cell_count(grid))};
+                            queue.buffer<Look>(cell_count(grid)),
+                            queue.buffer<std::int32_t>(cell_count(grid))};
     if (options.metric == SuperpixelMetric::Nasp) {
         cluster_by_nasp(queue, inputs, features, clusters, options, chosen);
     } else {

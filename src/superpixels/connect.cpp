@@ -22,20 +22,20 @@ Regions connect(Queue& queue, const Clusters& clusters, bool has_gaps,
                                                      : "superpixels/connect_gpu.cl",
                           {}, group_size(queue, 256));
     const Components pieces = connected_components(queue, labels);
-    const auto kept = queue.buffer<std::int32_t>(cell_count(grid));
     const auto heads = queue.buffer<std::uint32_t>(labels.height());
+    // Gaps can cut off any number of islands, each a superpixel. Without them the most is known.
+    const std::uint32_t most = has_gaps ? 0 : cell_count(grid) + 1;
+    Regions regions{queue.buffer<Bounds>(most), {}};
 
-    queue.fill(kept, -1);
-    pieces.launch(program, "elect_pieces", min_pixels, kept);
-    pieces.launch(program, "vote_for_neighbors", grid, clusters.weights, clusters.looks, kept);
-    pieces.launch(program, "settle_pieces", grid, kept, heads);
-
-    Regions regions;
+    pieces.launch(program, "elect_pieces", min_pixels, clusters.kept, most, regions.bounds);
+    pieces.launch(program, "vote_for_neighbors", grid, clusters.weights, clusters.looks,
+                  clusters.kept);
+    pieces.launch(program, "settle_pieces", grid, clusters.kept, heads);
     regions.count = exclusive_scan(queue, heads, heads);
-    // Gaps can cut off any number of islands, each a superpixel.
-    regions.bounds =
-        queue.buffer<Bounds>(has_gaps ? read_value(queue, regions.count) : cell_count(grid) + 1);
-    clear_bounds(queue, regions.bounds);
+    if (has_gaps) {
+        regions.bounds = queue.buffer<Bounds>(read_value(queue, regions.count));
+        clear_bounds(queue, regions.bounds);
+    }
     pieces.launch(program, "paint_labels", heads, labels, regions.bounds);
     return regions;
 }

@@ -23,10 +23,10 @@ constexpr double kMissingDepthCost = 20;
 
 /// Refinement keeps superpixels regular by the length of their borders, so it needs only this
 /// share of the pull toward their centres, and the clustering before it a looser one too.
-constexpr double kRefinedCompactness = 0.22;
+constexpr double kRefinedCompactness = 0.1;
 constexpr double kCompactnessBeforeRefining = 0.8;
 /// The cost of one pixel side of border, as a share of the compactness.
-constexpr double kBorderCost = 0.18;
+constexpr double kBorderCost = 0.22;
 
 int max_size(const SuperpixelOptions& options) {
     return options.metric == SuperpixelMetric::Nasp ? kMaxNaspSize : kMaxSize;

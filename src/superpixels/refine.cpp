@@ -4,7 +4,7 @@ namespace ocellus::detail::clustering {
 namespace {
 
 /// A round takes new means, then sweeps. Twice as many gain about 0.005 of boundary recall.
-constexpr int kRounds = 4;
+constexpr int kRounds = 5;
 constexpr int kSweepsPerRound = 3;
 
 /// The size of the kernels' record, with its padding.

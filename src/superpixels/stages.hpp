@@ -45,6 +45,8 @@ struct Clusters {
     Grid grid;
     Weights weights;
     Buffer<Look> looks;
+    /// -1 for each cluster, for connect() to fill in: clearing it there would cost a launch.
+    Buffer<std::int32_t> kept;
 };
 
 /// What connectivity leaves besides each pixel's label.

@@ -30,19 +30,17 @@ Regions segment(Queue& queue, const Inputs& inputs, const SuperpixelOptions& opt
 /// Fills in one record for each of the `bounds`.
 void measure(Queue& queue, const Inputs& inputs, const SuperpixelOptions& options,
              const Buffer<Bounds>& bounds, Superpixels& result) {
-    const int group = group_size(queue, 128);
+    const bool has_depth = inputs.has_depth();
     result.regions = queue.buffer<Superpixel>(bounds.size());
-    Program(queue, "superpixels/regions.cl", detail::picture_defines(inputs.picture.format()),
-            group)
-        .launch("measure_regions", groups(bounds.size()), inputs.picture, result.labels,
-                result.labels.width(), bounds, result.regions);
-    if (inputs.has_depth()) {
-        result.surfaces = queue.buffer<SuperpixelSurface>(bounds.size());
-        Program(queue, "superpixels/surfaces.cl",
-                {{"GATED", options.update == SuperpixelUpdate::Bilateral}}, group)
-            .launch("measure_surfaces", groups(bounds.size()), inputs.points, inputs.normals,
-                    result.labels, bounds, result.surfaces);
-    }
+    result.surfaces = queue.buffer<SuperpixelSurface>(has_depth ? bounds.size() : 0);
+    const detail::Defines defines{{"HAS_DEPTH", has_depth},
+                                  {"GATED", options.update == SuperpixelUpdate::Bilateral}};
+    const Program program(queue, "superpixels/regions.cl",
+                          detail::picture_defines(inputs.picture.format(), defines),
+                          group_size(queue, has_depth ? 64 : 128));
+    program.launch("measure_regions", groups(bounds.size(), has_depth ? 2 : 1), inputs.picture,
+                   inputs.points, inputs.normals, result.labels, result.labels.width(), bounds,
+                   result.regions, result.surfaces);
 }
 
 Superpixels compute(Queue& queue, const Inputs& inputs, const SuperpixelOptions& options,

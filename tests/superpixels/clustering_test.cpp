@@ -1,6 +1,7 @@
 // The clustering, before connectivity, against plain statements of its two metrics in doubles.
 
 #include "catch.hpp"
+#include "primitives/color.hpp"
 #include "superpixels/stages.hpp"
 #include "support/device.hpp"
 #include "support/image_checks.hpp"
@@ -62,6 +63,43 @@ Sample plain_mean(const Samples& members) {
         members, [](const Sample&) { return 1; }, [](const Sample&) { return true; });
 }
 
+constexpr Size kSize{150, 110};
+constexpr int kCellSize = 20;
+constexpr Size kCells{8, 6};
+
+/// Of a packed pixel: L, a and b, the normal, and log depth.
+using Fields = std::array<unsigned, 7>;
+
+/// A noisy view of the room, and the features that the library packs from it.
+struct Frame {
+    Frame(Queue& device, const SuperpixelOptions& options, bool has_depth) : queue(device) {
+        const Viewpoint view = room_viewpoint(kSize);
+        const Rendering room = render(room_scene(), view);
+        const auto depth = queue.upload(add_noise(room.depth, kinect_noise(), 1));
+        color = queue.upload(add_noise(room.color, 6, 1));
+        if (has_depth) {
+            points = depth_to_points(queue, DepthView(depth), view.camera);
+            normals = depth_to_normals(queue, DepthView(depth), view.camera);
+        }
+        features = stages::pack_features(queue, {color, points, normals}, options);
+        const auto colors = queue.download(features.colors);
+        const auto geometry =
+            has_depth ? queue.download(features.geometry) : HostImage<std::uint32_t>(kSize, 0);
+        std::transform(colors.begin(), colors.end(), geometry.begin(), fields.begin(),
+                       [](unsigned lab, unsigned surface) {
+                           return Fields{lab & 255U,    lab >> 8U & 255U,    lab >> 16U & 255U,
+                                         surface & 63U, surface >> 6U & 63U, surface >> 12U & 63U,
+                                         surface >> 18U};
+                       });
+    }
+
+    Queue& queue;
+    Image<Rgb8> color;
+    Image<Float3> points, normals;
+    stages::Features features;
+    HostImage<Fields> fields{kSize};
+};
+
 struct Method {
     HostImage<Sample> pixels;
     std::function<double(const Sample& pixel, const Sample& center)> distance;
@@ -71,10 +109,6 @@ struct Method {
     std::function<bool(int round, int below_top)> sees = [](int, int) { return true; };
 };
 
-constexpr Size kSize{150, 110};
-constexpr int kCellSize = 20;
-constexpr Size kCells{8, 6};
-
 Rect cell_box(int column, int row) {
     const int left = column * kSize.width / kCells.width;
     const int top = row * kSize.height / kCells.height;
@@ -82,16 +116,15 @@ Rect cell_box(int column, int row) {
             (row + 1) * kSize.height / kCells.height - top};
 }
 
-/// The pixel of `method` where the gradient of `lab` is lowest, of the 3x3 in the cell's middle.
-Sample seed_of(const Method& method, const Method& lab, Rect cell) {
+/// The pixel with the lowest gradient, of the 3x3 in the cell's middle.
+Sample seed_of(const Method& method, const HostImage<Fields>& fields, Rect cell) {
     const auto gradient = [&](int x, int y) {
-        const auto change = [&](Sample before, const Sample& after) {
-            before.x = after.x;
-            before.y = after.y;
-            return lab.distance(before, after);
-        };
-        return change(lab.pixels(x - 1, y), lab.pixels(x + 1, y)) +
-               change(lab.pixels(x, y - 1), lab.pixels(x, y + 1));
+        double sum = 0;
+        for (std::size_t i = 0; i < Fields().size(); ++i) {
+            sum += std::abs(1.0 * fields(x - 1, y)[i] - fields(x + 1, y)[i]) +
+                   std::abs(1.0 * fields(x, y - 1)[i] - fields(x, y + 1)[i]);
+        }
+        return sum;
     };
     const int left = cell.x + cell.width / 2 - 1;
     const int top = cell.y + cell.height / 2 - 1;
@@ -116,10 +149,10 @@ int nearest_cluster(const Method& method, const Samples& centers, const Sample& 
     return best.second;
 }
 
-Labels stated_clusters(const Method& method, const Method& lab, int iterations) {
+Labels stated_clusters(const Method& method, const Frame& frame, int iterations) {
     Samples seeds;
     for_each_pixel(kCells, [&](int column, int row) {
-        seeds.push_back(seed_of(method, lab, cell_box(column, row)));
+        seeds.push_back(seed_of(method, frame.fields, cell_box(column, row)));
     });
     Samples centers = seeds;
     Labels chosen(kSize);
@@ -143,42 +176,16 @@ Labels stated_clusters(const Method& method, const Method& lab, int iterations) 
     return chosen;
 }
 
-/// A noisy view of the room, and the features that the library packs from it.
-struct Frame {
-    Frame(Queue& device, const SuperpixelOptions& options, bool has_depth) : queue(device) {
-        const Viewpoint view = room_viewpoint(kSize);
-        const Rendering room = render(room_scene(), view);
-        const auto depth = queue.upload(add_noise(room.depth, kinect_noise(), 1));
-        color = queue.upload(add_noise(room.color, 6, 1));
-        if (has_depth) {
-            points = depth_to_points(queue, DepthView(depth), view.camera);
-            normals = depth_to_normals(queue, DepthView(depth), view.camera);
-        }
-        features = stages::pack_features(queue, {color, points, normals}, options);
-    }
-
-    Queue& queue;
-    Image<Rgb8> color;
-    Image<Float3> points, normals;
-    stages::Features features;
-};
-
 Method lab_method(const Frame& frame, const SuperpixelOptions& options) {
     const bool has_depth = frame.features.has_depth();
-    const auto colors = frame.queue.download(frame.features.colors);
-    const auto geometry = has_depth ? frame.queue.download(frame.features.geometry)
-                                    : HostImage<std::uint32_t>(kSize, 0);
     Method method{HostImage<Sample>(kSize), {}, {}};
     for_each_pixel(kSize, [&](int x, int y) {
-        const auto byte = [&](unsigned i) {
-            return static_cast<double>(colors(x, y) >> (8 * i) & 255U);
-        };
-        const auto axis = [&](unsigned i) { return (geometry(x, y) >> (6 * i) & 63U) / 31.0; };
+        const auto [l, a, b, normal_x, normal_y, normal_z, depth] = frame.fields(x, y);
         method.pixels(x, y) = {1.0 * x,
                                1.0 * y,
-                               {byte(0) / 2.55, 2 * byte(1), 2 * byte(2)},
-                               (geometry(x, y) >> 18U) * std::log(2) / 1024,
-                               {axis(0), axis(1), axis(2)}};
+                               {l / 2.55, 2.0 * a, 2.0 * b},
+                               depth * std::log(2) / 1024,
+                               {normal_x / 31.0, normal_y / 31.0, normal_z / 31.0}};
     });
     method.distance = [=](const Sample& pixel, const Sample& center) {
         const double cell_area = 1.0 * kSize.area() / kCells.area();
@@ -262,6 +269,28 @@ Method nasp_method(const Frame& frame, const SuperpixelOptions& options) {
     return method;
 }
 
+/// The binomial mean around a pixel, or the pixel itself if that is too far from it.
+std::array<unsigned, 3> stated_blur(const HostImage<std::uint32_t>& lab, int x, int y) {
+    std::array<unsigned, 3> own{};
+    std::array<unsigned, 3> blurred{};
+    bool is_edge = false;
+    for (unsigned i = 0; i < 3; ++i) {
+        const auto level = [&](int column, int row) {
+            return lab(column, std::clamp(row, 0, kSize.height - 1)) >> (8 * i) & 255U;
+        };
+        own[i] = level(x, y);
+        unsigned sum = 0;
+        for_each_pixel({3, 3}, [&](int across, int down) {
+            const int column = x + across - 1;
+            sum += (1 + across % 2) * (1 + down % 2) *
+                   (column >= 0 && column < kSize.width ? level(column, y + down - 1) : own[i]);
+        });
+        blurred[i] = (sum + 8) / 16;
+        is_edge = is_edge || blurred[i] + 16 < own[i] || blurred[i] >= own[i] + 16;
+    }
+    return is_edge ? own : blurred;
+}
+
 /// How many pixels the library gives to another cluster than `expected` does.
 int disagreements(const Frame& frame, const SuperpixelOptions& options, const Labels& expected) {
     const auto chosen = frame.queue.image<std::int32_t>(kSize);
@@ -282,9 +311,10 @@ TEST_CASE("clustering by the Lab metric follows its plain statement") {
     SuperpixelOptions options;
     options.size = kCellSize;
     options.iterations = GENERATE(0, 5);
+    CAPTURE(options.iterations);
     const Frame frame(queue(GENERATE(Tuning::Gpu, Tuning::Cpu)), options, GENERATE(false, true));
     const Method lab = lab_method(frame, options);
-    CHECK(disagreements(frame, options, stated_clusters(lab, lab, options.iterations)) <=
+    CHECK(disagreements(frame, options, stated_clusters(lab, frame, options.iterations)) <=
           kAllowedDisagreements);
 }
 
@@ -297,12 +327,31 @@ TEST_CASE("clustering by the NASP metric and update follows their plain statemen
     options.sigmas =
         GENERATE(NaspSigmas(), NaspSigmas{100, 50, 100, 200}, NaspSigmas{30, 8, 200, 30});
     const Frame frame(queue(), options, true);
-    const Labels expected = stated_clusters(nasp_method(frame, options), lab_method(frame, options),
-                                            options.iterations);
+    const Labels expected = stated_clusters(nasp_method(frame, options), frame, options.iterations);
     CHECK(disagreements(frame, options, expected) <= kAllowedDisagreements);
 
     // The check can tell the two updates apart.
     options.update = options.update == SuperpixelUpdate::Mean ? SuperpixelUpdate::Bilateral
                                                               : SuperpixelUpdate::Mean;
     CHECK(disagreements(frame, options, expected) > kAllowedDisagreements);
+}
+
+TEST_CASE("features are blurred colours, and log depth and normals to within their steps") {
+    const Frame frame(queue(GENERATE(Tuning::Gpu, Tuning::Cpu)), {}, true);
+    const auto lab = frame.queue.download(detail::to_lab(frame.queue, frame.color));
+    const auto points = frame.queue.download(frame.points);
+    const auto normals = frame.queue.download(frame.normals);
+    int wrong = 0;
+    for_each_pixel(kSize, [&](int x, int y) {
+        const Fields& found = frame.fields(x, y);
+        wrong += stated_blur(lab, x, y) != std::array{found[0], found[1], found[2]};
+        const double depth =
+            std::isnan(points(x, y).z) ? 0 : 1024 * (std::log2(points(x, y).z) + 6);
+        wrong += std::abs(found[6] - depth) > 1.25;
+        if (!std::isnan(normals(x, y).z)) {
+            const Vec3 normal{found[3] - 32.0, found[4] - 32.0, found[5] - 32.0};
+            wrong += square(normal - to_vec3(normals(x, y)) * 31) > 0.751;
+        }
+    });
+    CHECK(wrong == 0);
 }

@@ -112,7 +112,11 @@ Labels connected(Queue& queue, const Clustering& made, bool has_gaps) {
         return stages::Look{{static_cast<float>(lightness), 0, 0, 0}, {}};
     });
     const auto labels = upload_padded(queue, made.chosen);
-    stages::connect(queue, {stages::make_grid(labels.size(), options), {}, queue.upload(looks)},
+    stages::connect(queue,
+                    {stages::make_grid(labels.size(), options),
+                     {},
+                     queue.upload(looks),
+                     queue.upload(std::vector<int>(looks.size(), -1))},
                     has_gaps, labels);
     return queue.download(labels);
 }

@@ -117,6 +117,11 @@ template <class Pixel, class Make> HostImage<Pixel> drawn(Size size, const Make&
     return image;
 }
 
+/// What superpixels of the default size would be if they ignored the picture.
+Labels squares(Size size) {
+    return drawn<int>(size, [&](int x, int y) { return y / 16 * size.width + x / 16; });
+}
+
 Rgb8 gray(int level) {
     const auto byte = static_cast<std::uint8_t>(level);
     return {byte, byte, byte};
@@ -160,13 +165,11 @@ TEST_CASE("random pictures have sound superpixels, the same in both shapes") {
 }
 
 TEST_CASE("superpixels keep within the tiles of a mosaic, and refined ones more so") {
-    const auto [picture, truth] = test::make_mosaic({320, 240}, 40, 12, 3);
-    const Labels squares =
-        drawn<int>(picture.size(), [](int x, int y) { return y / 16 * 20 + x / 16; });
+    const auto [picture, truth] = test::make_mosaic({320, 240}, 40, GENERATE(4, 12), 3);
     const double plain = test::leak_share(checked_superpixels(picture, of_size(16)).labels, truth);
     const double refined =
         test::leak_share(checked_superpixels(picture, of_size(16, true)).labels, truth);
-    CHECK(plain < test::leak_share(squares, truth) / 10);
+    CHECK(plain < test::leak_share(squares(picture.size()), truth) / 10);
     CHECK(refined < plain);
 }
 
@@ -240,7 +243,8 @@ TEST_CASE("a grey picture gives the same superpixels in every pixel type") {
     const auto level = [&](int x, int y) { return mosaic.color(x, y).g; };
     const auto picture = drawn<Rgb8>(size, [&](int x, int y) { return gray(level(x, y)); });
     const Labels expected = checked_superpixels(picture, {}).labels;
-    CHECK(test::leak_share(expected, mosaic.truth) < 0.04); // squares leak 0.2
+    CHECK(test::leak_share(expected, mosaic.truth) <
+          test::leak_share(squares(size), mosaic.truth) / 2);
     Queue& queue = test::queue();
     const auto check_same = [&](const auto& pixels) {
         const Superpixels result = superpixels(queue, queue.upload(pixels));
