@@ -92,7 +92,7 @@ INLINE Ints peak_offset(Ints before, Ints here, Ints after) {
     const Ints fall = (here | CROSSES) - (after | CROSSES);
     const Floats shift = divide(to_floats(rise - fall), to_floats(rise + fall));
     const Ints offset = to_ints(shift * (kSubpixels / 2) + (kSubpixels + 0.5f)) - kSubpixels;
-    return clamp(offset, 1 - kSubpixels / 2, kSubpixels / 2 - 1);
+    return clamp(offset, (Ints)(1 - kSubpixels / 2), (Ints)(kSubpixels / 2 - 1));
 }
 
 // An edge pixel as the tiles record it, in two words.

@@ -39,7 +39,7 @@ INLINE bool find_corner(Trace trace, Vertex a, Vertex b, Vertex c, Vertex d, Ver
 kernel void sharpen_corners(global const float4* points, global const Path* chains,
                             global const Path* paths, global const Vertex* vertices, uint count,
                             float tolerance, global Vertex* sharpened) {
-    const uint index = item_index();
+    const uint index = team_index();
     if (index >= count) {
         return;
     }
@@ -118,7 +118,7 @@ INLINE bool is_anchor(global const uchar* loose, Path path, int vertex) {
 kernel void prune_rows(global const float4* points, global const Path* chains,
                        global const Path* paths, global const Vertex* vertices, uint count,
                        float tolerance, global const uchar* loose, global uint* kept) {
-    const uint anchor = item_index();
+    const uint anchor = team_index();
     if (anchor >= count) {
         return;
     }

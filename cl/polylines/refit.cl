@@ -35,11 +35,6 @@ kernel void list_vertices(global const float4* points, global const Path* chains
     }
 }
 
-INLINE float sum8(float8 values) {
-    const float4 four = values.lo + values.hi;
-    return (four.x + four.z) + (four.y + four.w);
-}
-
 // The least-squares line of a side, as the places that its two vertices take on it. Offsets are
 // measured across the side as it stands, which is within the tolerance of that line.
 INLINE float4 fit_side(Trace trace, Vertex from, Vertex to) {
@@ -48,23 +43,24 @@ INLINE float4 fit_side(Trace trace, Vertex from, Vertex to) {
     const int skipped = min(ROUNDED_POINTS, steps / 4);
     const float2 middle = 0.5f * (from.position + to.position);
     const int count = steps + 1 - 2 * skipped;
-    float8 sums[4] = {0, 0, 0, 0}; // along, across, and each of them times along
+    Floats sums[4] = {0, 0, 0, 0}; // along, across, and each of them times along
     OVERLAP_LOADS
     for (int step = 0; step < count; step += 8) {
-        const Points8 eight =
-            load_points8(trace.points, trace.chain, from.start + skipped + step, count - step);
-        const float8 dx = LANE_STEPS < count - step ? eight.x - middle.x : (float8)(0);
-        const float8 dy = LANE_STEPS < count - step ? eight.y - middle.y : (float8)(0);
-        const float8 along = chord.direction.x * dx + chord.direction.y * dy;
-        const float8 across = chord.direction.x * dy - chord.direction.y * dx;
+        const PointLanes eight =
+            load_points(trace.points, trace.chain, from.start + skipped + step, count - step);
+        const Floats dx = LANE_STEPS < count - step ? eight.x - middle.x : (Floats)(0);
+        const Floats dy = LANE_STEPS < count - step ? eight.y - middle.y : (Floats)(0);
+        const Floats along = chord.direction.x * dx + chord.direction.y * dy;
+        const Floats across = chord.direction.x * dy - chord.direction.y * dx;
         sums[0] += along;
         sums[1] += across;
         sums[2] += along * along;
         sums[3] += across * along;
     }
     const float share = exact_divide(1, count);
-    const float2 mean = (float2)(sum8(sums[0]), sum8(sums[1])) * share;
-    const float2 spread = (float2)(sum8(sums[2]), sum8(sums[3])) * share - mean * mean.x;
+    const float2 mean = (float2)(sum_of_lanes(sums[0]), sum_of_lanes(sums[1])) * share;
+    const float2 spread =
+        (float2)(sum_of_lanes(sums[2]), sum_of_lanes(sums[3])) * share - mean * mean.x;
     if (spread.x <= 0x1p-8f * chord.scale) {
         return (float4)(from.position, to.position); // the points all but coincide
     }
@@ -78,13 +74,13 @@ INLINE float4 fit_side(Trace trace, Vertex from, Vertex to) {
 kernel void fit_sides(global const float4* points, global const Path* chains,
                       global const Path* paths, global const Vertex* vertices, uint count,
                       global float4* lines) {
-    if (item_index() >= count) {
+    if (team_index() >= count) {
         return;
     }
-    const Vertex from = vertices[item_index()];
-    const int next = next_in(paths[from.path], item_index());
+    const Vertex from = vertices[team_index()];
+    const int next = next_in(paths[from.path], team_index());
     const Trace trace = {points, chains[from.path], 0};
-    lines[item_index()] = next < 0 ? from.position.xyxy : fit_side(trace, from, vertices[next]);
+    lines[team_index()] = next < 0 ? from.position.xyxy : fit_side(trace, from, vertices[next]);
 }
 
 // Where two fitted sides meet; if that is far away, between their ends and nearer the longer's.
@@ -133,7 +129,7 @@ kernel void move_vertices(global const float4* points, global const Path* chains
 kernel void keep_tolerance(global const float4* points, global const Path* chains,
                            global const Path* paths, global const Vertex* vertices, uint count,
                            float tolerance, global const Vertex* moved, global Vertex* refitted) {
-    const uint index = item_index();
+    const uint index = team_index();
     if (index >= count) {
         return;
     }

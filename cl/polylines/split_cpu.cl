@@ -1,7 +1,7 @@
 // Douglas-Peucker, CPU shape. A task takes the pieces that start in its window of points, and
 // splits one span at a time.
 
-#include "polylines/points8.h"
+#include "polylines/point_lanes.h"
 #include "polylines/split.h"
 
 INLINE int best_bid(global const float4* points, Path chain, int from, int to, float tolerance) {
@@ -9,7 +9,7 @@ INLINE int best_bid(global const float4* points, Path chain, int from, int to, f
     const float limit = scaled_limit(chord, tolerance);
     int8 best = 0;
     for (int step = 1; step < to - from; step += 8) {
-        const Points8 eight = load_points8(points, chain, from + step, to - from - step);
+        const PointLanes eight = load_points(points, chain, from + step, to - from - step);
         const float8 distances = scaled_distance8(chord, eight.x, eight.y);
         const int8 bids = SPLIT_BID(int8, distances, limit, step + LANE_STEPS);
         best = bids > best ? bids : best;

@@ -11,7 +11,7 @@
 // Steps that rounding to the picture's own precision leaves in a smooth ramp:
 #define QUANTISATION_CONTRAST (PICTURE_BITS == 8 ? 32 : 4)
 // A share of the picture's range, so that dim pictures are treated like bright ones:
-#define RANGE_PER_CONTRAST 32
+#define RANGE_PER_CONTRAST 40
 // Three standard deviations of the gradient in noise with this median residual:
 #define NOISE_CONTRAST(median) ((median)*3 / 8)
 // Fine, dense line work looks like noise, so this much always counts.
@@ -60,7 +60,7 @@ GROUP_KERNEL void choose_threshold(PICTURE(picture), int width, int height, glob
         low = min(low, levels);
         high = max(high, levels);
         const int3 residual = noise_residual(PASS_IMAGE(picture), size, at);
-        const int3 bins = min(residual / LEVELS_PER_BIN, NOISE_BINS - 1);
+        const int3 bins = min(residual / LEVELS_PER_BIN, (int3)(NOISE_BINS - 1));
         atomic_inc(histogram + bins.x);
         atomic_inc(histogram + bins.y);
         atomic_inc(histogram + bins.z);

@@ -2,8 +2,7 @@
 // vertex's, and every step of the refinement keeps those within the tolerance of it.
 #pragma once
 
-#include "common/lanes.h"
-#include "polylines/points8.h"
+#include "polylines/point_lanes.h"
 
 typedef struct __attribute__((aligned(16))) {
     float2 position;
@@ -32,13 +31,13 @@ INLINE Chord side_chord(Vertex from, Vertex to) {
 
 INLINE bool points_fit(Trace trace, Chord chord, int first, int count) {
     const float limit = scaled_limit(chord, trace.tolerance);
-    int8 too_far = 0;
+    Ints too_far = 0;
     OVERLAP_LOADS
     for (int step = 0; step < count; step += 8) {
-        const Points8 eight = load_points8(trace.points, trace.chain, first + step, count - step);
-        too_far |= scaled_distance8(chord, eight.x, eight.y) > limit;
+        const PointLanes eight = load_points(trace.points, trace.chain, first + step, count - step);
+        too_far |= lane_distances(chord, eight.x, eight.y) > limit;
     }
-    return lane_bits8(too_far) == 0;
+    return !any_lane(too_far);
 }
 
 INLINE bool side_fits(Trace trace, Vertex from, Vertex to) {

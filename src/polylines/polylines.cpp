@@ -18,8 +18,9 @@ using Vertex = std::array<std::uint32_t, 4>;
 class Refinement {
 public:
     Refinement(Queue& queue, const Edges& edges, float tolerance)
-        : queue_(queue), edges_(edges), tolerance_(tolerance), refit_(queue, "polylines/refit.cl") {
-    }
+        : queue_(queue), edges_(edges), tolerance_(tolerance),
+          uses_teams_(tuning(queue).warp_instructions && shape(queue) == Shape::Gpu),
+          refit_(queue, "polylines/refit.cl", {{"TEAMS", uses_teams_}}) {}
 
     /// Douglas-Peucker. Waits for the number of vertices.
     void split() {
@@ -45,23 +46,24 @@ public:
         const auto lines = queue_.buffer<Float4>(count());
         const auto moved = queue_.buffer<Vertex>(count());
         const auto refitted = queue_.buffer<Vertex>(count());
-        launch(refit_, "fit_sides", lines);
-        launch(refit_, "move_vertices", lines, moved, refitted);
-        launch(refit_, "keep_tolerance", tolerance_, moved, refitted);
+        launch_teams(refit_, "fit_sides", lines);
+        refit_.launch("move_vertices", items(count()), edges_.points, edges_.chains, paths_,
+                      vertices_, count(), lines, moved, refitted);
+        launch_teams(refit_, "keep_tolerance", tolerance_, moved, refitted);
         vertices_ = refitted;
     }
 
     /// Waits for the number of vertices that are left.
     void prune() {
-        const Program program(queue_, "polylines/prune.cl");
+        const Program program(queue_, "polylines/prune.cl", {{"TEAMS", uses_teams_}});
         const auto loose = queue_.buffer<std::uint8_t>(count());
         const auto kept = queue_.buffer<std::uint32_t>(std::size_t{count()} + 1);
         const auto sharpened = queue_.buffer<Vertex>(count());
-        launch(program, "sharpen_corners", tolerance_, sharpened);
+        launch_teams(program, "sharpen_corners", tolerance_, sharpened);
         vertices_ = sharpened;
         program.launch("find_loose_vertices", items(count()), paths_, vertices_, count(),
                        tolerance_, loose, kept);
-        launch(program, "prune_rows", tolerance_, loose, kept);
+        launch_teams(program, "prune_rows", tolerance_, loose, kept);
 
         const auto total = exclusive_scan(queue_, kept.first(count()), kept);
         const auto vertices = queue_.buffer<Vertex>(count());
@@ -85,16 +87,18 @@ public:
 private:
     std::uint32_t count() const { return static_cast<std::uint32_t>(vertices_.size()); }
 
-    /// Launches a work-item for each vertex, with the arguments that all such kernels begin with.
+    /// Launches a team for each vertex, with the arguments that all such kernels begin with.
     template <class... Values>
-    void launch(const Program& program, const char* kernel, const Values&... values) const {
-        program.launch(kernel, items(count()), edges_.points, edges_.chains, paths_, vertices_,
-                       count(), values...);
+    void launch_teams(const Program& program, const char* kernel, const Values&... values) const {
+        const std::size_t team_size = uses_teams_ ? 8 : 1;
+        program.launch(kernel, items(count() * team_size), edges_.points, edges_.chains, paths_,
+                       vertices_, count(), values...);
     }
 
     Queue& queue_;
     const Edges& edges_;
     float tolerance_;
+    bool uses_teams_; ///< See cl/polylines/point_lanes.h.
     Program refit_;
     Buffer<Path> paths_;
     Buffer<Vertex> vertices_;
