@@ -4,9 +4,11 @@
 
 #if defined(__clang__) && defined(__AVX2__)
 #define X86_LANES 1
+#define PREFETCH_FOR_READING(pointer) __builtin_prefetch((const void*)(size_t)(pointer), 0)
 #define PREFETCH_FOR_WRITING(pointer) __builtin_prefetch((const void*)(size_t)(pointer), 1)
 #else
 #define X86_LANES 0
+#define PREFETCH_FOR_READING(pointer) prefetch(pointer, 1)
 #define PREFETCH_FOR_WRITING(pointer) prefetch(pointer, 1)
 #endif
 

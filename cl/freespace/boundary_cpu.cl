@@ -1,6 +1,7 @@
 // The boundary search on a CPU: costs across neighbouring columns at once, and one Viterbi pass
 // across neighbouring states at once.
 
+#include "freespace/blocks.h"
 #include "freespace/boundary.h"
 
 DEFINE_COSTS(int16)
@@ -9,6 +10,8 @@ DEFINE_COSTS(int16)
 #define RING 128
 // Costs are turned from rows into columns this many states at a time.
 #define TURN 4
+// No processor foresees reads that are a whole row apart.
+#define PREFETCH_ROWS 12
 
 INLINE uint16 load_evidence16(global const uint* from, int count) {
     return (uint16)(load_evidence(from, count), load_evidence(from + kLanes, count - kLanes));
@@ -30,6 +33,10 @@ TASK_KERNEL void weigh_states(IMAGE(const uint, evidence), int columns, struct G
             const int window = noise_window(grid, cell);
             const int window_end = min(cell + window + 1, grid.cells);
             for (; summed < window_end; ++summed) {
+                global const uint* later =
+                    ROW(evidence, min(summed + PREFETCH_ROWS, grid.cells - 1)) + first;
+                PREFETCH_FOR_READING(later);
+                PREFETCH_FOR_READING(later + count - 1);
                 const uint16 counts = load_evidence16(ROW(evidence, summed) + first, count);
                 sums[(summed + 1) % RING] = sums[summed % RING] + cell_tally(counts, grid, summed);
             }

@@ -7,6 +7,7 @@
 
 #include "common/group.h"
 #include "freespace/boundary.h"
+#include "freespace/team.h"
 
 DEFINE_COSTS(int)
 
@@ -98,14 +99,19 @@ INLINE void start_sweep(local Sweep* sweep, Trellis trellis, int column,
 }
 
 INLINE void sweep_columns(local Sweep* sweep, Trellis trellis, int first, int end, bool record) {
+    // Each work-item reads its first state's cost a column ahead, to hide the wait for memory.
+    global const ushort* own_costs = trellis.costs + min(local_index(), trellis.states - 1);
+    int next_cost = own_costs[(size_t)first * trellis.stride];
     for (int column = first; column < end; ++column) {
+        const int own_cost = next_cost;
+        next_cost = own_costs[(size_t)min(column + 1, end - 1) * trellis.stride];
         local const int* before = sweep->keys[column % 2] + REACH;
         local int* after = sweep->keys[(column + 1) % 2] + REACH;
         const int floor = RANKED_TOTAL(sweep->least[column % 3]) << MOVE_BITS;
         uint least = UINT_MAX;
         for (int state = local_index(); state < trellis.states; state += GROUP_SIZE) {
             const size_t index = (size_t)column * trellis.stride + state;
-            const int cost = trellis.costs[index];
+            const int cost = state < GROUP_SIZE ? own_cost : trellis.costs[index];
             int best = floor + JUMP_KEY;
 #pragma unroll
             for (int offset = -REACH; offset <= REACH; ++offset) {
@@ -118,7 +124,10 @@ INLINE void sweep_columns(local Sweep* sweep, Trellis trellis, int first, int en
                 trellis.moves[index] = best & MOVE_MASK;
             }
         }
-        atomic_min(&sweep->least[(column + 1) % 3], least);
+        least = team_min(least);
+        if (team_member() == 0) {
+            atomic_min(&sweep->least[(column + 1) % 3], least);
+        }
         if (local_index() == 0) {
             sweep->least[(column + 2) % 3] = UINT_MAX;
         }

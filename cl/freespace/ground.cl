@@ -5,7 +5,9 @@
 // to its inliers. Sums are of integers, so the group size does not change the result.
 
 #include "common/depth.h"
+#include "common/row_lanes.h"
 #include "freespace/results.h"
+#include "freespace/team.h"
 
 // The samples are four arrays. An inverse depth of 0 is no measurement, and a sharpness
 // (1 / tolerance) of 0 a sample that takes no part.
@@ -114,21 +116,27 @@ INLINE float3 plane_of_triple(global const float* samples, uint number) {
     return (float3)(slopes, a.z - exact_dot2(slopes, a.xy));
 }
 
+INLINE float8 block_of(global const float* values, int block) {
+    return ((global const float8*)values)[block];
+}
+
 INLINE float8 residuals(global const float* samples, int block, float3 plane) {
-    return vload8(block, INVERSE_DEPTH(samples)) -
-           (plane.x * vload8(block, RAY_X(samples)) + plane.y * vload8(block, RAY_Y(samples)) +
+    return block_of(INVERSE_DEPTH(samples), block) -
+           (plane.x * block_of(RAY_X(samples), block) + plane.y * block_of(RAY_Y(samples), block) +
             plane.z);
 }
 
 // The size of each residual in tolerances; infinite for a sample that takes no part.
 INLINE float8 misfits(global const float* samples, int block, float8 residual) {
-    const float8 sharpness = vload8(block, SHARPNESS(samples));
+    const float8 sharpness = block_of(SHARPNESS(samples), block);
     return sharpness > 0.0f ? fabs(residual) * sharpness : INFINITY;
 }
 
 INLINE void add_lanes(local int* sum, int8 lanes) {
-    const int4 half_sum = lanes.lo + lanes.hi;
-    atomic_add(sum, half_sum.x + half_sum.y + half_sum.z + half_sum.w);
+    const int total = team_sum(sum_lanes(lanes));
+    if (team_member() == 0) {
+        atomic_add(sum, total);
+    }
 }
 
 // One group for each hypothesis, which it writes as (plane, score).
@@ -177,8 +185,8 @@ INLINE void add_moments(global const float* samples, struct GroundSettings setti
     for (int block = local_index(); block < BLOCKS; block += GROUP_SIZE) {
         const float8 residual = residuals(samples, block, plane);
         const int8 inlier = misfits(samples, block, residual) < limit;
-        const int8 x = convert_int8(vload8(block, RAY_X(samples)) * per_ray) & inlier;
-        const int8 y = convert_int8(vload8(block, RAY_Y(samples)) * per_ray) & inlier;
+        const int8 x = convert_int8(block_of(RAY_X(samples), block) * per_ray) & inlier;
+        const int8 y = convert_int8(block_of(RAY_Y(samples), block) * per_ray) & inlier;
         const float8 steps = inlier ? residual * per_residual : 0.0f;
         const int8 r = convert_int8(clamp(steps, -MAX_FIT_RESIDUAL, MAX_FIT_RESIDUAL));
         sums[kCount] -= inlier;
@@ -226,7 +234,7 @@ INLINE void add_tallies(global const float* samples, struct GroundSettings setti
                         local int* tallies) {
     int8 sums[kTallies] = {0};
     for (int block = local_index(); block < BLOCKS; block += GROUP_SIZE) {
-        const float8 w = vload8(block, INVERSE_DEPTH(samples));
+        const float8 w = block_of(INVERSE_DEPTH(samples), block);
         const float8 misfit = misfits(samples, block, residuals(samples, block, plane));
         sums[kMeasured] -= w > 0.0f;
         sums[kAbsurd] -= w > 0.0f && (w < settings.absurd_below || w > settings.absurd_above);

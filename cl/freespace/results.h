@@ -60,27 +60,3 @@ INLINE int noise_window(struct GridSettings grid, int cell) {
     const float range = cell + 0.5f;
     return max(1, (int)min(range * range * grid.window_growth + 0.5f, (float)MAX_WINDOW));
 }
-
-// Stores the first `count` lanes, or all eight if it is more.
-INLINE void store_bytes(uchar8 values, global uchar* to, int count) {
-    if (count >= kLanes) {
-        vstore8(values, 0, to);
-        return;
-    }
-    uchar lanes[kLanes];
-    vstore8(values, 0, lanes);
-    for (int i = 0; i < count; ++i) {
-        to[i] = lanes[i];
-    }
-}
-
-INLINE uint8 load_evidence(global const uint* from, int count) {
-    if (count >= kLanes) {
-        return vload8(0, from);
-    }
-    uint lanes[kLanes] = {0};
-    for (int i = 0; i < count; ++i) {
-        lanes[i] = from[i];
-    }
-    return vload8(0, lanes);
-}

@@ -28,6 +28,9 @@ enum {
     kLanes = 8,
     // The CPU's cost kernel takes a cache line of evidence at once.
     kCostLanes = 16,
+    // The CPU classifies tiles of this size.
+    kTileWidth = 512,
+    kTileHeight = 32,
 };
 
 // The rows of the image in which the stixel kernel sums up each column for the grids.

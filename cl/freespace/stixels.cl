@@ -2,81 +2,6 @@
 
 #include "freespace/column.h"
 
-// An obstacle goes on through things this share of its range behind its front, as a windscreen is
-// behind a bumper.
-#define BODY_DEPTH_SHARE 0.08f
-// It has ended after this many pixels of something else, or four times as many holes.
-#define MAX_MISSES 8
-#define HOLES_PER_MISS 4
-// Its range is the mean of at most this many pixels, the lowest.
-#define MAX_RANGE_PIXELS 1024
-#define MAX_SLANT 4.0f
-
-typedef struct {
-    int pixels;    // that block, within the noise of the cell
-    int steps;     // the sum of their ranges
-    int2 top;      // y is -1 until the obstacle is met
-    int weariness; // since the last of its pixels, in holes
-} Outline;
-
-INLINE void meet_pixel(Outline* outline, int code, int2 pixel, int center, int noise, int depth) {
-    const int class = CLASS_OF(code);
-    const int behind = STEPS_OF(code) - center;
-    const bool is_part = class >= kOverhead && class <= kHanging && behind >= -noise &&
-                         behind <= noise + depth && (class != kOverhead || outline->top.y >= 0);
-    if (is_part && class != kOverhead && behind <= noise && outline->pixels < MAX_RANGE_PIXELS) {
-        outline->pixels += 1;
-        outline->steps += STEPS_OF(code);
-    }
-    outline->weariness =
-        is_part ? 0 : outline->weariness + (class == kNothing ? 1 : HOLES_PER_MISS);
-    outline->top = is_part ? pixel : outline->top;
-}
-
-INLINE bool has_ended(const Outline* outline, int row, int clearance_row) {
-    return outline->top.y >= 0 ? outline->weariness > MAX_MISSES * HOLES_PER_MISS || row < 0
-                               : row < clearance_row;
-}
-
-// Follows the world's vertical, which leans in the picture, up from the ground of `cell`.
-INLINE Outline follow_obstacle(const View* view, IMAGE(const ushort, codes),
-                               struct GridSettings grid, int column, int cell) {
-    const int width = view->projection.width;
-    const int height = view->projection.height;
-    const float x = (cell + 0.5f) * grid.cell_size;
-    const float y = ground_y(view, column, x);
-    const float2 foot = pixel_of_point(view, x, y, 0);
-    const float2 lean = pixel_of_point(view, x, y, 0.25f * x) - foot;
-    const float slant = clamp(exact_divide(lean.x, min(lean.y, -1e-3f)), -MAX_SLANT, MAX_SLANT);
-    const int clearance_row =
-        max(nearest_index(pixel_of_point(view, x, y, grid.clearance).y, height), 0);
-    const int half_cell = 1 << (grid.range_shift - 1);
-    const int center = (2 * cell + 1) * half_cell;
-    const int noise = (2 * noise_window(grid, cell) + 1) * half_cell;
-    const int depth = (int)(center * BODY_DEPTH_SHARE);
-
-    Outline outline = {0, 0, (int2)(column, -1), 0};
-    for (int row = min(nearest_index(foot.y, height), height - 1);
-         !has_ended(&outline, row, clearance_row); row -= BATCH) {
-        int batch_codes[BATCH], batch_columns[BATCH];
-#pragma unroll
-        for (int i = 0; i < BATCH; ++i) {
-            const int at = nearest_index(foot.x + (row - i - foot.y) * slant, width);
-            batch_columns[i] = clamp(at, 0, width - 1);
-            const int code = ROW(codes, max(row - i, 0))[batch_columns[i]];
-            batch_codes[i] = at == batch_columns[i] ? code : 0;
-        }
-#pragma unroll
-        for (int i = 0; i < BATCH; ++i) {
-            if (!has_ended(&outline, row - i, clearance_row)) {
-                meet_pixel(&outline, batch_codes[i], (int2)(batch_columns[i], row - i), center,
-                           noise, depth);
-            }
-        }
-    }
-    return outline;
-}
-
 // The nearest row of a drop within the noise of `cell`, or -1.
 INLINE int find_drop(const View* view, IMAGE(const ushort, codes), struct GridSettings grid,
                      int column, int cell) {
@@ -84,7 +9,7 @@ INLINE int find_drop(const View* view, IMAGE(const ushort, codes), struct GridSe
     const int first = ground_row(view, column, max(cell - window, 0) * grid.cell_size);
     const int last = ground_row(view, column, (cell + window + 1) * grid.cell_size);
     return find_row(PASS_IMAGE(codes), column, min(first, view->projection.height - 1),
-                    max(last, 0), UP, CLASS_BIT(kDrop));
+                    max(last, 0), UP, CLASS_BIT(kDrop), 0);
 }
 
 INLINE void describe_obstacle(Stixel* stixel, const View* view, Outline outline,
@@ -112,22 +37,12 @@ INLINE int row_under_sill(const View* view, IMAGE(const ushort, codes), struct G
     const int first = min(stixel->foot_row, height) - 1;
     const int edge =
         find_row(PASS_IMAGE(codes), column, first, max(nearest_index(sill.y, height), 0), UP,
-                 CLASS_BIT(kStanding) | CLASS_BIT(kHanging) | CLASS_BIT(kDrop));
+                 CLASS_BIT(kStanding) | CLASS_BIT(kHanging) | CLASS_BIT(kDrop), 0);
     // The lowest part of an obstacle passes for ground too, but has the obstacle's range.
     const int behind = (cell + noise_window(grid, cell) + 1) << grid.range_shift;
-    for (int row = edge + 1; edge >= 0 && row <= first; row += BATCH) {
-        int found = -1;
-#pragma unroll
-        for (int i = BATCH - 1; i >= 0; --i) {
-            const int at = min(row + i, first);
-            const int code = ROW(codes, at)[column];
-            found = CLASS_OF(code) == kGround && STEPS_OF(code) >= behind ? at : found;
-        }
-        if (found >= 0) {
-            return found;
-        }
-    }
-    return -1;
+    return edge >= 0 ? find_row(PASS_IMAGE(codes), column, edge + 1, first, DOWN,
+                                CLASS_BIT(kGround), behind)
+                     : -1;
 }
 
 // Finds the ground seen from the bottom of the picture up to `last_row`, which shows `stixel->x`.
@@ -135,10 +50,9 @@ INLINE void describe_free_run(Stixel* stixel, const View* view, IMAGE(const usho
                               int column, int last_row) {
     const int bottom = view->projection.height - 1;
     const int top = max(last_row, 0);
-    stixel->near_row = find_row(PASS_IMAGE(codes), column, bottom, top, UP, CLASS_BIT(kGround));
+    stixel->near_row = find_ground(PASS_IMAGE(codes), column, bottom, top, UP);
     if (stixel->near_row >= 0) {
-        stixel->far_row =
-            find_row(PASS_IMAGE(codes), column, top, stixel->near_row, DOWN, CLASS_BIT(kGround));
+        stixel->far_row = find_ground(PASS_IMAGE(codes), column, top, stixel->near_row, DOWN);
         stixel->free_range = min(ground_range(view, column, stixel->far_row, FAR_EDGE), stixel->x);
         stixel->near_range =
             min(ground_range(view, column, stixel->near_row, NEAR_EDGE), stixel->free_range);
@@ -176,8 +90,7 @@ INLINE Stixel describe_column(const View* view, IMAGE(const ushort, codes),
         if (row >= 0) {
             const int bottom = view->projection.height - 1;
             stixel.far_row = row;
-            stixel.near_row =
-                find_row(PASS_IMAGE(codes), column, bottom, row, UP, CLASS_BIT(kGround));
+            stixel.near_row = find_ground(PASS_IMAGE(codes), column, bottom, row, UP);
         }
         stixel.foot_row = clamp(stixel.foot_row, 0, view->projection.height - 1);
         stixel.top_row = clamp(stixel.top_row, 0, stixel.foot_row);
@@ -185,24 +98,8 @@ INLINE Stixel describe_column(const View* view, IMAGE(const ushort, codes),
     return stixel;
 }
 
-// One work-item for each column of `summary`, which is padded to whole lanes.
-GROUP_KERNEL void describe_columns(VIEW_PARAMETERS, IMAGE(const ushort, codes),
-                                   struct GridSettings grid, global const int* stops,
-                                   global Stixel* stixels, IMAGE(int, summary)) {
-    const int column = get_global_id(0);
-    if (column / kLanes > (projection.width - 1) / kLanes) {
-        return;
-    }
-    Stixel stixel = {kEndsUnknown, -1, -1, -1, -1, 0, 0, 0, 0, 0};
-    int cell = grid.cells;
-    if (column < projection.width) {
-        if (has_frame(ground)) {
-            const View view = LOAD_VIEW();
-            cell = stops[column];
-            stixel = describe_column(&view, PASS_IMAGE(codes), grid, column, &cell);
-        }
-        stixels[column] = stixel;
-    }
+INLINE void write_summary(Stixel stixel, int cell, struct GridSettings grid, int column,
+                          IMAGE(int, summary)) {
     // A cell is free if its middle is.
     const float cells_per_metre = exact_divide(1, grid.cell_size);
     ROW(summary, kNearRow)[column] = stixel.near_row;
@@ -211,4 +108,27 @@ GROUP_KERNEL void describe_columns(VIEW_PARAMETERS, IMAGE(const ushort, codes),
     ROW(summary, kLastFreeCell)
     [column] = min((int)(stixel.free_range * cells_per_metre + 0.5f), cell) - 1;
     ROW(summary, kStopCell)[column] = cell;
+}
+
+// One team for each column of `summary`, which is padded to whole blocks.
+GROUP_KERNEL void describe_columns(VIEW_PARAMETERS, IMAGE(const ushort, codes),
+                                   struct GridSettings grid, global const int* stops,
+                                   global Stixel* stixels, IMAGE(int, summary)) {
+    const int column = get_global_id(0) / TEAM_SIZE;
+    if (column / kLanes > (projection.width - 1) / kLanes) {
+        return;
+    }
+    const View view = LOAD_VIEW();
+    Stixel stixel = {kEndsUnknown, -1, -1, -1, -1, 0, 0, 0, 0, 0};
+    int cell = grid.cells;
+    if (column < projection.width && view.has_frame) {
+        cell = stops[column];
+        stixel = describe_column(&view, PASS_IMAGE(codes), grid, column, &cell);
+    }
+    if (team_member() == 0) {
+        write_summary(stixel, cell, grid, column, PASS_IMAGE(summary));
+        if (column < projection.width) {
+            stixels[column] = stixel;
+        }
+    }
 }

@@ -10,9 +10,11 @@
         global const float2 *lens_shifts
 #define LOAD_VIEW() load_view(ground, projection, rays, lens_shifts)
 
+// Without a ground frame it is that of a level camera, so that the arithmetic stays finite.
 typedef struct {
+    bool has_frame;
     float3 forward, left, down;
-    float height;
+    float height, per_height;
     struct Projection projection;
     global const float2* rays;
     global const float2* lens_shifts;
@@ -24,13 +26,22 @@ typedef struct {
 #define LENS_ROUNDS 3
 
 INLINE View load_view(VIEW_PARAMETERS) {
-    const View view = {vload3(0, ground->forward),
-                       vload3(0, ground->left),
-                       -vload3(0, ground->up),
-                       ground->camera.height,
-                       projection,
-                       rays,
-                       lens_shifts};
+    View view = {has_frame(ground),
+                 (float3)(0, 0, 1),
+                 (float3)(-1, 0, 0),
+                 (float3)(0, 1, 0),
+                 1,
+                 1,
+                 projection,
+                 rays,
+                 lens_shifts};
+    if (view.has_frame) {
+        view.forward = vload3(0, ground->forward);
+        view.left = vload3(0, ground->left);
+        view.down = -vload3(0, ground->up);
+        view.height = ground->camera.height;
+        view.per_height = exact_divide(1, view.height);
+    }
     return view;
 }
 
@@ -38,8 +49,14 @@ INLINE View load_view(VIEW_PARAMETERS) {
 #define ALONG(axis, x, y) ((axis).s0 * (x) + (axis).s1 * (y) + (axis).s2)
 
 // The nearest index, or -1 or `size` beyond the ends.
+#define NEAREST_INDEX(to_int, coordinate, size)                                                    \
+    (to_int(((coordinate) > -1.0f ? ((coordinate) < (float)(size) ? (coordinate) : (float)(size))  \
+                                  : -1.0f) +                                                       \
+            1.5f) -                                                                                \
+     1)
+
 INLINE int nearest_index(float coordinate, int size) {
-    return (int)(min(max(coordinate, -1.0f), (float)size) + 1.5f) - 1;
+    return NEAREST_INDEX(convert_int, coordinate, size);
 }
 
 INLINE float2 ray_of_pixel(const View* view, int column, int row) {

@@ -31,41 +31,68 @@ void estimate_ground(Queue& queue, const DepthSource& source, const GroundSettin
     program.launch("fit_ground", groups(1), samples, hypotheses, settings, ground);
 }
 
-/// Everything after the ground, for a picture that is not empty.
-void find_free_space(Queue& queue, const DepthSource& source, const Lens& lens,
-                     const GridSettings& grid, BoundaryMethod method, const FreeSpace& result) {
-    const Size size = result.mask.size();
-    const int blocks = ceil_div(size.width, kLanes);
-    const bool on_cpu = shape(queue) == Shape::Cpu;
-    const auto launch_with_view = [&](const Program& program, std::string_view kernel,
-                                      const Range& range, const auto&... arguments) {
-        program.launch(kernel, range, result.ground, lens.projection, source.rays, lens.shifts,
+/// The stages after the ground, for a picture that is not empty.
+class Stages {
+public:
+    Stages(Queue& queue, const DepthSource& source, const Lens& lens, const GridSettings& grid,
+           const FreeSpace& result)
+        : queue_(queue), source_(source), lens_(lens), grid_(grid), result_(result),
+          on_cpu_(shape(queue) == Shape::Cpu), size_(result.mask.size()),
+          codes_(queue.image<std::uint16_t>({round_up(size_.width, kLanes), size_.height})),
+          summary_(queue.image<std::int32_t>({codes_.width(), kSummaryRows})) {}
+
+    void classify_pixels() const {
+        const Program program(queue_,
+                              on_cpu_ ? "freespace/classify_cpu.cl" : "freespace/classify_gpu.cl");
+        const Range range =
+            on_cpu_ ? tasks(ceil_div(size_.width, kTileWidth), ceil_div(size_.height, kTileHeight))
+                    : items(codes_.width() / kLanes, size_.height);
+        queue_.fill(result_.evidence, Evidence{});
+        launch(program, "classify_pixels", range, source_.pixels, source_.rays, source_.format,
+               grid_, result_.mask, codes_, result_.evidence);
+    }
+
+    void describe_columns(const Buffer<std::int32_t>& stops) const {
+        // A column is one long serial walk, so small groups spread them over the whole device.
+        constexpr int kWarp = 32;
+        const Program program(queue_, "freespace/stixels.cl", {}, kWarp);
+        const bool has_teams = tuning(queue_).warp_instructions && program.group_size() == kWarp;
+        const int columns_per_group = has_teams ? 1 : program.group_size();
+        launch(program, "describe_columns", groups(ceil_div(summary_.width(), columns_per_group)),
+               codes_, grid_, stops, result_.stixels, summary_);
+    }
+
+    void draw_grids() const {
+        const Program program(queue_,
+                              on_cpu_ ? "freespace/grids_cpu.cl" : "freespace/grids_gpu.cl");
+        const auto rows_of = [&](int width, int rows) {
+            return on_cpu_ ? tasks(1, rows) : items(width, rows);
+        };
+        launch(program, "draw_columns", rows_of(size_.width, std::max(size_.height, grid_.cells)),
+               codes_, grid_, summary_, result_.evidence, result_.free, result_.polar);
+        launch(program, "draw_map", rows_of(result_.map.height(), grid_.cells), grid_,
+               result_.polar, result_.map.height(), result_.map);
+    }
+
+private:
+    /// For kernels that begin with VIEW_PARAMETERS.
+    template <class... Arguments>
+    void launch(const Program& program, std::string_view kernel, const Range& range,
+                const Arguments&... arguments) const {
+        program.launch(kernel, range, result_.ground, lens_.projection, source_.rays, lens_.shifts,
                        arguments...);
-    };
+    }
 
-    const auto codes = queue.image<std::uint16_t>({blocks * kLanes, size.height});
-    queue.fill(result.evidence, Evidence{});
-    launch_with_view(Program(queue, "freespace/classify.cl"), "classify_pixels",
-                     items(blocks, size.height), source.pixels, source.rays, source.format, grid,
-                     result.mask, codes, result.evidence);
-
-    const Buffer<std::int32_t> stops = find_stops(queue, result.evidence, grid, method);
-
-    // A column is one long serial walk, so small groups spread them over the whole device.
-    const Program stixels(queue, "freespace/stixels.cl", {{"BATCH", on_cpu ? 1 : 16}}, 32);
-    const auto summary = queue.image<std::int32_t>({codes.width(), kSummaryRows});
-    launch_with_view(stixels, "describe_columns",
-                     groups(ceil_div(summary.width(), stixels.group_size())), codes, grid, stops,
-                     result.stixels, summary);
-
-    const int map_run = on_cpu ? 64 : 1;
-    const Program grids(queue, "freespace/grids.cl",
-                        {{"BATCH", on_cpu ? 1 : 4}, {"MAP_RUN", map_run}});
-    launch_with_view(grids, "draw_columns", items(blocks, std::max(size.height, grid.cells)), codes,
-                     grid, summary, result.evidence, result.free, result.polar);
-    launch_with_view(grids, "draw_map", items(ceil_div(result.map.height(), map_run), grid.cells),
-                     grid, result.polar, result.map.height(), result.map);
-}
+    Queue& queue_;
+    const DepthSource& source_;
+    const Lens& lens_;
+    const GridSettings& grid_;
+    const FreeSpace& result_;
+    bool on_cpu_;
+    Size size_;
+    Image<std::uint16_t> codes_;
+    Image<std::int32_t> summary_;
+};
 
 std::string rounded(float value, double steps) {
     return to_text(std::round(value * steps) / steps + 0.0); // adding zero turns -0 into 0
@@ -101,9 +128,12 @@ FreeSpace free_space(Queue& queue, const DepthView& depth, const Intrinsics& cam
                     result.ground);
     if (size.empty()) {
         queue.fill(result.map, kUnknown);
-    } else {
-        find_free_space(queue, source, lens, grid, options.method, result);
+        return result;
     }
+    const Stages stages(queue, source, lens, grid, result);
+    stages.classify_pixels();
+    stages.describe_columns(find_stops(queue, result.evidence, grid, options.method));
+    stages.draw_grids();
     return result;
 }
 
