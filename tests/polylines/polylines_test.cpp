@@ -127,7 +127,7 @@ TEST_CASE("a spiral that fills a 4K picture is one polyline") {
     CHECK(found.worst_deviation() <= 1 + kRounding);
 }
 
-TEST_CASE("tiny and empty pictures work", "[small]") {
+TEST_CASE("tiny and empty pictures work") {
     HostImage<Rgb8> stroke({21, 7}, kPaper);
     paint_polygon(stroke, box(4.5F, 2.5F, 15.5F, 3.5F), kInk);
     CHECK(!polylines_of(stroke).paths.empty());

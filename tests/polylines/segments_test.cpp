@@ -65,7 +65,7 @@ TEST_CASE("an edge is one segment across an occlusion and a change of background
     CHECK(length(segments_of(picture, {10, 3}).at(0)) < 200);
 }
 
-TEST_CASE("strokes are joined only if they are in line and near enough", "[small]") {
+TEST_CASE("strokes are joined only if they are in line and near enough") {
     const Float4 first{0, 10, 50, 10};
     const auto count_with = [&](Float4 second) { return segments_of({first, second}, {}).size(); };
     CHECK(count_with({59, 10, 110, 10}) == 1);
