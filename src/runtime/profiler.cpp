@@ -18,6 +18,7 @@ cl::Event* Profiler::event_for(std::string_view stage) {
 }
 
 void Profiler::record(std::string_view stage, const cl::Event& event) {
+    const std::lock_guard lock(recording_);
     if (cl::Event* slot = event_for(stage); slot != nullptr) {
         *slot = event;
     }

@@ -5,6 +5,7 @@
 #include <ocellus/queue.hpp>
 
 #include <deque>
+#include <mutex>
 
 namespace ocellus::detail {
 
@@ -15,7 +16,7 @@ public:
 
     /// Where the next command stores its event; null when profiling is off.
     cl::Event* event_for(std::string_view stage);
-    /// For a command whose event the caller needs too.
+    /// For a command whose event the caller needs too. A transfer's threads may call it at once.
     void record(std::string_view stage, const cl::Event& event);
 
     /// Waits for the recorded commands, and starts afresh.
@@ -25,6 +26,7 @@ private:
     void add_up();
 
     bool enabled_;
+    std::mutex recording_;
     std::deque<std::pair<std::string, cl::Event>> pending_;
     std::vector<StageTime> stages_;
 };

@@ -45,7 +45,7 @@ struct QueueState {
     Profiler profiler;
     std::unordered_map<std::string, LoadedProgram> programs;
     std::list<std::pair<std::string, std::shared_ptr<void>>> tables; ///< The last used first.
-    std::array<StagingSlot, 4> staging;
+    std::array<StagingSlot, 6> staging;
     std::size_t next_staging = 0;
     bool poisons_memory = false;
 };

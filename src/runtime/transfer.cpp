@@ -4,8 +4,9 @@
 #include "runtime/queue_state.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cstring>
-#include <deque>
+#include <future>
 
 namespace ocellus {
 namespace {
@@ -126,62 +127,76 @@ std::shared_ptr<void> allocate_pinned(QueueState& state, std::size_t bytes) {
     return map_range(state, buffer, 0, bytes, CL_MAP_READ | CL_MAP_WRITE);
 }
 
-/// The least recently used staging slot, once its last transfer is done.
-StagingSlot& free_slot(QueueState& state) {
-    StagingSlot& slot = state.staging[state.next_staging++ % state.staging.size()];
-    if (!slot.memory) {
-        slot.memory = allocate_pinned(state, kStagingBytes);
-    } else if (slot.last_use() != nullptr) {
-        state.check(slot.last_use.wait(), "a transfer");
-    }
-    return slot;
-}
+/// A part of a transfer that fits a staging slot.
+struct Piece {
+    DeviceRows device;
+    std::size_t host_offset;
+};
 
-/// Calls `visit(piece, host_offset)` for parts of `view` that each fit a staging slot.
-template <class Visit>
-void for_each_piece(const DeviceRows& view, std::size_t host_stride, const Visit& visit) {
+std::vector<Piece> cut_into_pieces(const DeviceRows& view, std::size_t host_stride) {
+    std::vector<Piece> pieces;
     const std::size_t row_step = std::max<std::size_t>(kStagingBytes / view.row_bytes, 1);
     for (std::size_t row = 0; row < view.rows; row += row_step) {
         for (std::size_t byte = 0; byte < view.row_bytes; byte += kStagingBytes) {
-            visit(DeviceRows{view.memory, view.offset + row * view.pitch + byte, view.pitch,
-                             std::min(kStagingBytes, view.row_bytes - byte),
-                             std::min(row_step, view.rows - row)},
-                  row * host_stride + byte);
+            pieces.push_back({{view.memory, view.offset + row * view.pitch + byte, view.pitch,
+                               std::min(kStagingBytes, view.row_bytes - byte),
+                               std::min(row_step, view.rows - row)},
+                              row * host_stride + byte});
         }
+    }
+    return pieces;
+}
+
+/// Calls `move(piece, slot)` for each piece, once the slot's last transfer is done. One core copies
+/// at a fraction of the bus's speed, so each slot of a large transfer has its own thread.
+template <class Move>
+void through_staging(QueueState& state, const std::vector<Piece>& pieces, const Move& move) {
+    constexpr std::size_t kPiecesWorthAThread = 2;
+    std::atomic<std::size_t> next = 0;
+    const auto serve = [&](StagingSlot* slot) {
+        for (std::size_t i = next++; i < pieces.size(); i = next++) {
+            if (slot->last_use() != nullptr) {
+                state.check(slot->last_use.wait(), "a transfer");
+            }
+            move(pieces[i], *slot);
+        }
+    };
+    const auto take_slot = [&] {
+        StagingSlot& slot = state.staging[state.next_staging++ % state.staging.size()];
+        if (!slot.memory) {
+            slot.memory = allocate_pinned(state, kStagingBytes);
+        }
+        return &slot;
+    };
+    const std::size_t threads = std::min(pieces.size() / kPiecesWorthAThread, state.staging.size());
+    std::vector<std::future<void>> helpers;
+    while (helpers.size() + 1 < threads) {
+        // Deferred, and so on this thread, where no more can be started.
+        helpers.push_back(
+            std::async(std::launch::async | std::launch::deferred, serve, take_slot()));
+    }
+    serve(take_slot());
+    for (auto& helper : helpers) {
+        helper.get();
     }
 }
 
 void write_staged(QueueState& state, const HostRows<const void>& from, const DeviceRows& to) {
-    for_each_piece(to, from.stride, [&](const DeviceRows& piece, std::size_t host_offset) {
-        StagingSlot& slot = free_slot(state);
-        copy_rows(static_cast<const char*>(from.data) + host_offset, from.stride, slot.memory.get(),
-                  piece.row_bytes, piece);
-        slot.last_use = enqueue_write(state, slot.memory.get(), piece);
-    });
+    through_staging(
+        state, cut_into_pieces(to, from.stride), [&](const Piece& piece, StagingSlot& slot) {
+            copy_rows(static_cast<const char*>(from.data) + piece.host_offset, from.stride,
+                      slot.memory.get(), piece.device.row_bytes, piece.device);
+            slot.last_use = enqueue_write(state, slot.memory.get(), piece.device);
+        });
 }
 
 void read_staged(QueueState& state, const DeviceRows& from, const HostRows<void>& to) {
-    struct Arriving {
-        StagingSlot* slot;
-        DeviceRows piece;
-        std::size_t host_offset;
-    };
-    std::deque<Arriving> arriving;
-    const auto collect_until = [&](std::size_t left) {
-        for (; arriving.size() > left; arriving.pop_front()) {
-            const auto& [slot, piece, host_offset] = arriving.front();
-            state.check(slot->last_use.wait(), "a download");
-            copy_rows(slot->memory.get(), piece.row_bytes,
-                      static_cast<char*>(to.data) + host_offset, to.stride, piece);
-        }
-    };
-    for_each_piece(from, to.stride, [&](const DeviceRows& piece, std::size_t host_offset) {
-        collect_until(state.staging.size() - 1);
-        StagingSlot& slot = free_slot(state);
-        slot.last_use = enqueue_read(state, piece, slot.memory.get());
-        arriving.push_back({&slot, piece, host_offset});
-    });
-    collect_until(0);
+    through_staging(
+        state, cut_into_pieces(from, to.stride), [&](const Piece& piece, StagingSlot& slot) {
+            state.check(enqueue_read(state, piece.device, slot.memory.get()).wait(), "a download");
+            copy_rows(slot.memory.get(), piece.device.row_bytes,
+                      static_cast<char*>(to.data) + piece.host_offset, to.stride, piece.device);
+        });
 }
 
 } // namespace

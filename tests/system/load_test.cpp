@@ -44,7 +44,7 @@ void check_memory_stays_flat(std::uint32_t frames, long allowance_kibibytes) {
     MemoryUse warm;
     long warm_kibibytes = 0;
     for (std::uint32_t frame = 0; frame < frames; ++frame) {
-        if (frame == frames / 4) {
+        if (frame == frames / 2) {
             warm = queue.memory_use();
             warm_kibibytes = resident_kibibytes();
         }
@@ -115,8 +115,8 @@ TEST_CASE("every family reports a lack of memory, and then works on the same que
     }
 }
 
-TEST_CASE("200 frames of changing sizes leave memory flat") {
-    check_memory_stays_flat(200, 65536);
+TEST_CASE("400 frames of changing sizes leave memory flat") {
+    check_memory_stays_flat(400, 65536);
 }
 
 TEST_CASE("10,000 frames of changing sizes leave memory flat", "[.long]") {
