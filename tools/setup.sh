@@ -7,6 +7,7 @@
 #   tests    Catch2, pytest and the tests' oracles
 #   peers    the libraries that ocellus-bench times beside ours
 #   checks   the linters, Oclgrind, clang, and what builds the Python package
+#   rusticl  Mesa's OpenCL
 set -euo pipefail
 
 packages=(build-essential cmake ninja-build pkg-config
@@ -20,6 +21,7 @@ for group in "$@"; do
     peers) packages+=(libopencv-calib3d-dev libopencv-contrib-dev libnanoflann-dev) ;;
     checks) packages+=(git clang clang-format clang-tidy libclang-rt-dev llvm-dev oclgrind file
         python3-dev python3-venv) ;;
+    rusticl) packages+=(mesa-opencl-icd) ;;
     *) echo "tools/setup.sh: no group named $group" >&2 && exit 2 ;;
     esac
 done
