@@ -162,17 +162,27 @@ INLINE bool fit_quadric(global const long* sums, float3* coefficients) {
     return true;
 }
 
-// The RMS angle, in radians, between the quadric's tangent planes and their mean; or infinity.
-// At (s, t) the tangent's equation is that of the patch plus s * along_s + t * along_t.
+// The RMS angle, in radians, by which a plane turns when s * along_s + t * along_t is added to its
+// equation.
+INLINE float turn(float3 plane, float3 along_s, float3 along_t) {
+    const float3 by_s = exact_cross(along_s, plane), by_t = exact_cross(along_t, plane);
+    return exact_divide(exact_sqrt(exact_dot3(by_s, by_s) + exact_dot3(by_t, by_t)),
+                        exact_dot3(plane, plane));
+}
+
+// How far the quadric's tangent planes turn about their mean; infinite if there is no quadric.
 INLINE float bend(global const long* sums, Whitening axes, Patch patch) {
     float3 quadric;
     if (patch.error < 0 || !fit_quadric(sums, &quadric)) {
         return INFINITY;
     }
-    const float3 along_s = 2 * quadric.x * axes.s + quadric.y * axes.t;
-    const float3 along_t = quadric.y * axes.s + 2 * quadric.z * axes.t;
-    const float3 plane = equation(patch);
-    const float3 turn_s = exact_cross(along_s, plane), turn_t = exact_cross(along_t, plane);
-    return exact_divide(exact_sqrt(exact_dot3(turn_s, turn_s) + exact_dot3(turn_t, turn_t)),
-                        exact_dot3(plane, plane));
+    return turn(equation(patch), 2 * quadric.x * axes.s + quadric.y * axes.t,
+                quadric.y * axes.s + 2 * quadric.z * axes.t);
+}
+
+// About the standard error of `bend`. A sliver of a pole is too narrow to show that it is curved.
+INLINE float bend_error(Whitening axes, Patch patch) {
+    const float of_coefficient =
+        exact_sqrt(exact_divide(fmax(patch.error, 0.0f), max(patch.count, 1)));
+    return 2 * of_coefficient * turn(equation(patch), axes.s, axes.t);
 }

@@ -4,10 +4,10 @@
 // The tolerance grows over the first rounds, which lets the surest merges come first.
 #define WARM_UP_ROUNDS 6
 #define LEAST_POINTS 8
-// A region that runs on smoothly along more than a quarter of its border is likely a facet of
-// something curved, and may bend an eighth as much as others.
+// A region runs on smoothly into others if it does so along more than a quarter of its border.
 #define SMOOTH_BORDER_WEIGHT 3
-#define FACET_BEND 0.125f
+// A plane must be flat by this many standard errors.
+#define BEND_ERRORS 2
 // A region that loses more of its pixels to other planes only straddled an edge between them.
 #define LEAST_KEPT_SHARE 0.7f
 
@@ -105,7 +105,7 @@ INLINE int number_regions(Regions regions, int least_pixels, global Patch* plane
     return found;
 }
 
-// Leaves a plane's `smoothness` above 0 if it is likely a facet.
+// Leaves a plane's `smoothness` above 0 if it runs on smoothly into others.
 INLINE void rate_borders(Graph graph, global const Patch* own, global const int* roots,
                          global const int* plane_of, PlaneSettings settings,
                          global int* smoothness) {
@@ -195,6 +195,19 @@ GROUP_KERNEL void merge_superpixels(int count, global const uint* offsets,
     }
 }
 
+// `patch` is the region refitted to `sums`, whose quadratic terms come from `before`. A region that
+// runs on smoothly into others is a facet of something curved if it bends by more than its angular
+// width: about when its radius of curvature is less than its range. A sensor warps a wall far less.
+INLINE bool is_plane(global const long* sums, Patch before, Patch patch, bool runs_on,
+                     PlaneSettings settings) {
+    const Whitening axes = whitening(before);
+    const float angle = bend(sums, axes, patch);
+    const bool is_facet = runs_on && squared(angle) * (patch.xx + patch.yy) >
+                                         patch.xx * patch.yy - patch.xy * patch.xy;
+    return patch.count >= LEAST_KEPT_SHARE * before.count && !is_facet &&
+           angle + BEND_ERRORS * bend_error(axes, patch) <= settings.max_bend;
+}
+
 // Refits each region to its pixels' sums, drops the curved ones, and merges those that lie in one
 // plane, whether they touch or not. Clears `pixel_counts`.
 GROUP_KERNEL void merge_coplanar(int superpixels, global const uint* offsets,
@@ -209,10 +222,9 @@ GROUP_KERNEL void merge_coplanar(int superpixels, global const uint* offsets,
     FOR_EACH(i, count) {
         const Patch before = planes[i];
         planes[i] = fit_patch(sums + i * QUADRIC_SUMS);
-        const float turn = bend(sums + i * QUADRIC_SUMS, whitening(before), planes[i]);
-        const bool kept = planes[i].count >= LEAST_KEPT_SHARE * before.count &&
-                          turn <= settings.max_bend * (smoothness[i] > 0 ? FACET_BEND : 1);
-        roots[i] = kept ? i : NO_PLANE;
+        roots[i] = is_plane(sums + i * QUADRIC_SUMS, before, planes[i], smoothness[i] > 0, settings)
+                       ? i
+                       : NO_PLANE;
         picks[i] = NO_PICK;
         pixel_counts[i] = 0;
     }

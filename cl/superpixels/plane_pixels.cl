@@ -79,12 +79,22 @@ INLINE Candidates load_candidates(int4 nearby, global const Patch* planes, Plane
     return candidates;
 }
 
+INLINE float4 w_on_candidates(Candidates planes, float2 ray) {
+    return fma(planes.a, (float4)(ray.x), fma(planes.b, (float4)(ray.y), planes.c));
+}
+
+// Where another plane crosses the superpixel's own, noise decides between them. That would bias a
+// fit.
+INLINE bool is_near_crease(Candidates planes, float2 ray) {
+    const float4 on_plane = w_on_candidates(planes, ray);
+    return any(2 * fabs(on_plane.yzw - on_plane.x) < planes.limit.yzw);
+}
+
 // -1 in the lane of the plane that the pixel lies on, if any, and 0 in the others. The measured
 // depth must be within the limit. The filtered one, which is steadier, decides between planes, and
 // must be within half the limit of any but the superpixel's own.
 INLINE int4 choose_plane(Candidates planes, float2 ray, float w, float filtered_depth) {
-    const float4 on_plane =
-        fma(planes.a, (float4)(ray.x), fma(planes.b, (float4)(ray.y), planes.c));
+    const float4 on_plane = w_on_candidates(planes, ray);
     const float4 miss = fabs(on_plane - reciprocal_or_zero(filtered_depth)) * (float4)(1, 2, 2, 2);
     const int4 fits =
         fabs(on_plane - w) <= planes.limit && miss <= planes.limit && on_plane > LEAST_DEPTH;
@@ -109,7 +119,8 @@ GROUP_KERNEL void sum_planes(global const Superpixel* superpixels, IMAGE(const i
         FOR_EACH_MEMBER(x, y, region, labels, label) {
             const float2 ray = ray_at(DEPTH_ARGS(map), x, y);
             const float w = inverse_depth_at(DEPTH_ARGS(map), x, y);
-            if (is_in_range(ray, w) && choose_plane(candidates, ray, w, ROW(filtered, y)[x]).x) {
+            if (is_in_range(ray, w) && !is_near_crease(candidates, ray) &&
+                choose_plane(candidates, ray, w, ROW(filtered, y)[x]).x) {
                 int terms[QUADRIC_TERMS];
                 set_plane_terms(ray, w, terms);
                 set_quadratic_terms(axes, ray, terms);

@@ -153,7 +153,9 @@ def test_real_tables_come_out_as_one_plane(ocellus, data, tmp_path):
     rgbd = data / "rgbd"
     companions = ["--depth", rgbd / "depth", "--camera", rgbd / "camera"]
     ocellus("planes", rgbd / "color", *companions, "-o", tmp_path)
-    assert len(list(tmp_path.glob("*.planes.csv"))) == 8
+    largest = [read_planes(file)[0, 5] for file in tmp_path.glob("*.planes.csv")]
+    assert len(largest) == 8
+    assert min(largest) > 0.1 * 640 * 480
     truths = sorted((rgbd / "labels").glob("osd_*.png"))
     assert len(truths) == 5
     for file in truths:

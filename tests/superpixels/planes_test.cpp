@@ -132,6 +132,33 @@ TEST_CASE("parallel planes a small step apart stay apart") {
     check_large_planes(truth, found, 2);
 }
 
+TEST_CASE("a wall that the sensor warps by several deviations is still one plane") {
+    const Intrinsics camera = room_viewpoint().camera;
+    HostImage<float> depth({640, 480});
+    for_each_pixel(depth.size(), [&](int x, int y) {
+        const double warp = 0.006 * std::cos(x / 70.0) * std::cos(y / 110.0);
+        depth(x, y) = static_cast<float>(1 / (0.5 + 2e-4 * x + warp));
+    });
+    const HostImage<Rgb8> color(depth.size(), {200, 200, 200});
+    const HostPlanes found = find(color, add_noise(depth, kinect_noise(), 8), camera);
+    REQUIRE(found.planes.size() == 1);
+    CHECK(found.planes[0].pixels > 0.97 * 640 * 480);
+}
+
+TEST_CASE("the planes are the same at any resolution, in bounded memory") {
+    const Viewpoint viewpoint = room_viewpoint(GENERATE(Size{320, 240}, Size{1280, 720}));
+    const Rendering truth = render(room_scene(), viewpoint);
+    const auto color = queue().upload(truth.color);
+    const auto depth = queue().upload(add_noise(truth.depth, kinect_noise(), 9));
+    const Superpixels parts = superpixels(queue(), color, depth, viewpoint.camera);
+    const std::size_t before = queue().memory_use().in_use;
+    queue().reset_peak_memory();
+    const Planes found = planes_from_superpixels(queue(), parts, color, depth, viewpoint.camera);
+    CHECK(queue().memory_use().peak - before <=
+          20 * viewpoint.size.area() + 600 * parts.regions.size());
+    check_large_planes(truth, {queue(), found}, 4);
+}
+
 TEST_CASE("stereo disparity with holes and outliers gives the road and the house fronts") {
     const Viewpoint viewpoint = street_viewpoint();
     const StereoCamera stereo = {viewpoint.camera, kStreetBaseline};
