@@ -59,7 +59,8 @@ cv::Mat from_array(const fs::path& file, const io::Array& array) {
 cv::Mat decode_with_opencv(const fs::path& file, const std::string& bytes) {
     cv::Mat pixels;
     try {
-        pixels = cv::imdecode({bytes.data(), static_cast<int>(bytes.size())}, cv::IMREAD_UNCHANGED);
+        const auto* data = reinterpret_cast<const unsigned char*>(bytes.data());
+        pixels = cv::imdecode({data, static_cast<int>(bytes.size())}, cv::IMREAD_UNCHANGED);
     } catch (const cv::Exception& error) {
         if (error.code == cv::Error::StsNoMem) {
             throw;
