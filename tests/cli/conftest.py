@@ -1,6 +1,7 @@
 """Fixtures for the tests of the command line. OCELLUS_CLI names the program under test."""
 
 import os
+import runpy
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -58,3 +59,9 @@ def data():
     if not os.environ.get("OCELLUS_DATA"):
         pytest.skip("OCELLUS_DATA is not set")
     return Path(os.environ["OCELLUS_DATA"])
+
+
+@pytest.fixture(scope="session")
+def score():
+    """`score(kind, data, out)` of tools/score.py: the quality figures of a folder of outputs."""
+    return runpy.run_path(str(REPOSITORY / "tools/score.py"))["score"]
