@@ -6,6 +6,7 @@ project(ocellus
 
 option(OCELLUS_BUILD_TOOLS "Build ocellus and ocellus-bench" ${PROJECT_IS_TOP_LEVEL})
 option(OCELLUS_BUILD_TESTS "Build the tests and the examples" ${PROJECT_IS_TOP_LEVEL})
+option(OCELLUS_BUILD_PYTHON "Build the Python module; pip turns this on" OFF)
 option(OCELLUS_INSTALL "Add the install and package rules" ${PROJECT_IS_TOP_LEVEL})
 option(OCELLUS_WITH_OPENCV "Use OpenCV where it is found" ON)
 option(OCELLUS_WERROR "Treat warnings as errors" OFF)
@@ -26,6 +27,9 @@ include(cmake/EmbedKernels.cmake)
 include(third_party/Dependencies.cmake)
 
 add_subdirectory(src)
+if(OCELLUS_BUILD_PYTHON)
+  add_subdirectory(src/python)
+endif()
 if(OCELLUS_BUILD_TOOLS OR OCELLUS_BUILD_TESTS)
   add_subdirectory(tests/support)
   add_subdirectory(tools/self_test)

@@ -1,0 +1,13 @@
+# The native half of the Python package. `pip install .` builds it; see pyproject.toml.
+
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
+  OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_package(nanobind CONFIG REQUIRED)
+
+ocellus_sources(sources ${CMAKE_CURRENT_SOURCE_DIR})
+nanobind_add_module(ocellus_python NB_SUPPRESS_WARNINGS ${sources})
+ocellus_compile_options(ocellus_python)
+set_target_properties(ocellus_python PROPERTIES OUTPUT_NAME _core)
+target_link_libraries(ocellus_python PRIVATE ocellus::io)
+install(TARGETS ocellus_python LIBRARY DESTINATION ocellus COMPONENT python)

@@ -1,0 +1,124 @@
+#include "depth.hpp"
+#include "freespace.hpp"
+#include "keywords.hpp"
+
+#include <ocellus/io/array.hpp>
+#include <ocellus/io/calibration.hpp>
+#include <ocellus/io/cloud.hpp>
+#include <ocellus/io/poses.hpp>
+#include <ocellus/io/ros_map.hpp>
+
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/filesystem.h>
+
+#include <cstring>
+
+namespace ocellus::python {
+namespace {
+
+using FilePath = std::filesystem::path;
+using Grid = nb::ndarray<const std::uint8_t, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
+
+template <class Work> auto without_gil(const Work& work) {
+    const nb::gil_scoped_release unlocked;
+    return work();
+}
+
+template <class T> nb::bytearray to_bytes(const std::vector<T>& values) {
+    return nb::bytearray(values.data(), values.size() * sizeof(T));
+}
+
+template <class T> void from_bytes(const nb::bytes& bytes, std::vector<T>& values) {
+    values.resize(bytes.size() / sizeof(T));
+    if (!values.empty()) {
+        std::memcpy(values.data(), bytes.c_str(), values.size() * sizeof(T));
+    }
+}
+
+nb::tuple read_cloud(const FilePath& file) {
+    const io::Cloud cloud = without_gil([&] { return io::read_cloud(file); });
+    return nb::make_tuple(to_bytes(cloud.points), to_bytes(cloud.normals), to_bytes(cloud.colors),
+                          to_bytes(cloud.curvature), cloud.width, cloud.viewpoint);
+}
+
+void write_ply(const FilePath& file, const nb::bytes& points, const nb::bytes& normals,
+               const nb::bytes& colors, const nb::bytes& curvature) {
+    io::Cloud cloud;
+    from_bytes(points, cloud.points);
+    from_bytes(normals, cloud.normals);
+    from_bytes(colors, cloud.colors);
+    from_bytes(curvature, cloud.curvature);
+    without_gil([&] { io::write_ply(file, cloud); });
+}
+
+nb::tuple read_netpbm(const FilePath& file) {
+    const io::Array array = without_gil([&] { return io::read_netpbm(file); });
+    return nb::make_tuple(to_bytes(array.bytes), io::element_name(array.element), array.shape);
+}
+
+std::pair<std::vector<PoseFields>, std::vector<double>> read_poses(const FilePath& file,
+                                                                   const nb::dict& keywords) {
+    using io::Axis;
+    std::optional<Axis> up;
+    Keywords(keywords)
+        .choose<std::optional<Axis>>("up", up,
+                                     {{"x", Axis::X},
+                                      {"y", Axis::Y},
+                                      {"z", Axis::Z},
+                                      {"-x", Axis::MinusX},
+                                      {"-y", Axis::MinusY},
+                                      {"-z", Axis::MinusZ}})
+        .finish();
+    const io::Trajectory path = without_gil([&] { return io::read_poses(file, up); });
+    std::vector<PoseFields> poses;
+    for (const Pose& pose : path.poses) {
+        poses.emplace_back(pose.rotation, pose.translation);
+    }
+    return {poses, path.times};
+}
+
+nb::tuple read_ros_map(const FilePath& file) {
+    const io::RosMap map = without_gil([&] { return io::read_ros_map(file); });
+    return nb::make_tuple(nb::bytearray(map.states.data(), map.states.size().area()),
+                          from_extent(map.extent));
+}
+
+void write_ros_map(const FilePath& file, const Grid& states, const ExtentFields& extent) {
+    const Size size{static_cast<int>(states.shape(1)), static_cast<int>(states.shape(0))};
+    without_gil([&] { io::write_ros_map(file, {states.data(), size}, to_extent(extent)); });
+}
+
+io::Calibration read_calibration(const std::vector<FilePath>& files, const nb::dict& keywords) {
+    io::CalibrationOptions options;
+    Keywords(keywords).read("baseline", options.baseline).finish();
+    return without_gil([&] { return io::read_calibration(files, options); });
+}
+
+nb::tuple intrinsics_for(const io::Calibration& calibration, int height, int width) {
+    return from_intrinsics(calibration.intrinsics({width, height}));
+}
+
+nb::tuple stereo_for(const io::Calibration& calibration, int height, int width) {
+    const StereoCamera stereo = calibration.stereo({width, height});
+    return nb::make_tuple(from_intrinsics(stereo.left), stereo.baseline, stereo.disparity_offset);
+}
+
+} // namespace
+
+void bind_files(nb::module_& module) {
+    module.def("read_cloud", read_cloud);
+    module.def("write_ply", write_ply);
+    module.def("read_netpbm", read_netpbm);
+    module.def("read_poses", read_poses);
+    module.def("read_ros_map", read_ros_map);
+    module.def("write_ros_map", write_ros_map);
+    module.def("read_calibration", read_calibration);
+    nb::class_<io::Calibration>(module, "Calibration")
+        .def_ro("depth_scale", &io::Calibration::depth_scale)
+        .def_ro("disparity_scale", &io::Calibration::disparity_scale)
+        .def_ro("unit_note", &io::Calibration::unit_note)
+        .def("intrinsics", intrinsics_for)
+        .def("stereo", stereo_for);
+}
+
+} // namespace ocellus::python

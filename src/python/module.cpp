@@ -1,0 +1,26 @@
+#include "session.hpp"
+
+NB_MODULE(_core, module) {
+    using namespace ocellus;
+    using namespace ocellus::python;
+
+    // Objects that a program keeps in globals are alive at exit, which is no fault.
+    nb::set_leak_warnings(false);
+    module.attr("__version__") = version();
+
+    // Every other exception of the library is a std::runtime_error, and so a RuntimeError.
+    const nb::exception<InvalidArgument> invalid(module, "InvalidArgument", PyExc_ValueError);
+    const nb::exception<FileError> file(
+        module, "FileError",
+        nb::make_tuple(nb::handle(PyExc_OSError), nb::handle(PyExc_ValueError)));
+    const nb::exception<DeviceError> device(module, "DeviceError", PyExc_RuntimeError);
+
+    bind_session(module);
+    bind_depth(module);
+    bind_superpixels(module);
+    bind_freespace(module);
+    bind_polylines(module);
+    bind_octree(module);
+    bind_voronoi(module);
+    bind_files(module);
+}

@@ -1,0 +1,95 @@
+"""Geometry from pictures, depth maps and point clouds, on any OpenCL device.
+
+Calls take NumPy arrays with any strides and return NumPy arrays. Given a DeviceArray (see
+`to_device`), they return DeviceArrays instead. An option that is left out, or is None, has the
+default of the C++ library. Bad input is a ValueError, and a failing device a RuntimeError.
+"""
+
+from . import io
+from ._core import DeviceError, FileError, __version__
+from ._depth import Intrinsics, StereoCamera, depth_to_metres, depth_to_normals, depth_to_points
+from ._device import Context, Device, DeviceArray, current_context, devices, to_device
+from ._freespace import (
+    FREE,
+    OCCUPIED,
+    UNKNOWN,
+    FreeSpace,
+    Ground,
+    MapExtent,
+    OccupancyMap,
+    extent_covering,
+    free_space,
+)
+from ._octree import KDTree, Octree, RadiusNeighbors
+from ._polylines import (
+    Edges,
+    Polylines,
+    Quad,
+    QuadPose,
+    edges,
+    polylines,
+    rectangles,
+    rectify,
+    segments,
+)
+from ._superpixels import (
+    Planes,
+    SuperpixelGraph,
+    Superpixels,
+    filter_depth,
+    planes,
+    slic,
+    superpixels,
+)
+from ._voronoi import Blender, Distances, distance_transform, distance_transform_edt, voronoi_labels
+
+__all__ = [
+    "Blender",
+    "Context",
+    "Device",
+    "DeviceArray",
+    "DeviceError",
+    "Distances",
+    "Edges",
+    "FREE",
+    "FileError",
+    "FreeSpace",
+    "Ground",
+    "Intrinsics",
+    "KDTree",
+    "MapExtent",
+    "OCCUPIED",
+    "OccupancyMap",
+    "Octree",
+    "Planes",
+    "Polylines",
+    "Quad",
+    "QuadPose",
+    "RadiusNeighbors",
+    "StereoCamera",
+    "SuperpixelGraph",
+    "Superpixels",
+    "UNKNOWN",
+    "__version__",
+    "current_context",
+    "depth_to_metres",
+    "depth_to_normals",
+    "depth_to_points",
+    "devices",
+    "distance_transform",
+    "distance_transform_edt",
+    "edges",
+    "extent_covering",
+    "filter_depth",
+    "free_space",
+    "io",
+    "planes",
+    "polylines",
+    "rectangles",
+    "rectify",
+    "segments",
+    "slic",
+    "superpixels",
+    "to_device",
+    "voronoi_labels",
+]

@@ -1,0 +1,92 @@
+"""Cameras, and the points and normals of depth and disparity maps."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple, TypeAlias, cast
+
+import numpy as np
+
+from . import _core
+from ._call import VECTOR3, AnyArray, Array, Call, channel_type, image_of
+
+
+class Intrinsics(NamedTuple):
+    """A camera, in pixels. Its frame has x right, y down and z forward."""
+
+    fx: float
+    fy: float
+    cx: float
+    cy: float
+    #: In OpenCV's order: k1, k2, p1, p2, k3, ...; or k1 to k4 for a fisheye.
+    distortion: Sequence[float] = ()
+    fisheye: bool = False
+
+
+class StereoCamera(NamedTuple):
+    """A rectified pair: z = fx * baseline / (disparity + disparity_offset).
+
+    Given in place of Intrinsics, it says that the map holds disparity.
+    """
+
+    left: Intrinsics
+    baseline: float
+    disparity_offset: float = 0.0
+
+
+Camera: TypeAlias = Intrinsics | StereoCamera
+#: Stored value per metre, or per pixel of disparity. None is 1000 for uint16 depth, 256 for uint16
+#: disparity, else 1.
+Scale: TypeAlias = float | Literal["cityscapes"] | None
+
+
+def send_depth(call: Call, depth: AnyArray, camera: Camera, scale: Scale) -> _core.DepthInput:
+    """The map on the device, with its meaning."""
+    array = image_of(depth, "depth")
+    encoding: dict[str, object] = {"scale": scale}
+    if scale == "cityscapes":
+        encoding.update(scale=256, stored_offset=1)
+    if isinstance(camera, StereoCamera):
+        encoding.update(baseline=camera.baseline, disparity_offset=camera.disparity_offset)
+        camera = camera.left
+    return _core.describe_depth(call.send(array, channel_type(array, "depth")), camera, encoding)
+
+
+def depth_to_metres(depth: Array, camera: Camera, *, scale: Scale = None) -> Array:
+    """z in metres as float32 (H, W), and 0 without a measurement.
+
+    `depth` is a depth map, or with a StereoCamera a disparity map. `scale` is its stored value per
+    metre or per pixel: by default 1000 for uint16 depth, 256 for uint16 disparity, else 1.
+    """
+    call = Call(depth)
+    metres = _core.depth_to_metres(call.session, send_depth(call, depth, camera, scale))
+    return cast(Array, call.result(metres, np.float32))
+
+
+def depth_to_points(depth: Array, camera: Camera, *, scale: Scale = None) -> Array:
+    """The point that each pixel sees, as float32 (H, W, 3) in metres; NaN without a measurement.
+
+    The arguments are those of `depth_to_metres`.
+    """
+    call = Call(depth)
+    points = _core.depth_to_points(call.session, send_depth(call, depth, camera, scale))
+    return cast(Array, call.result(points, VECTOR3))
+
+
+def depth_to_normals(
+    depth: Array,
+    camera: Camera,
+    *,
+    scale: Scale = None,
+    radius: int | None = None,
+    max_step: float | None = None,
+) -> Array:
+    """Unit normals that face the camera, as float32 (H, W, 3); NaN where there is none.
+
+    Each is fitted to a window of `radius` (1 to 7 pixels), but not across a change of depth between
+    neighbours of more than the share `max_step`. The rest is as for `depth_to_metres`.
+    """
+    call = Call(depth)
+    options = {"radius": radius, "max_step": max_step}
+    normals = _core.depth_to_normals(call.session, send_depth(call, depth, camera, scale), options)
+    return cast(Array, call.result(normals, VECTOR3))

@@ -1,0 +1,127 @@
+#include "session.hpp"
+
+#include <nanobind/ndarray.h>
+
+#include <atomic>
+#include <climits>
+
+#ifndef _WIN32
+#include <pthread.h>
+#endif
+
+namespace ocellus::python {
+namespace {
+
+std::atomic<bool> forked_after_start{false};
+
+using HostBytes = nb::ndarray<const std::uint8_t, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+using WritableBytes = nb::ndarray<std::uint8_t, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+
+nb::dict describe(const Device& device) {
+    nb::dict fields;
+    fields["index"] = device.index;
+    fields["name"] = device.name;
+    fields["vendor"] = device.vendor;
+    fields["platform"] = device.platform;
+    fields["type"] = to_string(device.type);
+    fields["memory_bytes"] = device.memory_bytes;
+    return fields;
+}
+
+nb::list list_devices() {
+    enter_opencl();
+    nb::list list;
+    for (const Device& device : devices()) {
+        list.append(describe(device));
+    }
+    return list;
+}
+
+Memory upload(const Session& session, const HostBytes& bytes) {
+    return session.run([&](Queue& queue) { return queue.upload(bytes.data(), bytes.size()); });
+}
+
+void download(const Session& session, const Memory& memory, const WritableBytes& bytes) {
+    const auto source = memory.buffer<std::uint8_t>();
+    if (source.size() != bytes.size()) {
+        throw InvalidArgument("the device array does not have the size of its type and shape");
+    }
+    session.run([&](Queue& queue) { queue.download(source, bytes.data()); });
+}
+
+} // namespace
+
+bool inherited_opencl() {
+    return forked_after_start;
+}
+
+void enter_opencl() {
+#ifndef _WIN32
+    static std::once_flag started;
+    std::call_once(started,
+                   [] { pthread_atfork(nullptr, nullptr, [] { forked_after_start = true; }); });
+#endif
+    if (forked_after_start) {
+        throw DeviceError(
+            "this process was forked after OpenCL had started, and OpenCL does not "
+            "survive a fork; start workers with multiprocessing.get_context('spawn'), "
+            "or fork before the first call to ocellus");
+    }
+}
+
+Session::Session(const std::string& device) {
+    enter_opencl();
+    const nb::gil_scoped_release unlocked;
+    queue_ = share(Queue(Context(device)));
+}
+
+Memory::Memory(const detail::DeviceRows& rows, std::shared_ptr<void> owner, Shape extents)
+    : shape(std::move(extents)), memory_(rows.memory), bytes_(rows.rows * rows.row_bytes),
+      owner_(share(std::move(owner))) {
+    if (bytes_ != 0 && (rows.offset != 0 || (rows.rows > 1 && rows.pitch != rows.row_bytes))) {
+        throw Error("a result on the device is not packed");
+    }
+}
+
+Memory::Shape Memory::shape_of(Size size) {
+    return {static_cast<std::size_t>(size.height), static_cast<std::size_t>(size.width)};
+}
+
+Size Memory::size() const {
+    if (shape.size() < 2 || shape[0] > INT_MAX || shape[1] > INT_MAX) {
+        throw InvalidArgument("an image has two axes, and fewer than 2^31 pixels");
+    }
+    return {static_cast<int>(shape[1]), static_cast<int>(shape[0])};
+}
+
+PictureView Memory::picture(bool bgr) const {
+    const std::size_t channels = shape.size() > 2 ? shape[2] : 1;
+    PixelFormat format;
+    if (channels == 3) {
+        format.order = bgr ? ChannelOrder::Bgr : ChannelOrder::Rgb;
+    } else if (channels == 4) {
+        format.order = bgr ? ChannelOrder::Bgra : ChannelOrder::Rgba;
+    }
+    for (const ChannelType type : {ChannelType::Uint8, ChannelType::Uint16, ChannelType::Float32}) {
+        format.type = type;
+        if (size().area() * format.pixel_bytes() == bytes_) {
+            return {format, memory_, size()};
+        }
+    }
+    throw InvalidArgument("the array is not a picture");
+}
+
+void bind_session(nb::module_& module) {
+    module.def("enter_opencl", enter_opencl);
+    module.def("devices", list_devices);
+    nb::class_<Memory>(module, "Memory").def_rw("shape", &Memory::shape);
+    nb::class_<Session>(module, "Session")
+        .def(nb::init<const std::string&>())
+        .def("device", [](const Session& session) { return describe(session.device()); })
+        .def("upload", upload)
+        .def("download", download)
+        .def("finish", [](const Session& session) { session.run(std::mem_fn(&Queue::finish)); })
+        .def("trim", [](const Session& session) { session.run(std::mem_fn(&Queue::trim)); });
+}
+
+} // namespace ocellus::python
