@@ -79,7 +79,11 @@ public:
         reuse_or_allocate(queue_, reuse.vertex_points, count());
         refit_.launch("export_vertices", items(count()), vertices_, count(), reuse.vertices,
                       reuse.vertex_points);
-        reuse.edges = edges_;
+        // If the edges are those of a result that was moved into `reuse`, only that owns them.
+        if (reuse.edges.points.memory() != edges_.points.memory() ||
+            reuse.edges.chains.memory() != edges_.chains.memory()) {
+            reuse.edges = edges_;
+        }
         reuse.paths = paths_;
         return reuse;
     }

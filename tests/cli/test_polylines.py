@@ -6,7 +6,6 @@ from xml.etree import ElementTree
 import cv2
 import numpy as np
 import pytest
-from scipy import ndimage
 
 SVG = "{http://www.w3.org/2000/svg}"
 BOX = np.array([[19.5, 9.5], [69.5, 9.5], [69.5, 49.5], [19.5, 49.5]])
@@ -128,55 +127,9 @@ def test_bad_options_are_named(ocellus, tmp_path, options):
     assert options[0] in ocellus("polylines", picture, "-o", tmp_path, *options, status=2).text
 
 
-def as_complex(rows):
-    """The two ends of each segment."""
-    return rows[:, 0] + 1j * rows[:, 1], rows[:, 2] + 1j * rows[:, 3]
-
-
-def recall(truth, found):
-    """The share of labelled segments that one found segment matches, and of their length found."""
-    whole = covered = total = 0
-    for start, end in zip(*as_complex(truth)):
-        length = abs(end - start)
-        # In this frame the label runs along the real axis from 0 to its length.
-        one, two = ((ends - start) * length / (end - start) for ends in as_complex(found))
-        parallel = np.abs((two - one).imag) < np.tan(np.radians(5)) * np.abs((two - one).real)
-        one, two = one[parallel], two[parallel]
-        span = np.sort([one.real, two.real], axis=0)
-        low, high = span.clip(0, length)
-        middle = one + (two - one) * ((low + high) / 2 - one.real) / (two - one).real
-        near = (high > low) & (np.abs(middle.imag) < 2.5)
-        union = span[1].clip(min=length) - span[0].clip(max=0)
-        whole += np.any(near & (2 * (high - low) >= union))
-        samples = np.arange(0.5, length)
-        covered += sum(np.any(near & (low <= at) & (at <= high)) for at in samples)
-        total += len(samples)
-    return whole / len(truth), covered / total
-
-
-def support(photo, found):
-    """The share of the segments' length along which some channel has an edge."""
-    channels = [ndimage.gaussian_filter(c.astype(float), 1) for c in cv2.split(photo)]
-    gradients = np.array([ndimage.sobel(c, 1) + 1j * ndimage.sobel(c, 0) for c in channels]) / 8
-    hits = []
-    for start, end in zip(*as_complex(found)):
-        direction = (end - start) / abs(end - start)
-        at = start + np.arange(0.5, abs(end - start)) * direction
-        rows = np.rint(at.imag).astype(int).clip(0, photo.shape[0] - 1)
-        columns = np.rint(at.real).astype(int).clip(0, photo.shape[1] - 1)
-        turned = gradients[:, rows, columns] / direction
-        hits.append(np.any(np.abs(turned.imag) > np.maximum(1, 2 * np.abs(turned.real)), axis=0))
-    return np.concatenate(hits).mean()
-
-
-def test_quality_on_york_urban(ocellus, data, tmp_path):
-    photos = sorted(data.glob("lines/*.jpg"))
-    ocellus("polylines", *photos, "-o", tmp_path, "--no-preview")
-    scores = []
-    for photo in photos:
-        longest = table(tmp_path / f"{photo.stem}.segments.csv")[:300]
-        truth = table(photo.with_suffix(".lines.csv"))
-        scores.append([*recall(truth, longest), support(cv2.imread(str(photo)), longest)])
-    whole, covered, supported = np.mean(scores, axis=0)
-    print(f"whole {whole:.4f} covered {covered:.4f} supported {supported:.4f}")
-    assert whole >= 0.65 and covered >= 0.76 and supported >= 0.96
+def test_quality_on_york_urban(ocellus, data, score, tmp_path):
+    ocellus("polylines", data / "lines", "-o", tmp_path, "--no-preview")
+    figures = score("lines", data / "lines", tmp_path)
+    assert figures["whole"] >= 0.65
+    assert figures["covered"] >= 0.76
+    assert figures["supported"] >= 0.96

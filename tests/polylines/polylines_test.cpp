@@ -162,6 +162,16 @@ TEST_CASE("both shapes, regions and reused results give the same bits") {
     }
 }
 
+TEST_CASE("a result can be simplified again in place") {
+    const auto picture = queue().upload(spiral_picture({100, 100}, 12));
+    const HostPolylines expected(queue(), polylines(queue(), picture, {3, {}}));
+    Polylines result = polylines(queue(), picture);
+    const Edges& its_edges = result.edges;
+    result = polylines(queue(), its_edges, {3, {}}, std::move(result));
+    CHECK(result.edges.points.owner() != nullptr);
+    CHECK(same_bits(expected, {queue(), result}));
+}
+
 TEST_CASE("even noise, with more edges than any photograph, takes under 40 bytes a pixel") {
     Random random(16);
     const auto picture = queue().upload(noise_picture(random, {640, 360}));
