@@ -99,6 +99,7 @@ TEST_CASE("a dashed circle is neither lost nor straightened") {
                       static_cast<float>(1000 + kRadius * std::sin(angle))};
     };
     std::vector<Float4> dashes;
+    dashes.reserve(kDashes);
     for (int i = 0; i < kDashes; ++i) {
         dashes.push_back(
             {on_circle(i).x, on_circle(i).y, on_circle(i + 0.95).x, on_circle(i + 0.95).y});
