@@ -135,17 +135,46 @@ char separator_of(std::string_view line) {
     return has('\t') && spaces_belong_to_names(line) ? '\t' : ' ';
 }
 
+// A spreadsheet saves a failed formula as "#N/A" or the like. Such a row must not vanish.
+bool is_spreadsheet_error(std::string_view text) {
+    constexpr std::array kErrors{"#N/A",  "#DIV/0!", "#VALUE!", "#REF!",
+                                 "#NUM!", "#NAME?",  "#NULL!"};
+    return std::any_of(kErrors.begin(), kErrors.end(),
+                       [&](const char* error) { return starts_with(text, error); });
+}
+
+// Whether "1,200" or "1.200" may mean a thousand and more: another number has the other mark.
+bool may_group_thousands(std::string_view field, const std::vector<std::string_view>& fields) {
+    constexpr std::size_t kGroup = 3;
+    if (field.size() <= kGroup + 1) {
+        return false;
+    }
+    const std::size_t mark = field.size() - kGroup - 1;
+    const std::size_t start = field.find_first_not_of("+-");
+    if ((field[mark] != ',' && field[mark] != '.') || mark - start > kGroup ||
+        field[start] == '0') {
+        return false;
+    }
+    const char other = field[mark] == ',' ? '.' : ',';
+    return std::any_of(fields.begin(), fields.end(), [&](std::string_view beside) {
+        return beside.find(other) != kNotFound && parse_number(beside);
+    });
+}
+
 std::string_view without_comment(std::string_view line) {
-    if (starts_with(line, "#") || starts_with(line, "%") || starts_with(line, "//")) {
+    if (starts_with(line, "%") || starts_with(line, "//")) {
         return {};
     }
     if (line.find('#') == kNotFound) {
         return line;
     }
-    // "shot #2.png" is a name, not a comment.
     const std::size_t mark = find_unquoted(line, [&](std::size_t i) {
-        return line[i] == '#' && is_blank(line[i - 1]) &&
-               (i + 1 == line.size() || !is_digit(line[i + 1]));
+        if (line[i] != '#' || is_spreadsheet_error(line.substr(i))) {
+            return false;
+        }
+        // "shot #2.png" is a name, not a comment.
+        return i == 0 ||
+               (is_blank(line[i - 1]) && (i + 1 == line.size() || !is_digit(line[i + 1])));
     });
     return trim(line.substr(0, mark));
 }
@@ -293,6 +322,10 @@ double TextReader::number(std::size_t field) const {
     const std::optional<double> value = parse_number(fields_[field]);
     if (!value) {
         fail(excerpt(fields_[field]) + " is not a number");
+    }
+    if (may_group_thousands(fields_[field], fields_)) {
+        fail(excerpt(fields_[field]) + " is ambiguous beside a number with the other decimal mark; "
+                                       "save the file without thousands separators");
     }
     return *value;
 }

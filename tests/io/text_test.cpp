@@ -79,6 +79,14 @@ TEST_CASE("what is not a number is named with its file and line") {
     }
 }
 
+TEST_CASE("a spreadsheet's errors and thousands are not misread in silence") {
+    CHECK_THROWS_WITH(rows_of("1,2\n#DIV/0!,3\n"), mentions("line 2: \"#DIV/0!\""));
+    CHECK_THROWS_WITH(rows_of("1\t#N/A\t3\n"), mentions("#N/A"));
+    CHECK_THROWS_WITH(rows_of("1,200\t3.5\n"), mentions("\"1,200\" is ambiguous"));
+    CHECK_THROWS_WITH(rows_of("3,5;-1.200\n"), mentions("\"-1.200\" is ambiguous"));
+    CHECK(rows_of("1,200;3,5\n1.200,3.5\n") == Rows{{1.2, 3.5}, {1.2, 3.5}});
+}
+
 TEST_CASE("a header's binary body is left as it is") {
     const std::string bytes("DATA binary\r\n\n\0#", 16);
     TextReader reader("cloud", bytes);
