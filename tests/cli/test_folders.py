@@ -285,3 +285,10 @@ def test_companions_may_lie_among_the_inputs(ocellus, tmp_path, out):
     assert "1 done, 2 failed" in done.stdout and masked_width(out, "a_color") == 12
     assert "b_color.png: --mask: both" in done.stderr
     assert "c_color.png: --mask:" in done.stderr and "has no file" in done.stderr
+
+
+def test_a_companion_tree_within_the_input_folder_holds_no_inputs(ocellus, tmp_path, out):
+    write_mask(tmp_path / "in/rgb/day/a.png", 20, 8)
+    write_companion(tmp_path / "in/masks/day/a.png", 12)
+    done = ocellus("superpixels", tmp_path / "in", "-r", "--mask", tmp_path / "in/masks", "-o", out)
+    assert "1 done in" in done.stdout and masked_width(out, "rgb/day/a") == 12

@@ -17,6 +17,17 @@ Role role_of_option(const std::string& name) {
     return split_role(name.substr(name.find_first_not_of('-'))).role;
 }
 
+// Whether `folder` is one of those that lead from `top` down to `file`.
+bool lies_between(const fs::path& folder, fs::path top, const fs::path& file) {
+    for (const fs::path& step : file.lexically_relative(top).parent_path()) {
+        top /= step;
+        if (std::error_code ignored; fs::equivalent(folder, top, ignored)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 } // namespace
 
 Option& Companion::declare(Options& options, const std::string& name, FileKind kind,
@@ -91,7 +102,7 @@ bool Companion::claims(const fs::path& file, const fs::path& input_folder) const
                    fs::equivalent(source.path, file, ignored);
         }
         if (!fs::equivalent(source.path, input_folder, ignored)) {
-            return fs::equivalent(source.path, file.parent_path(), ignored);
+            return lies_between(source.path, input_folder, file);
         }
         return role != Role::None && split_role(file.stem().u8string()).role == role;
     });
