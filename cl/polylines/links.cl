@@ -1,7 +1,6 @@
 // From the edge pixels of the runs to a list of points, each linked to its neighbours along the
 // edge.
 
-#include "common/lanes.h"
 #include "polylines/constants.h"
 #include "polylines/plane.h"
 
@@ -111,60 +110,45 @@ kernel void keep_mutual_links(global const int2* wishes, uint count, global int2
 
 // The blur leaves no maximum at the tip of a sharp corner: a gap of up to this many pixels.
 #define MAX_BRIDGE 2.9f
-#define BRIDGE_REACH 2
-#define BRIDGE_WINDOW (2 * BRIDGE_REACH + 1)
 
 INLINE bool is_end(int2 links) {
-    return (links.x ^ links.y) < 0;
+    return (links.x < 0) != (links.y < 0);
 }
 
 // Whether `other` lies on the side of an end that has no link.
 INLINE bool faces(float4 end, int2 links, float4 other) {
     const float ahead = cross2(end.zw, other.xy - end.xy);
-    return ahead * (links.x - links.y) < 0;
+    return links.x < 0 ? ahead > 0 : ahead < 0;
 }
 
 // Each end of a chain wishes for the nearest other end, if one of the two faces the other.
+// Weak ends take no part: they are where an edge fades, and they are the great majority.
 kernel void bridge_ends(global const float4* points, global const int2* pixels, int count,
                         global const ulong* masks, global const uint* starts, int2 size,
-                        global const int2* links, global int2* wishes) {
+                        global const uchar* strong, global const int2* links, global int2* wishes) {
     if (item_index() >= count) {
         return;
     }
     const int self = item_index();
     const int2 own = links[self];
     wishes[self] = own;
-    if (!is_end(own)) {
+    if (!(is_end(own) & strong[self])) {
         return;
     }
-    // Gathering the other ends as bits first spares a CPU a branch for each point around.
-    int row_starts[BRIDGE_WINDOW];
-    uint ends = 0;
-#pragma unroll
-    for (int y = 0; y < BRIDGE_WINDOW; ++y) {
-        const int2 row =
-            points_near(masks, starts, size, pixels[self], y - BRIDGE_REACH, BRIDGE_REACH);
-        uint in_row = 0;
-#pragma unroll
-        for (int i = 0; i < BRIDGE_WINDOW; ++i) {
-            in_row |= is_end(links[min(row.x + i, count - 1)]) << i;
-        }
-        row_starts[y] = row.x;
-        ends |= (in_row & ((1u << row.y) - 1)) << y * BRIDGE_WINDOW;
-    }
-    ends &= ~(1u << (BRIDGE_REACH * BRIDGE_WINDOW + self - row_starts[BRIDGE_REACH]));
-
     int nearest = -1;
     float least = MAX_BRIDGE * MAX_BRIDGE;
-    for (; ends != 0; ends &= ends - 1) {
-        const uint bit = lowest_bit(ends);
-        const int other = row_starts[bit / BRIDGE_WINDOW] + bit % BRIDGE_WINDOW;
-        const float distance = squared(points[other].xy - points[self].xy);
-        const bool is_better =
-            (distance < least) & (faces(points[self], own, points[other]) |
-                                  faces(points[other], links[other], points[self]));
-        least = is_better ? distance : least;
-        nearest = is_better ? other : nearest;
+#pragma unroll
+    for (int dy = -2; dy <= 2; ++dy) {
+        const int2 row = points_near(masks, starts, size, pixels[self], dy, 2);
+        for (int other = row.x; other < row.x + row.y; ++other) {
+            if (is_end(links[other]) && strong[other] &&
+                squared(points[other].xy - points[self].xy) < least &&
+                (faces(points[self], own, points[other]) ||
+                 faces(points[other], links[other], points[self]))) {
+                least = squared(points[other].xy - points[self].xy);
+                nearest = other;
+            }
+        }
     }
     wishes[self] = own < 0 ? (int2)(nearest) : own;
 }

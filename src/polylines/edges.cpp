@@ -75,7 +75,7 @@ LinkedPoints link_edge_pixels(Queue& queue, Size size, const EdgePixels& found) 
                    found.masks, found.starts, size, wishes);
     program.launch("keep_mutual_links", items(count), wishes, count, linked.links);
     program.launch("bridge_ends", items(count), linked.points, pixels, static_cast<int>(count),
-                   found.masks, found.starts, size, linked.links, wishes);
+                   found.masks, found.starts, size, linked.strong, linked.links, wishes);
     program.launch("keep_mutual_links", items(count), wishes, count, linked.links);
     return linked;
 }
