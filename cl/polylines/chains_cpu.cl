@@ -12,9 +12,11 @@ INLINE void reverse(global int* entries, int count) {
 }
 
 // Appends the points from `point` onwards, away from `leader`. True if they lead back to it.
-INLINE bool walk(global const int2* links, int leader, int point, global int* chain, int* length) {
+INLINE bool walk(global const int2* links, int leader, int point, global uchar* visited,
+                 global int* chain, int* length) {
     int previous = leader;
-    while (point > leader) {
+    while (point >= 0 && point != leader) {
+        visited[point] = 1;
         chain[(*length)++] = point;
         const int next = links[point].x ^ links[point].y ^ previous;
         previous = point;
@@ -30,28 +32,23 @@ TASK_KERNEL void walk_chains(global const int2* links, global const uchar* stron
                              global int2* totals) {
     int2 total = 0;
     for (int leader = 0; leader < count; ++leader) {
-        if (visited[leader]) {
+        if (visited[leader] | (strong && !strong[leader])) {
             continue;
         }
         global int* chain = order + total.x;
         int length = 1;
         chain[0] = leader;
-        const bool closed = walk(links, leader, links[leader].x, chain, &length);
+        const bool closed = walk(links, leader, links[leader].x, visited, chain, &length);
         if (!closed) {
             reverse(chain, length);
-            walk(links, leader, links[leader].y, chain, &length);
+            walk(links, leader, links[leader].y, visited, chain, &length);
             if (chain[length - 1] < chain[0]) {
                 reverse(chain, length);
             }
         }
-        bool is_strong = !strong;
-        for (int i = 0; i < length; ++i) {
-            visited[chain[i]] = 1;
-            is_strong |= strong && strong[chain[i]];
-        }
         const bool joins_junctions =
             !closed && junctions && junctions[chain[0]] && junctions[chain[length - 1]];
-        if (is_strong && (length >= min_length || joins_junctions)) {
+        if (length >= min_length || joins_junctions) {
             chains[total.y] = (Path){total.x, length, closed};
             total += (int2)(length, 1);
         }

@@ -8,26 +8,22 @@
 // What lies ahead of a heading, over a stretch that begins with its own point.
 typedef struct __attribute__((aligned(16))) {
     int next;       // the heading after the stretch; ~point at a chain's end; or LOOPED
-    uint points;    // in the stretch, with STRONG set if any of them is strong
-    int lowest;     // the lowest heading in the stretch
+    uint points;    // in the stretch
+    int lowest;     // the lowest heading in the stretch, where those of weak points have WEAK added
     uint to_lowest; // steps to it
 } Stretch;
 
 #define LOOPED INT_MIN
-#define STRONG 0x80000000u
-
-INLINE uint point_count(Stretch stretch) {
-    return stretch.points & ~STRONG;
-}
+#define WEAK (1 << 30)
 
 INLINE Stretch extend(Stretch near, Stretch far) {
     // Meeting the same heading again means that the whole of a loop has been seen.
     near.next = far.lowest == near.lowest ? LOOPED : far.next;
     if (far.lowest < near.lowest) {
         near.lowest = far.lowest;
-        near.to_lowest = point_count(near) + far.to_lowest;
+        near.to_lowest = near.points + far.to_lowest;
     }
-    near.points = (point_count(near) + point_count(far)) | ((near.points | far.points) & STRONG);
+    near.points += far.points;
     return near;
 }
 
@@ -35,7 +31,7 @@ INLINE Stretch single_step(global const int2* links, global const uchar* strong,
     const int point = heading / 2;
     const int neighbor = heading % 2 ? links[point].y : links[point].x;
     const int next = neighbor < 0 ? ~point : 2 * neighbor + (links[neighbor].x == point);
-    return (Stretch){next, 1 | (!strong || strong[point] ? STRONG : 0), heading, 0};
+    return (Stretch){next, 1, heading + (strong && !strong[point] ? WEAK : 0), 0};
 }
 
 // Each block of points has one milestone, chosen by a hash so that no pattern in a picture avoids
@@ -88,7 +84,7 @@ INLINE Stretch whole_way(global const Stretch* stretches, global const Stretch* 
     return first.next < 0 ? first : extend(first, milestones[milestone_slot(first.next)]);
 }
 
-// A point's place in its chain. The leader is the chain's lowest point.
+// A point's place in its chain. The leader is the chain's lowest strong point.
 typedef struct {
     int leader;
     int rank;
@@ -102,8 +98,10 @@ INLINE Place locate(global const Stretch* stretches, global const Stretch* miles
                     uint point) {
     const Stretch one = whole_way(stretches, milestones, 2 * point);
     const Stretch other = whole_way(stretches, milestones, 2 * point + 1);
-    Place place;
-    place.leader = min(one.lowest, other.lowest) / 2;
+    Place place = {min(one.lowest, other.lowest) / 2, 0, 0, false, false};
+    if (place.leader >= WEAK / 2) {
+        return place;
+    }
     place.closed = one.next >= 0 || one.next == LOOPED;
     bool joins_junctions = false;
     if (place.closed) {
@@ -113,12 +111,11 @@ INLINE Place locate(global const Stretch* stretches, global const Stretch* miles
         place.length = whole_way(stretches, milestones, 2 * follower).to_lowest +
                        whole_way(stretches, milestones, 2 * follower + 1).to_lowest;
     } else {
-        place.rank = point_count(~one.next < ~other.next ? one : other) - 1;
-        place.length = point_count(one) + point_count(other) - 1;
+        place.rank = (~one.next < ~other.next ? one.points : other.points) - 1;
+        place.length = one.points + other.points - 1;
         joins_junctions = junctions && junctions[~one.next] && junctions[~other.next];
     }
-    place.kept =
-        ((one.points | other.points) & STRONG) && (place.length >= min_length || joins_junctions);
+    place.kept = place.length >= min_length || joins_junctions;
     return place;
 }
 

@@ -37,7 +37,7 @@ struct Path {
 struct Edges {
     Size size;                ///< Of the picture.
     Buffer<EdgePoint> points; ///< Chain after chain.
-    Buffer<Path> chains;      ///< Into `points`, in the raster order of their first pixels.
+    Buffer<Path> chains;      ///< Into `points`, roughly from the top of the picture down.
 };
 
 struct EdgeOptions {

@@ -24,8 +24,8 @@ struct LinkedPoints {
 };
 
 /// Orders the points along their links and drops the chains of fewer than `min_length` points.
-/// An open chain starts at the end with the lower index. A loop starts at its lowest index and
-/// leaves through that point's link `one`. Waits for the sizes.
+/// Chains come in the order of their lowest strong points. A loop starts there and leaves through
+/// link `one`; an open chain starts at the end with the lower index. Waits for the sizes.
 Edges order_chains(Queue& queue, const LinkedPoints& linked, int min_length, Edges reuse);
 
 } // namespace ocellus::detail

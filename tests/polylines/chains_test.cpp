@@ -14,7 +14,6 @@ struct Chain {
     bool operator==(const Chain& other) const {
         return points == other.points && closed == other.closed;
     }
-    int lowest() const { return *std::min_element(points.begin(), points.end()); }
 };
 
 /// Chains of the given lengths over shuffled points, about half of them closed.
@@ -50,8 +49,9 @@ struct Tangle {
                                                   : detail::Links{after, before};
                 junctions[point] = random.chance(0.5) ? 1 : 0;
             }
-            strong[chain.points[random.bits() % length]] =
-                length > 100 || random.chance(0.8) ? 1 : 0;
+            for (int left = random.integer(length > 100 ? 1 : 0, 4); left > 0; --left) {
+                strong[chain.points[random.bits() % length]] = 1;
+            }
         }
     }
 
@@ -63,11 +63,19 @@ struct Tangle {
                            [&](int point) { return strong[point] != 0; });
     }
 
+    /// The lowest strong point of a chain that is kept.
+    int leader(const Chain& chain) const {
+        return *std::min_element(chain.points.begin(), chain.points.end(), [&](int a, int b) {
+            return std::pair(strong[a] == 0, a) < std::pair(strong[b] == 0, b);
+        });
+    }
+
     /// Turns a chain to the start and direction that order_chains documents.
     Chain oriented(Chain chain) const {
         std::vector<int>& order = chain.points;
         if (chain.closed) {
-            std::rotate(order.begin(), std::min_element(order.begin(), order.end()), order.end());
+            std::rotate(order.begin(), std::find(order.begin(), order.end(), leader(chain)),
+                        order.end());
             if (order[1] != links[order[0]].one) {
                 std::reverse(order.begin() + 1, order.end());
             }
@@ -113,7 +121,7 @@ void check_ordering(Random& random, const std::vector<int>& lengths, int min_len
         }
     }
     std::sort(expected.begin(), expected.end(),
-              [](const Chain& a, const Chain& b) { return a.lowest() < b.lowest(); });
+              [&](const Chain& a, const Chain& b) { return tangle.leader(a) < tangle.leader(b); });
     CHECK((untangle(tangle, min_length) == expected));
 }
 
