@@ -28,7 +28,8 @@ OCELLUS_API void check_slice(std::size_t first, std::size_t count, std::size_t s
 
 /// Kernels read elements of 2, 4, 8 and 16 bytes as one vector, which must be aligned to its size.
 template <class T> constexpr std::size_t device_alignment() {
-    return sizeof(T) <= 16 && (sizeof(T) & (sizeof(T) - 1)) == 0 ? sizeof(T) : alignof(T);
+    constexpr std::size_t kSize = sizeof(T);
+    return 16 % kSize == 0 ? kSize : alignof(T);
 }
 
 } // namespace detail
