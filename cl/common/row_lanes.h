@@ -10,7 +10,7 @@
 
 // Columns x, x + step, ...; lanes at or past `end` repeat column `end - 1`.
 INLINE int8 lane_columns(int x, int step, int end) {
-    return x + min(LANES * step, end - 1 - x);
+    return x + min(LANES * step, (int8)(end - 1 - x));
 }
 
 INLINE int8 load_lanes(global const int* row, int x, int step, int end) {

@@ -39,8 +39,9 @@ INLINE void unite(global int* parents, int a, int b) {
     }
 }
 
-// Points `node` straight at its root, and returns that. It writes no other node, so that it cannot
-// undo another's work; nothing may unite meanwhile.
+// Points `node` straight at its root, and returns that. When a whole chain does so at once, each
+// step doubles. It writes no other node, so without unions meanwhile the result is final. It may
+// overwrite a link that `unite` has just made, but `unite` goes on to join the two parents anyway.
 INLINE int flatten(global int* parents, int node) {
     int root = node;
     for (int parent; (parent = shared_read(parents + root)) != root; root = parent) {

@@ -9,6 +9,16 @@ INLINE void begin_run(Runs runs, int run) {
     runs.tallies[run] = 0;
 }
 
+// The first run of `row` from `run` on that has `value` and starts before column `end`, or row.end.
+INLINE int next_match(Runs runs, RunRange row, int run, int end, int value) {
+    for (; run < row.end && runs.starts[run] < end; ++run) {
+        if (runs.values[run] == value) {
+            return run;
+        }
+    }
+    return row.end;
+}
+
 GROUP_KERNEL void join_rows(RUNS) {
     const Runs runs = GATHER_RUNS;
     const int y = get_group_id(0);
@@ -22,10 +32,15 @@ GROUP_KERNEL void join_rows(RUNS) {
         const int value = values[run];
         const int end = end_of_run(runs, row, run);
         first = run_at(runs, above, first, starts[run]);
-        for (int other = first; other < above.end && starts[other] < end; ++other) {
-            if (values[other] == value && value >= 0) {
-                unite(parents, run, other);
-            }
+        int other = next_match(runs, above, first, end, value);
+        if (value < 0 || other == above.end) {
+            continue;
+        }
+        // The first link costs one atomic. Further ones climb, so the chains are shortened first.
+        unite(parents, run, other);
+        const int root = flatten(parents, run);
+        while ((other = next_match(runs, above, other + 1, end, value)) != above.end) {
+            unite(parents, root, flatten(parents, other));
         }
     }
 }

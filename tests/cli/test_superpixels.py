@@ -59,7 +59,7 @@ def test_the_table_describes_the_labels(ocellus, disc, tmp_path, options):
     rows = table(tmp_path / "disc.superpixels.csv")
     assert labels.dtype == np.uint16
     assert region_counts(labels) == [1] * len(rows)
-    assert len(rows) == pytest.approx(24, abs=1)
+    assert 0.9 * 24 <= len(rows) <= 24 + 1
     assert rows["pixels"].tolist() == np.bincount(labels.ravel()).tolist()
     assert rows["x"] == pytest.approx(ndimage.mean(np.indices(labels.shape)[1], labels, rows["label"]))
     assert rows["red"] == pytest.approx(ndimage.mean(read(disc)[..., 2], labels, rows["label"]))

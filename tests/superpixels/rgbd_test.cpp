@@ -6,6 +6,8 @@
 #include "support/scene.hpp"
 #include "support/superpixel_checks.hpp"
 
+#include <ocellus/io/cloud.hpp>
+
 using namespace ocellus;
 using namespace ocellus::test;
 
@@ -180,4 +182,34 @@ TEST_CASE("depth of another size and bad sigmas are refused by name") {
     options.sigmas.space = 0;
     CHECK_THROWS_WITH(superpixels(queue, picture, fitting, fitting, options),
                       mentions("sigmas.space"));
+}
+
+TEST_CASE("a Kinect's organised cloud gives superpixels that keep to one depth", "[data]") {
+    const io::Cloud cloud = io::read_cloud(data_path("clouds/pcd/office1.pcd"));
+    const Size size{640, 480};
+    REQUIRE(cloud.colors.size() == size.area());
+    const HostImage<Rgb8> color(size);
+    const HostImage<Float3> points(size);
+    for (std::size_t i = 0; i < size.area(); ++i) {
+        const auto [x, y, z] = cloud.points[i];
+        color.data()[i] = {cloud.colors[i][0], cloud.colors[i][1], cloud.colors[i][2]};
+        points.data()[i] = {static_cast<float>(x), static_cast<float>(y), static_cast<float>(z)};
+    }
+    // How many points lie more than 10% from their superpixel's depth.
+    const auto strays = [&](float depth_weight) {
+        Queue& queue = test::queue();
+        SuperpixelOptions options;
+        options.depth_weight = depth_weight;
+        const auto no_normals = queue.upload(HostImage<Float3>(size, Float3{}));
+        const Found found =
+            download_checked(queue, superpixels(queue, queue.upload(color), queue.upload(points),
+                                                no_normals, options));
+        int count = 0;
+        for_each_pixel(size, [&](int x, int y) {
+            count +=
+                std::abs(found.surfaces[found.labels(x, y)].center.z / points(x, y).z - 1) > 0.1;
+        });
+        return count;
+    };
+    CHECK(strays(SuperpixelOptions().depth_weight) < strays(0) / 4);
 }
