@@ -61,7 +61,9 @@ def test_the_table_describes_the_labels(ocellus, disc, tmp_path, options):
     assert region_counts(labels) == [1] * len(rows)
     assert 0.9 * 24 <= len(rows) <= 24 + 1
     assert rows["pixels"].tolist() == np.bincount(labels.ravel()).tolist()
-    assert rows["x"] == pytest.approx(ndimage.mean(np.indices(labels.shape)[1], labels, rows["label"]))
+    assert rows["x"] == pytest.approx(
+        ndimage.mean(np.indices(labels.shape)[1], labels, rows["label"])
+    )
     assert rows["red"] == pytest.approx(ndimage.mean(read(disc)[..., 2], labels, rows["label"]))
     assert set(rows["red"]) == {20, 220}
     assert read(tmp_path / "disc.preview.jpg").shape[0] == HEIGHT
@@ -69,8 +71,10 @@ def test_the_table_describes_the_labels(ocellus, disc, tmp_path, options):
     sides = np.hstack(
         [[labels[1:].ravel(), labels[:-1].ravel()], [labels[:, 1:].ravel(), labels[:, :-1].ravel()]]
     )
-    pairs, lengths = np.unique(np.sort(sides[:, sides[0] != sides[1]].T), axis=0, return_counts=True)
-    expected = [(*pair, length) for pair, length in zip(pairs, lengths)]
+    pairs, lengths = np.unique(
+        np.sort(sides[:, sides[0] != sides[1]].T), axis=0, return_counts=True
+    )
+    expected = [(*pair, length) for pair, length in zip(pairs, lengths, strict=True)]
     assert table(tmp_path / "disc.adjacency.csv").tolist() == expected
 
 
@@ -140,59 +144,26 @@ def test_bad_options_are_usage_errors(ocellus, disc, tmp_path, options):
     assert options[0] in ocellus("superpixels", disc, "-o", tmp_path, *options, status=2).stderr
 
 
-def border_pixels(labels, known):
-    """Known pixels with a known 4-neighbour of another label."""
-    cross = ndimage.generate_binary_structure(2, 1)
-    highest = ndimage.maximum_filter(np.where(known, labels, -1), footprint=cross)
-    lowest = ndimage.minimum_filter(np.where(known, labels, NONE), footprint=cross)
-    return known & (highest != lowest)
-
-
-def quality(labels, truth):
-    """Count, boundary recall, undersegmentation and compactness, as docs/superpixels.md has them."""
-    known = truth > 0
-    tolerance = round(np.hypot(*labels.shape) / 400)
-    near = ndimage.maximum_filter(border_pixels(labels, labels >= 0), 2 * tolerance + 1)
-    pairs, inside = np.unique(labels[known] * NONE + truth[known], return_counts=True)
-    outside = np.bincount(labels[known])[pairs // NONE] - inside
-    areas = np.bincount(labels.ravel())
-    joined = [labels[1:][labels[1:] == labels[:-1]], labels[:, 1:][labels[:, 1:] == labels[:, :-1]]]
-    perimeters = 4 * areas - 2 * np.bincount(np.concatenate(joined), minlength=len(areas))
-    return (
-        len(areas),
-        near[border_pixels(truth, known)].mean(),
-        np.minimum(inside, outside).sum() / known.sum(),
-        np.average(4 * np.pi * areas / perimeters**2, weights=areas),
-    )
-
-
-def check_quality(out, truths, limits):
-    """`truths` maps each picture's name to its segmentations."""
-    means = []
-    for name, files in truths.items():
-        labels = read(out / f"{name}.labels.png").astype(np.int64)
-        assert set(region_counts(labels)) == {1}
-        means.append(np.mean([quality(labels, read(f).astype(np.int64)) for f in files], axis=0))
-    count, recall, undersegmentation, compactness = np.mean(means, axis=0)
-    assert count <= limits[0]
-    assert recall >= limits[1]
-    assert undersegmentation <= limits[2]
-    assert compactness >= limits[3]
+def check_quality(scores, count, recall, undersegmentation, compactness):
+    assert scores["split_labels"] == 0
+    assert scores["count"] <= count
+    assert scores["boundary_recall"] >= recall
+    assert scores["undersegmentation"] <= undersegmentation
+    assert scores["compactness"] >= compactness
 
 
 @pytest.mark.parametrize(
-    ("options", "limits"), [([], (630, 0.83, 0.078, 0.28)), (["--refine"], (660, 0.92, 0.074, 0.21))]
+    ("options", "limits"),
+    [([], (630, 0.83, 0.078, 0.28)), (["--refine"], (660, 0.92, 0.074, 0.21))],
 )
-def test_quality_on_bsds(ocellus, data, tmp_path, options, limits):
-    photos = sorted(data.glob("bsds/*.jpg"))
+def test_quality_on_bsds(ocellus, data, score, tmp_path, options, limits):
+    photos = data.glob("bsds/*.jpg")
     ocellus("superpixels", *photos, "-o", tmp_path, "--count", 600, "--no-preview", *options)
-    truths = {photo.stem: list(data.glob(f"bsds/{photo.stem}.gt*.png")) for photo in photos}
-    check_quality(tmp_path, truths, limits)
+    check_quality(score("superpixels", data / "bsds", tmp_path), *limits)
 
 
-def test_quality_on_rgbd(ocellus, data, tmp_path):
+def test_quality_on_rgbd(ocellus, data, score, tmp_path):
     rgbd = data / "rgbd"
     companions = ["--depth", rgbd / "depth", "--camera", rgbd / "camera"]
     ocellus("superpixels", rgbd / "color", "-o", tmp_path, "--count", 1200, *companions)
-    truths = {file.stem: [file] for file in rgbd.glob("labels/*.png")}
-    check_quality(tmp_path, truths, (1260, 0.97, 0.024, 0.40))
+    check_quality(score("rgbd", rgbd, tmp_path), 1260, 0.97, 0.024, 0.40)
