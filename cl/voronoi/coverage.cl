@@ -38,10 +38,10 @@ INLINE uint covered_aligned_pixels(global const uint4* pixels) {
     return word;
 }
 
-// Neighbouring work-items take 8 rows of one strip and then the next strip.
+// Neighbouring work-items take kRowsPerSector rows of one strip and then the next strip.
 kernel void pack_coverage(PICTURE(picture), struct LayerBox box, global uint* restrict coverage) {
-    const int strip = get_global_id(0) / 8;
-    const int y = get_global_id(1) * 8 + get_global_id(0) % 8;
+    const int strip = get_global_id(0) / kRowsPerSector;
+    const int y = get_global_id(1) * kRowsPerSector + get_global_id(0) % kRowsPerSector;
     if (strip * kStripWidth >= box.width || y >= box.height) {
         return;
     }

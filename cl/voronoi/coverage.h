@@ -4,12 +4,15 @@
 #include "voronoi/layer_box.h"
 #include "voronoi/strip.h"
 
-// `x` and `y` count within the layer, and may be outside it.
-INLINE bool covers(global const uint* coverage, const struct LayerBox box, int x, int y) {
-    if ((uint)x >= (uint)box.width || (uint)y >= (uint)box.height) {
-        return false;
-    }
-    return coverage[box.first_word + (uint)x / kStripWidth * box.height + y] >> (x & 31) & 1;
+// In these two, `x` and `y` count within the layer.
+
+INLINE bool covers(global const uint* coverage, const struct LayerBox box, uint x, uint y) {
+    return coverage[box.first_word + x / kStripWidth * box.height + y] >> x % kStripWidth & 1;
+}
+
+// The pixel's place among the depths, and among the weights.
+INLINE size_t pixel_of(const struct LayerBox box, uint x, uint y) {
+    return (size_t)box.first_block * kPixelsPerBlock + (y * box.width + x);
 }
 
 // The layer's column for the canvas's column `x`. It is outside the layer from its width on.

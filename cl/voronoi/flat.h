@@ -44,19 +44,28 @@ INLINE int rank_of(Cost cost) {
     return COST == COST_NARROW ? (int)cost : as_int((float)cost);
 }
 
-// Below this a cost is exact as a float.
-#define EXACT_FLOATS (1 << 24)
+// Whether a site at `cost` can take a pixel from one at `best`, or further on could.
+INLINE bool challenges(Cost cost, Cost best) {
+    return cost <= best;
+}
 
-INLINE float small_distance_of(const Metric metric, Cost cost) {
+// Whether quick_distance_of serves for costs up to `cost`: here, whether a float holds them.
+INLINE bool is_quick(Cost cost) {
+    return cost < 1 << 24;
+}
+
+INLINE float quick_distance_of(const Metric metric, Cost cost) {
+#if WARP_SIZE
     // NVIDIA's square root of zero takes a slow path.
-    const float root =
-        WARP_SIZE && cost == 0 ? 0 : exact_sqrt((float)(WARP_SIZE ? cost | !cost : cost));
-    return root * metric.space.unit;
+    return cost == 0 ? 0 : exact_sqrt(fmax((float)cost, 1.0f)) * metric.space.unit;
+#else
+    return exact_sqrt((float)cost) * metric.space.unit;
+#endif
 }
 
 INLINE float distance_of(const Metric metric, Cost cost) {
-    if (cost < EXACT_FLOATS) {
-        return small_distance_of(metric, cost);
+    if (is_quick(cost)) {
+        return quick_distance_of(metric, cost);
     }
     // Converting the cost has rounded it, which can move its root to the next float. The true root
     // is past the midpoint to a neighbour exactly when the cost is past their product.

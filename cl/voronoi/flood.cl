@@ -3,6 +3,7 @@
 //
 // A site is held as y << x_bits | x, which fits 32 bits and keeps the reading order.
 
+#define NEAREST 1
 #include "voronoi/output.h"
 
 #define NO_SITE UINT_MAX
@@ -80,5 +81,5 @@ kernel void write_flood(struct Space space, global const float* tables, int x_bi
     const uint site = known[y * space.width + x];
     const int2 place = unpack(site, x_bits);
     write_pixel(metric, PASS_OUTPUTS, column, row, cost_of_site(metric, site, x_bits, x, y),
-                site == NO_SITE ? -1 : place.y * space.width + place.x);
+                place.y * space.width + place.x);
 }

@@ -6,6 +6,10 @@ enum {
     // The canvas is cut into square cells of this side, each with a list of the layers that meet
     // it. A multiple of the strips' width.
     kCellSize = 128,
+    // A work-item shares out this many pixels of a column, and looks each layer up once for them.
+    kRowsPerItem = 8,
+    // Layers start at whole blocks of pixels, so that 32 bits can tell where.
+    kPixelsPerBlock = 32,
 };
 
 struct LayerBox {
@@ -19,5 +23,3 @@ struct LayerBox {
     // Its depths and weights, in packed rows, start at pixel kPixelsPerBlock * first_block.
     unsigned int first_block;
 };
-
-enum { kPixelsPerBlock = 32 };

@@ -1,4 +1,4 @@
-// Writes the results of a transform.
+// Writes the results of a transform. NEAREST is 0 in a program that never finds sites.
 #pragma once
 
 #include "voronoi/metric.h"
@@ -7,11 +7,6 @@
 #define OUTPUTS                                                                                    \
     struct Window window, IMAGE(float, distances), IMAGE(long, squared), IMAGE(int, nearest)
 #define PASS_OUTPUTS window, PASS_IMAGE(distances), PASS_IMAGE(squared), PASS_IMAGE(nearest)
-
-// The window's column for the image's column `x`. It is outside the window from its width on.
-INLINE int window_column(const struct Space space, const struct Window window, int x) {
-    return x - window.x + (x < window.x ? space.width : 0);
-}
 
 // `x` and `y` count within the window.
 INLINE void write_pixel(const Metric metric, OUTPUTS, int x, int y, Cost cost, int site) {
@@ -23,7 +18,7 @@ INLINE void write_pixel(const Metric metric, OUTPUTS, int x, int y, Cost cost, i
     if (squared) {
         ROW(squared, y)[x] = cost == NO_COST ? -1 : cost;
     }
-    if (nearest) {
-        ROW(nearest, y)[x] = site;
+    if (NEAREST && nearest) {
+        ROW(nearest, y)[x] = cost == NO_COST ? -1 : site;
     }
 }

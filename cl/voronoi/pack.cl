@@ -1,5 +1,6 @@
 // Turns a mask into one bit a pixel, strip by strip.
 
+#include "common/lanes.h"
 #include "voronoi/strip.h"
 
 // Bit i is set where byte i is not zero.
@@ -10,13 +11,15 @@ INLINE uint nonzero_bytes(ulong bytes) {
 }
 
 INLINE uint nonzero_pixels(global const uchar* pixels, int count) {
-#ifdef __ENDIAN_LITTLE__
+#if X86_LANES
     if (count == kStripWidth) {
-        // A GPU reads unaligned memory byte by byte.
-        const bool aligned = (size_t)pixels % sizeof(ulong2) == 0;
-        global const ulong2* halves = (global const ulong2*)pixels;
-        const ulong2 first = aligned ? halves[0] : as_ulong2(vload16(0, pixels));
-        const ulong2 second = aligned ? halves[1] : as_ulong2(vload16(1, pixels));
+        return lane_bits16(vload16(0, pixels) != (uchar)0) |
+               lane_bits16(vload16(1, pixels) != (uchar)0) << 16;
+    }
+#elif defined(__ENDIAN_LITTLE__)
+    if (count == kStripWidth && (size_t)pixels % sizeof(ulong2) == 0) {
+        const ulong2 first = ((global const ulong2*)pixels)[0];
+        const ulong2 second = ((global const ulong2*)pixels)[1];
         return nonzero_bytes(first.x) | nonzero_bytes(first.y) << 8 |
                nonzero_bytes(second.x) << 16 | nonzero_bytes(second.y) << 24;
     }
@@ -28,15 +31,8 @@ INLINE uint nonzero_pixels(global const uchar* pixels, int count) {
     return word;
 }
 
-// Neighbouring work-items take 2^batch_shift rows of one strip and then the next strip, so that
-// both their reads and their writes fill whole lines of memory.
-kernel void pack_sites(IMAGE(const uchar, mask), struct Space space, int invert, int batch_shift,
-                       global uint* restrict bits) {
-    const int strip = get_global_id(0) >> batch_shift;
-    const int y = (get_global_id(1) << batch_shift) + get_global_id(0) - (strip << batch_shift);
-    if (strip >= space.strips || y >= space.strip_pitch) {
-        return;
-    }
+INLINE void pack_word(IMAGE(const uchar, mask), const struct Space space, bool invert, int strip,
+                      int y, global uint* restrict bits) {
     uint word = 0;
     if (y < space.height) {
         const uint nonzero =
@@ -44,6 +40,28 @@ kernel void pack_sites(IMAGE(const uchar, mask), struct Space space, int invert,
         word = invert ? nonzero : ~nonzero & column_mask(space.width, strip);
     }
     bits[word_index(space, strip, y)] = word;
+}
+
+// Neighbouring work-items take kRowsPerSector rows of one strip and then the next strip, so that
+// both their reads and their writes fill whole sectors of memory.
+kernel void pack_words(IMAGE(const uchar, mask), struct Space space, int invert,
+                       global uint* restrict bits) {
+    const int strip = get_global_id(0) / kRowsPerSector;
+    const int y = get_global_id(1) * kRowsPerSector + get_global_id(0) % kRowsPerSector;
+    if (strip < space.strips && y < space.strip_pitch) {
+        pack_word(PASS_IMAGE(mask), space, invert, strip, y, bits);
+    }
+}
+
+// A work-item takes the rows of one row of tiles.
+TASK_KERNEL void pack_rows(IMAGE(const uchar, mask), struct Space space, int invert,
+                           global uint* restrict bits) {
+    const int top = get_global_id(0) * kTileRows;
+    for (int y = top; y < top + kTileRows; ++y) {
+        for (int strip = 0; strip < space.strips; ++strip) {
+            pack_word(PASS_IMAGE(mask), space, invert, strip, y, bits);
+        }
+    }
 }
 
 // Each work-item of find_gaps takes ROWS rows: 1, or 16 as a vector.

@@ -1,6 +1,7 @@
 // Owners and weights for any number of layers, around one distance transform for each.
 
 #include "common/group.h"
+#include "common/lanes.h"
 #include "voronoi/coverage.h"
 #include "voronoi/feather.h"
 
@@ -79,9 +80,8 @@ typedef struct {
 
 typedef struct {
     int layer;
-    bool in_box;
     bool covers;
-    size_t pixel; // its place among the depths and weights, if it is in the box
+    size_t pixel; // its place among the depths and weights, if it covers
 } Entry;
 
 INLINE Entry entry_at(const Stack stack, int member) {
@@ -89,9 +89,8 @@ INLINE Entry entry_at(const Stack stack, int member) {
     const struct LayerBox box = stack.boxes[layer];
     const int x = layer_column(box, stack.canvas_width, stack.x);
     const int y = stack.y - box.y;
-    const Entry entry = {layer, x < box.width && (uint)y < (uint)box.height,
-                         covers(stack.coverage, box, x, y),
-                         (size_t)box.first_block * kPixelsPerBlock + ((uint)y * box.width + x)};
+    const bool in_box = x < box.width && (uint)y < (uint)box.height;
+    const Entry entry = {layer, in_box && covers(stack.coverage, box, x, y), pixel_of(box, x, y)};
     return entry;
 }
 
@@ -173,10 +172,8 @@ INLINE int share_overlap(const Stack stack, float width, float power, uint total
     float third_depth = 0;
     for (int i = stack.cell.first; i < stack.cell.end; ++i) {
         const Entry entry = entry_at(stack, i);
-        if (entry.in_box) {
-            weights[entry.pixel] = 0;
-        }
         if (entry.covers) {
+            weights[entry.pixel] = 0;
             const Claim claim = claim_of(stack, entry);
             third_depth = max(third_depth, min(claim.depth, second.depth));
             if (outranks(stack, claim, first)) {
@@ -198,20 +195,39 @@ INLINE int share_overlap(const Stack stack, float width, float power, uint total
     return first.layer;
 }
 
-// For a pixel that one layer covers, or none. Returns its owner.
-INLINE int give_whole(const Stack stack, uint total, global ushort* weights) {
-    int owner = NO_OWNER;
-    for (int i = stack.cell.first; i < stack.cell.end; ++i) {
-        const Entry entry = entry_at(stack, i);
-        if (entry.in_box) {
-            weights[entry.pixel] = entry.covers ? total : 0;
-        }
-        owner = entry.covers ? entry.layer : owner;
+// Gives the pixels of a short column, from the stack's own down to row `bottom`, each to the last
+// layer that covers it. That is right unless several do.
+INLINE void give_whole(const Stack stack, int bottom, uint total, global ushort* weights,
+                       IMAGE(ushort, owners)) {
+    ushort owner[kRowsPerItem];
+#pragma unroll
+    for (int row = 0; row < kRowsPerItem; ++row) {
+        owner[row] = NO_OWNER;
     }
-    return owner;
+    for (int i = stack.cell.first; i < stack.cell.end; ++i) {
+        const int layer = stack.members[i];
+        const struct LayerBox box = stack.boxes[layer];
+        const int x = layer_column(box, stack.canvas_width, stack.x);
+        const uint end = x < box.width ? clamp(bottom + 1 - box.y, 0, box.height) : 0;
+#pragma unroll
+        for (int row = 0; row < kRowsPerItem; ++row) {
+            const uint y = stack.y + row - box.y;
+            if (y < end) {
+                const bool covered = covers(stack.coverage, box, x, y);
+                weights[pixel_of(box, x, y)] = covered ? total : 0;
+                owner[row] = covered ? layer : owner[row];
+            }
+        }
+    }
+#pragma unroll
+    for (int row = 0; row < kRowsPerItem; ++row) {
+        if (stack.y + row <= bottom) {
+            ROW(owners, stack.y + row)[stack.x] = owner[row];
+        }
+    }
 }
 
-// Works on the pixels of `part`, a box of the canvas.
+// Works on the pixels of `part`, a box of the canvas that starts at a multiple of kRowsPerItem.
 kernel void share_pixels(struct Space space, int4 part,
                          global const struct LayerBox* restrict boxes,
                          global const int* restrict members, global const uint* restrict coverage,
@@ -219,16 +235,20 @@ kernel void share_pixels(struct Space space, int4 part,
                          global const float* restrict depths, float greatest, float width,
                          float power, int total, global ushort* restrict weights,
                          IMAGE(ushort, owners)) {
-    if (get_global_id(0) >= part.z || get_global_id(1) >= part.w) {
+    const int x = part.x + get_global_id(0);
+    const int top = part.y + get_global_id(1) * kRowsPerItem;
+    const int bottom = min(top + kRowsPerItem, part.y + part.w) - 1;
+    if (x >= part.x + part.z || top > bottom) {
         return;
     }
-    const int x = part.x + get_global_id(0);
-    const int y = part.y + get_global_id(1);
-    const Stack stack = {
-        boxes,    members,     coverage, areas, depths,
-        greatest, space.width, x,        y,     cell_at(members, space.width, x, y)};
-    const bool overlap = shared[word_index(space, x / kStripWidth, y)] >> (x & 31) & 1;
-    ROW(owners, y)
-    [x] = overlap ? share_overlap(stack, width, power, total, weights)
-                  : give_whole(stack, total, weights);
+    Stack stack = {boxes,    members,     coverage, areas, depths,
+                   greatest, space.width, x,        top,   cell_at(members, space.width, x, top)};
+    give_whole(stack, bottom, total, weights, PASS_IMAGE(owners));
+
+    const uint8 words = *(global const uint8*)(shared + word_index(space, x / kStripWidth, top));
+    for (uint rows = lane_bits8(as_int8(words << (31 - x % kStripWidth)) < 0); rows != 0;
+         rows &= rows - 1) {
+        stack.y = top + lowest_bit(rows);
+        ROW(owners, stack.y)[x] = share_overlap(stack, width, power, total, weights);
+    }
 }

@@ -6,9 +6,8 @@
 //   bound the rows for the tiles between them.
 // - The site nearest to the tile's middle is the rival. A row is dropped if the rival is nearer to
 //   every pixel of the tile.
-// - Rows are tried outward from the tile, until they are further away than what has been found.
-//
-// NEAREST says whether the best row is remembered as well as its cost.
+// - Rows are tried outward from the rival's. Each then takes a column's pixels from the far end of
+//   the tile or not at all, and the search ends once rows are further away than what it has found.
 #pragma once
 
 #include "voronoi/output.h"
@@ -19,6 +18,10 @@
     struct Space space, global const float *restrict tables, global const uint *restrict bits,     \
         global const int *restrict gaps, int first_strip, global const int2 *restrict anchors,     \
         int anchor_rows
+
+// The next ones of solve_tiles. `wanted` is null, or a plane of bits with at least one in every
+// tile that is to be written.
+#define TILE_INPUTS global const uint *restrict wanted, int first_tile, int strip_count
 
 INLINE Rows overlap(Rows a, Rows b) {
     const Rows both = {max(a.first, b.first), min(a.last, b.last)};
@@ -61,51 +64,70 @@ INLINE Rows tile_at(const struct Space space, int top) {
     return tile;
 }
 
-// `wanted` is null, or a plane of bits with at least one in every tile that is to be written.
+// A strip's words for the rows of a tile, which are aligned like the vector.
+INLINE uint16 tile_words(global const uint* strip_words, Rows tile) {
+    return *(global const uint16*)(strip_words + tile.first);
+}
+
 INLINE bool is_wanted(const struct Space space, global const uint* wanted, int strip, Rows tile) {
-    if (!wanted) {
-        return true;
-    }
-    const uint16 words = vload16(0, wanted + word_index(space, strip, tile.first));
-    return any(words != 0);
+    return !wanted || any(tile_words(wanted + word_index(space, strip, 0), tile) != 0);
+}
+
+// Whether every pixel of the tile is a site, as in the background of most masks.
+INLINE bool is_solid(const Strip strip, Rows tile) {
+    const uint16 words = tile_words(strip.bits, tile);
+    const uint8 eight = words.lo & words.hi;
+    const uint4 four = eight.lo & eight.hi;
+    return (four.x & four.y & four.z & four.w) == UINT_MAX;
 }
 
 INLINE int middle_of(Rows tile) {
     return (tile.first + tile.last + 1) / 2;
 }
 
-// How near row `y` comes to the strip's middle column at `middle_y`; INT_MAX if it has no site.
-INLINE int rank_of_row(const Metric metric, const Strip strip, int y, int middle_y) {
-    const int gap = gap_at(site_row(strip, y), strip.last / 2);
+// About how near row `y` comes to the strip's middle column at `middle_y`; INT_MAX if it has no
+// site. A site within the strip is only placed in its inner or its outer half.
+INLINE int rank_of_row(const Metric metric, const SiteRow row, int y, int middle_y) {
+    const uint inner_half = 0x00ffff00;
+    const int inside = (row.bits & inner_half) != 0 ? kStripWidth / 8 : kStripWidth * 3 / 8;
+    const int outside = gap_outside(row, row.last / 2);
+    const int gap = row.bits != 0 ? inside : outside;
     const int rank = rank_of(cost_between(metric, gap < NO_GAP ? gap : 0, y, middle_y));
     return gap < NO_GAP ? rank : INT_MAX;
 }
 
-// The rows that could come nearer to the middle than row `y` does.
-INLINE Rows rows_within_reach(const Metric metric, const Strip strip, int y, int middle_y) {
+// Those of `rows` that could come nearer to the middle than row `y`; all, if that is negative.
+INLINE Rows rows_nearer_than(const Metric metric, const Strip strip, Rows rows, int y,
+                             int middle_y) {
+    if (y < 0) {
+        return rows;
+    }
     const int gap = gap_at(site_row(strip, y), strip.last / 2);
-    return rows_around(middle_y, reach_of(metric, cost_between(metric, gap, y, middle_y)));
+    const Rows near =
+        rows_around(middle_y, reach_of(metric, cost_between(metric, gap, y, middle_y)));
+    const Rows with_y = {min(near.first, y), max(near.last, y)};
+    return overlap(rows, with_y);
 }
 
 // What tells the rows that a tile must try from those that it need not.
 typedef struct {
     Rows tile;
     Rows rows; // nothing outside these can match the rival
+    int rival_y;
     Rival rival;
     Cost bound; // about the rival's greatest cost in the tile
 } Sieve;
 
 // `rival_y` is negative if there is no site.
 INLINE Sieve sieve_of(const Metric metric, const Strip strip, Rows tile, Rows rows, int rival_y) {
-    Sieve sieve = {tile, {0, -1}, {0, 0, 0, 0}, NO_COST};
+    Sieve sieve = {tile, {0, -1}, rival_y, {0, 0, 0, 0}, NO_COST};
     if (rival_y < 0) {
         return sieve;
     }
     const int middle = strip.last / 2;
     const SiteRow row = site_row(strip, rival_y);
-    const int to_left = gap_left(row, middle);
-    const int to_right = gap_right(row, middle);
-    const int column = to_left <= to_right ? middle - to_left : middle + to_right;
+    const int gap = gap_at(row, middle);
+    const int column = is_site_on_left(row, middle, gap) ? middle - gap : middle + gap;
     const int first_gap = abs(column);
     const int last_gap = abs(column - strip.last);
     sieve.rival = rival_of(metric, tile, first_gap, last_gap, rival_y);
@@ -121,44 +143,61 @@ INLINE Sieve sieve_of(const Metric metric, const Strip strip, Rows tile, Rows ro
     return sieve;
 }
 
-INLINE bool passes(const Metric metric, const Strip strip, const Sieve sieve, int y) {
-    const SiteRow row = site_row(strip, y);
+INLINE bool passes(const Metric metric, const Sieve sieve, const SiteRow row, int y) {
     const bool outside = (row.bits == 0) & has_site(row);
     const int first_gap = outside ? gap_outside(row, 0) : 0;
-    const int last_gap = outside ? gap_outside(row, strip.last) : 0;
+    const int last_gap = outside ? gap_outside(row, row.last) : 0;
     return has_site(row) & may_match(metric, sieve.rival, sieve.tile, first_gap, last_gap, y);
 }
 
-// Keeps the better of two sites: the cheaper, or the one in the lower row.
-INLINE void keep_better(Cost cost, int y, Cost* best, int* best_y) {
+// The first row of the downward search. The upward one starts just above it.
+INLINE int parting_row(const Sieve sieve) {
+    return min(max(sieve.rival_y, sieve.rows.first), sieve.rows.last + 1);
+}
+
+// The tile's rows in the order in which a search that goes `step` (1 or -1) can take them.
+INLINE int row_in_turn(int step, int turn) {
+    return step > 0 ? kTileRows - 1 - turn : turn;
+}
+
+// Whether row `y`, and all further on, are too far from a column whose pixel of the first turn has
+// a site at `best`.
+INLINE bool has_gone_too_far(const Metric metric, int top, int step, int y, Cost best) {
+    return out_of_reach(metric, max(step * (y - top - row_in_turn(step, 0)), 0), best);
+}
+
+// The index of a pixel of the strip. That of one in the padding means nothing.
+INLINE int own_index(const Metric metric, const Strip strip, int column, int y) {
+    return NEAREST ? (uint)y * metric.space.width + strip.left + column : 0;
+}
+
+// The index of the site that row `y` offers a column, `gap` away. Of two, it is the lower.
+INLINE int site_of(const Metric metric, const Strip strip, const SiteRow row, int y, int column,
+                   int gap) {
+    if (!NEAREST) {
+        return 0;
+    }
+    const struct Space space = metric.space;
+    const int x = strip.left + column;
+    const int left = x - gap + (x < gap ? space.period : 0);
+    const int right = x + gap - (x + gap >= space.width ? space.period : 0);
+    return y * space.width + min(is_site_on_left(row, column, gap) ? left : space.width,
+                                 is_site_on_right(row, column, gap) ? right : space.width);
+}
+
+// Keeps the better of two sites. Of equals that is the one in the lower row: the new one in an
+// upward search.
+INLINE void keep_better(int step, Cost cost, int site, Cost* best, int* best_site) {
 #if NEAREST
-    *best_y = (cost < *best) | ((cost == *best) & (y < *best_y)) ? y : *best_y;
+    const int better = -(int)(step > 0 ? cost < *best : cost <= *best);
+    *best_site = (site & better) | (*best_site & ~better);
 #endif
     *best = min(*best, cost);
 }
 
-// Writes the pixel in `column` of the strip and row `y`, if the window holds it.
-INLINE void write_result(const Metric metric, const Strip strip, OUTPUTS, int column, int y,
-                         Cost best, int best_y) {
-    const int x = window_column(metric.space, window, strip.left + column);
-    if (column > strip.last || x >= window.width || (uint)(y - window.y) >= (uint)window.height) {
-        return;
-    }
-    int site = -1;
-    if (NEAREST && best != NO_COST) {
-        site = best_y * metric.space.width + nearest_column(metric.space, strip, best_y, column);
-    }
-    write_pixel(metric, PASS_OUTPUTS, x, y - window.y, best, site);
-}
-
-// Whether the whole tile is written, with nothing but distances that are quick to find.
-INLINE bool is_plain(const Metric metric, const Strip strip, const Sieve sieve, OUTPUTS) {
-#if COST == COST_SPHERE || NEAREST
-    return false;
-#else
-    return sieve.bound < EXACT_FLOATS && !squared && !window.interior &&
-           strip.last == kStripWidth - 1 && strip.left >= window.x &&
-           strip.left + kStripWidth <= window.x + window.width && sieve.tile.first >= window.y &&
-           sieve.tile.first + kTileRows <= window.y + window.height;
-#endif
+// Whether the whole tile is written, and with nothing but quick distances and sites.
+INLINE bool is_plain(const Strip strip, const Sieve sieve, OUTPUTS) {
+    return is_quick(sieve.bound) && !squared && !window.interior && strip.last == kStripWidth - 1 &&
+           strip.left >= window.x && strip.left + kStripWidth <= window.x + window.width &&
+           sieve.tile.first >= window.y && sieve.tile.first + kTileRows <= window.y + window.height;
 }

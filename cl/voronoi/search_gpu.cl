@@ -1,159 +1,140 @@
 // The exact transform with a work-group of at most 32 for each tile. Its work-items take one row
 // each to sift the rows, then one column each to try those that pass.
 
-#include "common/group.h"
-#include "voronoi/search.h"
+#include "common/lanes.h"
+#include "voronoi/sieve_gpu.h"
 
 #define COLUMNS_PER_ITEM (kStripWidth / GROUP_SIZE)
 
-// The first look for a rival goes this many rows up and down. In most images it finds one that
-// rules out nearly all the other rows.
-#define GLANCE_ROWS 16
+// When more rows than this pass at once, as in the middle of a ring of sites, it pays to screen
+// them all before trying any.
+#define CROWD 12
 
 // Bit i is work-item i's `condition`.
-INLINE uint vote(bool condition, local uint* scratch) {
+INLINE uint vote(bool condition, local int* scratch) {
 #if WARP_SIZE
     return warp_ballot(condition);
 #else
-    return group_sum((uint)condition << local_index(), scratch);
-#endif
-}
-
-INLINE int least(int value, local uint* scratch) {
-#if WARP_SIZE
-    for (int distance = WARP_SIZE / 2; distance > 0; distance /= 2) {
-        value = min(value, (int)warp_read_xor(value, distance));
-    }
-    return value;
-#else
-    return group_min(value, scratch);
-#endif
-}
-
-// The row of `rows` that comes nearest to the middle, or -1.
-INLINE int nearest_row(const Metric metric, const Strip strip, Rows rows, int middle_y,
-                       local uint* scratch) {
-    int best = INT_MAX;
-    int best_y = INT_MAX;
-#pragma unroll 4
-    for (int y = rows.first + local_index(); y <= rows.last; y += GROUP_SIZE) {
-        const int rank = rank_of_row(metric, strip, y, middle_y);
-        best_y = rank < best ? y : best_y;
-        best = min(best, rank);
-    }
-    const int winner = least(best, scratch);
-    best_y = least(best == winner ? best_y : INT_MAX, scratch);
-    return best_y == INT_MAX ? -1 : best_y;
-}
-
-INLINE Sieve find_sieve(const Metric metric, const Strip strip, Rows tile, Rows rows,
-                        local uint* scratch) {
-    const int middle_y = middle_of(tile);
-    const Rows glance = {middle_y - GLANCE_ROWS, middle_y + GLANCE_ROWS - 1};
-    Rows looked = overlap(rows, glance);
-    int rival_y = -1;
-    for (int look = 0; look < 2; ++look) {
-        rival_y = nearest_row(metric, strip, looked, middle_y, scratch);
-        looked =
-            rival_y < 0 ? rows : overlap(rows, rows_within_reach(metric, strip, rival_y, middle_y));
-        if (looked.first >= glance.first && looked.last <= glance.last) {
-            break;
-        }
-    }
-    return sieve_of(metric, strip, tile, rows, rival_y);
-}
-
-GROUP_KERNEL void find_anchors(SEARCH_INPUTS, int found_rows, global int2* restrict found) {
-    local uint scratch[GROUP_SCRATCH];
-    const Metric metric = {space, tables};
-    const int number = get_group_id(0);
-    const Strip strip = strip_at(space, bits, gaps, strip_index(space, first_strip, number));
-    const Rows tile = anchor_tile(space, found_rows, get_group_id(1));
-    const Rows rows = anchored_rows(space, anchors, anchor_rows, number, tile.first);
-    const Sieve sieve = find_sieve(metric, strip, tile, rows, scratch);
-
-    int first = space.height;
-    int last = -1;
-#pragma unroll 4
-    for (int y = sieve.rows.first + local_index(); y <= sieve.rows.last; y += GROUP_SIZE) {
-        const bool passed = passes(metric, strip, sieve, y);
-        first = passed ? min(first, y) : first;
-        last = passed ? y : last;
-    }
-    first = least(first, scratch);
-    last = space.height - least(space.height - last, scratch);
     if (local_index() == 0) {
-        found[(size_t)number * get_num_groups(1) + get_group_id(1)] = (int2)(first, last);
+        *scratch = 0;
     }
+    local_barrier();
+    atomic_or(scratch, (uint)condition << local_index());
+    local_barrier();
+    const uint votes = *scratch;
+    local_barrier();
+    return votes;
+#endif
 }
 
 // The best so far for each pixel of one column of the tile.
 typedef struct {
     Cost cost[kTileRows];
-    int y[kTileRows];
+    int site[kTileRows];
 } Column;
+
+// The rows start + step * i, for each bit i of `members`.
+typedef struct {
+    int start;
+    int step;
+    uint members;
+} Batch;
 
 INLINE int column_of(int part) {
     return local_index() + part * GROUP_SIZE;
 }
 
-// Tries the rows start + step * i, for each bit i of `batch`, while they can matter.
-INLINE void try_rows(const Metric metric, const Strip strip, int top, int start, int step,
-                     uint batch, int column, Column* best) {
-    // The pixel at the end that the rows move away from is the last to lose interest in them.
-    const int edge = step > 0 ? kTileRows - 1 : 0;
-    for (; batch != 0; batch &= batch - 1) {
-        const int y = start + step * lowest_bit(batch);
-        if (out_of_reach(metric, max(step * (y - top - edge), 0), best->cost[edge])) {
-            return;
-        }
-        const Across across = across_of(metric, gap_at(site_row(strip, y), column), y);
+// The members that may challenge the pixel of the column's first turn. Unlike trying them, this
+// has no step that waits for the one before.
+INLINE uint screen(const Metric metric, const Strip strip, int top, const Batch batch, int column,
+                   Cost best) {
+    uint challengers = 0;
+#pragma unroll 8
+    for (int i = 0; i < GROUP_SIZE; ++i) {
+        const int y = batch.start + batch.step * i;
+        const SiteRow row = site_row(strip, y);
+        const int gap = (row.bits == 0) & has_site(row) ? gap_outside(row, column) : 0;
+        const Cost cost =
+            cost_at(metric, across_of(metric, gap, y), y, top, row_in_turn(batch.step, 0));
+        challengers |= (uint)challenges(cost, best) << i;
+    }
+    return batch.members & challengers;
+}
+
+INLINE void try_rows(const Metric metric, const Strip strip, int top, Batch batch, int column,
+                     Column* best) {
+    const int step = batch.step;
+    const int edge = row_in_turn(step, 0);
+    for (; batch.members != 0; batch.members &= batch.members - 1) {
+        const int y = batch.start + step * lowest_bit(batch.members);
+        const SiteRow row = site_row(strip, y);
+        const int gap = gap_at(row, column);
+        const Across across = across_of(metric, gap, y);
+        if (challenges(cost_at(metric, across, y, top, edge), best->cost[edge])) {
+            const int site = site_of(metric, strip, row, y, column, gap);
 #pragma unroll
-        for (int i = 0; i < kTileRows; ++i) {
-            keep_better(cost_at(metric, across, y, top, i), y, best->cost + i, best->y + i);
+            for (int i = 0; i < kTileRows; ++i) {
+                keep_better(step, cost_at(metric, across, y, top, i), site, best->cost + i,
+                            best->site + i);
+            }
+        } else if (has_gone_too_far(metric, top, step, y + step, best->cost[edge])) {
+            return;
         }
     }
 }
 
-// Sifts and tries the rows from `start` to `end`, in steps of 1 or -1.
-INLINE void sweep(const Metric metric, const Strip strip, const Sieve sieve, int start, int end,
-                  int step, Column* best, local uint* scratch) {
-    for (; step * (end - start) >= 0; start += step * GROUP_SIZE) {
+// Sifts and tries the rows from `from` to `end`, in steps of 1 or -1.
+INLINE void sweep(const Metric metric, const Strip strip, const Sieve sieve, int from, int end,
+                  int step, Column* best, local int* scratch) {
+    const int top = sieve.tile.first;
+    int start = from;
+    // A barrier that may be skipped makes POCL copy all the code after it.
+    do {
         const int y = start + step * local_index();
-        const uint batch = vote(step * (end - y) >= 0 && passes(metric, strip, sieve, y), scratch);
+        const bool passed = step * (end - y) >= 0 && passes(metric, sieve, site_row(strip, y), y);
+        const Batch sifted = {start, step, vote(passed, scratch)};
+        const bool crowded =
+            start != from && step * (end - start) >= GROUP_SIZE && popcount(sifted.members) > CROWD;
         for (int part = 0; part < COLUMNS_PER_ITEM; ++part) {
-            try_rows(metric, strip, sieve.tile.first, start, step, batch,
-                     min(column_of(part), strip.last), best + part);
+            const int column = min(column_of(part), strip.last);
+            Batch batch = sifted;
+            if (crowded) {
+                batch.members = screen(metric, strip, top, batch, column,
+                                       best[part].cost[row_in_turn(step, 0)]);
+            }
+            try_rows(metric, strip, top, batch, column, best + part);
         }
-    }
+        start += step * GROUP_SIZE;
+    } while (step * (end - start) >= 0);
 }
 
 INLINE void write_column(const Metric metric, const Strip strip, const Sieve sieve, OUTPUTS,
                          int column, const Column* best) {
-    const int top = sieve.tile.first;
-#if COST != COST_SPHERE
-    if (is_plain(metric, strip, sieve, PASS_OUTPUTS)) {
-        global float* pixel = ROW(distances, top - window.y) + strip.left + column - window.x;
+    const int unwrapped_x = strip.left + column - window.x;
+    const int x = unwrapped_x < 0 ? unwrapped_x + metric.space.width : unwrapped_x;
+    const int y = sieve.tile.first - window.y;
+    if (is_plain(strip, sieve, PASS_OUTPUTS)) {
+        global float* distance = ROW(distances, y) + x;
 #pragma unroll
         for (int i = 0; i < kTileRows; ++i) {
-            *pixel = small_distance_of(metric, best->cost[i]);
-            pixel += (uint)distances_layout.s1 / sizeof(float);
+            *distance = quick_distance_of(metric, best->cost[i]);
+            distance += (uint)distances_layout.s1 / sizeof(float);
+            if (NEAREST) {
+                ROW(nearest, y + i)[x] = best->site[i];
+            }
         }
-        return;
-    }
-#endif
-    // A copy that the loop may index, while `best` stays in registers.
-    const Column copy = *best;
+    } else if (column <= strip.last && x < window.width) {
+        // A copy that the loop may index, while `best` stays in registers.
+        const Column copy = *best;
 #pragma unroll 1
-    for (int i = 0; i < kTileRows; ++i) {
-        write_result(metric, strip, PASS_OUTPUTS, column, top + i, copy.cost[i],
-                     NEAREST ? copy.y[i] : 0);
+        for (int i = max(-y, 0); i < min((int)kTileRows, window.height - y); ++i) {
+            write_pixel(metric, PASS_OUTPUTS, x, y + i, copy.cost[i], copy.site[i]);
+        }
     }
 }
 
-GROUP_KERNEL void solve_tiles(SEARCH_INPUTS, global const uint* restrict wanted, int first_tile,
-                              int strip_count, OUTPUTS) {
-    local uint scratch[GROUP_SCRATCH];
+GROUP_KERNEL void solve_tiles(SEARCH_INPUTS, TILE_INPUTS, OUTPUTS) {
+    local int scratch[1];
     const Metric metric = {space, tables};
     const int number = get_group_id(0);
     const int index = strip_index(space, first_strip, number);
@@ -162,21 +143,22 @@ GROUP_KERNEL void solve_tiles(SEARCH_INPUTS, global const uint* restrict wanted,
     if (!is_wanted(space, wanted, index, tile)) {
         return;
     }
-    const Rows rows = anchored_rows(space, anchors, kAnchorRows, number, tile.first);
-    const Sieve sieve = find_sieve(metric, strip, tile, rows, scratch);
+    Rows rows = anchored_rows(space, anchors, kAnchorRows, number, tile.first);
+    const bool solid = is_solid(strip, tile);
+    rows.last = solid ? -1 : rows.last;
+    Sieve sieve = find_sieve(metric, strip, tile, rows, scratch);
+    sieve.bound = solid ? 0 : sieve.bound;
 
     Column best[COLUMNS_PER_ITEM];
     for (int part = 0; part < COLUMNS_PER_ITEM; ++part) {
 #pragma unroll
         for (int i = 0; i < kTileRows; ++i) {
-            best[part].cost[i] = NO_COST;
-            best[part].y[i] = 0;
+            best[part].cost[i] = solid ? 0 : NO_COST;
+            best[part].site[i] = own_index(metric, strip, column_of(part), tile.first + i);
         }
     }
-    sweep(metric, strip, sieve, max(tile.first, sieve.rows.first), sieve.rows.last, 1, best,
-          scratch);
-    sweep(metric, strip, sieve, min(tile.first - 1, sieve.rows.last), sieve.rows.first, -1, best,
-          scratch);
+    sweep(metric, strip, sieve, parting_row(sieve), sieve.rows.last, 1, best, scratch);
+    sweep(metric, strip, sieve, parting_row(sieve) - 1, sieve.rows.first, -1, best, scratch);
     for (int part = 0; part < COLUMNS_PER_ITEM; ++part) {
         write_column(metric, strip, sieve, PASS_OUTPUTS, column_of(part), best + part);
     }

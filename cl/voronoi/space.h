@@ -7,10 +7,10 @@ enum {
     // A tile is this many rows of a strip. Taller ones share more of their search, but each pixel
     // then tries more sites.
     kTileRows = 16,
-    // Anchors stand this many rows apart, and those of each coarser level kAnchorBranching times
-    // as far.
+    // The words of this many rows of a strip fill 32 bytes, the least that a GPU reads or writes.
+    kRowsPerSector = 8,
+    // The finest anchors stand this many rows apart.
     kAnchorRows = 256,
-    kAnchorBranching = 16,
     // The tiles in a row that one work-item of the CPU shape takes.
     kStripsPerTask = 128,
 };

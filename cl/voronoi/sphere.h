@@ -56,6 +56,21 @@ INLINE float distance_of(const Metric metric, Cost cost) {
     return cost < QUARTER_TURN ? arc : M_PI_F - arc;
 }
 
+// Whether quick_distance_of serves for costs up to `cost`.
+INLINE bool is_quick(Cost cost) {
+    return cost != NO_COST;
+}
+
+INLINE float quick_distance_of(const Metric metric, Cost cost) {
+    return distance_of(metric, cost);
+}
+
+// Whether a site at `cost` can take a pixel from one at `best`, or further on could.
+INLINE bool challenges(Cost cost, Cost best) {
+    const int rounding_allowance = 64; // in units of the last place
+    return cost - rounding_allowance <= best;
+}
+
 // Whether every site that is `rows` or more rows away costs more than `cost`. The spare row
 // allows for rounding.
 INLINE bool out_of_reach(const Metric metric, int rows, Cost cost) {

@@ -53,59 +53,47 @@ INLINE bool has_site(const SiteRow row) {
     return (row.bits != 0) | (min(row.before, row.after) < NO_GAP);
 }
 
-// The place of the highest and of the lowest bit of a word that is not zero. Few vector units count
-// leading zeros, but all convert to float, which leaves the place in the exponent.
-#ifdef VECTORIZED
-INLINE int exponent_of(uint word) {
-    return (int)(as_uint((float)(int)word) << 1 >> 24) - 127;
-}
-
-INLINE int highest_bit(uint word) {
-    // With no two bits side by side, the conversion cannot round up to the next power of two.
-    return (int)word < 0 ? 31 : exponent_of(word & ~(word >> 1));
-}
-
-INLINE int lowest_bit(uint word) {
-    return exponent_of(word & -word);
-}
+INLINE uint mirrored(uint word) {
+#if WARP_SIZE
+    __asm__("brev.b32 %0, %0;" : "+r"(word));
+    return word;
 #else
-INLINE int highest_bit(uint word) {
-    return 31 - (int)clz(word);
-}
-
-INLINE int lowest_bit(uint word) {
-    return highest_bit(word & -word);
-}
+    word = (word & 0x55555555) << 1 | (word >> 1 & 0x55555555);
+    word = (word & 0x33333333) << 2 | (word >> 2 & 0x33333333);
+    word = (word & 0x0f0f0f0f) << 4 | (word >> 4 & 0x0f0f0f0f);
+    word = (word & 0x00ff00ff) << 8 | (word >> 8 & 0x00ff00ff);
+    return word << 16 | word >> 16;
 #endif
-
-// From `column` to the nearest site at or left of it.
-INLINE int gap_left(const SiteRow row, int column) {
-    const uint sites = row.bits << (kStripWidth - 1 - column);
-    return sites != 0 ? 31 - highest_bit(sites) : row.before + column;
 }
 
-INLINE int gap_right(const SiteRow row, int column) {
-    const uint sites = row.bits >> column;
-    return sites != 0 ? lowest_bit(sites) : row.after + row.last - column;
-}
-
-INLINE int gap_at(const SiteRow row, int column) {
-    return min(gap_left(row, column), gap_right(row, column));
-}
-
-// The same, for a row with no site within the strip.
+// From `column` to the row's nearest site outside the strip.
 INLINE int gap_outside(const SiteRow row, int column) {
     return min(row.before + column, row.after + row.last - column);
 }
 
-// The image column of the row's site nearest to `column`; of two, the lower.
-INLINE int nearest_column(const struct Space space, const Strip strip, int y, int column) {
-    const SiteRow row = site_row(strip, y);
-    const int to_left = gap_left(row, column);
-    const int to_right = gap_right(row, column);
-    int left = strip.left + column - to_left;
-    int right = strip.left + column + to_right;
-    left += left < 0 ? space.period : 0;
-    right -= right >= space.width ? space.period : 0;
-    return to_left == to_right ? min(left, right) : to_left < to_right ? left : right;
+// From `column` to the row's nearest site. Laying the word's two sides of the column over each
+// other finds the nearer in one count of zeros.
+INLINE int gap_at(const SiteRow row, int column) {
+    const int to_end = kStripWidth - 1 - column;
+#ifdef VECTORIZED
+    // Few vector units count zeros, but all convert to float, which leaves a bit's place in the
+    // exponent. With no bit, that place is a huge number.
+    const uint folded = row.bits >> column | mirrored(row.bits) >> to_end;
+    const uint inside = (as_uint((float)(int)(folded & -folded)) << 1 >> 24) - 127;
+#else
+    const uint folded = row.bits << to_end | mirrored(row.bits) << column;
+    const uint inside = row.bits != 0 ? clz(folded) : UINT_MAX;
+#endif
+    return min(inside, (uint)gap_outside(row, column));
+}
+
+// In these two, `gap` is gap_at(row, column).
+
+INLINE bool is_site_on_left(const SiteRow row, int column, int gap) {
+    return ((gap <= column) & row.bits >> (column - gap)) | (gap == row.before + column);
+}
+
+INLINE bool is_site_on_right(const SiteRow row, int column, int gap) {
+    return ((column + gap <= row.last) & row.bits >> (column + gap)) |
+           (gap == row.after + row.last - column);
 }

@@ -45,7 +45,6 @@ LayerSet::LayerSet(Queue& queue, std::string_view operation, const std::vector<L
     }
 
     coverage = queue.buffer<std::uint32_t>(words);
-    constexpr int kRowsPerBatch = 8; // as in pack_coverage
     for (std::size_t i = 0; i < layers.size(); ++i) {
         const PictureView& picture = layers[i].picture;
         if (picture.empty()) {
@@ -53,8 +52,8 @@ LayerSet::LayerSet(Queue& queue, std::string_view operation, const std::vector<L
         }
         const Program program(queue, "voronoi/coverage.cl", picture_defines(picture.format()));
         program.launch("pack_coverage",
-                       items(Size{ceil_div(picture.width(), kStripWidth) * kRowsPerBatch,
-                                  ceil_div(picture.height(), kRowsPerBatch)}),
+                       items(Size{ceil_div(picture.width(), kStripWidth) * kRowsPerSector,
+                                  ceil_div(picture.height(), kRowsPerSector)}),
                        picture, boxes[i], coverage);
     }
 }

@@ -81,10 +81,10 @@ Buffer<float> find_depths(Queue& queue, const Program& program, const LayerSet& 
 /// can take the square of its layers in steps.
 std::vector<Rect> launch_parts(Size canvas, int most_layers) {
     constexpr double kStepsPerLaunch = 0x1p30;
-    const auto pixels = static_cast<int>(
-        std::max(1.0, kStepsPerLaunch / std::max(1.0, 1.0 * most_layers * most_layers)));
-    const int width = std::min(canvas.width, pixels);
-    const int height = pixels / width;
+    const double steps_per_item = kRowsPerItem * std::max(1.0, 1.0 * most_layers * most_layers);
+    const auto work_items = static_cast<int>(std::max(1.0, kStepsPerLaunch / steps_per_item));
+    const int width = std::min(canvas.width, work_items);
+    const int height = work_items / width * kRowsPerItem;
     std::vector<Rect> parts;
     for (int y = 0; y < canvas.height; y += height) {
         for (int x = 0; x < canvas.width; x += width) {
@@ -131,10 +131,10 @@ Seams find_seams(Queue& queue, std::string_view operation, const LayerSet& layer
                    covered, shared);
     const auto depths = find_depths(queue, program, layers, options.method, covered, shared);
     for (const Rect part : launch_parts(surface.size(), cells.longest)) {
-        program.launch("share_pixels", items(part.size()), space, part, boxes, members,
-                       layers.coverage, areas, shared, depths, transition.greatest_depth,
-                       transition.width, transition.power, options.weight_total, weights,
-                       reuse.owners);
+        program.launch("share_pixels", items(Size{part.width, ceil_div(part.height, kRowsPerItem)}),
+                       space, part, boxes, members, layers.coverage, areas, shared, depths,
+                       transition.greatest_depth, transition.width, transition.power,
+                       options.weight_total, weights, reuse.owners);
     }
     return reuse;
 }

@@ -10,6 +10,9 @@ constexpr int kTilesPerLaunch = 1 << 17;
 /// Up to this height, a tile may as well look at every row.
 constexpr int kRowsWithoutAnchors = 2 * kAnchorRows;
 
+/// The 2176 anchors of a 4096x4096 image then just fill a large GPU.
+constexpr int kAnchorGroupSize = 128;
+
 /// How many rows a work-item of find_gaps takes.
 int rows_per_item(const Queue& queue) {
     return shape(queue) == Shape::Cpu ? kTileRows : 1;
@@ -51,8 +54,6 @@ public:
            const TransformTarget& target)
         : queue_(queue), surface_(surface), sites_(sites), target_(target),
           on_cpu_(shape(queue) == Shape::Cpu), strips_(strips_of(surface.space, target.window)),
-          program_(queue, on_cpu_ ? "voronoi/search_cpu.cl" : "voronoi/search_gpu.cl",
-                   {{"COST", surface.cost}, {"NEAREST", !target.nearest.empty()}}, kStripWidth),
           gaps_(find_gaps(queue, surface, sites)) {}
 
     /// From a few anchors down to one every kAnchorRows rows, each level bounded by the last.
@@ -61,14 +62,19 @@ public:
         if (height <= kRowsWithoutAnchors) {
             return;
         }
+        const Program program = on_cpu_ ? tile_program()
+                                        : Program(queue_, "voronoi/anchors_gpu.cl",
+                                                  {{"COST", surface_.cost}}, kAnchorGroupSize);
+        // More levels mean less work, but a GPU pays more for their launches than it saves.
+        const int branching = on_cpu_ ? 4 : 16;
         int rows = kAnchorRows;
-        while (height > rows * kAnchorBranching) {
-            rows *= kAnchorBranching;
+        while (height > rows * branching) {
+            rows *= branching;
         }
-        for (; rows >= kAnchorRows; rows /= kAnchorBranching) {
+        for (; rows >= kAnchorRows; rows /= branching) {
             const int count = (height - 1) / rows + 2;
             auto found = queue_.buffer<std::int32_t>(2 * Size{strips_.count, count}.area());
-            launch("find_anchors",
+            launch(program, "find_anchors",
                    on_cpu_ ? tasks(strips_.count, count) : groups(strips_.count, count), rows,
                    found);
             anchors_ = found;
@@ -77,13 +83,14 @@ public:
     }
 
     void solve_tiles() const {
+        const Program program = tile_program();
         const Window& window = target_.window;
         const int end = ceil_div(window.y + window.height, kTileRows);
         // NVIDIA allows 65535 groups along y.
         const int band = std::clamp(kTilesPerLaunch / strips_.count, 1, 1 << 15);
         for (int first = window.y / kTileRows; first < end; first += band) {
             const int rows = std::min(band, end - first);
-            launch("solve_tiles",
+            launch(program, "solve_tiles",
                    on_cpu_ ? tasks(ceil_div(strips_.count, kStripsPerTask), rows)
                            : groups(strips_.count, rows),
                    target_.wanted, first, strips_.count, window, target_.distance, target_.squared,
@@ -92,10 +99,18 @@ public:
     }
 
 private:
+    Program tile_program() const {
+        return {queue_,
+                on_cpu_ ? "voronoi/search_cpu.cl" : "voronoi/search_gpu.cl",
+                {{"COST", surface_.cost}, {"NEAREST", !target_.nearest.empty()}},
+                kStripWidth};
+    }
+
     template <class... Values>
-    void launch(std::string_view kernel, const Range& range, const Values&... values) const {
-        program_.launch(kernel, range, surface_.space, surface_.tables, sites_, gaps_,
-                        strips_.first, anchors_, anchor_rows_, values...);
+    void launch(const Program& program, std::string_view kernel, const Range& range,
+                const Values&... values) const {
+        program.launch(kernel, range, surface_.space, surface_.tables, sites_, gaps_, strips_.first,
+                       anchors_, anchor_rows_, values...);
     }
 
     Queue& queue_;
@@ -104,7 +119,6 @@ private:
     const TransformTarget& target_;
     bool on_cpu_;
     StripRange strips_;
-    Program program_;
     Buffer<std::int32_t> gaps_;
     Buffer<std::int32_t> anchors_;
     int anchor_rows_ = 0;
@@ -116,11 +130,16 @@ Buffer<std::uint32_t> pack_sites(Queue& queue, const Surface& surface,
                                  const ImageView<std::uint8_t>& mask, bool invert) {
     const Space& space = surface.space;
     auto sites = queue.buffer<std::uint32_t>(surface.plane_words());
-    // A batch of rows fills a GPU's sector of 32 bytes, or a CPU's line of 64.
-    const int batch_shift = shape(queue) == Shape::Cpu ? 4 : 3;
-    pack_program(queue).launch("pack_sites",
-                               items(space.strips << batch_shift, space.strip_pitch >> batch_shift),
-                               mask, space, invert, batch_shift, sites);
+    const Program program = pack_program(queue);
+    if (shape(queue) == Shape::Cpu) {
+        program.launch("pack_rows", tasks(space.strip_pitch / kTileRows), mask, space, invert,
+                       sites);
+    } else {
+        program.launch(
+            "pack_words",
+            items(Size{space.strips * kRowsPerSector, space.strip_pitch / kRowsPerSector}), mask,
+            space, invert, sites);
+    }
     return sites;
 }
 

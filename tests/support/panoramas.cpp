@@ -24,6 +24,16 @@ Mask outline_of(const Mask& sites) {
     return outline;
 }
 
+/// Sets the pixels of the canvas that the layer covers.
+void paint(const HostLayer& layer, std::uint8_t value, const Mask& canvas) {
+    for_each_pixel(layer.coverage.size(), [&](int x, int y) {
+        if (layer.coverage(x, y) != 0) {
+            const int column = layer.x + x;
+            canvas(column < canvas.width() ? column : column - canvas.width(), layer.y + y) = value;
+        }
+    });
+}
+
 } // namespace
 
 std::optional<Pixel> HostLayer::locate(Size canvas, int canvas_x, int canvas_y) const {
@@ -80,17 +90,14 @@ TrueSeams::TrueSeams(std::vector<HostLayer> layers, Size canvas, const Geometry&
           geometry.metric == Metric::Sphere
               ? kPi
               : std::hypot(canvas.width * geometry.spacing_x, canvas.height * geometry.spacing_y)) {
-    Mask covered(canvas, 0);
+    const Mask uncovered(canvas, 255);
     for (const HostLayer& layer : layers_) {
-        for_each_pixel(canvas, [&](int x, int y) {
-            covered(x, y) = layer.covers(canvas, x, y) ? 1 : covered(x, y);
-        });
+        paint(layer, 0, uncovered);
     }
     for (const HostLayer& layer : layers_) {
-        Mask sites(canvas);
-        for_each_pixel(canvas, [&](int x, int y) {
-            sites(x, y) = covered(x, y) != 0 && !layer.covers(canvas, x, y) ? 0 : 255;
-        });
+        const Mask sites(canvas);
+        std::copy(uncovered.begin(), uncovered.end(), sites.begin());
+        paint(layer, 255, sites);
         searches_.emplace_back(outline_of(sites), geometry);
     }
 }

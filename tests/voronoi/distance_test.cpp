@@ -5,6 +5,8 @@
 #include "support/random.hpp"
 #include "voronoi/geometries.hpp"
 
+#include <ocellus/io/array.hpp>
+
 using namespace ocellus;
 using namespace ocellus::test;
 
@@ -139,8 +141,17 @@ TEST_CASE("large flat transforms are exact at every pixel") {
     check_against_meijster(random_sites({700, 600}, 0.5, 5));
     check_against_meijster(circle_sites({900, 1100}));
     check_against_meijster(diagonal_sites({300, 4500}));
+    check_against_meijster(blob_sites({640, 560}, 150, 6));
     // Squares past 2^24, which a float cannot hold.
     check_against_meijster(mask_of({9000, 70}, {{3, 5}}));
+}
+
+TEST_CASE("the holes of a real disparity map are measured exactly", "[data]") {
+    const io::Array map = io::read_netpbm(data_path("formats/pfm/playground/disp0.pfm"));
+    const Mask mask({static_cast<int>(map.shape[1]), static_cast<int>(map.shape[0])});
+    std::transform(map.data<float>(), map.data<float>() + map.count(), mask.begin(),
+                   [](float disparity) { return std::isinf(disparity); });
+    check_against_meijster(mask);
 }
 
 TEST_CASE("with no site the distance is infinite and the nearest is -1") {
@@ -159,6 +170,14 @@ TEST_CASE("with no site the distance is infinite and the nearest is -1") {
     CHECK(all.nearest(2, 1) == 5);
     CHECK(distance_transform(queue(), {}, options).distance.empty());
     check_against_brute_force(Mask({40, 600}, 1), geometry_of(metric));
+}
+
+TEST_CASE("nearest sites are right inside solid regions and in the middle of a ring") {
+    const Geometry geometry = geometry_of(GENERATE(Metric::Flat, Metric::Sphere));
+    const Mask half_solid({96, 50}, 255);
+    std::fill(half_solid.begin(), half_solid.row(35) + 40, 0);
+    check_against_brute_force(half_solid, geometry, 3);
+    check_against_brute_force(circle_sites({420, 400}), geometry, 5);
 }
 
 TEST_CASE("a tie goes to the site of the lowest index") {

@@ -18,7 +18,7 @@ struct HostDistances {
     HostImage<std::int64_t> squared;
 };
 
-/// Distances on a colour scale, with contour lines, and the sites in white.
+/// Distances on a colour scale, with contour lines, and the sites or their outline in white.
 cv::Mat draw_distances(const cv::Mat& distance) {
     constexpr int kContours = 12;
     const cv::Mat finite = cv::abs(distance) < FLT_MAX;
@@ -32,6 +32,9 @@ cv::Mat draw_distances(const cv::Mat& distance) {
         cv::addWeighted(canvas, 0.7, lined, 0.3, 0, canvas);
     }
     canvas.setTo(cv::Scalar::all(255), distance == 0);
+    cv::Mat sides;
+    cv::Mat(distance < 0).convertTo(sides, CV_32S);
+    draw_borders(canvas, sides, cv::Scalar::all(255));
     return canvas;
 }
 
