@@ -13,7 +13,6 @@ typedef struct OctreeTally Tally;
 
 #define OUTER_GAP 0
 #define NO_GAP 255
-#define NOT_FINITE_CODE (1u << OCTREE_CODE_BITS)
 
 INLINE uchar gap_depth(uint code_before, uint code, int grid_number) {
     const uint difference = code_before ^ code;
@@ -91,9 +90,20 @@ GROUP_KERNEL void bound_points(POINTS(points), global Bounds* bounds) {
 GROUP_KERNEL void encode_points(POINTS(points), global const Bounds* bounds, global uint* codes) {
     const Grid grid = grid_of_bounds(bounds);
     const Share share = group_share(POINT_COUNT(points));
-    FOR_EACH(i, share) {
-        const float3 point = load_point(PASS_POINTS(points), i);
-        codes[i] = is_finite_point(point) ? morton_code(grid, point) : NOT_FINITE_CODE;
+    for (uint first = share.begin + local_index(); first < share.end; first += 4 * GROUP_SIZE) {
+        // At the end of the share, the work-item's first point stands in for the missing ones.
+        const uint4 wished = first + (uint4)(0, 1, 2, 3) * GROUP_SIZE;
+        const uint4 i = wished < share.end ? wished : (uint4)(first);
+        const float3 a = load_point(PASS_POINTS(points), i.s0);
+        const float3 b = load_point(PASS_POINTS(points), i.s1);
+        const float3 c = load_point(PASS_POINTS(points), i.s2);
+        const float3 d = load_point(PASS_POINTS(points), i.s3);
+        const int4 four = morton_codes(grid, (float4)(a.x, b.x, c.x, d.x),
+                                       (float4)(a.y, b.y, c.y, d.y), (float4)(a.z, b.z, c.z, d.z));
+        codes[i.s0] = four.s0;
+        codes[i.s1] = four.s1;
+        codes[i.s2] = four.s2;
+        codes[i.s3] = four.s3;
     }
 }
 
@@ -102,6 +112,9 @@ GROUP_KERNEL void gather_points(POINTS(points), global const uint* codes, global
     const Cloud cloud = cloud_from(planes, plane_size);
     const Share share = group_share(plane_size);
     FOR_EACH(i, share) {
+        if (GROUP_SIZE == 1 && i + PREFETCH_TURNS < POINT_COUNT(points)) {
+            prefetch_point(PASS_POINTS(points), order[i + PREFETCH_TURNS]);
+        }
         if (i < POINT_COUNT(points)) {
             store_point(cloud, i, load_point(PASS_POINTS(points), order[i]), order[i]);
             gaps[i] = i == 0 ? OUTER_GAP : gap_depth(codes[i - 1], codes[i], 0);
@@ -259,7 +272,8 @@ GROUP_KERNEL void encode_crowded(global float* planes, uint plane_size, global c
         }
         const Box box = box_of(leaves + leaf);
         const uint place = leaves[leaf].first + i - offsets[leaf];
-        const uint code = morton_code(grid_around(box.low, box.high), cloud_point(cloud, place));
+        const float3 p = cloud_point(cloud, place);
+        const uint code = morton_codes(grid_around(box.low, box.high), p.xxxx, p.yyyy, p.zzzz).s0;
         codes[i] = (ulong)leaf << OCTREE_CODE_BITS | code;
         indices[i] = cloud.index[place];
     }

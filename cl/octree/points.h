@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/arithmetic.h"
+#include "common/lanes.h"
 #include "octree/layout.h"
 
 typedef struct OctreeBounds Bounds;
@@ -15,23 +16,40 @@ typedef struct OctreeNode Node;
 #define PASS_POINTS(name) PASS_IMAGE(name), PASS_BUFFER(name##_selection), name##_shape
 #define POINT_COUNT(name) (name##_shape.count)
 
-INLINE float3 load_point(POINTS(points), uint number) {
+// Null for a selected index that is out of range.
+INLINE global const float* point_address(POINTS(points), uint number) {
     uint index = points_shape.first + number;
     if (points_selection) {
         index = ELEMENTS(points_selection)[index];
         if (index >= points_shape.total) {
-            return (float3)(NAN);
+            return 0;
         }
     }
     const uint row = index < points_shape.width ? 0 : index / points_shape.width;
-    global const float* point =
-        ROW(points, row) + (ulong)(index - row * points_shape.width) * points_shape.stride;
-    return (float3)(point[0], point[1], point[2]);
+    return ROW(points, row) + (ulong)(index - row * points_shape.width) * points_shape.stride;
 }
 
+INLINE float3 load_point(POINTS(points), uint number) {
+    global const float* point = point_address(PASS_POINTS(points), number);
+    return point ? (float3)(point[0], point[1], point[2]) : (float3)(NAN);
+}
+
+// A CPU that reads points in another order than theirs asks for each this many turns ahead.
+#define PREFETCH_TURNS 32
+
+INLINE void prefetch_point(POINTS(points), uint number) {
+    global const float* point = point_address(PASS_POINTS(points), number);
+    if (point) {
+        PREFETCH(point);
+        PREFETCH(point + 2);
+    }
+}
+
+// For numbers and vectors. Times zero, a finite number is zero and any other is NaN.
+#define ALL_FINITE(x, y, z) ((x)*0 + (y)*0 + (z)*0 == 0)
+
 INLINE bool is_finite_point(float3 point) {
-    const uint3 size = as_uint3(point) & 0x7fffffffu;
-    return (size.x < 0x7f800000u) & (size.y < 0x7f800000u) & (size.z < 0x7f800000u);
+    return ALL_FINITE(point.x, point.y, point.z);
 }
 
 // The tree's points in Morton order.
@@ -78,15 +96,23 @@ INLINE Grid grid_of_bounds(global const Bounds* bounds) {
         (float3)(from_ordered_key(high.x), from_ordered_key(high.y), from_ordered_key(high.z)));
 }
 
-// x is the lowest bit. A point outside the grid takes the nearest cell.
-INLINE uint morton_code(Grid grid, float3 point) {
-    float3 cell = (0.5f * point - grid.half_low) * grid.cells_per_unit;
-    cell = HIGHER(cell, (float3)(0));
-    cell = LOWER(cell, (float3)(1023));
-    int3 bits = convert_int3(cell);
+// The cell along one axis, with two zeros between its bits. Outside the grid it is the nearest
+// cell.
+INLINE int4 spread_cells(float4 coordinates, float half_low, float cells_per_unit) {
+    float4 cells = (0.5f * coordinates - half_low) * cells_per_unit;
+    cells = HIGHER(cells, (float4)(0));
+    cells = LOWER(cells, (float4)(1023));
+    int4 bits = convert_int4(cells);
     bits = (bits | bits << 16) & 0x030000ff;
     bits = (bits | bits << 8) & 0x0300f00f;
     bits = (bits | bits << 4) & 0x030c30c3;
-    bits = (bits | bits << 2) & 0x09249249;
-    return bits.x | bits.y << 1 | bits.z << 2;
+    return (bits | bits << 2) & 0x09249249;
+}
+
+// The codes of four points, with x in the lowest bit. Non-finite points come after all others.
+INLINE int4 morton_codes(Grid grid, float4 x, float4 y, float4 z) {
+    const int4 codes = spread_cells(x, grid.half_low.x, grid.cells_per_unit) |
+                       spread_cells(y, grid.half_low.y, grid.cells_per_unit) << 1 |
+                       spread_cells(z, grid.half_low.z, grid.cells_per_unit) << 2;
+    return ALL_FINITE(x, y, z) ? codes : (int4)(1 << OCTREE_CODE_BITS);
 }

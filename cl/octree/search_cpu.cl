@@ -24,6 +24,9 @@ INLINE uint task_start(uint begin, uint end, size_t task) {
         const int batch_size = min(task_end - turn, (uint)BATCH);                                  \
         for (int i = 0; i < batch_size; ++i) {                                                     \
             const uint number = numbers[i] = QUERY_NUMBER(turn + i);                               \
+            if (turn + i + PREFETCH_TURNS < task_end) {                                            \
+                prefetch_point(PASS_POINTS(queries), QUERY_NUMBER(turn + i + PREFETCH_TURNS));     \
+            }                                                                                      \
             batch[i] = LOAD_QUERY(number);                                                         \
             on_fetch;                                                                              \
         }                                                                                          \

@@ -1,8 +1,10 @@
 // One pass of the radix sort, CPU shape: each task counts the digits of its share of the keys, and
 // then moves that share. The host defines Key.
+#include "common/lanes.h"
 #include "primitives/sort.h"
 
 #define MAX_DIGITS (1 << SORT_CPU_DIGIT_BITS)
+#define PREFETCH_DISTANCE 4
 
 INLINE uint share_start(uint count, size_t task) {
     return (uint)((ulong)count * task / get_global_size(0));
@@ -40,6 +42,10 @@ TASK_KERNEL void move_pairs(global const Key* keys, global const uint* values, u
     for (uint i = share_start(count, task), end = share_start(count, task + 1); i < end; ++i) {
         const Key key = keys[i];
         const uint place = next_place[(uint)(key >> shift) & mask]++;
+        // The processor does not foresee so many streams of writes by itself.
+        const uint soon = min(place + PREFETCH_DISTANCE, count - 1);
+        PREFETCH_FOR_WRITING(moved_keys + soon);
+        PREFETCH_FOR_WRITING(moved_values + soon);
         moved_keys[place] = key;
         moved_values[place] = values ? values[i] : i;
     }
