@@ -27,19 +27,6 @@ INLINE void store_point(Cloud cloud, uint place, float3 point, int index) {
     cloud.index[place] = index;
 }
 
-typedef struct {
-    float3 low;
-    float3 high;
-} Box;
-
-INLINE Box empty_box(void) {
-    return (Box){(float3)(INFINITY), (float3)(-INFINITY)};
-}
-
-INLINE Box grow_box(Box box, float3 low, float3 high) {
-    return (Box){LOWER(box.low, low), HIGHER(box.high, high)};
-}
-
 INLINE Box box_of(global const Child* child) {
     return (Box){vload3(0, child->low), vload3(0, child->high)};
 }
@@ -273,7 +260,7 @@ GROUP_KERNEL void encode_crowded(global float* planes, uint plane_size, global c
         const Box box = box_of(leaves + leaf);
         const uint place = leaves[leaf].first + i - offsets[leaf];
         const float3 p = cloud_point(cloud, place);
-        const uint code = morton_codes(grid_around(box.low, box.high), p.xxxx, p.yyyy, p.zzzz).s0;
+        const uint code = morton_codes(grid_around(box), p.xxxx, p.yyyy, p.zzzz).s0;
         codes[i] = (ulong)leaf << OCTREE_CODE_BITS | code;
         indices[i] = cloud.index[place];
     }

@@ -17,6 +17,9 @@
 // entries past the last point, so that vector loads need no check.
 #define OCTREE_PADDING 32
 
+// How many queries a CPU task serves.
+#define OCTREE_TASK_QUERIES 512
+
 // A child of a node, in a tight box. `first` is a leaf's first point, or ~n for node n. `count` is
 // the number of points below it, negated for a long leaf whose points all coincide.
 struct OctreeChild {

@@ -71,7 +71,7 @@ kernel void find_nearest(QUERY_PARAMETERS, RESULT_PARAMETERS) {
         list[i] = i < CAPACITY - wanted ? 0 : NO_NEIGHBOR;
     }
     int2 stack[OCTREE_MAX_LEVELS];
-    Walk walk = {tree.root, 0};
+    Walk walk = {tree.root, 0, 0};
     int range = wanted > 0 ? query.range : NO_RANGE;
     for (Leaf leaf; next_nearest_leaf(tree, query.point, range, &walk, stack, &leaf);) {
         scan_leaf(tree.cloud, leaf.first, leaf.first + points_worth_testing(leaf, wanted), query,

@@ -40,8 +40,8 @@ INLINE float3 load_point(POINTS(points), uint number) {
 INLINE void prefetch_point(POINTS(points), uint number) {
     global const float* point = point_address(PASS_POINTS(points), number);
     if (point) {
-        PREFETCH(point);
-        PREFETCH(point + 2);
+        PREFETCH_FOR_READING(point);
+        PREFETCH_FOR_READING(point + 2);
     }
 }
 
@@ -73,27 +73,45 @@ INLINE float3 cloud_point(Cloud cloud, uint place) {
 #define LOWER(a, b) ((a) < (b) ? (a) : (b))
 #define HIGHER(a, b) ((a) > (b) ? (a) : (b))
 
+typedef struct {
+    float3 low;
+    float3 high;
+} Box;
+
+INLINE Box empty_box(void) {
+    return (Box){(float3)(INFINITY), (float3)(-INFINITY)};
+}
+
+INLINE Box grow_box(Box box, float3 low, float3 high) {
+    return (Box){LOWER(box.low, low), HIGHER(box.high, high)};
+}
+
+INLINE float longest_side(Box box) {
+    const float3 sides = box.high - box.low;
+    return HIGHER(HIGHER(sides.x, sides.y), sides.z);
+}
+
 // A cube of 1024 cells an axis. It works on halved coordinates, whose differences cannot overflow.
 typedef struct {
     float3 half_low;
     float cells_per_unit;
 } Grid;
 
-INLINE Grid grid_around(float3 low, float3 high) {
-    const float3 extent = 0.5f * high - 0.5f * low;
-    const uint side = as_uint(fmax(fmax(extent.x, extent.y), fmax(extent.z, 0x1p-100f)));
+INLINE Grid grid_around(Box box) {
+    const Box halved = {0.5f * box.low, 0.5f * box.high};
+    const uint side = as_uint(fmax(longest_side(halved), 0x1p-100f));
     // Dividing by the mantissa alone stays within the range of exact_divide.
     const float mantissa = as_float((side & 0x007fffffu) | as_uint(1.0f));
     const float twice_inverse_power = as_float(0x7f800000u - (side & 0x7f800000u));
-    return (Grid){0.5f * low, exact_divide(512.0f, mantissa) * twice_inverse_power};
+    return (Grid){halved.low, exact_divide(512.0f, mantissa) * twice_inverse_power};
 }
 
 INLINE Grid grid_of_bounds(global const Bounds* bounds) {
     const uint3 low = ~vload3(0, bounds->inverted_low);
     const uint3 high = vload3(0, bounds->high);
-    return grid_around(
+    return grid_around((Box){
         (float3)(from_ordered_key(low.x), from_ordered_key(low.y), from_ordered_key(low.z)),
-        (float3)(from_ordered_key(high.x), from_ordered_key(high.y), from_ordered_key(high.z)));
+        (float3)(from_ordered_key(high.x), from_ordered_key(high.y), from_ordered_key(high.z))});
 }
 
 // The cell along one axis, with two zeros between its bits. Outside the grid it is the nearest

@@ -8,6 +8,9 @@
 #define QUERY_PARAMETERS                                                                           \
     TREE_PARAMETERS, POINTS(queries), global const uint *order, uint begin, uint end,              \
         BUFFER(const float, radii), Request request
+#define QUERY_ARGUMENTS                                                                            \
+    planes, plane_size, nodes, root, PASS_POINTS(queries), order, begin, end, PASS_BUFFER(radii),  \
+        request
 #define RESULT_PARAMETERS global const long *offsets, global int *indices, global float *distances
 
 #define QUERY_NUMBER(turn) (order ? order[turn] : (turn))
@@ -104,7 +107,7 @@ INLINE void make_heap(Row row) {
 // Leaves the nearest points in a row of any length, padded, as a heap.
 INLINE void collect_in_heap(Tree tree, Query query, Row row, Request request) {
     int2 stack[OCTREE_MAX_LEVELS];
-    Walk walk = {tree.root, 0};
+    Walk walk = {tree.root, 0, 0};
     int range = row.length > 0 ? query.range : NO_RANGE;
     Neighbor worst = make_neighbor(query.range, -1);
     int size = 0;
@@ -141,9 +144,8 @@ INLINE void collect_in_heap(Tree tree, Query query, Row row, Request request) {
 INLINE int count_in_leaf(Cloud cloud, int first, int end, Query query);
 
 INLINE bool lies_within(global const Node* node, int slot, Query query) {
-    const float3 low = (float3)(node->low[0][slot], node->low[1][slot], node->low[2][slot]);
-    const float3 high = (float3)(node->high[0][slot], node->high[1][slot], node->high[2][slot]);
-    const float3 reach = HIGHER(query.point - low, high - query.point);
+    const Box box = box_in_slot(node, slot);
+    const float3 reach = HIGHER(query.point - box.low, box.high - query.point);
     return as_int(SQUARED_LENGTH(reach.x, reach.y, reach.z)) <= query.range;
 }
 
@@ -170,11 +172,9 @@ INLINE int count_in_range(Tree tree, Query query) {
 
 // A number that is alike for queries that end their descent near each other.
 INLINE uint place_of_descent(Tree tree, Query query) {
-    int2 stack[OCTREE_MAX_LEVELS];
-    Walk walk = {tree.root, 0};
-    Leaf leaf = {0, 0};
-    next_nearest_leaf(tree, query.point, INFINITE_RANGE, &walk, stack, &leaf);
-    return leaf.first;
+    global const Node* node;
+    const int slot = descend(tree, query.point, &node);
+    return node->first[slot];
 }
 
 kernel void cap_counts(global const int* counts, uint query_count, int cap, global uint* lengths) {

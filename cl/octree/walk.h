@@ -39,19 +39,23 @@ INLINE float8 eight(global const float* aligned) {
     return *(global const float8*)aligned;
 }
 
-INLINE float8 gaps_on_axis(global const Node* node, int axis, float query) {
-    const float8 below = eight(node->low[axis]) - query;
-    const float8 above = query - eight(node->high[axis]);
+// How far a coordinate lies outside each of eight intervals.
+INLINE float8 gaps_to(float8 low, float8 high, float coordinate) {
     // As integers, negative floats stay below zero and positive ones keep their order.
-    const int8 outside = HIGHER(as_int8(below), as_int8(above));
+    const int8 outside = HIGHER(as_int8(low - coordinate), as_int8(coordinate - high));
     return as_float8(HIGHER(outside, (int8)(0)));
 }
 
 INLINE int8 distances_to_boxes(global const Node* node, float3 query) {
-    const float8 x = gaps_on_axis(node, 0, query.x);
-    const float8 y = gaps_on_axis(node, 1, query.y);
-    const float8 z = gaps_on_axis(node, 2, query.z);
+    const float8 x = gaps_to(eight(node->low[0]), eight(node->high[0]), query.x);
+    const float8 y = gaps_to(eight(node->low[1]), eight(node->high[1]), query.y);
+    const float8 z = gaps_to(eight(node->low[2]), eight(node->high[2]), query.z);
     return as_int8(SQUARED_LENGTH(x, y, z));
+}
+
+INLINE Box box_in_slot(global const Node* node, int slot) {
+    return (Box){(float3)(node->low[0][slot], node->low[1][slot], node->low[2][slot]),
+                 (float3)(node->high[0][slot], node->high[1][slot], node->high[2][slot])};
 }
 
 // The greatest squared distance whose rounded root is at most `radius`.
@@ -81,12 +85,35 @@ INLINE int points_worth_testing(Leaf leaf, int wanted) {
 // is its distance with its slot in the lowest bits. The stack holds, for each node with children
 // left, the key of the next one.
 typedef struct {
-    int node; // the next to enter, or -1
+    int node; // the next to enter; negative if there is none
+    int key;  // of its first child that is not done
     int depth;
 } Walk;
 
 #define SLOT_BITS (OCTREE_CHILDREN - 1)
 #define SLOTS ((int8)(0, 1, 2, 3, 4, 5, 6, 7))
+
+INLINE int8 keys_of_children(global const Node* node, float3 query) {
+    return (distances_to_boxes(node, query) & ~SLOT_BITS) | SLOTS;
+}
+
+INLINE uint lowest_lane(uint8 values) {
+    const uint4 four = LOWER(values.lo, values.hi);
+    const uint2 two = LOWER(four.lo, four.hi);
+    return LOWER(two.x, two.y);
+}
+
+// The slot in which a single descent ends, and its node.
+INLINE int descend(Tree tree, float3 query, global const Node** node) {
+    for (int child = ~tree.root;;) {
+        *node = tree.nodes + ~child;
+        const int slot = lowest_lane(as_uint8(keys_of_children(*node, query))) & SLOT_BITS;
+        child = (*node)->first[slot];
+        if (child >= 0) {
+            return slot;
+        }
+    }
+}
 
 INLINE uint2 two_lowest(uint8 keys) {
     const uint4 low4 = LOWER(keys.lo, keys.hi);
@@ -96,39 +123,44 @@ INLINE uint2 two_lowest(uint8 keys) {
     return (uint2)(LOWER(low2.x, low2.y), min(HIGHER(low2.x, low2.y), LOWER(next2.x, next2.y)));
 }
 
+// Moves to the next child on the stack that is still in range, if the walk is at no node.
+INLINE void resume(Walk* walk, int2* stack, int range) {
+    while (walk->node < 0 && walk->depth > 0) {
+        const int2 entry = stack[--walk->depth];
+        walk->key = entry.y;
+        walk->node = entry.y <= (range | SLOT_BITS) ? entry.x : -1;
+    }
+}
+
+// Takes the node's next child, and returns true if that is a leaf in range.
+INLINE bool advance(Tree tree, float3 query, int range, Walk* walk, int2* stack, Leaf* leaf) {
+    const int last_key = range | SLOT_BITS;
+    global const Node* node = tree.nodes + walk->node;
+    // Children that were visited already wrap around, and so come after all others.
+    const int8 keys = keys_of_children(node, query);
+    const int2 next = as_int2(two_lowest(as_uint8(keys - walk->key)) + (uint)walk->key);
+    if (next.y <= last_key && next.y > walk->key) {
+        stack[walk->depth++] = (int2)(walk->node, next.y);
+    }
+    *leaf = (Leaf){node->first[next.x & SLOT_BITS], node->count[next.x & SLOT_BITS]};
+    const bool in_range = next.x <= last_key;
+    walk->node = in_range ? ~leaf->first : -1;
+    walk->key = 0;
+    return in_range && leaf->first >= 0;
+}
+
 // Finds the next leaf that may hold a point within `range`, which must not grow between calls.
 INLINE bool next_nearest_leaf(Tree tree, float3 query, int range, Walk* walk, int2* stack,
                               Leaf* leaf) {
-    const int last_key = range | SLOT_BITS;
-    int node = walk->node;
-    for (;;) {
-        int first_key = 0;
-        while (node < 0) {
-            if (walk->depth == 0) {
-                return false;
-            }
-            const int2 entry = stack[--walk->depth];
-            first_key = entry.y;
-            node = first_key <= last_key ? entry.x : -1;
+    bool found = false;
+    do {
+        resume(walk, stack, range);
+        if (walk->node < 0) {
+            break;
         }
-        // Children that were visited already wrap around, and so come after all others.
-        const int8 keys = (distances_to_boxes(tree.nodes + node, query) & ~SLOT_BITS) | SLOTS;
-        const int2 next = as_int2(two_lowest(as_uint8(keys - first_key)) + (uint)first_key);
-        if (next.x > last_key) {
-            node = -1;
-            continue;
-        }
-        if (next.y <= last_key && next.y > first_key) {
-            stack[walk->depth++] = (int2)(node, next.y);
-        }
-        const int first = tree.nodes[node].first[next.x & SLOT_BITS];
-        if (first >= 0) {
-            *leaf = (Leaf){first, tree.nodes[node].count[next.x & SLOT_BITS]};
-            walk->node = -1;
-            return true;
-        }
-        node = ~first;
-    }
+        found = advance(tree, query, range, walk, stack, leaf);
+    } while (!found);
+    return found;
 }
 
 // Visits the leaves within a fixed range in any order, which takes less work. The stack holds, for

@@ -53,8 +53,8 @@ public:
         };
         const int longest = request_.row_length;
         if (on_cpu_) {
-            const bool single = longest == 1 && rows.offsets.empty();
-            run(general_program(queue_), single ? "find_nearest_one" : "find_nearest");
+
+            run(general_program(queue_), "find_nearest");
         } else if (longest > 0 && longest <= kMaxInRegisters) {
             const int capacity =
                 longest == 1 ? 1 : std::max(1 << bits_for(longest), kLeastCapacity);
@@ -79,11 +79,12 @@ private:
     template <class... Results>
     void launch(const Program& program, std::string_view kernel, std::size_t row_length,
                 const Results&... results) const {
-        constexpr uint32_t kQueriesPerTask = 512;
+
         const uint32_t step = queries_per_launch(row_length);
         for (uint32_t begin = 0; begin < count_; begin += step) {
             const uint32_t size = std::min(step, count_ - begin);
-            program.launch(kernel, on_cpu_ ? tasks(ceil_div(size, kQueriesPerTask)) : items(size),
+            program.launch(kernel,
+                           on_cpu_ ? tasks(ceil_div(size, OCTREE_TASK_QUERIES)) : items(size),
                            tree_.planes, tree_.plane_size, tree_.nodes, tree_.root, queries_.rows,
                            queries_.selection, queries_.layout, order_, begin, begin + size, radii_,
                            request_, results...);
@@ -107,10 +108,11 @@ private:
     // Queries that follow each other should read the same leaves. The outermost grid tells which
     // do, unless most leaves lie within its cells; then each query descends to find out.
     void order_queries() {
-        constexpr uint32_t kLeastWorthSorting = 4096;
+        // A GPU serves this many queries at once, in less time than the sort's launches take.
+        constexpr uint32_t kUnsortedPerUnit = 1024;
         constexpr int kBitsPerPass = 8;
         constexpr int kBitsWithinLeaf = 4;
-        if (count_ < kLeastWorthSorting) {
+        if (count_ < kUnsortedPerUnit * static_cast<uint32_t>(tuning(queue_).compute_units)) {
             return;
         }
         if (tree_.leaf_depth < OCTREE_CODE_BITS) {

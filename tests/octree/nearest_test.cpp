@@ -4,7 +4,7 @@
 namespace ocellus::test {
 namespace {
 
-// Enough to be sorted: of the cloud's own shape, anywhere near it, and a few far outside.
+// Of the cloud's own shape, anywhere near it, and a few far outside.
 Points mixed_queries(CloudKind kind) {
     Points queries = make_cloud(kind, 3500, 2);
     Random random(3);
@@ -16,15 +16,18 @@ Points mixed_queries(CloudKind kind) {
 }
 
 TEST_CASE("every kernel of the octree runs on a tiny cloud", "[small]") {
-    Points points = make_cloud(CloudKind::FarOutlier, 260, 1);
+    Points points = make_cloud(CloudKind::FarOutlier, 200, 1);
     points.insert(points.end(), 70, points[0]);
     points[5].y = NAN;
     const Searchable cloud(points);
-    const Points queries(points.begin(), points.begin() + 7);
+    const Points queries(points.begin(), points.begin() + 6);
     for (const int k : {1, 8, 70}) {
         cloud.check_nearest(queries, nearest(k));
     }
     cloud.check_nearest({points[1]}, nearest(401));
+    Points enough_to_sort(1024, {NAN, 0, 0});
+    enough_to_sort[700] = points[9];
+    cloud.check_nearest(enough_to_sort, nearest(1));
     cloud.check_radius(queries, within(0.3F));
     cloud.check_radius(queries, within(0.3F, 5));
     const auto normals =
@@ -45,6 +48,15 @@ TEST_CASE("k_nearest equals brute force on every kind of cloud") {
     cloud.check_nearest(queries, nearest(1, 0.01F));
     cloud.check_nearest(queries, nearest(16, 0.0625F));
     CHECK(cloud.tree.bytes() <= 32 * cloud.points.size());
+}
+
+TEST_CASE("many queries are sorted, split among launches and written back in their own order") {
+    const CloudKind kind = GENERATE(CloudKind::Uniform, CloudKind::FarOutlier);
+    const Searchable cloud(make_cloud(kind, 3000, 1));
+    const Points queries = make_cloud(kind, 150000, 2);
+    cloud.check_nearest(queries, nearest(1));
+    cloud.check_nearest(queries, nearest(3));
+    cloud.check_radius(queries, within(0.05F));
 }
 
 TEST_CASE("k_nearest equals brute force for random sizes and k") {
