@@ -1,0 +1,106 @@
+"""Writes small valid files for each fuzz target into FOLDER/TARGET/: seeds.py FOLDER."""
+
+import struct
+import sys
+from pathlib import Path
+
+POINTS = struct.pack("<8f", 1, 2, 3, 0.5, 4, 5, 6, 0.25)
+
+
+def npy(descr: str, shape: str, fortran: bool = False) -> bytes:
+    header = (
+        f"{{'descr': '{descr}', 'fortran_order': {fortran}, 'shape': ({shape}), }}\n"
+    )
+    return (
+        b"\x93NUMPY\x01\x00" + struct.pack("<H", len(header)) + header.encode() + POINTS
+    )
+
+
+def pcd(encoding: str, body: bytes) -> bytes:
+    return (
+        "# comment\nVERSION 0.7\nFIELDS x y z rgb\nSIZE 4 4 4 4\nTYPE F F F U\nCOUNT 1 1 1 1\n"
+        f"WIDTH 1\nHEIGHT 2\nVIEWPOINT 0 0 0 1 0 0 0\nPOINTS 2\nDATA {encoding}\n"
+    ).encode() + body
+
+
+def ply(encoding: str, body: bytes) -> bytes:
+    return (
+        f"ply\nformat {encoding} 1.0\ncomment c\nelement face 1\nproperty list uchar int v\n"
+        "element vertex 2\nproperty float x\nproperty float y\nproperty float z\n"
+        "property float curvature\nend_header\n"
+    ).encode() + body
+
+
+def ros_camera(shift: int) -> bytes:
+    return (
+        "image_width: 640\nimage_height: 480\ncamera_matrix:\n  rows: 3\n"
+        "  data: [500, 0, 320, 0, 500, 240, 0, 0, 1]\ndistortion_model: equidistant\n"
+        f"D: [0.1, 0, 0, 0]\nP: [500, 0, 320, {shift}, 0, 500, 240, 0, 0, 0, 1, 0]\n"
+    ).encode()
+
+
+# Sixteen literal bytes, then a back-reference that repeats them.
+LZF = b"\x0f" + POINTS[:16] + b"\xe0\x07\x0f"
+ARRAYS = [
+    npy("<f4", "2, 4"),
+    npy(">f2", "2, 2, 4", True),
+    npy("|b1", "32,"),
+    npy("<i8", "1, 4"),
+]
+EXIF = b"II*\0" + struct.pack("<IH2H2I", 8, 1, 0x112, 3, 1, 6)
+PNG_CHUNKS = {b"IHDR": struct.pack(">2I5x", 2, 2), b"eXIf": EXIF, b"IEND": b""}
+PNG = b"".join(struct.pack(f">I4s{len(v)}s4x", len(v), k, v) for k, v in PNG_CHUNKS.items())
+
+SEEDS = {
+    "png": [b"\x89PNG\r\n\x1a\n" + PNG],
+    "webp": [struct.pack("<4sI8sI", b"RIFF", 12 + len(EXIF), b"WEBPEXIF", len(EXIF)) + EXIF],
+    "text": [b'\xef\xbb\xbf# note\r\n"a b";1,5;2\r\n3\t4e1 # c\n[1, 2; nan -inf]\n'],
+    "npy": ARRAYS,
+    "cloud_npy": ARRAYS,
+    "netpbm": [
+        b"P2\n# c\n2 1\n255\n0 9\n",
+        b"P5 4 4 65535\n" + POINTS,
+        b"P6 2 2 255\n" + POINTS[:12],
+        b"Pf\n4 2\n-1.0\n" + POINTS,
+    ],
+    "calibration": [
+        b"fx: 500\nfy: 500\ncx: 320\ncy: 240\nbaseline: 0,1\ndepth_scale: 1000\nk1: 0\n",
+        b'{"intrinsic": {"fx": 500, "fy": 500, "u0": 320, "v0": 240}, "d": [[0, 0, 0, 0]]}',
+        ros_camera(0) + b"\f" + ros_camera(-50),
+        b"%YAML:1.0\n---\nQ: !!opencv-matrix\n  data: [1,0,0,-320,0,1,0,-240,0,0,0,500,0,0,8,0]\n",
+        b"<?xml?><opencv_storage><M1><data>500 0 320 0 500 240 0 0 1</data></M1></opencv_storage>",
+        b"P2: 500 0 320 0 0 500 240 0 0 0 1 0\nP3: 500 0 320 -50 0 500 240 0 0 0 1 0\n",
+        b"S_02: 640 480\nK_02: 5 0 3 0 5 2 0 0 1\nP_rect_02: 5 0 3 0 0 5 2 0 0 0 1 0\n",
+        b"cam0=[500 0 320; 0 500 240; 0 0 1]\ndoffs=1\nbaseline=90\nwidth=640\nheight=480\n",
+    ],
+    "pcd": [
+        pcd("ascii", b"1 2 3 255\nnan 5 6 0\n"),
+        pcd("binary", POINTS),
+        pcd("binary_compressed", struct.pack("<2I", len(LZF), len(POINTS)) + LZF),
+    ],
+    "ply": [
+        ply("ascii", b"2 0 1\n1 2 3 0\n4 5 6 1\n"),
+        ply("binary_little_endian", b"\x01\0\0\0\0" + POINTS),
+        ply("binary_big_endian", b"\0" + POINTS),
+    ],
+    "xyz": [
+        b"x;y;z;red;green;blue;nx;ny;nz\n1,5;2;3;4;5;6;0;0;1\n",
+        b"2\n1 2 3\n4 5 6\n",
+    ],
+    "bin": [POINTS],
+    "poses": [
+        b"# t x y z qx qy qz qw\n1.0 0 0 1 0 0 0 1\n1.5 1 0 1 0.6 0 0 0.8\n",
+        b"1 0 0 0 0 1 0 0 0 0 1 0\n1 0 0 0 0 1 0 0 0 0 1 2\n",
+    ],
+    "ros_map": [
+        b"image: map.pgm\nresolution: 0.05\norigin: [0, -1, 0]\nnegate: 0\nmode: trinary\n"
+        b"occupied_thresh: 0.65\nfree_thresh: 0.196\n"
+    ],
+}
+
+if __name__ == "__main__":
+    for target, seeds in SEEDS.items():
+        folder = Path(sys.argv[1]) / target
+        folder.mkdir(parents=True, exist_ok=True)
+        for number, seed in enumerate(seeds):
+            (folder / f"seed{number}").write_bytes(seed)

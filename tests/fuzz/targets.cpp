@@ -1,0 +1,159 @@
+// libFuzzer targets for the file readers; OCELLUS_FUZZ_TARGET names the one to run. Whatever the
+// bytes, a reader must throw FileError or return something that keeps its header's promises.
+#include "cli/formats/formats.hpp"
+#include "io/text.hpp"
+
+#include <ocellus/error.hpp>
+#include <ocellus/io/array.hpp>
+#include <ocellus/io/calibration.hpp>
+#include <ocellus/io/cloud.hpp>
+#include <ocellus/io/file.hpp>
+#include <ocellus/io/poses.hpp>
+#include <ocellus/io/ros_map.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdlib>
+#include <fstream>
+#include <iostream>
+
+namespace {
+
+using namespace ocellus;
+using Path = std::filesystem::path;
+
+void expect(bool holds, const char* promise) {
+    if (!holds) {
+        std::cerr << "broken promise: " << promise << '\n';
+        std::abort();
+    }
+}
+
+void write(const Path& file, std::string_view bytes) {
+    std::ofstream(file, std::ios::binary) << bytes;
+}
+
+void fuzz_text(const Path& file) {
+    using namespace io::detail;
+    const std::string text = read_text(file);
+    for (TextReader reader(file, text); reader.next();) {
+        expect(!reader.fields().empty(), "a line has fields");
+        for (const double value : parse_numbers(reader.line()).value_or(std::vector<double>())) {
+            expect(std::isnan(value) || parse_number(format_number(value)) == value,
+                   "a number reads back as written");
+        }
+        if (reader.is_number(0)) {
+            expect(static_cast<double>(reader.integer(0)) == reader.numbers()[0],
+                   "integers are exact");
+        }
+    }
+}
+
+void check_array(const io::Array& array) {
+    std::size_t count = 1;
+    for (const std::size_t extent : array.shape) {
+        count *= extent;
+    }
+    expect(array.to_doubles().size() == count, "an array has as many values as its shape says");
+}
+
+void fuzz_npy(const Path& file) {
+    check_array(io::read_npy(file));
+}
+
+void fuzz_netpbm(const Path& file) {
+    check_array(io::read_netpbm(file));
+}
+
+// A form feed divides the input into a left and a right file.
+void fuzz_calibration(const Path& file) {
+    const std::string text = io::detail::read_text(file);
+    std::vector<Path> files = {file};
+    if (const std::size_t split = text.find('\f'); split != std::string::npos) {
+        files.emplace_back("right.yaml");
+        write(files[0], text.substr(0, split));
+        write(files[1], text.substr(split + 1));
+    }
+    const io::Calibration calibration = io::read_calibration(files);
+    validate(calibration.intrinsics({640, 480}));
+    const StereoCamera stereo = calibration.stereo({640, 480});
+    expect(stereo.baseline > 0 && std::isfinite(stereo.baseline), "the baseline is positive");
+    expect(std::isfinite(stereo.disparity_offset), "the disparity offset is finite");
+}
+
+void fuzz_cloud(const Path& file) {
+    const io::Cloud cloud = io::read_cloud(file);
+    const std::size_t count = cloud.points.size();
+    for (const std::size_t size :
+         {cloud.normals.size(), cloud.colors.size(), cloud.curvature.size()}) {
+        expect(size == 0 || size == count, "an attribute is absent or covers every point");
+    }
+    expect(cloud.width == 0 || count % cloud.width == 0, "an organised cloud has whole rows");
+}
+
+void fuzz_poses(const Path& file) {
+    const io::Trajectory trajectory = io::read_poses(file);
+    expect(trajectory.times.empty() || trajectory.times.size() == trajectory.poses.size(),
+           "times are absent or cover every pose");
+    expect(trajectory.nearest(1, 1).value_or(0) < trajectory.poses.size(), "nearest gives a pose");
+}
+
+// The picture is the fixed one that the seeds name; fuzz_netpbm covers its reader.
+void fuzz_ros_map(const Path& file) {
+    write("map.pgm", "P2 3 1 255 0 205 254\n");
+    const io::RosMap map = io::read_ros_map(file);
+    expect(map.extent.cell_size > 0 && std::isfinite(map.extent.cell_size), "cells have a size");
+}
+
+// The chunks of a picture file and the EXIF block among them. Libraries decode the pixels.
+template <int (*inspect)(const Path&, std::string_view)> void fuzz_container(const Path& file) {
+    const int orientation = inspect(file, io::read_file(file));
+    expect(orientation >= 1 && orientation <= 8, "the orientation is one of EXIF's eight");
+}
+
+struct Target {
+    std::string_view name;
+    const char* file; // cloud readers go by its extension
+    void (*read)(const Path&);
+};
+
+constexpr std::array<Target, 13> kTargets = {{
+    {"text", "input.txt", fuzz_text},
+    {"npy", "input.npy", fuzz_npy},
+    {"netpbm", "input.pgm", fuzz_netpbm},
+    {"calibration", "input.yaml", fuzz_calibration},
+    {"pcd", "input.pcd", fuzz_cloud},
+    {"ply", "input.ply", fuzz_cloud},
+    {"xyz", "input.xyz", fuzz_cloud},
+    {"bin", "input.bin", fuzz_cloud},
+    {"cloud_npy", "input.npy", fuzz_cloud},
+    {"png", "input.png", fuzz_container<cli::inspect_png>},
+    {"webp", "input.webp", fuzz_container<cli::inspect_webp>},
+    {"poses", "input.txt", fuzz_poses},
+    {"ros_map", "input.yaml", fuzz_ros_map},
+}};
+
+const Target& chosen_target() {
+    const char* name = std::getenv("OCELLUS_FUZZ_TARGET");
+    const auto* found = std::find_if(kTargets.begin(), kTargets.end(), [&](const Target& target) {
+        return name != nullptr && target.name == name;
+    });
+    expect(found != kTargets.end(), "OCELLUS_FUZZ_TARGET names a target");
+    return *found;
+}
+
+} // namespace
+
+// Writes the input as a file in the current folder.
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+    static const Target& target = chosen_target();
+    write(target.file, {reinterpret_cast<const char*>(data), size});
+    try {
+        target.read(target.file);
+    } catch (const FileError& error) {
+        expect(std::string_view(error.what()).find(": ") != std::string_view::npos,
+               "an error names a file and a cause");
+    }
+    return 0;
+}

@@ -1,0 +1,39 @@
+#!/usr/bin/env bash
+# Fuzzes the file readers under ASan and UBSan: tools/fuzz.sh [SECONDS [TARGET...]].
+# Each target (default: all of tests/fuzz/targets.cpp) runs for SECONDS (default: 60). It needs
+# clang with libFuzzer. The corpus grows in build-fuzz/corpus, and an input that breaks a reader is
+# kept in build-fuzz/findings, with the report in build-fuzz/logs.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+seconds=${1:-60}
+targets=("${@:2}")
+build=$PWD/build-fuzz
+words=$PWD/tests/fuzz/words.dict
+
+cmake -S tests/fuzz -B "$build" -DCMAKE_CXX_COMPILER=clang++
+cmake --build "$build" --parallel "$(nproc)"
+python3 tests/fuzz/seeds.py "$build/corpus"
+if ((${#targets[@]} == 0)); then
+    mapfile -t targets < <(ls "$build/corpus")
+fi
+
+mkdir -p "$build/findings" "$build/logs"
+# Each input is written as a file, which is many times faster in memory.
+scratch=$(mktemp -d -p /dev/shm 2>/dev/null || mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch"
+
+status=0
+for target in "${targets[@]}"; do
+    log=$build/logs/$target.txt
+    # No input of 4 KB may cost a reader 64 MB at once, or ten seconds.
+    if OCELLUS_FUZZ_TARGET=$target "$build/ocellus-fuzz" "$build/corpus/$target" \
+        -max_total_time="$seconds" -max_len=4096 -malloc_limit_mb=64 -timeout=10 \
+        -dict="$words" -artifact_prefix="$build/findings/$target-" >"$log" 2>&1; then
+        echo "$target: $(tail -n 1 "$log")"
+    else
+        echo "$target: FAILED, see $log"
+        status=1
+    fi
+done
+exit $status
