@@ -47,9 +47,7 @@ def run(ocellus, tmp_path):
         (tmp_path / "camera.yaml").write_text(camera)
         files = ["--depth", tmp_path / name, "--camera", tmp_path / "camera.yaml"]
         out = tmp_path / "out"
-        return ocellus(
-            "planes", tmp_path / "a.png", *files, "-o", out, *options, status=status
-        )
+        return ocellus("planes", tmp_path / "a.png", *files, "-o", out, *options, status=status)
 
     return run
 
@@ -69,21 +67,15 @@ def test_outputs_agree_and_keep_the_input_units(run, tmp_path):
     labels, cleaned = read(out / "a.planes.png"), read(out / "a.depth.png")
     flat = labels != NO_PLANE
     assert labels.dtype == cleaned.dtype == np.uint16
-    assert list(np.bincount(labels[flat])) == list(
-        read_planes(out / "a.planes.csv")[:, 5]
-    )
+    assert list(np.bincount(labels[flat])) == list(read_planes(out / "a.planes.csv")[:, 5])
     assert not flat[ball].any()
     assert (cleaned[~flat] == stored[~flat]).all()
     assert np.std((cleaned / 5000 - truth)[flat]) < np.std((noisy - truth)[flat]) / 3
 
     header, body = (out / "a.cloud.ply").read_bytes().split(b"end_header\n", 1)
     assert f"element vertex {np.count_nonzero(stored)}".encode() in header
-    cloud = np.frombuffer(
-        body, [("point", "<f4", 3), ("normal", "<f4", 3), ("color", "u1", 3)]
-    )
-    np.testing.assert_allclose(
-        cloud["point"][:, 2], cleaned[stored > 0] / 5000, atol=2e-4
-    )
+    cloud = np.frombuffer(body, [("point", "<f4", 3), ("normal", "<f4", 3), ("color", "u1", 3)])
+    np.testing.assert_allclose(cloud["point"][:, 2], cleaned[stored > 0] / 5000, atol=2e-4)
     assert ((cloud["point"] * cloud["normal"]).sum(1) <= 0).all()
     assert (cloud["color"] == (150, 120, 90)).all()
     assert read(out / "a.preview.jpg").shape[1] >= 2 * WIDTH
@@ -106,9 +98,7 @@ def test_float_depth(run, tmp_path):
 
 def test_disparity(run, tmp_path):
     noisy = corner_depth()[1]
-    stored = np.round(
-        np.where(noisy > 0, 256 * FOCAL * 0.3 / np.maximum(noisy, 0.1), 0)
-    )
+    stored = np.round(np.where(noisy > 0, 256 * FOCAL * 0.3 / np.maximum(noisy, 0.1), 0))
     stored = stored.astype(np.uint16)
     assert "baseline" in run(stored, "--input", "disparity", status=1).stderr
     run(stored, "--input", "disparity", "--baseline", 0.3)
@@ -143,10 +133,7 @@ def test_wrong_inputs_are_named(run, ocellus, tmp_path):
         assert all(word in finished.stderr for word in words), finished.stderr
     assert not list(tmp_path.glob("out/*"))
     inputs = [tmp_path / "a.png", "--depth", tmp_path / "map.png"]
-    assert (
-        "--camera"
-        in ocellus("planes", *inputs, "-o", tmp_path / "out", status=2).stderr
-    )
+    assert "--camera" in ocellus("planes", *inputs, "-o", tmp_path / "out", status=2).stderr
 
 
 def test_real_tables_come_out_as_one_plane(ocellus, data, tmp_path):

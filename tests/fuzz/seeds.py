@@ -8,12 +8,8 @@ POINTS = struct.pack("<8f", 1, 2, 3, 0.5, 4, 5, 6, 0.25)
 
 
 def npy(descr: str, shape: str, fortran: bool = False) -> bytes:
-    header = (
-        f"{{'descr': '{descr}', 'fortran_order': {fortran}, 'shape': ({shape}), }}\n"
-    )
-    return (
-        b"\x93NUMPY\x01\x00" + struct.pack("<H", len(header)) + header.encode() + POINTS
-    )
+    header = f"{{'descr': '{descr}', 'fortran_order': {fortran}, 'shape': ({shape}), }}\n"
+    return b"\x93NUMPY\x01\x00" + struct.pack("<H", len(header)) + header.encode() + POINTS
 
 
 def pcd(encoding: str, body: bytes) -> bytes:

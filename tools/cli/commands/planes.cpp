@@ -110,7 +110,7 @@ io::Cloud to_cloud(const Found& found, const cv::Mat& colors) {
                 continue;
             }
             const auto normal = found.normals.at<cv::Vec3f>(y, x);
-            const auto color = colors.at<cv::Vec3b>(y, x);
+            const auto& color = colors.at<cv::Vec3b>(y, x);
             cloud.points.push_back({point[0], point[1], point[2]});
             cloud.normals.push_back(std::isnan(normal[2])
                                         ? std::array<float, 3>{}
