@@ -23,6 +23,7 @@ typedef struct {
 typedef struct {
     Look look;
     float2 position;
+    float2 padding; // named, so that it is initialised
 } Center;
 
 // The lightness of a cluster that has no pixel: only a pixel with no other choice joins it.

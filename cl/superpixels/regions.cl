@@ -52,7 +52,7 @@ INLINE void sum_members(PICTURE(picture), IMAGE(const int, labels), int width, i
 
 #else
 
-#define BATCH_ROWS 6
+#define BATCH_ROWS 4
 
 INLINE void sum_members(PICTURE(picture), IMAGE(const int, labels), int width, int label, int4 box,
                         long* sums) {

@@ -52,7 +52,8 @@ INLINE int cluster_of_cell(Grid grid, int2 cell) {
 INLINE Center center_of_slot(CLUSTERS, Strip strip, int slot) {
     const int2 cell = cell_of_slot(strip, slot);
     if (!has_cell(grid, cell.x, cell.y)) {
-        const Center outside = {{(float4)(OUTSIDE_LIGHTNESS, 0, 0, 0), (float4)0}, (float2)0};
+        const Center outside = {
+            {(float4)(OUTSIDE_LIGHTNESS, 0, 0, 0), (float4)0}, (float2)0, (float2)0};
         return outside;
     }
     Sums members = sums[cluster_of_cell(grid, cell)];

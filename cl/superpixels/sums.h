@@ -40,6 +40,7 @@ INLINE Center mean_center(const Sums* sums, int2 origin, Weights weights) {
     const float2 position = convert_float2((int2)(field[kSumX], field[kSumY])) * share;
     const float4 color = convert_float4((int4)(field[kSumL], field[kSumA], field[kSumB], 0));
     Center center;
+    center.padding = 0;
     center.position =
         rint(position * POSITION_STEPS) * (1.0f / POSITION_STEPS) + convert_float2(origin);
     center.look.color = color * share * color_scale(weights);

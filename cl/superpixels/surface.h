@@ -13,7 +13,7 @@ typedef struct {
     float3 mean_normal; // not of unit length
 } Surface;
 
-#define SURFACE_BATCH_ROWS (GROUP_SIZE == 1 ? 1 : 3)
+#define SURFACE_BATCH_ROWS (GROUP_SIZE == 1 ? 1 : 2)
 
 INLINE void add_surface(long* sums, float3 point, float3 normal, float3 gate) {
     if (point.z > 0 && (is_zero3(gate) || exact_dot3(normal, gate) > GATE_COSINE)) {

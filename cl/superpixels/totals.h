@@ -36,7 +36,7 @@ INLINE void total_over_group(long* values, int count, local long* scratch) {
 
 // A group visits a box as rows of TEAM_SIZE work-items. A box is left, top, right and bottom, the
 // last two excluded.
-#define TEAM_SIZE (GROUP_SIZE < 16 ? GROUP_SIZE : 16)
+#define TEAM_SIZE (GROUP_SIZE < 8 ? 1 : GROUP_SIZE / 8)
 #define TEAMS (GROUP_SIZE / TEAM_SIZE)
 
 // Shares out the pixels (x, y) of `box`.

@@ -3,7 +3,7 @@
 namespace ocellus::detail::clustering {
 namespace {
 
-/// A round takes new means, then sweeps. Twice as many gain about 0.005 of boundary recall.
+/// A round takes new means, then sweeps. More gain little boundary recall, and lose compactness.
 constexpr int kRounds = 5;
 constexpr int kSweepsPerRound = 3;
 

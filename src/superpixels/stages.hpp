@@ -29,7 +29,7 @@ struct Features {
     bool has_depth() const { return !geometry.empty(); }
 };
 
-/// The sizes of the kernels' records of the same names.
+/// Of a cluster: see cl/superpixels/look.h.
 struct Look {
     Float4 color;
     Float4 geometry;

@@ -37,7 +37,7 @@ void measure(Queue& queue, const Inputs& inputs, const SuperpixelOptions& option
                                   {"GATED", options.update == SuperpixelUpdate::Bilateral}};
     const Program program(queue, "superpixels/regions.cl",
                           detail::picture_defines(inputs.picture.format(), defines),
-                          group_size(queue, has_depth ? 64 : 128));
+                          group_size(queue, has_depth ? 128 : 256));
     program.launch("measure_regions", groups(bounds.size(), has_depth ? 2 : 1), inputs.picture,
                    inputs.points, inputs.normals, result.labels, result.labels.width(), bounds,
                    result.regions, result.surfaces);
