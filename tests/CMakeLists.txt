@@ -40,3 +40,6 @@ endif()
 target_link_libraries(ocellus_test_system PRIVATE ocellus_self_test)
 
 add_subdirectory(cli)
+if(OCELLUS_BUILD_PYTHON)
+  add_subdirectory(python)
+endif()

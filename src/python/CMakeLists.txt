@@ -5,9 +5,17 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
   OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
 
+set(NB_HAS_MTLS_GNU2 FALSE) # a flag that clang-tidy 14 refuses
 ocellus_sources(sources ${CMAKE_CURRENT_SOURCE_DIR})
 nanobind_add_module(ocellus_python NB_SUPPRESS_WARNINGS ${sources})
 ocellus_compile_options(ocellus_python)
-set_target_properties(ocellus_python PROPERTIES OUTPUT_NAME _core)
 target_link_libraries(ocellus_python PRIVATE ocellus::io)
 install(TARGETS ocellus_python LIBRARY DESTINATION ocellus COMPONENT python)
+
+# The package can be imported from the build tree too, with python/ on PYTHONPATH.
+set(package ${PROJECT_BINARY_DIR}/python/ocellus)
+set_target_properties(ocellus_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
+file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/ocellus ocellus/*.py)
+foreach(file ${files})
+  configure_file(ocellus/${file} ${package}/${file} COPYONLY)
+endforeach()

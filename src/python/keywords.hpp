@@ -56,7 +56,7 @@ public:
 
     /// Throws TypeError, as Python does, if a keyword was not read.
     void finish() const {
-        if (left_.size() != 0) {
+        if (nb::len(left_) != 0) {
             const std::string name = nb::repr((*left_.begin()).first).c_str();
             throw nb::type_error(("unexpected keyword argument " + name).c_str());
         }

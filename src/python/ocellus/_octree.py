@@ -200,8 +200,9 @@ class KDTree:
             self._in_3d(x, p), int(ranks.max()), epsilon=eps, max_distance=bound
         )
         distances, indices = np.asarray(found[0], np.float64), np.asarray(found[1], np.intp)
-        missing = distances >= bound  # SciPy's bound is exclusive.
-        distances[missing], indices[missing] = math.inf, self.n
+        if np.any(distances[..., -1] >= bound):  # SciPy's bound is exclusive.
+            missing = distances >= bound
+            distances[missing], indices[missing] = math.inf, self.n
         if ranks.ndim == 0 and ranks > 1:
             return distances, indices
         columns = ranks.astype(np.intp) - 1 if ranks.ndim else 0
