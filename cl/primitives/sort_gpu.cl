@@ -88,13 +88,15 @@ INLINE uint rank_in_team(uint digit, local uint* masks, local ushort* seen) {
 // Turns `seen` into the place in the sorted tile of each team's first key with each digit, and sets
 // `tile_to_output` to what takes a digit's keys from there to their place in the output.
 INLINE void place_digits(local ushort* seen, global const uint* counts, global const uint* totals,
-                         local uint* tile_to_output, local uint* scratch) {
+                         uint mask, local uint* tile_to_output, local uint* scratch) {
     const int first = local_index() * DIGITS_PER_ITEM;
     uint in_tile = 0;
     uint in_all = 0;
     for (int digit = first; digit < first + DIGITS_PER_ITEM; ++digit) {
-        tile_to_output[digit] = in_all + counts[digit * get_num_groups(0) + get_group_id(0)];
-        in_all += totals[digit];
+        // The first tile needs no scanned counts, so a single tile needs no scan.
+        const uint tile = get_group_id(0);
+        tile_to_output[digit] = in_all + (tile > 0 ? counts[digit * get_num_groups(0) + tile] : 0);
+        in_all += digit <= mask ? totals[digit] : 0;
         for (int team = 0; team < TEAMS; ++team) {
             in_tile += seen[team * DIGITS + digit];
         }
@@ -146,7 +148,7 @@ GROUP_KERNEL void move_pairs(global const Key* keys, global const uint* values, 
                                 seen + team * DIGITS);
     }
     local_barrier();
-    place_digits(seen, counts, totals, tile_to_output, scratch);
+    place_digits(seen, counts, totals, mask, tile_to_output, scratch);
     UNROLLED for (int i = 0; i < KEYS_PER_ITEM; ++i) {
         const uint place = seen[team * DIGITS + digit_of(own_keys[i], shift, mask)] + ranks[i];
         tile_keys[place] = own_keys[i];

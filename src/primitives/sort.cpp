@@ -25,9 +25,11 @@ void gpu_pass(Queue& queue, const SortedPairs<Key>& from, BitRange digit,
     const uint32_t tiles = ceil_div(count, SORT_TILE);
     const uint32_t mask = (1U << (digit.end - digit.begin)) - 1;
     const auto counts = queue.buffer<uint32_t>(kDigits * tiles);
-    const auto totals = queue.buffer<uint32_t>(kDigits);
+    const auto totals = tiles > 1 ? queue.buffer<uint32_t>(kDigits) : counts;
     program.launch("count_digits", groups(tiles), from.keys, count, digit.begin, mask, counts);
-    program.launch("scan_digit_counts", groups(kDigits), counts, tiles, totals);
+    if (tiles > 1) {
+        program.launch("scan_digit_counts", groups(mask + 1), counts, tiles, totals);
+    }
     program.launch("move_pairs", groups(tiles), from.keys, from.values, count, digit.begin, mask,
                    counts, totals, to.keys, to.values);
 }

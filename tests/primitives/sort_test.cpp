@@ -48,7 +48,7 @@ void check_against_stable_sort(Queue& queue, const std::vector<Key>& keys, BitRa
 }
 
 TEST_CASE("sort_pairs orders a short list", "[small]") {
-    check_against_stable_sort(test::queue(), random_keys<uint32_t>(300, ~0U), {3, 9});
+    check_against_stable_sort(test::queue(), random_keys<uint32_t>(2050, ~0U), {3, 5});
     check_against_stable_sort(test::queue(), random_keys<uint64_t>(50, ~uint64_t{0}), {30, 36});
 }
 
