@@ -5,6 +5,7 @@
 #include <ocellus/polylines.hpp>
 
 #include <array>
+#include <utility>
 
 namespace ocellus {
 namespace {
@@ -135,7 +136,7 @@ Polylines polylines(Queue& queue, const Edges& edges, const PolylineOptions& opt
 Polylines polylines(Queue& queue, const PictureView& picture, const PolylineOptions& options,
                     Polylines reuse) {
     check(options);
-    const Edges found = edges(queue, picture, options.edges, std::move(reuse.edges));
+    const Edges found = edges(queue, picture, options.edges, std::exchange(reuse.edges, {}));
     return polylines(queue, found, options, std::move(reuse));
 }
 

@@ -162,10 +162,12 @@ TEST_CASE("both shapes, regions and reused results give the same bits") {
     }
 }
 
-TEST_CASE("a result can be simplified again in place") {
+TEST_CASE("a result that is passed back in still owns its edges") {
     const auto picture = queue().upload(spiral_picture({100, 100}, 12));
     const HostPolylines expected(queue(), polylines(queue(), picture, {3, {}}));
     Polylines result = polylines(queue(), picture);
+    result = polylines(queue(), picture, {}, std::move(result));
+    REQUIRE(result.edges.points.owner() != nullptr);
     const Edges& its_edges = result.edges;
     result = polylines(queue(), its_edges, {3, {}}, std::move(result));
     CHECK(result.edges.points.owner() != nullptr);

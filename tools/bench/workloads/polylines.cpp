@@ -3,6 +3,7 @@
 
 #include <ocellus/polylines.hpp>
 
+#include <algorithm>
 #include <array>
 
 #ifdef OCELLUS_HAS_OPENCV
@@ -74,6 +75,22 @@ void photograph_row(Row& row) {
     time_peers(row, picture);
 }
 
+/// The share of the segments' midpoints that have an edge pixel among the nine around them.
+double share_on_edges(const std::vector<Segment>& lines, const HostImage<std::uint8_t>& map) {
+    const auto is_on_edge = [&](const Segment& line) {
+        const auto x = static_cast<int>(std::lround((line.x1 + line.x2) / 2));
+        const auto y = static_cast<int>(std::lround((line.y1 + line.y2) / 2));
+        bool found = false;
+        for (int i = 0; i < 9; ++i) {
+            found = found || map(std::clamp(x + i % 3 - 1, 0, map.width() - 1),
+                                 std::clamp(y + i / 3 - 1, 0, map.height() - 1)) != 0;
+        }
+        return found;
+    };
+    return static_cast<double>(std::count_if(lines.begin(), lines.end(), is_on_edge)) /
+           static_cast<double>(lines.size());
+}
+
 void segments_row(Row& row) {
     Queue& queue = row.queue();
     const auto picture = photograph(row);
@@ -85,8 +102,10 @@ void segments_row(Row& row) {
         lines = segments(queue, outlines, {}, std::move(lines));
     });
     check_polylines(row, outlines);
-    row.check(!lines.empty() && lines.size() <= outlines.vertices.size(),
-              "the sides are joined into segments");
+    const auto map = queue.download(edge_map(queue, outlines.edges));
+    row.check(!lines.empty() &&
+                  share_on_edges(queue.download(lines), map) >= 1 - SegmentOptions().max_gap_share,
+              "the segments lie on edges, but for their gaps");
     row.note(std::to_string(lines.size()) + " segments");
     time_peers(row, picture);
 }
