@@ -82,7 +82,7 @@ INLINE int2 step_towards(int direction) {
 // One bit for each direction in which an inked pixel is linked.
 INLINE uint links_of(global const uint* ink, int2 pixel, int stride) {
     const Around to = linked_around(ink, word_of(pixel, stride), stride);
-    const uint8 set = (uint8)(to.n, to.ne, to.e, to.se, to.s, to.sw, to.w, to.nw) >> pixel.x & 1;
-    return set.s0 | set.s1 << 1 | set.s2 << 2 | set.s3 << 3 | set.s4 << 4 | set.s5 << 5 |
-           set.s6 << 6 | set.s7 << 7;
+    const uint bit = bit_of(pixel);
+    return !!(to.n & bit) | !!(to.ne & bit) << 1 | !!(to.e & bit) << 2 | !!(to.se & bit) << 3 |
+           !!(to.s & bit) << 4 | !!(to.sw & bit) << 5 | !!(to.w & bit) << 6 | !!(to.nw & bit) << 7;
 }

@@ -69,5 +69,5 @@ INLINE Stretch measure_stretch(Lines lines, Track track, float from, float to) {
     }
     const float2 counts =
         convert_float2(abs(count_before(lines, track, to) - count_before(lines, track, from)));
-    return (Stretch){counts.y, counts.x - counts.y, fmax(to - from - counts.x, 0.0f)};
+    return (Stretch){counts.y, counts.x - counts.y, max(to - from - counts.x, 0.0f)};
 }

@@ -36,7 +36,7 @@ INLINE Probe probe_along(Side side, float distance) {
     const float2 to = early ? side.first_knot : (late ? side.end : side.second_knot);
     const float2 direction = unit(to - from);
     const float onward = exact_divide(distance - exact_dot2(from - side.start, chord),
-                                      fmax(exact_dot2(direction, chord), 0.5f));
+                                      max(exact_dot2(direction, chord), 0.5f));
     return (Probe){from + onward * direction, direction, side.least_contrast};
 }
 

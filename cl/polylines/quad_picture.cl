@@ -15,12 +15,14 @@ kernel void reduce_picture(PICTURE(picture), int2 size, int factor, int2 reduced
     float3 sum = 0;
     for (int y = first.y; y < first.y + extent.y; ++y) {
         global const Channel* row = ROW(picture, y);
+        int3 row_sum = 0;
         for (int x = first.x; x < first.x + extent.x; ++x) {
-            sum += convert_float3(read_rgb16(row, x));
+            row_sum += read_rgb16(row, x);
         }
+        sum += convert_float3(row_sum);
     }
     const float3 mean = sum * exact_divide(1, 257.0f * extent.x * extent.y);
-    reduced[at.y * reduced_size.x + at.x] = convert_uchar4_sat((float4)(mean + 0.5f, 255));
+    reduced[at.y * reduced_size.x + at.x] = convert_uchar4((int4)(convert_int3(mean + 0.5f), 255));
 }
 
 // The colour across an edge is sampled this many steps either way. A step is a quarter of a reduced
@@ -57,9 +59,10 @@ INLINE float2 enlarge(float2 point, int factor) {
 
 // Moves a point of the reduced picture across `direction` to the middle of the edge there.
 INLINE float2 locate_edge(PICTURE(picture), int2 size, int factor, float2 point, float2 direction) {
-    const float2 step = fmax(0.25f * factor, 0.5f) * right_of(direction);
+    const float2 step = max(0.25f * factor, 0.5f) * right_of(direction);
     const float2 center = enlarge(point, factor);
     float3 colors[2 * PROFILE_REACH + 1];
+#pragma unroll 1
     for (int at = 0; at <= 2 * PROFILE_REACH; ++at) {
         colors[at] = 0;
         for (int lane = 0; lane < PROFILE_LANES; ++lane) {
@@ -74,7 +77,7 @@ INLINE float2 locate_edge(PICTURE(picture), int2 size, int factor, float2 point,
         const float3 change = colors[at + 2] - colors[at - 2];
         const float steepness = exact_dot3(change, change) * (16 - (int)abs(at - PROFILE_REACH));
         peak = steepness > steepest ? at : peak;
-        steepest = fmax(steepness, steepest);
+        steepest = max(steepness, steepest);
     }
     // The centroid of the slope, where that is above a quarter of the edge's mean slope.
     const float3 change = colors[peak + 2] - colors[peak - 2];
@@ -82,7 +85,7 @@ INLINE float2 locate_edge(PICTURE(picture), int2 size, int factor, float2 point,
     float2 moments = 0;
     for (int at = peak - PEAK_REACH; at < peak + PEAK_REACH; ++at) {
         const float weight =
-            fmax(exact_dot3(colors[at + 1] - colors[at], change) - floor_level, 0.0f);
+            max(exact_dot3(colors[at + 1] - colors[at], change) - floor_level, 0.0f);
         moments += weight * (float2)(at + 0.5f - PROFILE_REACH, 1);
     }
     const float2 located = center + (moments.y > 0 ? exact_divide(moments.x, moments.y) : 0) * step;
@@ -103,8 +106,9 @@ INLINE float residual(Fit fit, float2 station) {
 
 INLINE float truncated_cost(Fit fit, local const float2* stations, int count) {
     float cost = 0;
+#pragma unroll 2
     for (int i = 0; i < count; ++i) {
-        const float error = fmin(fabs(residual(fit, stations[i])), FIT_TOLERANCE);
+        const float error = min(fabs(residual(fit, stations[i])), FIT_TOLERANCE);
         cost += stations[i].x >= 0 ? error * error : 0;
     }
     return cost;
@@ -117,9 +121,10 @@ INLINE Fit refit(Fit fit, local const float2* stations, int count, float toleran
     float3 powers = 0; // of x
     float2 products = 0;
     fit.inliers = 0;
+#pragma unroll 2
     for (int i = 0; i < count; ++i) {
         const float error = residual(fit, stations[i]);
-        const float weight = stations[i].x >= 0 ? fmax(1 - error * error * scale, 0.0f) : 0;
+        const float weight = stations[i].x >= 0 ? max(1 - error * error * scale, 0.0f) : 0;
         const float x = stations[i].x - fabs(middle);
         powers += weight * (float3)(1, x, x * x);
         products += weight * error * (float2)(1, x);
@@ -138,6 +143,7 @@ INLINE Fit refit(Fit fit, local const float2* stations, int count, float toleran
 INLINE Fit fit_line(local const float2* stations, int count) {
     Fit best = {0, 0, 0};
     float least = truncated_cost(best, stations, count);
+#pragma unroll 1
     for (int trial = 0; trial < FIT_TRIALS; ++trial) {
         const int first = (2 * trial + 1) * (count - count / 3) / (2 * FIT_TRIALS);
         const float2 a = stations[first];
@@ -147,7 +153,7 @@ INLINE Fit fit_line(local const float2* stations, int count) {
             const Fit fit = {a.y - slope * a.x, slope, 0};
             const float cost = truncated_cost(fit, stations, count);
             best = cost < least ? fit : best;
-            least = fmin(cost, least);
+            least = min(cost, least);
         }
     }
     best = refit(best, stations, count, 2 * FIT_TOLERANCE);
@@ -182,12 +188,12 @@ INLINE Chord corner_line(Side side, local const float2* stations, local const Fi
 INLINE float2 find_station(PICTURE(picture), int2 size, int factor, EdgeMap map, Side side,
                            int station) {
     const Probe probe = probe_station(side, station);
-    const int offset = is_in_view(map, probe.point) ? find_edge(map, probe, 2) : NO_EDGE;
-    if (offset == NO_EDGE) {
+    const Sighting edge = find_edge(map, probe, 2);
+    if (edge.contrast == 0 || !is_in_view(map, probe.point)) {
         return (float2)(-station_distance(side_length(side), station), 0);
     }
-    const float2 point = locate_edge(PASS_IMAGE(picture), size, factor,
-                                     convert_float2(probe_pixel(probe, offset)), probe.direction);
+    const float2 point =
+        locate_edge(PASS_IMAGE(picture), size, factor, sighted_point(probe, edge), probe.direction);
     const float2 along = unit(side.end - side.start);
     return (float2)(exact_dot2(along, point - side.start), cross2(along, point - side.start));
 }
@@ -199,7 +205,7 @@ GROUP_KERNEL void fit_quads(PICTURE(picture), int2 size, int factor, global cons
     local float2 stations[4][STATIONS];
     local Fit fits[4][3];
     global const Candidate* candidate = candidates + kept[get_group_id(0)];
-    const EdgeMap map = {gradients, reduced_size};
+    const EdgeMap map = {gradients, 0, reduced_size};
     for (int item = local_index(); item < 4 * STATIONS; item += GROUP_SIZE) {
         stations[item / STATIONS][item % STATIONS] =
             find_station(PASS_IMAGE(picture), size, factor, map,
@@ -225,7 +231,7 @@ GROUP_KERNEL void fit_quads(PICTURE(picture), int2 size, int factor, global cons
     }
     if (local_index() == 0) {
         quad->score = candidate->score;
-        quad->support = candidate->support;
+        quad->confidence = candidate->confidence;
         quad->slot = candidate->slot;
     }
 }

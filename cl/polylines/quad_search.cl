@@ -5,62 +5,86 @@
 
 // An edge continues a segment if it has this share of its contrast; texture mostly has less.
 #define LEAST_CONTRAST_SHARE 0.15f
+// This much always counts, as the background changes along a side.
+#define AMPLE_CONTRAST 0.04f
+// A sheet's border outweighs the frame that is printed within it.
+#define THIN_LINE_WEIGHT 0.7f
+#define FLANK_SAMPLES 8
 // Corners lie between 30 and 150 degrees.
 #define LEAST_CORNER_SINE 0.5f
 // How far past a corner an edge is looked for.
 #define OVERSHOOT_LENGTH 12.0f
 // These are loose, since a side that bends leaves its line.
-#define LEAST_SIDE_SUPPORT 0.35f
-#define LEAST_TOTAL_SUPPORT 0.58f
+#define LEAST_SIDE_SUPPORT 0.25f
+#define LEAST_TOTAL_SUPPORT 0.5f
 
 kernel void map_gradients(global const float4* points, int count, int2 size,
                           global short2* gradients) {
     if (item_index() < count) {
         const float4 point = points[item_index()];
-        const int2 pixel = clamp(convert_int2(point.xy + 0.5f), (int2)0, size - 1);
-        gradients[pixel.y * size.x + pixel.x] = convert_short2_sat(point.zw * MAP_CONTRAST);
+        gradients[map_index(size, nearest_pixel(size, point.xy))] =
+            convert_short2_sat(point.zw * MAP_CONTRAST);
     }
 }
 
 // How far a point in the picture can move along `direction` before it leaves.
 INLINE float distance_to_border(float2 point, float2 direction, int2 size) {
-    const float2 room = fmax(direction > 0 ? convert_float2(size - 2) - point : point - 1, 0.0f);
-    const float2 speed = fmax(fabs(direction), 0x1p-20f);
+    const float2 room = max(direction > 0 ? convert_float2(size - 2) - point : point - 1, 0.0f);
+    const float2 speed = max(fabs(direction), 0x1p-20f);
     // A segment along the border may lie a little outside.
-    return fmin(exact_divide(room.x + 0.5f, speed.x), exact_divide(room.y + 0.5f, speed.y));
+    return min(exact_divide(room.x + 0.5f, speed.x), exact_divide(room.y + 0.5f, speed.y));
 }
 
-INLINE Line extend_segment(global const float* segment, int2 size, float longest_span) {
+INLINE float weigh_segment(EdgeMap map, float2 from, float2 to, float contrast) {
+    const float2 direction = unit(to - from);
+    float3 difference = 0;
+    for (int i = 0; i < FLANK_SAMPLES; ++i) {
+        difference += flank_difference(
+            map, from + (i + 0.5f) * (1.0f / FLANK_SAMPLES) * (to - from), direction);
+    }
+    return exceeds(difference, REGION_STEP_SHARE * FLANK_SAMPLES * contrast) ? 1 : THIN_LINE_WEIGHT;
+}
+
+INLINE Line extend_segment(EdgeMap map, global const float* segment, float longest_span) {
+    const int2 size = map.size;
     const float2 from = vload2(0, segment);
     const float2 to = vload2(1, segment);
     const float2 direction = unit(to - from);
     const float2 middle = 0.5f * (from + to);
     const float reach = 0.5f * length_of(to - from);
     const float behind = distance_to_border(middle, -direction, size);
-    const float span = fmin(behind + distance_to_border(middle, direction, size), longest_span);
+    const float span = min(behind + distance_to_border(middle, direction, size), longest_span);
     const float2 origin = middle - behind * direction;
-    return (Line){origin.x,       origin.y,       direction.x, direction.y,
-                  behind - reach, behind + reach, span,        LEAST_CONTRAST_SHARE * segment[4]};
+    return (Line){origin.x,
+                  origin.y,
+                  direction.x,
+                  direction.y,
+                  behind - reach,
+                  behind + reach,
+                  span,
+                  min(LEAST_CONTRAST_SHARE * segment[4], AMPLE_CONTRAST),
+                  weigh_segment(map, from, to, segment[4])};
 }
 
 // One group for each segment, of five floats.
 GROUP_KERNEL void profile_lines(global const float* segments, global const short2* gradients,
-                                int2 size, int words, global Line* lines, global uint2* profiles) {
+                                global const uchar4* colors, int2 size, int words,
+                                global Line* lines, global uint2* profiles) {
     local uint bits[kMostProfileWords];
     const int index = get_group_id(0);
-    const Line line = extend_segment(segments + 5 * index, size, words * kProfileWordLength - 1);
+    const EdgeMap map = {gradients, colors, size};
+    const Line line = extend_segment(map, segments + 5 * index, words * kProfileWordLength - 1);
     for (int word = local_index(); word < words; word += GROUP_SIZE) {
         bits[word] = 0;
     }
     local_barrier();
 
-    const EdgeMap map = {gradients, size};
     const float2 direction = (float2)(line.direction_x, line.direction_y);
     for (int at = local_index(); at < line.span; at += GROUP_SIZE) {
         const float2 point = (float2)(line.origin_x, line.origin_y) + (at + 0.5f) * direction;
         const Probe probe = {point, direction, line.least_contrast};
-        const int slack = slack_for(line.to - line.from + 2 * fmax(line.from - at, at - line.to));
-        if (find_edge(map, probe, slack) != NO_EDGE) {
+        const int slack = slack_for(line.to - line.from + 2 * max(line.from - at, at - line.to));
+        if (has_edge(map, probe, slack)) {
             atomic_or(bits + at / kProfileWordLength, 1u << at % kProfileWordLength);
         }
     }
@@ -90,7 +114,7 @@ INLINE void keep_best(volatile local int* best, int count, int key) {
 INLINE float gap_cost(Lines lines, Track track, float from, float to) {
     const Stretch gap = measure_stretch(lines, track, from, to);
     const float bare = gap.missing + 0.5f * gap.unseen;
-    return bare > 1.2f * track.length + 0.6f * gap.supported ? -1 : bare + 0.25f * gap.supported;
+    return bare > 2 * track.length + 0.6f * gap.supported ? -1 : bare + 0.25f * gap.supported;
 }
 
 // How good a corner `a` makes by turning right into `b`, from 1 to 2047; 0 if it makes none.
@@ -107,14 +131,15 @@ INLINE int rate_turn(Lines lines, Track a, Track b, float min_side) {
     if (cost_b < 0) {
         return 0;
     }
-    const float overshoot = fmax(a.length - at.x, 0.0f) + fmax(at.y, 0.0f);
-    const float length = b.length - fmax(at.y, 0.0f);
+    const float overshoot = max(a.length - at.x, 0.0f) + max(at.y, 0.0f);
+    const float length = b.length - max(at.y, 0.0f);
     return 1 + (int)exact_divide(2046 * length, length + min_side + cost_a + cost_b + overshoot);
 }
 
-// One group for each directed line. Lists the lines that it turns into, best first, then -1.
+// One group for each directed line from `first` on. Lists the lines that it turns into, best first,
+// then -1.
 GROUP_KERNEL void find_turns(global const Line* all_lines, global const uint2* profiles, int words,
-                             int count, float min_side, global int* turns) {
+                             int first, int count, float min_side, global int* turns) {
     local int best[kTurnsPerLine];
     for (int place = local_index(); place < kTurnsPerLine; place += GROUP_SIZE) {
         best[place] = 0;
@@ -122,7 +147,7 @@ GROUP_KERNEL void find_turns(global const Line* all_lines, global const uint2* p
     local_barrier();
 
     const Lines lines = {all_lines, profiles, words};
-    const int id = 2 * get_group_id(0) + get_group_id(1);
+    const int id = 2 * (first + get_group_id(0)) + get_group_id(1);
     const Track a = make_track(all_lines, id);
     for (int line = local_index(); line < count; line += GROUP_SIZE) {
         const float2 direction = (float2)(all_lines[line].direction_x, all_lines[line].direction_y);
@@ -165,9 +190,10 @@ INLINE Hypothesis follow_route(global const Line* lines, global const int* turns
         {first, second, third, take_turn(lines, turns, first, third, route % kTurnsPerLine)}};
 }
 
-// The length of edge that a quad explains, less its faults, and the same as a share of its
-// perimeter. Neither is positive if it is not worth a closer look.
-INLINE float2 rate_quad(Lines lines, Hypothesis quad, float min_side) {
+// Three ratings, each below 2^16: the edge that a quad explains less what it misses; nearly the
+// same without that loss, for bent paper; and how few faults it has, for one card among many.
+// All are 0 if it is not worth a closer look.
+INLINE float3 rate_quad(Lines lines, Hypothesis quad, float min_side) {
     Track tracks[4];
 #pragma unroll
     for (int side = 0; side < 4; ++side) {
@@ -178,6 +204,7 @@ INLINE float2 rate_quad(Lines lines, Hypothesis quad, float min_side) {
     }
     Stretch total = {0, 0, 0};
     float overshoot = 0;
+    float explained = 0;
 #pragma unroll
     for (int side = 0; side < 4; ++side) {
         const Track track = tracks[side];
@@ -187,6 +214,7 @@ INLINE float2 rate_quad(Lines lines, Hypothesis quad, float min_side) {
         if (to - from < min_side || own.supported < LEAST_SIDE_SUPPORT * (to - from)) {
             return 0;
         }
+        explained += own.supported * lines.lines[track.line].weight;
         total.supported += own.supported;
         total.missing += own.missing + 0.25f * own.unseen;
         overshoot += measure_stretch(lines, track, from - OVERSHOOT_LENGTH, from).supported +
@@ -197,9 +225,10 @@ INLINE float2 rate_quad(Lines lines, Hypothesis quad, float min_side) {
         return 0;
     }
     // Each line that runs on past a corner costs a twelfth of the merit.
-    const float merit =
-        (total.supported - total.missing) * (1 - overshoot * (1 / (12 * OVERSHOOT_LENGTH)));
-    return (float2)(merit, exact_divide(merit, perimeter));
+    const float freedom = 1 - overshoot * (1 / (12 * OVERSHOOT_LENGTH));
+    const float faults = perimeter - explained + 0.25f * overshoot;
+    return (float3)(freedom * (explained - 0.7f * total.missing),
+                    freedom * (explained - 0.1f * total.missing), max(4096 - faults, 1.0f));
 }
 
 // One group for each directed line. Fills its kQuadsPerLine slots.
@@ -214,13 +243,14 @@ GROUP_KERNEL void propose_quads(global const Line* all_lines, global const uint2
 
     const Lines lines = {all_lines, profiles, words};
     const int id = 2 * get_group_id(0) + get_group_id(1);
-    const int cleanest = kQuadsPerLine - 1;
     for (int route = local_index(); route < ROUTES; route += GROUP_SIZE) {
         const Hypothesis quad = follow_route(all_lines, turns, id, route);
-        const float2 merit = quad.lines[3] < 0 ? 0 : rate_quad(lines, quad, min_side);
-        if (merit.x >= 1) {
-            keep_best(best, cleanest, (int)(16 * merit.x) << ROUTE_BITS | route);
-            keep_best(best + cleanest, 1, (int)(65536 * merit.y) << ROUTE_BITS | route);
+        const float3 rating = quad.lines[3] < 0 ? 0 : rate_quad(lines, quad, min_side);
+        if (rating.x >= 1) {
+            const int3 keys = convert_int3(16 * rating) << ROUTE_BITS | route;
+            keep_best(best, 2, keys.x);
+            keep_best(best + 2, 2, keys.y);
+            keep_best(best + 4, 1, keys.z);
         }
     }
     local_barrier();

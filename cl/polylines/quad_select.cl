@@ -6,6 +6,10 @@
 #define SAME_SIDE_PIXELS 3.5f
 #define SAME_SIDE_SHARE 0.015f // of the side's length
 
+// Only so sure a rectangle can show that another is a union, and only if as well supported.
+#define SURE_SUPPORT 0.9f
+#define SUPPORT_NOISE 0.03f
+
 typedef struct {
     float2 corners[4];
 } Polygon;
@@ -16,8 +20,8 @@ INLINE Polygon polygon_of(global const Candidate* candidate) {
 }
 
 INLINE float4 bounds_of(Polygon p) {
-    return (float4)(fmin(fmin(p.corners[0], p.corners[1]), fmin(p.corners[2], p.corners[3])),
-                    fmax(fmax(p.corners[0], p.corners[1]), fmax(p.corners[2], p.corners[3])));
+    return (float4)(min(min(p.corners[0], p.corners[1]), min(p.corners[2], p.corners[3])),
+                    max(max(p.corners[0], p.corners[1]), max(p.corners[2], p.corners[3])));
 }
 
 INLINE bool are_apart(Polygon a, Polygon b) {
@@ -49,9 +53,9 @@ INLINE Contact find_contact(float2 start, float2 end, Polygon other) {
             (float2)(exact_dot2(start - from, direction), exact_dot2(end - from, direction));
         const float2 across =
             (float2)(cross2(direction, start - from), cross2(direction, end - from));
-        const float overlap = fmin(along.y, length) - fmax(along.x, 0.0f);
-        const float tolerance = fmax(SAME_SIDE_PIXELS, SAME_SIDE_SHARE * length);
-        if (overlap > 0.5f * fmin(length, length_of(end - start)) &&
+        const float overlap = min(along.y, length) - max(along.x, 0.0f);
+        const float tolerance = max(SAME_SIDE_PIXELS, SAME_SIDE_SHARE * length);
+        if (overlap > 0.5f * min(length, length_of(end - start)) &&
             all(fabs(across) <= tolerance)) {
             contact = (Contact){true, along.x, length - along.y};
         }
@@ -108,8 +112,8 @@ GROUP_KERNEL void find_unions(global const Candidate* candidates, global uchar* 
     for (int index = local_index(); index < get_num_groups(0) && !found; index += GROUP_SIZE) {
         global const Candidate* other = candidates + index;
         const Polygon part = polygon_of(other);
-        found = other->support >= own->support && !are_apart(whole, part) &&
-                runs_through(whole, part, other->free_ends);
+        found = other->support >= SURE_SUPPORT && other->support + SUPPORT_NOISE >= own->support &&
+                !are_apart(whole, part) && runs_through(whole, part, other->free_ends);
     }
     found = any_in_group(found, &flag);
     if (local_index() == 0) {

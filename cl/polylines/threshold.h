@@ -10,8 +10,8 @@
 // The weakest contrast that is followed, in levels, is the largest of three.
 // Steps that rounding to the picture's own precision leaves in a smooth ramp:
 #define QUANTISATION_CONTRAST (PICTURE_BITS == 8 ? 32 : 4)
-// A share of the picture's range, so that dim pictures are treated like bright ones:
-#define RANGE_PER_CONTRAST 40
+// A share of the picture's range, so that dim pictures are treated like bright ones, is the
+// kernel's `range_per_contrast`.
 // Three standard deviations of the gradient in noise with this median residual:
 #define NOISE_CONTRAST(median) ((median)*3 / 8)
 // Fine, dense line work looks like noise, so this much always counts.
@@ -37,7 +37,8 @@ INLINE int2 sample_position(int sample, int2 size) {
 }
 
 // Writes the least gradient of an edge pixel. One group.
-GROUP_KERNEL void choose_threshold(PICTURE(picture), int width, int height, global int* threshold) {
+GROUP_KERNEL void choose_threshold(PICTURE(picture), int width, int height, int range_per_contrast,
+                                   global int* threshold) {
     local int histogram[NOISE_BINS];
     local int darkest;
     local int lightest;
@@ -75,7 +76,7 @@ GROUP_KERNEL void choose_threshold(PICTURE(picture), int width, int height, glob
             ++median;
         }
         const int contrast = clamp(
-            max(NOISE_CONTRAST(median * LEVELS_PER_BIN), (lightest - darkest) / RANGE_PER_CONTRAST),
+            max(NOISE_CONTRAST(median * LEVELS_PER_BIN), (lightest - darkest) / range_per_contrast),
             QUANTISATION_CONTRAST, SURE_CONTRAST);
         *threshold = contrast * kFullGradient / FULL_LEVEL;
     }

@@ -33,10 +33,10 @@ struct QuadPose {
 struct Quad {
     /// Where the sides meet, so a corner may be rounded off, hidden or outside the picture.
     Corners corners{};
-    /// From 0 to 1. Grows with support and size, and is highest for a light, free-standing sheet.
+    /// From 0 to 1. How likely it is the main document: sure, large, light and central.
     float score = 0;
-    /// The share of the outline within the picture that runs along an edge.
-    float support = 0;
+    /// From 0 to 1. The share of the outline that runs along an edge, less the signs of chance.
+    float confidence = 0;
     /// True width over height. Without a camera it rests on a focal length guessed from the
     /// corners.
     double aspect_ratio = 1;
@@ -48,8 +48,8 @@ struct RectangleOptions {
     /// The shortest side, as a share of the picture's longer side: 0.01 to 1. Sides of fewer than
     /// 12 pixels are never found.
     float min_side = 0.04F;
-    /// The least Quad::support: 0.5 to 1. Small rectangles need more, as they arise by chance.
-    float min_support = 0.7F;
+    /// The least Quad::confidence: 0.25 to 1. Lower finds more, and chance alignments too.
+    float min_confidence = 0.6F;
     /// Gives the pose and the true aspect ratio, and straightens the sides that a lens has bent.
     std::optional<Intrinsics> camera;
 };

@@ -28,4 +28,7 @@ struct LinkedPoints {
 /// link `one`; an open chain starts at the end with the lower index. Waits for the sizes.
 Edges order_chains(Queue& queue, const LinkedPoints& linked, int min_length, Edges reuse);
 
+/// Like `edges`, but down to the border of white paper on a white desk. The picture is not empty.
+Edges faint_edges(Queue& queue, const PictureView& picture);
+
 } // namespace ocellus::detail

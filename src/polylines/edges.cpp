@@ -15,6 +15,9 @@ using namespace detail;
 
 /// A run of a photograph holds about this many edge pixels.
 constexpr std::uint32_t kGpuLanesPerRun = 8;
+/// Unless noise forbids it, edges are followed down to this fraction of the picture's range.
+constexpr int kRangePerContrast = 40;
+constexpr int kRangePerFaintContrast = 80;
 
 /// The edge pixels of each run of a row, as cl/polylines/edges_gpu.cl describes them.
 struct EdgePixels {
@@ -29,7 +32,8 @@ std::size_t tile_count(Size size, Size tile) {
     return Size{ceil_div(size.width, tile.width), ceil_div(size.height, tile.height)}.area();
 }
 
-EdgePixels find_edge_pixels(Queue& queue, const PictureView& picture, float min_contrast) {
+EdgePixels find_edge_pixels(Queue& queue, const PictureView& picture, float min_contrast,
+                            int range_per_contrast) {
     const Size size = picture.size();
     const std::size_t runs = tile_count(size, {kRunLength, 1});
     EdgePixels found{queue.buffer<std::int32_t>(1), queue.buffer<std::uint64_t>(runs),
@@ -44,7 +48,7 @@ EdgePixels find_edge_pixels(Queue& queue, const PictureView& picture, float min_
         queue.fill(found.threshold, std::max(static_cast<std::int32_t>(std::lround(gradient)), 1));
     } else {
         program.launch("choose_threshold", groups(1), picture, size.width, size.height,
-                       found.threshold);
+                       range_per_contrast, found.threshold);
     }
     const Range tiles = on_gpu ? groups(tile_count(size, {kRunLength, kGpuTileHeight}))
                                : tasks(tile_count(size, {kCpuTileWidth, kCpuTileHeight}));
@@ -88,9 +92,16 @@ Edges edges(Queue& queue, const PictureView& picture, const EdgeOptions& options
     if (picture.empty()) {
         return {picture.size(), {}, {}};
     }
-    const LinkedPoints linked = link_edge_pixels(
-        queue, picture.size(), find_edge_pixels(queue, picture, options.min_contrast));
+    const LinkedPoints linked =
+        link_edge_pixels(queue, picture.size(),
+                         find_edge_pixels(queue, picture, options.min_contrast, kRangePerContrast));
     return order_chains(queue, linked, options.min_length, std::move(reuse));
+}
+
+Edges detail::faint_edges(Queue& queue, const PictureView& picture) {
+    const LinkedPoints linked = link_edge_pixels(
+        queue, picture.size(), find_edge_pixels(queue, picture, 0, kRangePerFaintContrast));
+    return order_chains(queue, linked, EdgeOptions().min_length, {});
 }
 
 Image<std::uint8_t> edge_map(Queue& queue, const Edges& edges, Image<std::uint8_t> reuse) {

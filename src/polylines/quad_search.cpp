@@ -1,5 +1,6 @@
 #include "polylines/quad_search.hpp"
 
+#include "polylines/chains.hpp"
 #include "polylines/quad_types.h"
 #include "runtime/operation.hpp"
 
@@ -12,6 +13,8 @@ namespace ocellus::detail {
 
 namespace {
 
+using namespace quads;
+
 // The picture is reduced by the whole factor that brings its longer side nearest to this. Print
 // and paper grain then fade, and the sides of a sheet are straight to a pixel or two.
 constexpr double kSearchSize = 640;
@@ -20,12 +23,14 @@ constexpr double kComfortableSide = 16;
 constexpr float kShortestSide = 12;
 // Wider gaps are left to the profiles, which also see what lies in them.
 constexpr float kSegmentGap = 3;
+// Every segment is tried against every other, in launches too short to trip a display watchdog.
+constexpr int kPairsPerLaunch = 1 << 26;
 
 /// The stages of one search, and the reduced picture that they share.
 class Search {
 public:
     Search(Queue& queue, const PictureView& picture, const RectangleOptions& options)
-        : queue_(queue), picture_(picture), min_support_(options.min_support),
+        : queue_(queue), picture_(picture), min_confidence_(options.min_confidence),
           whole_(queue, "polylines/quad_picture.cl", picture_defines(picture.format()),
                  group_size(256)) {
         const int longer = std::max(picture.width(), picture.height());
@@ -48,10 +53,10 @@ public:
         if (kept.empty()) {
             return {};
         }
-        const auto quads = queue_.buffer<FittedQuad>(kept.size());
+        const auto fitted = queue_.buffer<FittedQuad>(kept.size());
         whole_.launch("fit_quads", groups(kept.size()), picture_, picture_.size(), factor_,
-                      gradients_, size_, candidates, kept, quads);
-        return queue_.download(quads);
+                      gradients_, size_, candidates, kept, fitted);
+        return queue_.download(fitted);
     }
 
 private:
@@ -61,7 +66,7 @@ private:
     Buffer<Rgba8> reduced_pixels() const { return {reduced_.memory(), size_.area()}; }
 
     Buffer<Hypothesis> propose() {
-        const Polylines outlines = polylines(queue_, reduced_);
+        const Polylines outlines = polylines(queue_, faint_edges(queue_, reduced_));
         SegmentOptions straight;
         straight.min_length = 0.5F * std::min(min_side_, 2 * kShortestSide);
         straight.max_gap = kSegmentGap;
@@ -72,7 +77,8 @@ private:
         }
         const Program program(queue_, "polylines/quad_search.cl", {}, group_size(128));
         const Buffer<EdgePoint>& points = outlines.edges.points;
-        gradients_ = zeros<std::uint32_t>(queue_, size_.area());
+        gradients_ = zeros<std::uint32_t>(
+            queue_, Size{size_.width + 2 * kMapMargin, size_.height + 2 * kMapMargin}.area());
         program.launch("map_gradients", items(points.size()), points,
                        static_cast<int>(points.size()), size_, gradients_);
 
@@ -80,11 +86,14 @@ private:
         const int words = diagonal / kProfileWordLength + 1;
         const auto profiles = queue_.buffer<std::uint64_t>(count * words);
         lines_ = queue_.buffer<Line>(count);
-        program.launch("profile_lines", groups(count), found, gradients_, size_, words, lines_,
-                       profiles);
+        program.launch("profile_lines", groups(count), found, gradients_, reduced_pixels(), size_,
+                       words, lines_, profiles);
         const auto turns = queue_.buffer<std::int32_t>(2 * count * kTurnsPerLine);
-        program.launch("find_turns", groups(count, 2), lines_, profiles, words, count, min_side_,
-                       turns);
+        const int batch = std::max(kPairsPerLaunch / count, 1);
+        for (int first = 0; first < count; first += batch) {
+            program.launch("find_turns", groups(std::min(batch, count - first), 2), lines_,
+                           profiles, words, first, count, min_side_, turns);
+        }
         auto hypotheses = queue_.buffer<Hypothesis>(2 * count * kQuadsPerLine);
         program.launch("propose_quads", groups(count, 2), lines_, profiles, words, turns, min_side_,
                        hypotheses);
@@ -95,11 +104,11 @@ private:
         if (hypotheses.empty()) {
             return {};
         }
-        const Program program(queue_, "polylines/quad_verify.cl", {}, group_size(256));
+        const Program program(queue_, "polylines/quad_verify.cl", {}, group_size(64));
         const auto candidates = queue_.buffer<Candidate>(hypotheses.size());
         const auto count = zeros<std::int32_t>(queue_, 1);
         program.launch("verify_quads", groups(lines_.size(), 2 * kQuadsPerLine), hypotheses, lines_,
-                       gradients_, reduced_pixels(), size_, min_support_, candidates, count);
+                       gradients_, reduced_pixels(), size_, min_confidence_, candidates, count);
         return candidates.first(read_value(queue_, count));
     }
 
@@ -119,7 +128,7 @@ private:
 
     Queue& queue_;
     PictureView picture_;
-    float min_support_;
+    float min_confidence_;
     Program whole_;
     int factor_ = 1;
     Size size_;
@@ -137,16 +146,16 @@ std::vector<Quad> search_quads(Queue& queue, const PictureView& picture,
     std::sort(fitted.begin(), fitted.end(), [](const FittedQuad& a, const FittedQuad& b) {
         return std::tie(b.score, a.slot) < std::tie(a.score, b.slot);
     });
-    std::vector<Quad> quads(fitted.size());
-    for (std::size_t i = 0; i < quads.size(); ++i) {
+    std::vector<Quad> found(fitted.size());
+    for (std::size_t i = 0; i < found.size(); ++i) {
         for (std::size_t corner = 0; corner < 4; ++corner) {
-            quads[i].corners[corner] = {fitted[i].corners[2 * corner],
+            found[i].corners[corner] = {fitted[i].corners[2 * corner],
                                         fitted[i].corners[2 * corner + 1]};
         }
-        quads[i].score = fitted[i].score;
-        quads[i].support = fitted[i].support;
+        found[i].score = fitted[i].score;
+        found[i].confidence = fitted[i].confidence;
     }
-    return quads;
+    return found;
 }
 
 } // namespace ocellus::detail

@@ -5,7 +5,7 @@
 
 namespace ocellus::detail {
 
-/// Sets the corners, clockwise from any one, the score and the support. Best first. Waits.
+/// Sets the corners, clockwise from any one, the score and the confidence. Best first. Waits.
 std::vector<Quad> search_quads(Queue& queue, const PictureView& picture,
                                const RectangleOptions& options);
 

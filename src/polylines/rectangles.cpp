@@ -48,7 +48,7 @@ std::vector<Quad> rectangles(Queue& queue, const PictureView& picture,
                              const RectangleOptions& options) {
     constexpr std::string_view kOperation = "rectangles";
     require_between(kOperation, "min_side", options.min_side, 0.01F, 1);
-    require_between(kOperation, "min_support", options.min_support, 0.5, 1);
+    require_between(kOperation, "min_confidence", options.min_confidence, 0.25, 1);
     const auto& camera = options.camera;
     if (camera) {
         validate(*camera);
@@ -65,7 +65,7 @@ std::vector<Quad> rectangles(Queue& queue, const PictureView& picture,
         if (is_convex_and_clockwise(corner_rays(outline.corners, camera))) {
             quads.push_back(measure_quad(from_top_left(outline.corners), picture.size(), camera));
             quads.back().score = outline.score;
-            quads.back().support = outline.support;
+            quads.back().confidence = outline.confidence;
         }
     }
     return quads;

@@ -12,6 +12,9 @@ namespace detail {
 
 namespace {
 
+using quads::Homography;
+using quads::kLensMeshCells;
+
 constexpr std::string_view kOperation = "rectify";
 // The tangent of 65 degrees. A pinhole picture of a wider view is mostly its stretched rim.
 constexpr double kWidestRay = 2.14;

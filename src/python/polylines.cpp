@@ -92,7 +92,7 @@ nb::tuple from_quad(const Quad& quad) {
     if (quad.pose) {
         pose = nb::make_tuple(quad.pose->rotation, quad.pose->center, quad.pose->error);
     }
-    return nb::make_tuple(corners, quad.score, quad.support, quad.aspect_ratio, pose);
+    return nb::make_tuple(corners, quad.score, quad.confidence, quad.aspect_ratio, pose);
 }
 
 nb::list find_rectangles(const Session& session, const Memory& picture, const nb::dict& given) {
@@ -102,7 +102,7 @@ nb::list find_rectangles(const Session& session, const Memory& picture, const nb
     options.camera = read_camera(keywords);
     keywords.read("bgr", bgr)
         .read("min_side", options.min_side)
-        .read("min_support", options.min_support)
+        .read("min_confidence", options.min_confidence)
         .finish();
     nb::list quads;
     for (const Quad& quad : session.run(

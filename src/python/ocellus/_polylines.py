@@ -130,14 +130,15 @@ class Quad:
 
     Attributes:
         corners: float32 (4, 2), clockwise from the top left.
-        score, support: From 0 to 1; support is the share of the outline that runs along an edge.
+        score: From 0 to 1: how likely it is the main document.
+        confidence: From 0 to 1: the share of the outline on edges, less the signs of chance.
         aspect_ratio: The true width over the height.
         pose: If the camera is known.
     """
 
     corners: NDArray[np.float32]
     score: float
-    support: float
+    confidence: float
     aspect_ratio: float
     pose: QuadPose | None
 
@@ -145,21 +146,21 @@ class Quad:
 class RectangleOptions(TypedDict, total=False):
     camera: Intrinsics
     min_side: float
-    min_support: float
+    min_confidence: float
     bgr: bool
 
 
 def rectangles(image: AnyArray, **options: Unpack[RectangleOptions]) -> list[Quad]:
     """The rectangles seen in perspective, such as documents and cards; the best first.
 
-    `min_side` is a share of the picture's longer side, and `min_support` the least Quad.support.
+    `min_side` is a share of the picture's longer side, `min_confidence` the least Quad.confidence.
     A `camera` gives the pose and the true aspect ratio.
     """
     call = Call(image)
     found = _core.rectangles(call.session, call.picture(image), options)
     return [
-        Quad(np.array(corners, np.float32), score, support, aspect_ratio, _pose_of(pose))
-        for corners, score, support, aspect_ratio, pose in found
+        Quad(np.array(corners, np.float32), score, confidence, aspect_ratio, _pose_of(pose))
+        for corners, score, confidence, aspect_ratio, pose in found
     ]
 
 

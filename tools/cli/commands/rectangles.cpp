@@ -1,0 +1,167 @@
+#include "cli/camera_option.hpp"
+#include "cli/command.hpp"
+#include "cli/pictures.hpp"
+#include "cli/preview.hpp"
+#include "cli/tables.hpp"
+
+#include <ocellus/opencv.hpp>
+#include <ocellus/rectangles.hpp>
+
+#include <cmath>
+
+namespace ocellus::cli {
+
+namespace {
+
+constexpr int kPixelDecimals = 3;
+constexpr int kRatioDecimals = 5;
+
+/// An ideal camera with its axis through the picture's centre.
+Intrinsics camera_with_view(double horizontal_degrees, Size size) {
+    const double focal_length = 0.5 * size.width / std::tan(horizontal_degrees * CV_PI / 360);
+    return {focal_length, focal_length, 0.5 * (size.width - 1), 0.5 * (size.height - 1)};
+}
+
+void write_table(const std::filesystem::path& file, const std::vector<Quad>& quads, bool posed) {
+    const std::string pose_columns = ",r11,r12,r13,r21,r22,r23,r31,r32,r33,tx,ty,tz,pose_error";
+    Csv table("x1,y1,x2,y2,x3,y3,x4,y4,score,confidence,aspect_ratio" +
+              (posed ? pose_columns : ""));
+    const auto add = [&](const auto& values, int decimals) {
+        for (const double value : values) {
+            table.cell(number_text(value, decimals));
+        }
+    };
+    for (const Quad& quad : quads) {
+        for (const Float2 corner : quad.corners) {
+            add(std::array{corner.x, corner.y}, kPixelDecimals);
+        }
+        add(std::array<double, 3>{quad.score, quad.confidence, quad.aspect_ratio}, kRatioDecimals);
+        if (quad.pose) {
+            add(quad.pose->rotation, kRatioDecimals);
+            add(quad.pose->center, kRatioDecimals);
+            add(std::array{quad.pose->error}, kPixelDecimals);
+        }
+        table.end_row();
+    }
+    table.write(file);
+}
+
+template <class Numbers> Json rounded(const Numbers& numbers, int decimals) {
+    const double scale = std::pow(10, decimals);
+    std::vector<Json> items;
+    items.reserve(numbers.size());
+    for (const double number : numbers) {
+        items.emplace_back(std::round(number * scale) / scale);
+    }
+    return Json::array(items);
+}
+
+Json to_json(const Quad& quad) {
+    std::vector<Json> corners;
+    for (const Float2 corner : quad.corners) {
+        corners.push_back(rounded(std::array{corner.x, corner.y}, kPixelDecimals));
+    }
+    Json pose;
+    if (quad.pose) {
+        pose = Json::object({{"rotation", rounded(quad.pose->rotation, kRatioDecimals)},
+                             {"center", rounded(quad.pose->center, kRatioDecimals)},
+                             {"error", static_cast<float>(quad.pose->error)}});
+    }
+    return Json::object({{"corners", Json::array(corners)},
+                         {"score", quad.score},
+                         {"confidence", quad.confidence},
+                         {"aspect_ratio", static_cast<float>(quad.aspect_ratio)},
+                         {"pose", pose}});
+}
+
+void write_json(const std::filesystem::path& file, const std::vector<Quad>& quads, Size size) {
+    std::vector<Json> items(quads.size());
+    std::transform(quads.begin(), quads.end(), items.begin(), to_json);
+    Json::object({{"width", size.width}, {"height", size.height}, {"quads", Json::array(items)}})
+        .write(file);
+}
+
+cv::Mat draw_quads(const cv::Mat& picture, const std::vector<Quad>& quads) {
+    cv::Mat canvas = to_display(picture);
+    for (std::size_t rank = quads.size(); rank-- > 0;) {
+        std::vector<cv::Point2f> outline;
+        for (const Float2 corner : quads[rank].corners) {
+            outline.emplace_back(corner.x, corner.y);
+        }
+        const bool is_best = rank == 0;
+        draw_path(canvas, outline, true, is_best ? cv::Scalar(0, 255, 0) : cv::Scalar(255, 160, 0),
+                  is_best ? 3 : 1);
+    }
+    draw_caption(canvas, quads.empty() ? "no rectangle"
+                                       : number_text(quads.size()) + " found; best has aspect " +
+                                             number_text(quads[0].aspect_ratio, 2));
+    return canvas;
+}
+
+class Rectangles final : public FileCommand {
+    void declare(Options& options) override {
+        options.inputs(FileKind::PictureOrVideo, "Pictures or videos");
+        camera_.declare(options);
+        options.add("--fov", fov_, "Horizontal angle of view in degrees, for pose and true aspect")
+            .range(1, 179)
+            .excludes("--camera");
+        options.add("--crop", crop_, "Write each rectangle as seen from the front");
+        options.add("--crop-size", crop_size_, "Size of the crops; else each keeps its own shape")
+            .range(1, 32768)
+            .needs("--crop");
+        options.add("--max-count", max_count_, "Keep only this many of the best").range(1);
+        options
+            .add("--min-side", search_.min_side,
+                 "Shortest side, as a share of the picture's longer")
+            .range(0.01, 1);
+        options
+            .add("--min-confidence", search_.min_confidence,
+                 "Lower finds more, and chance alignments too")
+            .range(0.25, 1);
+        options.output("crop*.png", "each rectangle, numbered from 1", [this] { return crop_; });
+        options.output("quads.csv", "corners, score, aspect ratio and pose, best first");
+        options.output("quads.json", "the same");
+    }
+
+    void process(Job& job) override {
+        const cv::Mat picture = job.picture();
+        const Size size = {picture.cols, picture.rows};
+        RectangleOptions search = search_;
+        if (camera_.given()) {
+            search.camera = camera_.calibration_for(job).intrinsics(size);
+        } else if (fov_) {
+            search.camera = camera_with_view(*fov_, size);
+        }
+        Picture on_device;
+        std::vector<Quad> quads = job.on_device([&](Queue& queue) {
+            on_device = upload_picture(queue, picture);
+            return rectangles(queue, on_device, search);
+        });
+        quads.resize(std::min(quads.size(), max_count_.value_or(quads.size())));
+
+        const RectifyOptions front = {crop_size_.value_or(Size{}), search.camera};
+        for (std::size_t rank = 0; crop_ && rank < quads.size(); ++rank) {
+            const cv::Mat crop = job.on_device([&](Queue& queue) {
+                return to_mat(queue, rectify(queue, on_device, quads[rank], front));
+            });
+            write_picture(job.output("crop" + number_text(rank + 1) + ".png"), crop);
+        }
+        write_table(job.output("quads.csv"), quads, search.camera.has_value());
+        write_json(job.output("quads.json"), quads, size);
+        job.preview([&] { return draw_quads(picture, quads); });
+    }
+
+    CameraOption camera_;
+    std::optional<double> fov_;
+    bool crop_ = false;
+    std::optional<Size> crop_size_;
+    std::optional<std::size_t> max_count_;
+    RectangleOptions search_;
+};
+
+const Registration<Rectangles> kRectangles("rectangles",
+                                           "Documents, cards and screens seen in perspective");
+
+} // namespace
+
+} // namespace ocellus::cli
