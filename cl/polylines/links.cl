@@ -122,7 +122,7 @@ INLINE bool faces(float4 end, int2 links, float4 other) {
 }
 
 // Each end of a chain wishes for the nearest other end, if one of the two faces the other.
-// Weak ends take no part: they are where an edge fades, and they are the great majority.
+// Weak ends take no part: they are where an edge fades, not where it turns.
 kernel void bridge_ends(global const float4* points, global const int2* pixels, int count,
                         global const ulong* masks, global const uint* starts, int2 size,
                         global const uchar* strong, global const int2* links, global int2* wishes) {
