@@ -85,9 +85,9 @@ SuperpixelSurface stated_surface(const Labels& labels, int label, const HostImag
 } // namespace
 
 TEST_CASE("a tiny room has sound superpixels by either metric", "[small]") {
-    const Room room({14, 9});
+    const Room room({8, 3});
     SuperpixelOptions options = GENERATE(SuperpixelOptions(), nasp(SuperpixelUpdate::Bilateral));
-    options.size = 7;
+    options.size = 4;
     options.iterations = 1;
     CHECK(segment(room, options).surfaces.size() >= 2);
 }

@@ -130,13 +130,15 @@ Rgb8 gray(int level) {
 } // namespace
 
 TEST_CASE("a tiny picture has sound superpixels", "[small]") {
-    const auto picture = test::make_mosaic({21, 10}, 6, 8, 1).color;
-    CHECK(checked_superpixels(picture, of_size(7)).count >= 3);
-    SuperpixelOptions options = of_count(2);
-    options.refine = true;
+    const auto picture = test::make_mosaic({19, 3}, 6, 8, 1).color;
+    SuperpixelOptions options = of_size(7);
     options.iterations = 1;
-    const auto mask = drawn<std::uint8_t>({19, 6}, [](int x, int) { return x != 14; });
-    CHECK(checked_superpixels(test::make_mosaic({19, 6}, 6, 8, 1).color, options, mask).count >= 2);
+    CHECK(checked_superpixels(picture, options).count >= 3);
+    options.count = 2;
+    options.refine = true;
+    options.iterations = 0;
+    const auto mask = drawn<std::uint8_t>({9, 2}, [](int x, int) { return x != 8; });
+    CHECK(checked_superpixels(test::make_mosaic({9, 2}, 6, 8, 1).color, options, mask).count >= 2);
 }
 
 TEST_CASE("random pictures have sound superpixels, the same in both shapes") {
