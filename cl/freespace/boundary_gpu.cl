@@ -7,7 +7,6 @@
 
 #include "common/group.h"
 #include "freespace/boundary.h"
-#include "freespace/team.h"
 
 DEFINE_COSTS(int)
 
@@ -124,10 +123,7 @@ INLINE void sweep_columns(local Sweep* sweep, Trellis trellis, int first, int en
                 trellis.moves[index] = best & MOVE_MASK;
             }
         }
-        least = team_min(least);
-        if (team_member() == 0) {
-            atomic_min(&sweep->least[(column + 1) % 3], least);
-        }
+        atomic_min(&sweep->least[(column + 1) % 3], least);
         if (local_index() == 0) {
             sweep->least[(column + 2) % 3] = UINT_MAX;
         }

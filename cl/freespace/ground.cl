@@ -7,22 +7,24 @@
 #include "common/depth.h"
 #include "common/row_lanes.h"
 #include "freespace/results.h"
-#include "freespace/team.h"
 
 // The samples are four arrays. An inverse depth of 0 is no measurement, and a sharpness
 // (1 / tolerance) of 0 a sample that takes no part.
 #define RAY_X(samples) (samples)
-#define RAY_Y(samples) ((samples) + kSampleCount)
-#define INVERSE_DEPTH(samples) ((samples) + 2 * kSampleCount)
-#define SHARPNESS(samples) ((samples) + 3 * kSampleCount)
-#define BLOCKS (kSampleCount / 8)
+#define RAY_Y(samples) ((samples) + kMaxSamples)
+#define INVERSE_DEPTH(samples) ((samples) + 2 * kMaxSamples)
+#define SHARPNESS(samples) ((samples) + 3 * kMaxSamples)
+#define SAMPLES(settings) ((settings).sample_side * (settings).sample_side)
+#define BLOCKS(settings) (SAMPLES(settings) / kLanes)
 
 // An inlier is within this many standard deviations, plus this share of the camera's height.
 #define INLIER_SIGMAS 2.0f
 #define UNEVENNESS 0.01f
 
-#define TRIES 32          // triples per hypothesis, of which the first plausible one is kept
-#define TRIPLE_REACH 10   // in samples; nearby samples tend to lie on one surface
+#define MAX_HYPOTHESES (kMaxSamples / kSamplesPerHypothesis)
+
+#define TRIES 32       // triples per hypothesis, of which the first plausible one is kept
+#define TRIPLE_REACH 6 // a triple spans 1 / this of the lattice, so it tends to lie on one surface
 #define SCORE_STEPS 16.0f // for a sample exactly on the plane
 #define WIDE_ROUNDS 2     // refits with the full tolerance
 #define ROUNDS 5          // in all
@@ -37,14 +39,15 @@
 
 kernel void sample_depth(DEPTH_SOURCE(map), struct GroundSettings settings, global float* samples) {
     const uint i = item_index();
-    if (i >= kSampleCount) {
+    if (i >= SAMPLES(settings)) {
         return;
     }
+    const uint side = settings.sample_side;
     float2 ray = 0;
     float w = 0;
     if (map_format.width > 0 && map_format.height > 0) {
-        const int x = (2 * (i % kSampleSide) + 1) * (ulong)map_format.width / (2 * kSampleSide);
-        const int y = (2 * (i / kSampleSide) + 1) * (ulong)map_format.height / (2 * kSampleSide);
+        const int x = (2 * (i % side) + 1) * (ulong)map_format.width / (2 * side);
+        const int y = (2 * (i / side) + 1) * (ulong)map_format.height / (2 * side);
         w = inverse_depth_at(DEPTH_ARGS(map), x, y);
         ray = w > 0 ? ray_at(DEPTH_ARGS(map), x, y) : ray;
     }
@@ -87,27 +90,29 @@ INLINE uint scrambled(uint value) {
     return value ^ (value >> 16);
 }
 
-INLINE int2 nearby_sample(int2 center, uint random) {
-    const uint2 step = (uint2)(random & 0xffff, random >> 16) % (2 * TRIPLE_REACH + 1);
-    return clamp(center + convert_int2(step) - TRIPLE_REACH, 0, kSampleSide - 1);
+INLINE int2 nearby_sample(int2 center, int side, uint random) {
+    const int reach = side / TRIPLE_REACH;
+    const uint2 step = (uint2)(random & 0xffff, random >> 16) % (uint)(2 * reach + 1);
+    return clamp(center + convert_int2(step) - reach, 0, side - 1);
 }
 
 // (x, y, w), and the sharpness.
-INLINE float4 sample_at(global const float* samples, int2 place) {
-    const int i = place.y * kSampleSide + place.x;
+INLINE float4 sample_at(global const float* samples, int side, int2 place) {
+    const int i = place.y * side + place.x;
     return (float4)(RAY_X(samples)[i], RAY_Y(samples)[i], INVERSE_DEPTH(samples)[i],
                     SHARPNESS(samples)[i]);
 }
 
 // The plane through triple number `number`, or zero.
-INLINE float3 plane_of_triple(global const float* samples, uint number) {
+INLINE float3 plane_of_triple(global const float* samples, int side, uint number) {
     const uint random = scrambled(3 * number + 1);
     // The greater of two random rows: the ground is likelier low in the picture.
-    const int2 place = (int2)(random % kSampleSide,
-                              max((random >> 8) % kSampleSide, (random >> 16) % kSampleSide));
-    const float4 a = sample_at(samples, place);
-    const float4 b = sample_at(samples, nearby_sample(place, scrambled(3 * number + 2)));
-    const float4 c = sample_at(samples, nearby_sample(place, scrambled(3 * number + 3)));
+    const int2 place = (int2)(random % side, max((random >> 8) % side, (random >> 16) % side));
+    const float4 a = sample_at(samples, side, place);
+    const float4 b =
+        sample_at(samples, side, nearby_sample(place, side, scrambled(3 * number + 2)));
+    const float4 c =
+        sample_at(samples, side, nearby_sample(place, side, scrambled(3 * number + 3)));
     const float3 normal = exact_cross(b.xyz - a.xyz, c.xyz - a.xyz);
     if (a.w == 0 || b.w == 0 || c.w == 0 || fabs(normal.z) < 1e-9f) {
         return 0;
@@ -133,41 +138,49 @@ INLINE float8 misfits(global const float* samples, int block, float8 residual) {
 }
 
 INLINE void add_lanes(local int* sum, int8 lanes) {
-    const int total = team_sum(sum_lanes(lanes));
-    if (team_member() == 0) {
-        atomic_add(sum, total);
+    atomic_add(sum, sum_lanes(lanes));
+}
+
+INLINE void add_score(global const float* samples, struct GroundSettings settings, float3 plane,
+                      local int* score) {
+    const int quarter_shift = 31 - clz(BLOCKS(settings) / 4);
+    int8 sum = 0;
+    for (int block = local_index(); block < BLOCKS(settings); block += GROUP_SIZE) {
+        const float8 fit = 1.0f - misfits(samples, block, residuals(samples, block, plane));
+        // The lowest quarter of the picture counts four times the highest: it is driven on first.
+        const float steps = SCORE_STEPS * (1 + (block >> quarter_shift));
+        sum += convert_int8((fit > 0.0f ? fit : 0.0f) * steps);
     }
+    add_lanes(score, sum);
 }
 
 // One group for each hypothesis, which it writes as (plane, score).
 GROUP_KERNEL void score_planes(global const float* samples, struct GroundSettings settings,
                                global float4* hypotheses) {
+    local float4 planes[TRIES];
     local int chosen, score;
-    const uint first = get_group_id(0) * TRIES;
     if (local_index() == 0) {
         chosen = TRIES;
         score = 0;
     }
     local_barrier();
     for (int i = local_index(); i < TRIES; i += GROUP_SIZE) {
-        if (is_plausible(plane_of_triple(samples, first + i), settings)) {
+        const float3 plane =
+            plane_of_triple(samples, settings.sample_side, get_group_id(0) * TRIES + i);
+        if (is_plausible(plane, settings)) {
+            planes[i] = (float4)(plane, 0);
             atomic_min(&chosen, i);
             break;
         }
     }
     local_barrier();
-    const float3 plane = chosen < TRIES ? plane_of_triple(samples, first + chosen) : (float3)(0);
-    int8 sum = 0;
-    for (int block = local_index(); chosen < TRIES && block < BLOCKS; block += GROUP_SIZE) {
-        const float8 fit = 1.0f - misfits(samples, block, residuals(samples, block, plane));
-        // The lowest quarter of the picture counts four times the highest: it is driven on first.
-        const float steps = SCORE_STEPS * (1 + block / (BLOCKS / 4));
-        sum += convert_int8((fit > 0.0f ? fit : 0.0f) * steps);
+    const float4 plane = chosen < TRIES ? planes[chosen] : (float4)(0);
+    if (chosen < TRIES && local_index() < BLOCKS(settings)) {
+        add_score(samples, settings, plane.xyz, &score);
     }
-    add_lanes(&score, sum);
     local_barrier();
     if (local_index() == 0) {
-        hypotheses[get_group_id(0)] = (float4)(plane, score);
+        hypotheses[get_group_id(0)] = (float4)(plane.xyz, score);
     }
 }
 
@@ -181,8 +194,11 @@ INLINE void add_moments(global const float* samples, struct GroundSettings setti
                         float limit, local int* moments) {
     const float per_ray = settings.ray_scale * FIT_STEPS;
     const float per_residual = exact_divide(1, residual_step(plane, settings));
+    if (local_index() >= BLOCKS(settings)) {
+        return;
+    }
     int8 sums[kMoments] = {0};
-    for (int block = local_index(); block < BLOCKS; block += GROUP_SIZE) {
+    for (int block = local_index(); block < BLOCKS(settings); block += GROUP_SIZE) {
         const float8 residual = residuals(samples, block, plane);
         const int8 inlier = misfits(samples, block, residual) < limit;
         const int8 x = convert_int8(block_of(RAY_X(samples), block) * per_ray) & inlier;
@@ -232,8 +248,11 @@ enum { kMeasured, kAbsurd, kInRange, kInliers, kNearMisses, kTallies };
 
 INLINE void add_tallies(global const float* samples, struct GroundSettings settings, float3 plane,
                         local int* tallies) {
+    if (local_index() >= BLOCKS(settings)) {
+        return;
+    }
     int8 sums[kTallies] = {0};
-    for (int block = local_index(); block < BLOCKS; block += GROUP_SIZE) {
+    for (int block = local_index(); block < BLOCKS(settings); block += GROUP_SIZE) {
         const float8 w = block_of(INVERSE_DEPTH(samples), block);
         const float8 misfit = misfits(samples, block, residuals(samples, block, plane));
         sums[kMeasured] -= w > 0.0f;
@@ -310,11 +329,12 @@ GROUP_KERNEL void fit_ground(global const float* samples, global const float4* h
         best = 0;
     }
     local_barrier();
-    for (int i = local_index(); i < kHypothesisCount; i += GROUP_SIZE) {
-        atomic_max(&best, (int)hypotheses[i].w * kHypothesisCount + i);
+    for (int i = local_index(); i < SAMPLES(settings) / kSamplesPerHypothesis; i += GROUP_SIZE) {
+        atomic_max(&best, (int)hypotheses[i].w * MAX_HYPOTHESES + i);
     }
     local_barrier();
-    float3 plane = hypotheses[best % kHypothesisCount].xyz;
+    float3 plane = hypotheses[best % MAX_HYPOTHESES].xyz;
+#pragma unroll 1
     for (int round = 0; round < ROUNDS; ++round) {
         add_moments(samples, settings, plane, round < WIDE_ROUNDS ? 1 : NARROW_SHARE,
                     moments + round * kMoments);

@@ -2,10 +2,10 @@
 #pragma once
 
 enum {
-    // The ground is fitted to a lattice of pixels with this many on a side.
-    kSampleSide = 64,
-    kSampleCount = kSampleSide * kSampleSide,
-    kHypothesisCount = 128,
+    // The ground is fitted to a lattice of pixels with at most this many on a side.
+    kMaxSampleSide = 64,
+    kMaxSamples = kMaxSampleSide * kMaxSampleSide,
+    kSamplesPerHypothesis = 32,
 
     // Pixel codes keep the range in this many bits, and the class above them.
     kRangeBits = 13,
@@ -38,6 +38,7 @@ enum { kNearRow, kFarRow, kFirstFreeCell, kLastFreeCell, kStopCell, kSummaryRows
 
 // Inverse depths are in 1/m throughout.
 struct GroundSettings {
+    int sample_side; // a power of two
     float noise;
     float least_inverse_depth; // farther samples are left out
     float absurd_below, absurd_above;

@@ -23,11 +23,12 @@ static_assert(sizeof(Ground) == 17 * sizeof(float) && sizeof(Stixel) == 10 * siz
 void estimate_ground(Queue& queue, const DepthSource& source, const GroundSettings& settings,
                      const Buffer<Ground>& ground) {
     const Program program(queue, "freespace/ground.cl", {}, shape(queue) == Shape::Cpu ? 1 : 256);
-    const auto samples = queue.buffer<Float4>(kSampleCount);
-    const auto hypotheses = queue.buffer<Float4>(kHypothesisCount);
-    program.launch("sample_depth", items(kSampleCount), source.pixels, source.rays, source.format,
+    const int count = settings.sample_side * settings.sample_side;
+    const auto samples = queue.buffer<Float4>(kMaxSamples);
+    const auto hypotheses = queue.buffer<Float4>(count / kSamplesPerHypothesis);
+    program.launch("sample_depth", items(count), source.pixels, source.rays, source.format,
                    settings, samples);
-    program.launch("score_planes", groups(kHypothesisCount), samples, settings, hypotheses);
+    program.launch("score_planes", groups(hypotheses.size()), samples, settings, hypotheses);
     program.launch("fit_ground", groups(1), samples, hypotheses, settings, ground);
 }
 

@@ -64,6 +64,16 @@ float cosine(double degrees) {
     return static_cast<float>(std::cos(degrees * kRadiansPerDegree));
 }
 
+/// A small picture has a coarser lattice, so that its pixels are not counted many times over.
+int sample_side(Size size) {
+    constexpr int kMinSampleSide = 16;
+    int side = kMaxSampleSide;
+    while (side > kMinSampleSide && Size{side, side}.area() > size.area()) {
+        side /= 2;
+    }
+    return side;
+}
+
 bool is_disparity(const DepthView& depth) {
     return depth.encoding().kind == DepthEncoding::Kind::Disparity;
 }
@@ -134,6 +144,7 @@ double inverse_depth_noise(const DepthView& depth, const Intrinsics& camera,
 GroundSettings ground_settings(const DepthView& depth, const Intrinsics& camera,
                                const FreeSpaceOptions& options, double greatest_ray) {
     GroundSettings settings{};
+    settings.sample_side = sample_side(depth.size());
     settings.noise = static_cast<float>(inverse_depth_noise(depth, camera, options));
     settings.least_inverse_depth = static_cast<float>(1 / options.max_range);
     double absurd_above = 1 / kLeastSensibleDepth;

@@ -123,7 +123,18 @@ def test_all_outputs_of_a_frame(ocellus, crate, camera, out):
 def test_disparity_encodings(ocellus, tmp_path, camera, out, name, encode, options):
     file = tmp_path / name
     assert cv2.imwrite(str(file), encode(disparity_of(render())))
-    ocellus("freespace", file, "--camera", camera, "--baseline", BASELINE, "-o", out, "--input", *options)
+    ocellus(
+        "freespace",
+        file,
+        "--camera",
+        camera,
+        "--baseline",
+        BASELINE,
+        "-o",
+        out,
+        "--input",
+        *options,
+    )
     check_sees_crate(out, file.stem)
 
 
@@ -146,9 +157,14 @@ def test_q_matrix(ocellus, tmp_path, out):
         (["--scale", 1e6], HEIGHT, "absurd"),
     ],
 )
-def test_a_wrong_meaning_gives_a_message_and_no_map(ocellus, tmp_path, camera, out, options, rows, cause):
+def test_a_wrong_meaning_gives_a_message_and_no_map(
+    ocellus, tmp_path, camera, out, options, rows, cause
+):
     file = write_depth(tmp_path / "frame.png", render()[-rows:])
-    assert cause in ocellus("freespace", file, "--camera", camera, "-o", out, *options, status=1).stderr
+    assert (
+        cause
+        in ocellus("freespace", file, "--camera", camera, "-o", out, *options, status=1).stderr
+    )
     assert not list(out.glob("*"))
 
 
@@ -170,7 +186,9 @@ def test_a_wrong_pitch_is_used_with_a_warning(ocellus, crate, camera, out):
 
 def test_options_override_the_preset(ocellus, crate, camera, out):
     run = ["freespace", crate, "--camera", camera, "-o", out, "--preset", "indoor"]
-    ocellus(*run, "--cell-size", 0.1, "--max-range", 3, "--half-width", 1, "--min-obstacle-height", 0.4)
+    ocellus(
+        *run, "--cell-size", 0.1, "--max-range", 3, "--half-width", 1, "--min-obstacle-height", 0.4
+    )
     assert read(out / "crate.map.pgm").shape == (20, 30)
     assert 0 not in read(out / "crate.map.pgm")
     assert "clearance" in ocellus(*run, "--clearance", 0.01, status=2).stderr
@@ -238,46 +256,30 @@ def test_poses_that_do_not_fit_are_named(ocellus, tmp_path, camera, out):
     assert "2 poses for 3 inputs" in ocellus(*run, status=2).stderr
 
 
-def road_scores(road, out, name):
-    """Against the plane through the labelled road, out to 40 m."""
-    camera = yaml.safe_load((road / f"camera/{name}.yaml").read_text())
-    disparity = read(road / f"disparity/{name}.png") / camera["disparity_scale"]
-    at_one_metre = camera["fx"] * camera["baseline"]
-    near = disparity >= at_one_metre / 40
-    labelled = near & (read(road / f"truth/{name}.png") > 0)
-    v, u = np.indices(disparity.shape)
-    rays = np.dstack([(u - camera["cx"]) / camera["fx"], (v - camera["cy"]) / camera["fy"], u * 0 + 1])
-    fitted = labelled
-    for limit in (4, 2, 1, 1):
-        plane = np.linalg.lstsq(rays[fitted], disparity[fitted], rcond=None)[0]
-        fitted = fitted & (abs(rays @ plane - disparity) < limit)
-    camera_height = at_one_metre / np.linalg.norm(plane)
-    height = camera_height * (1 - rays @ plane / np.maximum(disparity, 1e-3))
-
-    free = read(out / f"{name}.free.png") == 255
-    runs = (free[1:] & ~free[:-1]).sum(0) + free[0]
-    return (
-        free[labelled].mean(),
-        free[near & (height > 0.5) & (height < 2)].mean(),
-        abs(json.loads((out / f"{name}.json").read_text())["camera_height"] - camera_height),
-        ((runs > 1) | (free.any(0) & ~near.any(0))).mean(),
-    )
-
-
-def test_quality_on_kitti_roads(ocellus, data, out):
+def test_quality_on_kitti_roads(ocellus, data, score, out):
     road = data / "road"
-    done = ocellus("freespace", road / "disparity", "--camera", road / "camera", "--color", road / "left", "-o", out)
+    done = ocellus(
+        "freespace",
+        road / "disparity",
+        "--camera",
+        road / "camera",
+        "--color",
+        road / "left",
+        "-o",
+        out,
+    )
     assert done.text.count("--preset road") == 1
-    scores = [road_scores(road, out, file.stem) for file in (road / "truth").glob("*.png")]
-    road_found, obstacles_missed, height_error, unsafe_columns = np.mean(scores, axis=0)
-    assert road_found >= 0.99
-    assert obstacles_missed <= 0.005
-    assert height_error <= 0.03
-    assert unsafe_columns <= 0.005
+    scores = score("freespace", road, out)
+    assert scores["road_found"] >= 0.99
+    assert scores["obstacles_missed"] <= 0.005
+    assert scores["camera_height_error"] <= 0.03
+    assert scores["unsafe_columns"] <= 0.005
 
 
 def test_depth_from_lidar(ocellus, data, out):
     example = data / "road/lidar_example"
     ocellus("freespace", example / "depth.png", "--camera", example / "camera.yaml", "-o", out)
-    assert json.loads((out / "depth.json").read_text())["camera_height"] == pytest.approx(1.65, abs=0.05)
+    assert json.loads((out / "depth.json").read_text())["camera_height"] == pytest.approx(
+        1.65, abs=0.05
+    )
     assert load_as_map_server(out / "depth.map.yaml")(20, 0) == FREE

@@ -119,5 +119,5 @@ TEST_CASE("Viterbi is exact on large tables, and breaks ties alike in both shape
 
 TEST_CASE("one column at either end decides the whole path", "[small]") {
     const bool decided_at_start = GENERATE(true, false);
-    CHECK(solve(test::queue(), long_tie(50, 20, decided_at_start)) == Path(50, 0));
+    CHECK(solve(test::queue(), long_tie(42, 18, decided_at_start)) == Path(42, 0));
 }

@@ -81,7 +81,7 @@ TEST_CASE("with no ground in view nothing is free") {
     check_claims_nothing(seen);
 }
 
-TEST_CASE("a map without measurements is unknown", "[small]") {
+TEST_CASE("a map without measurements is unknown") {
     const float value = GENERATE(0.0F, -1.0F, std::numeric_limits<float>::quiet_NaN(),
                                  std::numeric_limits<float>::infinity());
     Rig rig = robot_rig(0, 0, {9, 5});

@@ -56,18 +56,18 @@ Scene crate_scene() {
 } // namespace
 
 TEST_CASE("a tiny frame goes through every stage", "[small]") {
-    Rig rig = robot_rig(15, 3, {43, 31});
+    Rig rig = robot_rig(15, 3, {27, 21});
     rig.viewpoint.camera.distortion.k1 = GENERATE(0.0, -0.1);
-    rig.options.max_range = 2;
-    rig.options.half_width = 1;
-    rig.options.cell_size = 0.1;
-    rig.options.min_obstacle_pixels = 16;
+    rig.options.max_range = 1.6;
+    rig.options.half_width = 0.6;
+    rig.options.cell_size = 0.2;
+    rig.options.min_obstacle_pixels = 8;
     HostImage<float> depth = render(crate_scene(), rig.viewpoint).depth;
-    depth(20, 22) = depth(21, 18) = 0;
+    depth(11, 13) = depth(12, 15) = 0;
     const HostFreeSpace seen = observe(queue(), depth, rig);
     CHECK(seen.ground.camera.height == Approx(0.3).epsilon(0.02));
     CHECK(seen.state_at(1.15, 0.25) == kOccupied);
-    CHECK(seen.state_at(0.75, 0.15) == kFree);
+    CHECK(seen.state_at(0.7, 0.1) == kFree);
 }
 
 TEST_CASE("shapes, offsets and pitches do not change the result, at any size") {
