@@ -218,7 +218,7 @@ def kitti_line(x, y, yaw):
 
 
 def write_walk(tmp_path, names, lines):
-    for name, place in zip(names, WALK):
+    for name, place in zip(names, WALK, strict=True):
         write_depth(tmp_path / "walk" / f"{name}.png", render(*place))
     (tmp_path / "poses.txt").write_text("\n".join(lines))
     return ["freespace", tmp_path / "walk", "--poses", tmp_path / "poses.txt"]
