@@ -32,17 +32,18 @@ INLINE uint hanging_weight(struct GridSettings grid, int cell) {
         const u##type hanging = HANGING_COUNT(evidence);                                           \
         const u##type weight = standing * (uint)grid.standing_weight +                             \
                                hanging * hanging_weight(grid, cell) + (uint)(kWeightScale / 2);    \
-        return min(standing + hanging, (uint)MIN_SUPPORT) << SUPPORT_SHIFT |                       \
-               min(weight / (uint)kWeightScale, MAX_CELL_WEIGHT);                                  \
+        return min(standing + hanging, (u##type)MIN_SUPPORT) << SUPPORT_SHIFT |                    \
+               min(weight / (uint)kWeightScale, (u##type)MAX_CELL_WEIGHT);                         \
     }                                                                                              \
     INLINE type stop_cost(u##type start, u##type next, u##type end) {                              \
         const type lacking = MIN_SUPPORT - as_##type((end - start) >> SUPPORT_SHIFT);              \
         const type early = as_##type(WEIGHT_OF(end - next) - WEIGHT_OF(next - start));             \
-        return clamp(max(lacking * (MAX_STOP_COST / MIN_SUPPORT), early), 0, MAX_STOP_COST);       \
+        return clamp(max(lacking * (MAX_STOP_COST / MIN_SUPPORT), early), (type)0,                 \
+                     (type)MAX_STOP_COST);                                                         \
     }                                                                                              \
     INLINE type pass_cost(u##type start, u##type here, u##type end) {                              \
         const type late = as_##type(WEIGHT_OF(here - start) - WEIGHT_OF(end - here));              \
-        return as_##type(WEIGHT_OF(start)) + max(late, 0);                                         \
+        return as_##type(WEIGHT_OF(start)) + max(late, (type)0);                                   \
     }
 
 // A key is a path's cost with, in its low bits, the move that it last made. The least key is then

@@ -45,10 +45,10 @@ TASK_KERNEL void weigh_states(IMAGE(const uint, evidence), int columns, struct G
             if (cell < grid.cells) {
                 const uint16 start = sums[max(cell - window, 0) % RING];
                 const int16 stopping = stop_cost(start, sums[(cell + 1) % RING], end);
-                stop = stopping == 0 ? min(stop, cell) : stop;
+                stop = stopping == 0 ? min(stop, (int16)cell) : stop;
                 cost = stopping + pass_cost(start, sums[cell % RING], end);
             }
-            vstore16(convert_ushort16(min(cost, kMaxCost)), 0, turned[cell - block]);
+            vstore16(convert_ushort16(min(cost, (int16)kMaxCost)), 0, turned[cell - block]);
         }
         for (int i = 0; i < count; ++i) {
             *(global ushort4*)(costs + (size_t)(first + i) * stride + block) =
@@ -116,7 +116,7 @@ TASK_KERNEL void find_path(global const short* costs, int columns, int states, i
         short16 farthest_least = 0, first = SHRT_MAX, last = 0;
         for (int block = 0; block < blocks; ++block) {
             const short16 state = LANE_NUMBERS + (short)(block * kStateBlock);
-            const short16 excess = min(totals[block] - floor, (short)kJumpCost);
+            const short16 excess = min(totals[block] - floor, (short16)kJumpCost);
             const short16 live = excess < (short)kJumpCost;
             keys[block] = excess << MOVE_BITS;
             farthest_least = excess == (short)0 ? -state : farthest_least;

@@ -16,7 +16,7 @@ INLINE int8 rows_on_line(const View* view, RangeLine line, int column) {
     }
     const float8 x = (convert_float8(column + LANES) - p.cx) * p.inverse_fx;
     const float8 rows = LINE_Y(line, x) * p.fy + p.cy;
-    return clamp(NEAREST_INDEX(convert_int8, rows, p.height), 0, p.height - 1);
+    return clamp(NEAREST_INDEX(convert_int8, rows, p.height), (int8)0, (int8)(p.height - 1));
 }
 
 // Those of the `wanted` columns in which the ground of the line was seen, or may be bridged.

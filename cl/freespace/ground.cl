@@ -93,7 +93,7 @@ INLINE uint scrambled(uint value) {
 INLINE int2 nearby_sample(int2 center, int side, uint random) {
     const int reach = side / TRIPLE_REACH;
     const uint2 step = (uint2)(random & 0xffff, random >> 16) % (uint)(2 * reach + 1);
-    return clamp(center + convert_int2(step) - reach, 0, side - 1);
+    return clamp(center + convert_int2(step) - reach, (int2)0, (int2)(side - 1));
 }
 
 // (x, y, w), and the sharpness.

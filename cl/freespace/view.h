@@ -75,7 +75,7 @@ INLINE float2 lens_shift(const View* view, float2 ray) {
     const float2 node = clamp((ray - (float2)(p.first_node_x, p.first_node_y)) *
                                   (float2)(p.nodes_per_x, p.nodes_per_y),
                               0.0f, kLensNodes - 1.0f);
-    const int2 corner = min(convert_int2(node), kLensNodes - 2);
+    const int2 corner = min(convert_int2(node), (int2)(kLensNodes - 2));
     const float2 part = node - convert_float2(corner);
     global const float2* top = view->lens_shifts + corner.y * kLensNodes + corner.x;
     global const float2* bottom = top + kLensNodes;

@@ -5,9 +5,12 @@
 namespace ocellus::detail::freespace {
 namespace {
 
-Program boundary_program(Queue& queue) {
+Program boundary_program(Queue& queue, int states) {
+    // A work-item takes a state, so on a coarse grid most of a large group would only wait.
+    constexpr int kSmallGroup = 32;
+    const int group_size = states <= kSmallGroup ? kSmallGroup : Program::kDefaultGroupSize;
     return shape(queue) == Shape::Cpu ? Program(queue, "freespace/boundary_cpu.cl")
-                                      : Program(queue, "freespace/boundary_gpu.cl");
+                                      : Program(queue, "freespace/boundary_gpu.cl", {}, group_size);
 }
 
 } // namespace
@@ -22,7 +25,7 @@ void cheapest_path(Queue& queue, const Buffer<std::uint16_t>& costs, int states,
     const int stride = state_stride(states);
     const auto moves = queue.buffer<std::uint8_t>(costs.size());
     const auto cheapest = queue.buffer<std::uint16_t>(path.size());
-    const Program program = boundary_program(queue);
+    const Program program = boundary_program(queue, states);
     if (shape(queue) == Shape::Cpu) {
         program.launch("find_path", tasks(1), costs, columns, states, stride, moves, cheapest,
                        path);
@@ -44,7 +47,7 @@ Buffer<std::int32_t> find_stops(Queue& queue, const ImageView<Evidence>& evidenc
     const int stride = state_stride(states);
     const auto costs = queue.buffer<std::uint16_t>(static_cast<std::size_t>(columns) * stride);
     auto stops = queue.buffer<std::int32_t>(columns);
-    const Program program = boundary_program(queue);
+    const Program program = boundary_program(queue, states);
     if (shape(queue) == Shape::Cpu) {
         program.launch("weigh_states", tasks(ceil_div(columns, kCostLanes)), evidence, columns,
                        grid, stride, costs, stops);
