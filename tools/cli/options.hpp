@@ -86,9 +86,9 @@ public:
 
     /// One of some words, in any letter case. `value` is of any type, or a std::optional.
     template <class T>
-    Option& choice(std::string names, T& value,
+    Option& choice(const std::string& names, T& value,
                    const std::vector<std::pair<const char*, std::decay_t<T>>>& choices,
-                   std::string help) {
+                   const std::string& help) {
         std::vector<std::string> words;
         std::string default_word;
         for (const auto& [word, meaning] : choices) {
@@ -97,7 +97,7 @@ public:
                 default_word = word;
             }
         }
-        Option& option = add_words(std::move(names), words, std::move(help),
+        Option& option = add_words(names, words, help,
                                    [&value, choices](std::size_t i) { value = choices[i].second; });
         option.default_text = default_word;
         return option;
