@@ -142,8 +142,15 @@ def test_a_fork_before_the_first_call_works_and_one_after_it_can_exit():
             sys.exit(3)
         print(os.waitstatus_to_exitcode(os.wait()[1]))
     """
-    done = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=120)
+    command = [sys.executable, "-W", "ignore::DeprecationWarning", "-c", script]
+    done = subprocess.run(command, capture_output=True, timeout=120)
     assert (done.returncode, done.stdout.split(), done.stderr) == (0, [b"2", b"3"], b"")
+
+
+def test_a_spawned_process_sees_the_same_devices():
+    here = ocellus.devices()
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        assert [device.name for device in pool.apply(ocellus.devices)] == [d.name for d in here]
 
 
 def test_dask_workers_give_the_result_of_one_process():

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import math
+import os
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any, Literal, NoReturn
@@ -26,9 +29,21 @@ class Device:
     memory_bytes: int
 
 
+@contextmanager
+def _keeping_driver_list() -> Iterator[None]:
+    """CUDA's OpenCL loader cuts OCL_ICD_FILENAMES short at its first colon, in the environment
+    itself. Workers that are spawned later would lose the other drivers, and the GPU with them."""
+    try:
+        yield
+    finally:
+        if drivers := os.environ.get("OCL_ICD_FILENAMES"):
+            os.putenv("OCL_ICD_FILENAMES", drivers)
+
+
 def devices() -> list[Device]:
     """Every usable OpenCL device; empty if there is none."""
-    return [Device(**fields) for fields in _core.devices()]
+    with _keeping_driver_list():
+        return [Device(**fields) for fields in _core.devices()]
 
 
 class Context:
@@ -40,7 +55,8 @@ class Context:
     """
 
     def __init__(self, device: int | str = "") -> None:
-        self._session = _core.Session(str(device))
+        with _keeping_driver_list():
+            self._session = _core.Session(str(device))
 
     @property
     def device(self) -> Device:
