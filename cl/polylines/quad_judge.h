@@ -59,6 +59,12 @@ INLINE float skew_in_space(local const Side* sides, int2 size, float focal_lengt
                         exact_sqrt(exact_dot3(across, across) * exact_dot3(down, down)));
 }
 
+// The root of the area.
+INLINE float extent_of(local const Side* sides) {
+    return exact_sqrt(0.5f *
+                      cross2(sides[2].start - sides[0].start, sides[3].start - sides[1].start));
+}
+
 // How unlike a rectangle the shape is through any common lens, from half to twice the picture's
 // size.
 INLINE float oddness(local const Side* sides, int2 size) {
@@ -68,7 +74,11 @@ INLINE float oddness(local const Side* sides, int2 size) {
     for (int side = 0; side < 4; ++side) {
         cosine = max(cosine, fabs(exact_dot2(heading(sides, side), heading(sides, side + 1))));
     }
-    return (wide * narrow < 0 ? 0 : min(fabs(wide), fabs(narrow))) + cosine - USUAL_COSINE;
+    // A small quad says little of its tilt: a pixel's error in a corner already skews it.
+    const float extent = extent_of(sides);
+    const float telling = min(exact_divide(extent * extent, 4 * max(size.x, size.y)), 1.0f);
+    return (wide * narrow < 0 ? 0 : telling * min(fabs(wide), fabs(narrow))) + cosine -
+           USUAL_COSINE;
 }
 
 // Shares of the stations, with every side counting alike. All but the first are of those seen.
@@ -92,12 +102,6 @@ INLINE Shares shares_of(local const Survey* survey) {
         shares.cluttered += count_of(counts, kCluttered) * each;
     }
     return shares;
-}
-
-// The root of the area.
-INLINE float extent_of(local const Side* sides) {
-    return exact_sqrt(0.5f *
-                      cross2(sides[2].start - sides[0].start, sides[3].start - sides[1].start));
 }
 
 INLINE float doubt(local const Survey* survey, Shares shares, int2 size) {

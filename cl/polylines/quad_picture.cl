@@ -11,7 +11,7 @@ kernel void reduce_picture(PICTURE(picture), int2 size, int factor, int2 reduced
         return;
     }
     const int2 first = at * factor;
-    const int2 extent = min(size - first, factor);
+    const int2 extent = min(size - first, (int2)factor);
     float3 sum = 0;
     for (int y = first.y; y < first.y + extent.y; ++y) {
         global const Channel* row = ROW(picture, y);

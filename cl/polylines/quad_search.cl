@@ -29,8 +29,9 @@ kernel void map_gradients(global const float4* points, int count, int2 size,
 
 // How far a point in the picture can move along `direction` before it leaves.
 INLINE float distance_to_border(float2 point, float2 direction, int2 size) {
-    const float2 room = max(direction > 0 ? convert_float2(size - 2) - point : point - 1, 0.0f);
-    const float2 speed = max(fabs(direction), 0x1p-20f);
+    const float2 room =
+        max(direction > 0 ? convert_float2(size - 2) - point : point - 1, (float2)0);
+    const float2 speed = max(fabs(direction), (float2)0x1p-20f);
     // A segment along the border may lie a little outside.
     return min(exact_divide(room.x + 0.5f, speed.x), exact_divide(room.y + 0.5f, speed.y));
 }

@@ -35,7 +35,7 @@ INLINE float2 apply(Homography h, float2 point) {
 
 // `mesh` holds the picture's position at each whole point of a square of kLensMeshCells.
 INLINE float2 through_lens(global const float2* mesh, float2 point) {
-    const int2 cell = clamp(convert_int2_sat(point), 0, kLensMeshCells - 1);
+    const int2 cell = clamp(convert_int2_sat(point), (int2)0, (int2)(kLensMeshCells - 1));
     const float2 share = point - convert_float2(cell);
     global const float2* upper = mesh + cell.y * (kLensMeshCells + 1) + cell.x;
     global const float2* lower = upper + kLensMeshCells + 1;
@@ -44,7 +44,7 @@ INLINE float2 through_lens(global const float2* mesh, float2 point) {
 }
 
 INLINE Color interpolate_color(PICTURE(picture), int2 size, float2 point) {
-    const float2 inside = fmin(fmax(point, 0.0f), convert_float2(size - 1));
+    const float2 inside = fmin(fmax(point, (float2)0), convert_float2(size - 1));
     const int2 low = min(convert_int2_sat(inside), size - 1);
     const int2 high = min(low + 1, size - 1);
     const float2 share = inside - convert_float2(low);
