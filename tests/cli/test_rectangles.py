@@ -63,7 +63,9 @@ def test_a_focal_length_gives_pose_aspect_and_crop(ocellus, tmp_path, option):
     height, width = crop.shape[:2]
     assert width / height == pytest.approx(ASPECT, rel=0.01)
     rows, columns = np.nonzero(crop[3:-3, 3:-3, 0] < 120)
-    assert [columns.mean() + 3.5, rows.mean() + 3.5] == pytest.approx([width / 4, height / 4], abs=1)
+    assert [columns.mean() + 3.5, rows.mean() + 3.5] == pytest.approx(
+        [width / 4, height / 4], abs=1
+    )
 
 
 def test_the_count_and_size_of_crops_can_be_chosen(ocellus, tmp_path):
@@ -91,7 +93,9 @@ def test_no_rectangle_gives_the_header_alone_and_counts_as_finished(ocellus, tmp
 
 
 def test_a_video_is_searched_frame_by_frame(ocellus, tmp_path):
-    clip = cv2.VideoWriter(str(tmp_path / "clip.avi"), cv2.VideoWriter_fourcc(*"MJPG"), 5, (320, 240))
+    clip = cv2.VideoWriter(
+        str(tmp_path / "clip.avi"), cv2.VideoWriter_fourcc(*"MJPG"), 5, (320, 240)
+    )
     for frame in range(3):
         picture = np.full((240, 320, 3), 30, np.uint8)
         picture[60:180, 40 + 20 * frame : 200 + 20 * frame] = 220
