@@ -56,8 +56,12 @@ INLINE bool is_quick(Cost cost) {
 
 INLINE float quick_distance_of(const Metric metric, Cost cost) {
 #if WARP_SIZE
-    // NVIDIA's square root of zero takes a slow path.
-    return cost == 0 ? 0 : exact_sqrt(fmax((float)cost, 1.0f)) * metric.space.unit;
+    // One Newton step rounds NVIDIA's estimate correctly, without the branches of its own sqrt.
+    const float square = (float)cost;
+    float inverse;
+    __asm__("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(fmax(square, 1.0f)));
+    const float rough = square * inverse;
+    return fma(fma(-rough, rough, square), 0.5f * inverse, rough) * metric.space.unit;
 #else
     return exact_sqrt((float)cost) * metric.space.unit;
 #endif

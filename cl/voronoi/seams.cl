@@ -56,7 +56,7 @@ kernel void find_layer_sites(struct Space space, struct LayerBox box,
     const int y = get_global_id(0);
     const int strip = get_global_id(1);
     if (y < space.strip_pitch && strip < space.strips) {
-        const size_t at = word_index(space, strip, y);
+        const int at = word_index(space, strip, y);
         const uint word = coverage_word(coverage, box, space.width, strip, y);
         sites[at] = covered[at] & ~word;
         wanted[at] = shared[at] & word;

@@ -75,7 +75,7 @@ INLINE bool is_wanted(const struct Space space, global const uint* wanted, int s
 
 // Whether every pixel of the tile is a site, as in the background of most masks.
 INLINE bool is_solid(const Strip strip, Rows tile) {
-    const uint16 words = tile_words(strip.bits, tile);
+    const uint16 words = tile_words(strip.bits + strip.start, tile);
     const uint8 eight = words.lo & words.hi;
     const uint4 four = eight.lo & eight.hi;
     return (four.x & four.y & four.z & four.w) == UINT_MAX;

@@ -196,9 +196,10 @@ INLINE void write_tile(const Metric metric, const Strip strip, const Sieve sieve
 // the tile is being solved.
 INLINE void prefetch_tile(const struct Space space, const Strip strip, Rows tile, OUTPUTS) {
     if (strip.left + kStripWidth < space.width) {
-        PREFETCH_FOR_WRITING(strip.bits + space.strip_pitch + tile.first);
-        PREFETCH_FOR_WRITING(strip.before + space.strip_pitch + tile.first);
-        PREFETCH_FOR_WRITING(strip.after + space.strip_pitch + tile.first);
+        const int next = strip.start + space.strip_pitch + tile.first;
+        PREFETCH_FOR_WRITING(strip.bits + next);
+        PREFETCH_FOR_WRITING(strip.before + next);
+        PREFETCH_FOR_WRITING(strip.after + next);
     }
     const int x = clamp(strip.left - window.x, 0, window.width - 1);
     for (int y = max(tile.first - window.y, 0); y <= min(tile.last - window.y, window.height - 1);

@@ -49,7 +49,7 @@ INLINE int column_of(int part) {
 INLINE uint screen(const Metric metric, const Strip strip, int top, const Batch batch, int column,
                    Cost best) {
     uint challengers = 0;
-#pragma unroll 8
+#pragma unroll 4
     for (int i = 0; i < GROUP_SIZE; ++i) {
         const int y = batch.start + batch.step * i;
         const SiteRow row = site_row(strip, y);

@@ -7,16 +7,19 @@
 // Stands for the gap to a site that does not exist. Adding a strip's width does not overflow it.
 #define NO_GAP (1 << 29)
 
+// Three planes of words, and the strip's place in them and in the image.
 typedef struct {
-    global const uint* bits;  // by row: bit i is set where the strip's column i is a site
+    global const uint* bits;  // bit i is set where the strip's column i is a site
     global const int* before; // from the first column to the nearest site left of the strip
     global const int* after;  // from the last column to the nearest site right of the strip
+    int start;                // the word of row 0
     int left;                 // the first column in the image
     int last;                 // the last column in the strip
 } Strip;
 
-INLINE size_t word_index(const struct Space space, int strip, int y) {
-    return (size_t)strip * space.strip_pitch + y;
+// Even two planes of the largest image have fewer than 2^30 words.
+INLINE int word_index(const struct Space space, int strip, int y) {
+    return strip * space.strip_pitch + y;
 }
 
 INLINE int last_column(int width, int strip) {
@@ -31,8 +34,11 @@ INLINE uint column_mask(int width, int strip) {
 // `gaps` holds two planes: all of `before`, then all of `after`.
 INLINE Strip strip_at(const struct Space space, global const uint* bits, global const int* gaps,
                       int index) {
-    const Strip strip = {bits + word_index(space, index, 0), gaps + word_index(space, index, 0),
-                         gaps + word_index(space, space.strips + index, 0), index * kStripWidth,
+    const Strip strip = {bits,
+                         gaps,
+                         gaps + word_index(space, space.strips, 0),
+                         word_index(space, index, 0),
+                         index * kStripWidth,
                          last_column(space.width, index)};
     return strip;
 }
@@ -45,7 +51,8 @@ typedef struct {
 } SiteRow;
 
 INLINE SiteRow site_row(const Strip strip, int y) {
-    const SiteRow row = {strip.bits[y], strip.before[y], strip.after[y], strip.last};
+    const int word = strip.start + y;
+    const SiteRow row = {strip.bits[word], strip.before[word], strip.after[word], strip.last};
     return row;
 }
 

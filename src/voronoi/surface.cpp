@@ -75,6 +75,7 @@ std::vector<float> sphere_tables(const Space& space) {
     const double column_angle = 2 * kPi / space.period;
     const auto square = [](double value) { return static_cast<float>(value * value); };
     std::vector<float> tables;
+    tables.reserve(space.latitudes_at + 2 * space.strip_pitch);
     for (int rows = 0; rows < space.turns_at; ++rows) {
         tables.push_back(square(std::sin(rows * row_angle / 2)));
     }
