@@ -31,9 +31,12 @@ INLINE Box box_of(global const Child* child) {
     return (Box){vload3(0, child->low), vload3(0, child->high)};
 }
 
-INLINE void store_child(global Child* child, Box box, int first, int count) {
-    *child = (Child){
-        {box.low.x, box.low.y, box.low.z}, {box.high.x, box.high.y, box.high.z}, first, count};
+INLINE void store_child(global Child* child, Box box, int first, int count, int least_index) {
+    *child = (Child){{box.low.x, box.low.y, box.low.z},
+                     {box.high.x, box.high.y, box.high.z},
+                     first,
+                     count,
+                     least_index};
 }
 
 INLINE float3 group_highest(float3 value, local uint* scratch) {
@@ -203,14 +206,16 @@ GROUP_KERNEL void bound_leaves(global float* planes, uint plane_size, global con
         const int first = first_points[leaf];
         const int end = leaf + 1 < leaf_count ? first_points[leaf + 1] : tally->finite_points;
         Box box = empty_box();
+        int least_index = INT_MAX;
         if (end - first > OCTREE_CROWDED_POINTS) {
             long_leaves[atomic_inc(&tally->long_leaves)] = leaf;
         } else {
             for (int i = first; i < end; ++i) {
                 box = grow_box(box, cloud_point(cloud, i), cloud_point(cloud, i));
+                least_index = LOWER(least_index, cloud.index[i]);
             }
         }
-        store_child(leaves + leaf, box, first, end - first);
+        store_child(leaves + leaf, box, first, end - first, least_index);
         leaf_gaps[leaf] = gaps[first];
         crowded_counts[leaf] = 0;
         depth_sum += gaps[first];
@@ -239,7 +244,7 @@ GROUP_KERNEL void bound_long_leaves(global float* planes, uint plane_size,
         barrier(CLK_GLOBAL_MEM_FENCE);
         if (local_index() == 0) {
             const bool coincident = all(box.low == box.high);
-            store_child(leaf, box, share.begin, coincident ? -count : count);
+            store_child(leaf, box, share.begin, coincident ? -count : count, 0);
             crowded_counts[long_leaves[n]] = coincident ? 0 : count;
             atomic_add(&tally->crowded_points, coincident ? 0 : count);
         }
@@ -296,6 +301,7 @@ INLINE void make_node(global const Child* children, global const uchar* starts, 
     global Node* node = nodes + number;
     Box all = empty_box();
     int points = 0;
+    int least_index = INT_MAX;
     bool used = true;
     for (uint slot = 0; slot < OCTREE_CHILDREN; ++slot) {
         const uint i = min(first + slot, count - 1);
@@ -307,12 +313,14 @@ INLINE void make_node(global const Child* children, global const uchar* starts, 
         }
         node->first[slot] = used ? child.first : 0;
         node->count[slot] = used ? child.count : 0;
+        node->least_index[slot] = used ? child.least_index : INT_MAX;
         if (used) {
             all = grow_box(all, vload3(0, child.low), vload3(0, child.high));
             points += abs(child.count);
+            least_index = LOWER(least_index, child.least_index);
         }
     }
-    store_child(parent, all, ~number, points);
+    store_child(parent, all, ~number, points, least_index);
 }
 
 // Turns each run that starts in the group's share into one entry of `next`, from `place` on, and

@@ -27,6 +27,7 @@ struct OctreeChild {
     float high[3];
     int first;
     int count;
+    int least_index; // no point below it has a lower one
 };
 
 // Eight children, field by field. An unused place is a leaf with no points and an inverted box.
@@ -35,6 +36,7 @@ struct OctreeNode {
     float high[3][OCTREE_CHILDREN];
     int first[OCTREE_CHILDREN];
     int count[OCTREE_CHILDREN];
+    int least_index[OCTREE_CHILDREN];
 };
 
 // The box around the finite points, as ordered keys that start at zero and only rise.

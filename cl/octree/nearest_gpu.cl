@@ -71,13 +71,14 @@ kernel void find_nearest(QUERY_PARAMETERS, RESULT_PARAMETERS) {
         list[i] = i < CAPACITY - wanted ? 0 : NO_NEIGHBOR;
     }
     int2 stack[OCTREE_MAX_LEVELS];
-    Walk walk = {tree.root, 0, 0};
+    Walk walk = start_walk(tree);
     int range = wanted > 0 ? query.range : NO_RANGE;
     for (Leaf leaf; next_nearest_leaf(tree, query.point, range, &walk, stack, &leaf);) {
         scan_leaf(tree.cloud, leaf.first, leaf.first + points_worth_testing(leaf, wanted), query,
                   list);
-        if (index_of(list[CAPACITY - 1]) >= 0) {
-            range = range_when_full(distance_of(list[CAPACITY - 1]), request);
+        walk.worst = list[CAPACITY - 1];
+        if (index_of(walk.worst) >= 0) {
+            range = range_when_full(distance_of(walk.worst), request);
         }
     }
     report_list(list, ROW_OF(number), request);

@@ -42,23 +42,6 @@ INLINE Row make_row(global const long* offsets, uint number, int row_length, glo
     return (Row){indices + start, distances + start, length};
 }
 
-// A neighbour as one number that orders by distance, then by index.
-typedef ulong Neighbor;
-
-INLINE Neighbor make_neighbor(int distance, int index) {
-    return (ulong)(uint)distance << 32 | (uint)index;
-}
-
-INLINE int distance_of(Neighbor neighbor) {
-    return (int)(neighbor >> 32);
-}
-
-INLINE int index_of(Neighbor neighbor) {
-    return (int)neighbor;
-}
-
-#define NO_NEIGHBOR make_neighbor(INFINITE_RANGE, -1)
-
 INLINE float reported_distance(int distance, Request request) {
     return request.squared ? as_float(distance) : exact_sqrt(as_float(distance));
 }
@@ -107,16 +90,16 @@ INLINE void make_heap(Row row) {
 // Leaves the nearest points in a row of any length, padded, as a heap.
 INLINE void collect_in_heap(Tree tree, Query query, Row row, Request request) {
     int2 stack[OCTREE_MAX_LEVELS];
-    Walk walk = {tree.root, 0, 0};
+    Walk walk = start_walk(tree);
     int range = row.length > 0 ? query.range : NO_RANGE;
-    Neighbor worst = make_neighbor(query.range, -1);
+    walk.worst = make_neighbor(query.range, -1);
     int size = 0;
     for (Leaf leaf; next_nearest_leaf(tree, query.point, range, &walk, stack, &leaf);) {
         const int end = leaf.first + points_worth_testing(leaf, row.length);
         for (int i = leaf.first; i < end; ++i) {
             const Neighbor found =
                 make_neighbor(distance_to(tree.cloud, i, query.point), tree.cloud.index[i]);
-            if (found >= worst) {
+            if (found >= walk.worst) {
                 continue;
             }
             if (size == row.length) {
@@ -128,8 +111,8 @@ INLINE void collect_in_heap(Tree tree, Query query, Row row, Request request) {
                 }
                 make_heap(row);
             }
-            worst = peek(row, 0);
-            range = range_when_full(distance_of(worst), request);
+            walk.worst = peek(row, 0);
+            range = range_when_full(distance_of(walk.worst), request);
         }
     }
     if (size < row.length) {

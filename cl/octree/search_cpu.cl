@@ -52,11 +52,12 @@ INLINE bool is_exact(Request request) {
 // Both return a neighbour without an index, at the query's range, if there is none within it.
 INLINE Neighbor nearest_by_walk(Tree tree, Query query, Request request) {
     int2 stack[OCTREE_MAX_LEVELS];
-    Walk walk = {tree.root, 0, 0};
+    Walk walk = start_walk(tree);
     Neighbor best = make_neighbor(query.range, -1);
     int range = query.range;
     for (Leaf leaf; next_nearest_leaf(tree, query.point, range, &walk, stack, &leaf);) {
         best = nearest_in_leaf(tree.cloud, leaf, query.point, best);
+        walk.worst = best;
         range = index_of(best) >= 0 ? range_when_full(distance_of(best), request) : range;
     }
     return best;
@@ -149,7 +150,7 @@ INLINE int list_by_guess(Tree tree, const Shortlist* leaves, Query query, int wa
 INLINE int list_nearest(Tree tree, Query query, int wanted, Request request, Candidates* list,
                         Candidates* spare) {
     int2 stack[OCTREE_MAX_LEVELS];
-    Walk walk = {tree.root, 0, 0};
+    Walk walk = start_walk(tree);
     int range = query.range;
     int worst = query.range;
     int size = 0;
@@ -160,6 +161,7 @@ INLINE int list_nearest(Tree tree, Query query, int wanted, Request request, Can
             size = append_block(tree.cloud, block, end, query.point, worst, list, size);
             if (size >= cut_at) {
                 worst = keep_nearest(list, size, wanted, spare);
+                walk.worst = make_neighbor(worst, list->indices[wanted - 1]);
                 range = range_when_full(worst, request);
                 size = wanted;
                 cut_at = wanted + (is_exact(request) ? wanted / 2 : 0) + 1;

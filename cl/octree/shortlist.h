@@ -8,7 +8,7 @@
 // A power of two, so that a leaf's place fits below the bits of its distance.
 #define SHORTLIST_LEAVES 128
 // Queries share a list while their box is at most this many leaves wide.
-#define RUN_SIDE_IN_LEAVES 2.5f
+#define RUN_SIDE_IN_LEAVES 1.5f
 // The list reaches past them by this many expected distances, and by a little in any case.
 #define MARGIN_IN_DISTANCES 1.5f
 #define LEAST_MARGIN_IN_LEAVES 0.0625f

@@ -23,6 +23,23 @@ typedef struct {
 #define NO_RANGE (-1)
 #define INFINITE_RANGE 0x7f800000
 
+// A neighbour as one number that orders by distance, then by index.
+typedef ulong Neighbor;
+
+INLINE Neighbor make_neighbor(int distance, int index) {
+    return (ulong)(uint)distance << 32 | (uint)index;
+}
+
+INLINE int distance_of(Neighbor neighbor) {
+    return (int)(neighbor >> 32);
+}
+
+INLINE int index_of(Neighbor neighbor) {
+    return (int)neighbor;
+}
+
+#define NO_NEIGHBOR make_neighbor(INFINITE_RANGE, -1)
+
 INLINE int distance_to(Cloud cloud, int place, float3 query) {
     const float3 offset = cloud_point(cloud, place) - query;
     return as_int(SQUARED_LENGTH(offset.x, offset.y, offset.z));
@@ -88,7 +105,12 @@ typedef struct {
     int node; // the next to enter; negative if there is none
     int key;  // of its first child that is not done
     int depth;
+    Neighbor worst; // the search has no use for this neighbour or any after it
 } Walk;
+
+INLINE Walk start_walk(Tree tree) {
+    return (Walk){tree.root, 0, 0, NO_NEIGHBOR};
+}
 
 #define SLOT_BITS (OCTREE_CHILDREN - 1)
 #define SLOTS ((int8)(0, 1, 2, 3, 4, 5, 6, 7))
@@ -132,8 +154,21 @@ INLINE void resume(Walk* walk, int2* stack, int range) {
     }
 }
 
-// Takes the node's next child, and returns true if that is a leaf in range.
-INLINE bool advance(Tree tree, float3 query, int range, Walk* walk, int2* stack, Leaf* leaf) {
+// From far away all points are equally near. Only their indices can then rule a child out.
+INLINE bool loses_all_ties(global const Node* node, int key, float3 query, Neighbor worst) {
+    if ((key | SLOT_BITS) < distance_of(worst)) {
+        return false;
+    }
+    const int slot = key & SLOT_BITS;
+    const Box box = box_in_slot(node, slot);
+    const float3 outside = HIGHER(box.low - query, query - box.high);
+    const float3 gap = HIGHER(outside, (float3)(0));
+    return make_neighbor(as_int(SQUARED_LENGTH(gap.x, gap.y, gap.z)), node->least_index[slot]) >
+           worst;
+}
+
+// Takes the node's next child. Returns that child's key if it is a leaf in range, else -1.
+INLINE int advance(Tree tree, float3 query, int range, Walk* walk, int2* stack, Leaf* leaf) {
     const int last_key = range | SLOT_BITS;
     global const Node* node = tree.nodes + walk->node;
     // Children that were visited already wrap around, and so come after all others.
@@ -143,24 +178,24 @@ INLINE bool advance(Tree tree, float3 query, int range, Walk* walk, int2* stack,
         stack[walk->depth++] = (int2)(walk->node, next.y);
     }
     *leaf = (Leaf){node->first[next.x & SLOT_BITS], node->count[next.x & SLOT_BITS]};
-    const bool in_range = next.x <= last_key;
+    const bool in_range = next.x <= last_key && !loses_all_ties(node, next.x, query, walk->worst);
     walk->node = in_range ? ~leaf->first : -1;
     walk->key = 0;
-    return in_range && leaf->first >= 0;
+    return in_range && leaf->first >= 0 ? next.x : -1;
 }
 
 // Finds the next leaf that may hold a point within `range`, which must not grow between calls.
 INLINE bool next_nearest_leaf(Tree tree, float3 query, int range, Walk* walk, int2* stack,
                               Leaf* leaf) {
-    bool found = false;
+    int key = -1;
     do {
         resume(walk, stack, range);
         if (walk->node < 0) {
             break;
         }
-        found = advance(tree, query, range, walk, stack, leaf);
-    } while (!found);
-    return found;
+        key = advance(tree, query, range, walk, stack, leaf);
+    } while (key < 0);
+    return key >= 0;
 }
 
 // Visits the leaves within a fixed range in any order, which takes less work. The stack holds, for

@@ -80,6 +80,15 @@ TEST_CASE("100,000 copies of a point and one other give ties by index") {
     CHECK(cloud.tree.bytes() <= 17 * cloud.points.size());
 }
 
+TEST_CASE("from so far away that distances tie, the lowest indices win") {
+    const Searchable cloud(make_cloud(CloudKind::FarOutlier, 20000, 1));
+    const Points queries{cloud.points[10000], {1e9F, 0, 0}, {1e6F, 1e6F, 0}, {0, 0, -3e7F}};
+    for (const int k : {1, 16, 100, 500}) {
+        cloud.check_nearest(queries, nearest(k));
+    }
+    CHECK(cloud.search({queries[0]}, nearest(3)).indices == std::vector{10000, 0, 1});
+}
+
 TEST_CASE("a cloud that spans the whole range of floats is searched exactly") {
     Random random(6);
     Points points = make_cloud(CloudKind::Uniform, 6000, 1);
