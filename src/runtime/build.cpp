@@ -46,9 +46,6 @@ cl::Program load_binary(const ContextState& context, const DiskCache::Binary& bi
 
 cl::Program compile(const ContextState& context, const std::string& name, const std::string& source,
                     const std::string& options) {
-    if (context.on_compile) {
-        context.on_compile(name + ' ' + options);
-    }
     cl_int status = CL_SUCCESS;
     cl::Program program(context.cl_context, source, false, &status);
     check(status, "creating " + name, context.device);
@@ -76,14 +73,24 @@ DiskCache::Binary binary_of(const ContextState& context, const cl::Program& prog
 
 cl::Program load_or_compile(const ContextState& context, const std::string& name,
                             const std::string& source, const std::string& options) {
-    if (!context.disk_cache.enabled()) {
+    const std::string key = cache_key(context, options, source);
+    const DiskCache::Binary cached = context.disk_cache.load(key);
+    const DiskCache::Binary left_to_driver{0};
+    if (cached == left_to_driver) {
         return compile(context, name, source, options);
     }
-    const std::string key = cache_key(context, options, source);
-    cl::Program program = load_binary(context, context.disk_cache.load(key), options);
-    if (program() == nullptr) {
-        program = compile(context, name, source, options);
-        context.disk_cache.store(key, binary_of(context, program));
+    cl::Program program = load_binary(context, cached, options);
+    if (program() != nullptr) {
+        return program;
+    }
+    if (context.on_compile) {
+        context.on_compile(name + ' ' + options);
+    }
+    program = compile(context, name, source, options);
+    if (context.disk_cache.enabled()) {
+        context.disk_cache.store(key, context.tuning.driver_caches_programs
+                                          ? left_to_driver
+                                          : binary_of(context, program));
     }
     return program;
 }

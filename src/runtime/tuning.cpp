@@ -51,6 +51,8 @@ DeviceTuning tuning_for(const Device& device, Tuning request) {
     if (device.platform == "NVIDIA CUDA") {
         tuning.warp_instructions = has_warp_instructions(handle);
         tuning.understates_group_limit = true;
+    } else if (device.platform == "Portable Computing Language") {
+        tuning.driver_caches_programs = true;
     } else if (device.platform == "Oclgrind") {
         tuning.checked = true;
     }

@@ -24,6 +24,9 @@ struct DeviceTuning {
     /// code, when the host writes part of a buffer, and when a freed buffer's number comes back.
     /// So programs are not optimised, kernels do all partial writes, and no buffer is freed.
     bool checked = false;
+    /// The driver has its own disk cache, and asking it for a binary compiles every kernel a second
+    /// time. Our cache then only notes that the program was built.
+    bool driver_caches_programs = false;
     /// The compiler can be told to round division and square root correctly.
     bool rounds_division = false;
     int compute_units = 1;
