@@ -1,5 +1,7 @@
 #include "runtime/pool.hpp"
 
+#include "runtime/huge_pages.hpp"
+
 #include <algorithm>
 
 namespace ocellus::detail {
@@ -92,7 +94,13 @@ Pool::Block Pool::create(std::size_t capacity) {
         return cl::Buffer(context_.state().cl_context, CL_MEM_READ_WRITE | place, capacity, nullptr,
                           &status);
     };
-    cl::Buffer buffer = attempt();
+    cl::Buffer buffer;
+    if (context_.device().type == DeviceType::Cpu) {
+        buffer = buffer_in_huge_pages(context_.state().cl_context, capacity, use_.allocations);
+    }
+    if (buffer() == nullptr) {
+        buffer = attempt();
+    }
     if (status != CL_SUCCESS) {
         free_idle_down_to(0);
         buffer = attempt();
