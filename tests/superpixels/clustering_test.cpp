@@ -8,6 +8,7 @@
 #include "support/scene.hpp"
 #include "support/superpixel_checks.hpp"
 
+#include <cmath>
 #include <functional>
 
 using namespace ocellus;
