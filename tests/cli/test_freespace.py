@@ -168,6 +168,28 @@ def test_a_wrong_meaning_gives_a_message_and_no_map(
     assert not list(out.glob("*"))
 
 
+def test_a_stereo_map_of_unknown_content_is_not_guessed(ocellus, crate, camera, out):
+    camera.write_text(camera.read_text() + f"baseline: {BASELINE}\n")
+    done = ocellus("freespace", crate, "--camera", camera, "-o", out, status=1)
+    assert "give --input" in done.stderr
+    assert not list(out.iterdir())
+
+
+def test_a_camera_lower_than_its_baseline_casts_doubt_on_the_scale(ocellus, tmp_path, camera, out):
+    np.save(tmp_path / "a.npy", disparity_of(render()))
+    command = ["freespace", tmp_path / "a.npy", "--input", "disparity", "--camera", camera]
+    command += ["--baseline", BASELINE, "-o", out]
+    assert "check --scale" not in ocellus(*command).stderr
+    assert "check --scale" in ocellus(*command, "--scale", 0.25).stderr
+
+
+def test_a_given_height_and_roll_are_used(ocellus, crate, camera, out):
+    stance = ["--camera-height", 0.31, "--roll", 0.5]
+    ocellus("freespace", crate, "--camera", camera, "-o", out, *stance)
+    ground = json.loads((out / "crate.json").read_text())
+    assert [ground["camera_height"], ground["roll"]] == pytest.approx([0.31, 0.5], abs=1e-3)
+
+
 def test_no_ground_is_said_and_nothing_is_free(ocellus, tmp_path, camera, out):
     file = write_depth(tmp_path / "wall.png", np.ones((HEIGHT, WIDTH)))
     assert "no ground" in ocellus("freespace", file, "--camera", camera, "-o", out).stderr

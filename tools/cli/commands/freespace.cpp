@@ -77,8 +77,12 @@ Content guess_content(const std::filesystem::path& file, const io::Calibration& 
     const std::string names =
         io::detail::to_lower((file.parent_path().filename() / file.filename()).u8string());
     const bool by_name = names.find("disp") != std::string::npos;
-    const bool by_camera = calibration.disparity_scale && !calibration.depth_scale &&
-                           names.find("depth") == std::string::npos;
+    const bool seems_depth = calibration.depth_scale || names.find("depth") != std::string::npos;
+    const bool by_camera = calibration.disparity_scale && !seems_depth;
+    if (calibration.baseline && !by_name && !by_camera && !seems_depth) {
+        // Disparity that is read as depth can still show a plane, and give a map that looks right.
+        throw InvalidArgument("a stereo camera's map may hold depth or disparity; give --input");
+    }
     if (by_name || by_camera || calibration.baseline) {
         note(std::string("taking the input for ") + (by_name || by_camera ? "disparity" : "depth") +
              "; --input says otherwise");
@@ -214,12 +218,11 @@ class FreeSpaceCommand final : public FileCommand {
             return Frame(queue, free_space(queue, depth, camera, options));
         };
         const Frame road = trial(Preset::Road);
-        if (looks_like_a_road(road)) {
-            preset_ = Preset::Road;
-        } else if (trial(Preset::Indoor).ground.has_frame()) {
+        const bool is_road = looks_like_a_road(road);
+        if (!is_road && trial(Preset::Indoor).ground.has_frame()) {
             preset_ = Preset::Indoor;
-        } else if (road.ground.has_frame()) {
-            preset_ = Preset::Road; // the camera is too high for a robot
+        } else if (is_road || road.ground.has_frame()) { // or a camera too high for a robot
+            preset_ = Preset::Road;
         } else {
             return Preset::Indoor;
         }
@@ -254,6 +257,10 @@ class FreeSpaceCommand final : public FileCommand {
         });
         if (frame.ground.status != GroundStatus::Found) {
             note("warning: " + job.label() + ": " + describe(frame.ground));
+        }
+        if (frame.ground.has_frame() && frame.ground.camera.height < sensor.encoding.baseline) {
+            note("warning: " + job.label() + ": the camera is lower than its baseline is long; " +
+                 "check --scale");
         }
         write_outputs(job, frame, preset);
         job.preview([&] {
