@@ -68,6 +68,15 @@ def test_a_focal_length_gives_pose_aspect_and_crop(ocellus, tmp_path, option):
     )
 
 
+def test_an_input_is_not_finished_until_its_crops_exist(ocellus, tmp_path):
+    photograph(tmp_path / "page.png")
+    command = ["rectangles", tmp_path / "page.png", "-o", tmp_path / "out", "--skip-existing"]
+    ocellus(*command)
+    assert "skipped" not in ocellus(*command, "--crop").stdout
+    assert (tmp_path / "out/page.crop1.png").exists()
+    assert "1 skipped" in ocellus(*command, "--crop").stdout
+
+
 def test_the_count_and_size_of_crops_can_be_chosen(ocellus, tmp_path):
     picture = np.zeros((300, 500), np.uint8)
     picture[50:250, 30:280] = picture[100:200, 340:460] = 200

@@ -61,8 +61,8 @@ struct Option {
 using Condition = std::function<bool()>;
 
 struct Output {
-    /// "labels.png" for NAME.labels.png. A * stands for a number, in outputs that come in any
-    /// count.
+    /// "labels.png" for NAME.labels.png. A * stands for the number, from 1, of each row of the
+    /// command's CSV output.
     std::string name;
     std::string help;
     Condition when; ///< Empty: always.

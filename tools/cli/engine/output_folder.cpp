@@ -1,6 +1,7 @@
 #include "cli/engine/output_folder.hpp"
 
 #include <algorithm>
+#include <fstream>
 
 #include "cli/companion.hpp"
 #include "cli/engine/folder.hpp"
@@ -9,6 +10,19 @@
 namespace ocellus::cli {
 
 namespace fs = std::filesystem;
+namespace {
+
+/// The rows below the header of the first CSV file among `outputs`; 0 if there is none.
+std::size_t table_rows(const std::vector<fs::path>& outputs) {
+    const auto table = std::find_if(outputs.begin(), outputs.end(), [](const fs::path& file) {
+        return file.extension() == ".csv";
+    });
+    std::ifstream text(table != outputs.end() ? *table : fs::path());
+    const auto lines = std::count(std::istreambuf_iterator<char>(text), {}, '\n');
+    return lines > 0 ? static_cast<std::size_t>(lines - 1) : 0;
+}
+
+} // namespace
 
 void OutputFolder::create() const {
     std::error_code error;
@@ -41,7 +55,17 @@ void OutputFolder::check(const fs::path& name) const {
 }
 
 bool OutputFolder::is_finished(const fs::path& name) const {
-    const std::vector<fs::path> outputs = outputs_for(name);
+    std::vector<fs::path> outputs = outputs_for(name);
+    for (const Output& output : options_->outputs) {
+        const std::size_t star = output.name.find('*');
+        const std::size_t count =
+            output.is_on() && star != std::string::npos ? table_rows(outputs) : 0;
+        for (std::size_t number = 1; number <= count; ++number) {
+            const std::string what =
+                std::string(output.name).replace(star, 1, std::to_string(number));
+            outputs.push_back(common_->output / named(name, what));
+        }
+    }
     return std::all_of(outputs.begin(), outputs.end(), [](const fs::path& output) {
         std::error_code ignored;
         return fs::is_regular_file(output, ignored);
