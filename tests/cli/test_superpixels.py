@@ -65,7 +65,13 @@ def test_the_table_describes_the_labels(ocellus, disc, tmp_path, options):
         ndimage.mean(np.indices(labels.shape)[1], labels, rows["label"])
     )
     assert rows["red"] == pytest.approx(ndimage.mean(read(disc)[..., 2], labels, rows["label"]))
-    assert set(rows["red"]) == {20, 220}
+    is_red = read(disc)[..., 2] > 120
+    astray = is_red != (rows["red"] > 120)[labels]
+    if options:
+        assert not astray.any()
+    else:  # the documented limit: single pixels on the edge itself
+        assert astray.sum() <= 12
+        assert not (astray & (ndimage.binary_erosion(is_red) | ~is_red)).any()
     assert read(tmp_path / "disc.preview.jpg").shape[0] == HEIGHT
 
     sides = np.hstack(
