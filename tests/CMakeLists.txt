@@ -37,9 +37,23 @@ if(TARGET ocellus_test_opencv)
   target_include_directories(ocellus_fuzz_targets PRIVATE ${PROJECT_SOURCE_DIR}/tools)
   target_link_libraries(ocellus_fuzz_targets PRIVATE ocellus_support opencv_core)
 endif()
+target_include_directories(ocellus_test_runtime SYSTEM PRIVATE ${OCELLUS_CLHPP_INCLUDE_DIR})
 target_link_libraries(ocellus_test_system PRIVATE ocellus_self_test)
 
 add_subdirectory(cli)
 if(OCELLUS_BUILD_PYTHON)
   add_subdirectory(python)
+endif()
+
+if(TARGET ocellus-bench)
+  # The rows check their own results; no time is judged here.
+  add_test(NAME bench COMMAND ocellus-bench --json --seconds 0 --no-peers --filter "freespace/$")
+  set_tests_properties(bench PROPERTIES PASS_REGULAR_EXPRESSION
+    "workload.: .freespace.*device.*ms.: [0-9].*host_ms.: [0-9].*peer.: null.*peer_ms")
+endif()
+if(TARGET ocellus_opencv)
+  # Built by .ci/steps/package; this gives clang-tidy its flags.
+  add_library(ocellus_consumer OBJECT EXCLUDE_FROM_ALL package/matrix.cpp)
+  ocellus_compile_options(ocellus_consumer)
+  target_link_libraries(ocellus_consumer PRIVATE ocellus::opencv)
 endif()

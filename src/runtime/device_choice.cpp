@@ -14,7 +14,8 @@ constexpr const char* kWhatToInstall =
     "no OpenCL device was found. Install your GPU's OpenCL driver (NVIDIA's display driver, "
     "rocm-opencl-icd or mesa-opencl-icd for AMD, intel-opencl-icd for Intel), or, to run on the "
     "CPU, POCL: `apt install pocl-opencl-icd`. In a container, /etc/OpenCL/vendors (or "
-    "OCL_ICD_VENDORS) must hold the driver's .icd file.";
+    "OCL_ICD_VENDORS) must hold the driver's .icd file, and POCL needs a folder that it can "
+    "write to: set POCL_CACHE_DIR if the home folder is not one.";
 
 std::string lower_case(std::string_view text) {
     std::string lowered(text);

@@ -5,9 +5,7 @@ from scipy import ndimage
 
 
 def random_mask(shape, density, seed=1):
-    return np.where(np.random.default_rng(seed).random(shape) < density, 0, 255).astype(
-        np.uint8
-    )
+    return np.where(np.random.default_rng(seed).random(shape) < density, 0, 255).astype(np.uint8)
 
 
 @pytest.fixture
@@ -45,9 +43,7 @@ def test_the_default_is_a_float_tiff_with_a_preview(ocellus, tmp_path):
     ocellus("distance", tmp_path / "mask.png", "-o", tmp_path / "out")
     found = cv2.imread(str(tmp_path / "out/mask.distance.tiff"), cv2.IMREAD_UNCHANGED)
     assert found.dtype == np.float32
-    assert np.array_equal(
-        found, ndimage.distance_transform_edt(mask).astype(np.float32)
-    )
+    assert np.array_equal(found, ndimage.distance_transform_edt(mask).astype(np.float32))
     assert cv2.imread(str(tmp_path / "out/mask.preview.jpg")).std() > 10
 
 
@@ -55,9 +51,7 @@ def test_the_default_is_a_float_tiff_with_a_preview(ocellus, tmp_path):
 def test_distances_equal_scipy(distance, tmp_path, shape):
     mask = random_mask(shape, 5e-4)
     expected = ndimage.distance_transform_edt(mask)
-    assert np.array_equal(
-        distance(mask, "--nearest", "--squared"), expected.astype(np.float32)
-    )
+    assert np.array_equal(distance(mask, "--nearest", "--squared"), expected.astype(np.float32))
 
     squared = np.load(tmp_path / "mask.squared.npy")
     assert squared.dtype == np.int64
@@ -70,9 +64,7 @@ def test_distances_equal_scipy(distance, tmp_path, shape):
 
 
 def test_invert_signed_spacing_and_wrap(distance):
-    mask = (ndimage.gaussian_filter(random_mask((80, 110), 0.5) / 255, 4) > 0.5).astype(
-        np.uint8
-    )
+    mask = (ndimage.gaussian_filter(random_mask((80, 110), 0.5) / 255, 4) > 0.5).astype(np.uint8)
     outside, inside = (
         ndimage.distance_transform_edt(mask),
         ndimage.distance_transform_edt(1 - mask),
@@ -88,10 +80,7 @@ def test_invert_signed_spacing_and_wrap(distance):
 
 def test_the_sphere_and_a_crop_of_it(distance):
     mask = random_mask((64, 128), 1e-3)
-    assert (
-        np.abs(distance(mask, "--sphere") - arcs_to_sites(mask, (128, 64), 0)).max()
-        < 1e-5
-    )
+    assert np.abs(distance(mask, "--sphere") - arcs_to_sites(mask, (128, 64), 0)).max() < 1e-5
     for origin, first_row in ((["--origin", "40,3"], 3), ([], 18)):
         found = distance(mask, "--sphere", "--canvas", "200x100", *origin)
         assert np.abs(found - arcs_to_sites(mask, (200, 100), first_row)).max() < 1e-5
@@ -115,9 +104,7 @@ def test_no_site_and_all_sites(distance, tmp_path):
 )
 def test_options_that_clash_are_named(ocellus, tmp_path, options, status, cause):
     cv2.imwrite(str(tmp_path / "mask.png"), random_mask((20, 20), 0.1))
-    done = ocellus(
-        "distance", tmp_path / "mask.png", "-o", tmp_path, *options, status=status
-    )
+    done = ocellus("distance", tmp_path / "mask.png", "-o", tmp_path, *options, status=status)
     assert cause in done.stderr
 
 
@@ -126,8 +113,6 @@ def test_road_masks_equal_scipy(ocellus, data, tmp_path):
     files = sorted((data / "road/truth").glob("*.png"))
     assert files
     for file in files:
-        expected = ndimage.distance_transform_edt(
-            cv2.imread(str(file), cv2.IMREAD_GRAYSCALE)
-        )
+        expected = ndimage.distance_transform_edt(cv2.imread(str(file), cv2.IMREAD_GRAYSCALE))
         found = np.load(tmp_path / f"{file.stem}.distance.npy")
         assert np.array_equal(found, expected.astype(np.float32))

@@ -205,6 +205,29 @@ def test_only_a_cold_run_compiles_and_says_so(ocellus, tmp_path, out):
     assert "reading and writing" in warm.stdout and "\n  " in warm.stdout
 
 
+def test_the_self_test_passes_with_the_same_digests_in_both_shapes(ocellus):
+    spec = os.environ.get("OCELLUS_DEVICE") or "0"
+    reports = [
+        ocellus("devices", "--check", "--device", spec, env={"OCELLUS_TUNING": shape}).stdout
+        for shape in ("cpu", "gpu")
+    ]
+    assert reports[0].count("ok, digest") == 5
+    assert reports[0] == reports[1]
+
+
+def test_a_decimal_comma_locale_changes_nothing(ocellus, tmp_path):
+    subprocess.run(["localedef", "-i", "de_DE", "-f", "UTF-8", tmp_path / "de"], check=True)
+    german = {"LOCPATH": tmp_path, "LC_ALL": "de"}
+    assert subprocess.check_output(["/usr/bin/printf", "%.1f", "1"], env=german) == b"1,0"
+    mask = write_mask(tmp_path / "a.png", 60, 40)
+    for name, env in {"c": {"LC_ALL": "C"}, "german": german}.items():
+        options = ["--compactness", "7.5", "--size", 7]
+        ocellus("superpixels", mask, "-o", tmp_path / name, *options, env=env)
+    table = (tmp_path / "c/a.superpixels.csv").read_text()
+    assert "." in table
+    assert (tmp_path / "german/a.superpixels.csv").read_text() == table
+
+
 def test_the_progress_bar_shows_on_a_terminal_only(ocellus, folder, out):
     screen, terminal = pty.openpty()
     subprocess.run(ocellus.command("distance", folder, "-o", out), stderr=terminal, check=True)

@@ -44,12 +44,8 @@ def weights_in(folder, names):
 def expected_weights(covers, feather):
     """The definition, on SciPy's distances."""
     diagonal = np.hypot(*covers.shape[1:])
-    depths = np.array(
-        [ndimage.distance_transform_edt(c | ~covers.any(0)) * c for c in covers]
-    )
-    excess = np.maximum(
-        0, (np.sort(depths, 0)[-2:].sum(0) - (feather / 100) ** 2 * diagonal) / 2
-    )
+    depths = np.array([ndimage.distance_transform_edt(c | ~covers.any(0)) * c for c in covers])
+    excess = np.maximum(0, (np.sort(depths, 0)[-2:].sum(0) - (feather / 100) ** 2 * diagonal) / 2)
     strengths = np.maximum(0, depths - excess) ** (5 - 3 * feather / 100)
     return depths, strengths / np.maximum(strengths.sum(0), 1e-30)
 
@@ -66,9 +62,7 @@ def check_outputs(out, names, covers, feather):
     assert not weights[~covers].any()
     assert np.abs(weights - 255 * expected).max() < 1
     assert np.array_equal(owners != NO_OWNER, covered)
-    owned = np.take_along_axis(
-        depths, np.where(covered, owners, 0)[None].astype(int), 0
-    )
+    owned = np.take_along_axis(depths, np.where(covered, owners, 0)[None].astype(int), 0)
     assert np.array_equal(owned[0], depths.max(0))
     assert np.array_equal(read(out / "panorama.png")[..., 3], 255 * covered)
 
@@ -108,18 +102,14 @@ def test_cropped_tiffs_as_nona_writes_them(ocellus, tmp_path):
         picture = Image.fromarray(cropped(box), "RGBA")
         picture.save(tmp_path / "in" / f"{name}.tif", dpi=(150, 150), tiffinfo=tags)
     ocellus("seams", tmp_path / "in", "-o", tmp_path)
-    check_outputs(
-        tmp_path, BOXES, np.pad(box_covers(), ((0, 0), (0, 10), (0, 20))), 100
-    )
+    check_outputs(tmp_path, BOXES, np.pad(box_covers(), ((0, 0), (0, 10), (0, 20))), 100)
 
 
 @pytest.mark.parametrize("metric", ["--wrap", "--sphere"])
 def test_turning_the_layers_turns_the_outputs(ocellus, tmp_path, metric):
     results = []
     for turn in (0, 101):
-        layers = {
-            name: np.roll(layer(box), turn, axis=1) for name, box in BOXES.items()
-        }
+        layers = {name: np.roll(layer(box), turn, axis=1) for name, box in BOXES.items()}
         ocellus(
             "seams",
             save(tmp_path / "in", layers),
@@ -136,10 +126,7 @@ def test_turning_the_layers_turns_the_outputs(ocellus, tmp_path, metric):
 
 def test_a_crop_of_the_sphere_equals_its_whole_canvas(ocellus, tmp_path):
     layers = {"a": layer((130, 5, 80, 50)), "b": layer((20, 0, 120, 45))}
-    whole = {
-        name: np.pad(pixels, ((7, 33), (25, 15), (0, 0)))
-        for name, pixels in layers.items()
-    }
+    whole = {name: np.pad(pixels, ((7, 33), (25, 15), (0, 0))) for name, pixels in layers.items()}
     ocellus(
         "seams",
         save(tmp_path / "whole", whole),
@@ -149,9 +136,7 @@ def test_a_crop_of_the_sphere_equals_its_whole_canvas(ocellus, tmp_path):
     )
     crop = ["--sphere", "--canvas", "200x100", "--origin", "25,7"]
     ocellus("seams", save(tmp_path / "crop", layers), "-o", tmp_path / "found", *crop)
-    assert np.array_equal(
-        *(weights_in(tmp_path / out, layers) for out in ("found", "expected"))
-    )
+    assert np.array_equal(*(weights_in(tmp_path / out, layers) for out in ("found", "expected")))
 
 
 @pytest.mark.parametrize("blend", ["feather", "multiband"])
@@ -206,9 +191,7 @@ def test_a_layer_without_alpha_is_named_and_the_rest_are_blended(ocellus, tmp_pa
         ("a,0,5\nb,45,0\nc,95,12\n", ["--canvas", "150x60"], "does not fit"),
     ],
 )
-def test_layers_that_cannot_be_placed_are_refused(
-    ocellus, tmp_path, table, options, cause
-):
+def test_layers_that_cannot_be_placed_are_refused(ocellus, tmp_path, table, options, cause):
     folder = save(tmp_path / "in", {name: cropped(box) for name, box in BOXES.items()})
     if table:
         (tmp_path / "offsets.csv").write_text(table)
@@ -238,13 +221,9 @@ def test_the_park_has_no_line_at_the_wrap(ocellus, data, tmp_path, blend):
 def test_the_village_follows_the_definition(ocellus, data, tmp_path):
     village = data / "pano/village"
     ocellus("seams", village, "-o", tmp_path, "--offsets", village / "offsets.csv")
-    rows = [
-        line.split(",") for line in (village / "offsets.csv").read_text().split()[1:]
-    ]
+    rows = [line.split(",") for line in (village / "offsets.csv").read_text().split()[1:]]
     covers = np.zeros((len(rows), *read(tmp_path / "owners.png").shape), bool)
     for cover, (name, x, y) in zip(covers, rows, strict=True):
         alpha = read(village / name)[..., 3]
         cover[int(y) :, int(x) :][: alpha.shape[0], : alpha.shape[1]] = alpha >= 128
-    check_outputs(
-        tmp_path, [name.removesuffix(".png") for name, _, _ in rows], covers, 100
-    )
+    check_outputs(tmp_path, [name.removesuffix(".png") for name, _, _ in rows], covers, 100)

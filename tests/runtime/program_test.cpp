@@ -1,4 +1,5 @@
 #include "catch.hpp"
+#include "runtime/context_state.hpp"
 #include "runtime/operation.hpp"
 #include "runtime/sources.hpp"
 #include "support/device.hpp"
@@ -20,7 +21,9 @@ int compilations_with_cache(const fs::path& folder) {
     ContextOptions options;
     options.cache_directory = folder.string();
     options.on_compile = [&](const std::string&) { ++compilations; };
-    Queue queue{Context(options)};
+    const Context context(options);
+    context.state().tuning.driver_caches_programs = false; // so that binaries are kept on POCL too
+    Queue queue(context);
     const auto byte = queue.upload(std::vector<std::uint8_t>{9});
     Program(queue, "runtime/idle.cl").launch("idle", tasks(1), byte);
     return read_value(queue, byte) == 0 ? compilations : -1;
