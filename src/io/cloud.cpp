@@ -33,8 +33,9 @@ Cloud read_lidar_sweep(const std::filesystem::path& file) {
     const std::size_t columns = nuscenes ? 5 : 4;
     const std::size_t record_bytes = columns * sizeof(float);
     detail::InputFile input(file);
-    if (input.size() == 0)
+    if (input.size() == 0) {
         input.fail("is empty");
+    }
     if (input.size() % record_bytes != 0) {
         input.fail("is truncated or no lidar sweep: its size is not a multiple of " +
                    std::to_string(record_bytes) + " bytes");
@@ -52,23 +53,26 @@ Cloud read_npy_cloud(const std::filesystem::path& file) {
     constexpr std::size_t kMaxColumns = 32;
     if (shape.size() < 2 || shape.size() > 3 || shape.back() < 3 || shape.back() > kMaxColumns) {
         std::string extents;
-        for (const std::size_t n : shape)
+        for (const std::size_t n : shape) {
             extents += (extents.empty() ? "" : ", ") + std::to_string(n);
+        }
         detail::fail(file, "has the shape (" + extents +
                                "); points need (N, C) or (H, W, C), with x, y, z first of 3 to " +
                                std::to_string(kMaxColumns) + " columns");
     }
     Cloud cloud = from_table(file, array.bytes.data(), array.element, array.count() / shape.back(),
                              shape.back(), detail::host_is_little_endian());
-    if (shape.size() == 3)
+    if (shape.size() == 3) {
         cloud.width = shape[1];
+    }
     return cloud;
 }
 
 bool is_header(const TextReader& line) {
     for (std::size_t i = 0; i < line.fields().size(); ++i) {
-        if (line.is_number(i))
+        if (line.is_number(i)) {
             return line.fields().size() < 3 && i > 0;
+        }
     }
     return true;
 }
@@ -77,14 +81,16 @@ bool is_header(const TextReader& line) {
 std::vector<CloudField> read_columns(const std::filesystem::path& file, TextReader& line) {
     std::vector<CloudField> columns = leading_coordinates(Element::Int32, 1, 0);
     while (line.next()) {
-        if (!is_header(line))
+        if (!is_header(line)) {
             return columns;
+        }
         std::vector<CloudField> named;
         for (const std::string_view name : line.fields()) {
             named.push_back({std::string(name), Element::Int32, named.size(), 0});
         }
-        if (CloudBuilder::has_coordinates(named))
+        if (CloudBuilder::has_coordinates(named)) {
             columns = std::move(named);
+        }
     }
     detail::fail(file, "holds no points");
 }
@@ -105,10 +111,12 @@ Cloud read_text_cloud(const std::filesystem::path& file) {
         }
         builder.add_line(line);
         last_values = line.fields().size();
-        if (points == 0)
+        if (points == 0) {
             usual_values = last_values;
-        if (!line.rest().empty())
+        }
+        if (!line.rest().empty()) {
             usual_values = std::min(usual_values, last_values);
+        }
         detail::checked_point_count(file, static_cast<std::int64_t>(++points));
     } while (line.next());
 
@@ -116,8 +124,9 @@ Cloud read_text_cloud(const std::filesystem::path& file) {
         line.fail("the file is truncated: it holds " + std::to_string(points) + " of the " +
                   std::to_string(promised) + " points that it promises");
     }
-    if (last_values < usual_values)
+    if (last_values < usual_values) {
         line.fail("the file is truncated: its last line is cut short");
+    }
     return builder.finish();
 }
 
@@ -125,17 +134,22 @@ Cloud read_text_cloud(const std::filesystem::path& file) {
 
 Cloud read_cloud(const std::filesystem::path& file) {
     const std::string extension = detail::to_lower(file.extension().u8string());
-    if (extension == ".pcd")
+    if (extension == ".pcd") {
         return detail::read_pcd(file);
-    if (extension == ".ply")
+    }
+    if (extension == ".ply") {
         return detail::read_ply(file);
-    if (extension == ".bin")
+    }
+    if (extension == ".bin") {
         return read_lidar_sweep(file);
-    if (extension == ".npy")
+    }
+    if (extension == ".npy") {
         return read_npy_cloud(file);
+    }
     for (const char* text_extension : {".xyz", ".csv", ".pts", ".txt", ".asc"}) {
-        if (extension == text_extension)
+        if (extension == text_extension) {
             return read_text_cloud(file);
+        }
     }
     detail::fail(file,
                  "is not a known cloud format (.pcd .ply .bin .npy .xyz .csv .pts .txt .asc)");

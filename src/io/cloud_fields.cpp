@@ -21,8 +21,9 @@ std::string plain_name(std::string_view name) {
 std::optional<CloudField> find_field(const Fields& fields, Names names) {
     for (const std::string_view name : names) {
         for (const CloudField& field : fields) {
-            if (plain_name(field.name) == name)
+            if (plain_name(field.name) == name) {
                 return field;
+            }
         }
     }
     return std::nullopt;
@@ -33,8 +34,9 @@ std::optional<std::array<CloudField, 3>> find_triple(const Fields& fields, Names
     const auto a = find_field(fields, first);
     const auto b = find_field(fields, second);
     const auto c = find_field(fields, third);
-    if (!a || !b || !c)
+    if (!a || !b || !c) {
         return std::nullopt;
+    }
     return std::array{*a, *b, *c};
 }
 
@@ -46,14 +48,16 @@ std::optional<std::array<CloudField, 3>> find_coordinates(const Fields& fields) 
 template <class T> double load_as(const char* bytes, bool swap) {
     T value{};
     std::memcpy(&value, bytes, sizeof value);
-    if (swap)
+    if (swap) {
         swap_bytes(&value, 1, sizeof value);
+    }
     return static_cast<double>(value);
 }
 
 float to_float(double value) {
-    if (std::abs(value) > std::numeric_limits<float>::max())
+    if (std::abs(value) > std::numeric_limits<float>::max()) {
         return value < 0 ? -HUGE_VALF : HUGE_VALF;
+    }
     return static_cast<float>(value);
 }
 
@@ -62,10 +66,12 @@ std::uint8_t to_channel(double value, Element element) {
     constexpr double kFull = 255;
     constexpr double kSixteenToEightBits = 257;
     const bool real = element == Element::Float32 || element == Element::Float64;
-    if (real && value <= 1)
+    if (real && value <= 1) {
         value *= kFull;
-    if (element == Element::UInt16)
+    }
+    if (element == Element::UInt16) {
         value /= kSixteenToEightBits;
+    }
     return value > 0 ? static_cast<std::uint8_t>(std::lround(std::min(value, kFull))) : 0;
 }
 
@@ -120,14 +126,16 @@ CloudBuilder::CloudBuilder(const std::filesystem::path& file, const Fields& fiel
       packed_color_(find_field(fields, {"rgb", "rgba"})),
       curvature_(find_field(fields, {"curvature"})) {
     const auto coordinates = find_coordinates(fields);
-    if (!coordinates)
+    if (!coordinates) {
         fail(file, "has no x, y and z fields");
+    }
     coordinates_ = *coordinates;
     if (color_ || (packed_color_ && element_bytes(packed_color_->element) != 4)) {
         packed_color_.reset();
     }
-    if (packed_color_)
+    if (packed_color_) {
         packed_color_->element = Element::UInt32;
+    }
 }
 
 bool CloudBuilder::has_coordinates(const Fields& fields) {
@@ -136,12 +144,15 @@ bool CloudBuilder::has_coordinates(const Fields& fields) {
 
 void CloudBuilder::reserve(std::size_t points) {
     cloud_.points.reserve(points);
-    if (normal_)
+    if (normal_) {
         cloud_.normals.reserve(points);
-    if (color_ || packed_color_)
+    }
+    if (color_ || packed_color_) {
         cloud_.colors.reserve(points);
-    if (curvature_)
+    }
+    if (curvature_) {
         cloud_.curvature.reserve(points);
+    }
 }
 
 template <class Read> void CloudBuilder::add_point(Read read) {
@@ -155,10 +166,12 @@ template <class Read> void CloudBuilder::add_point(Read read) {
         const auto& [red, green, blue] = *color_;
         cloud_.colors.push_back({channel(red), channel(green), channel(blue)});
     }
-    if (packed_color_)
+    if (packed_color_) {
         cloud_.colors.push_back(unpack_color(read(*packed_color_)));
-    if (curvature_)
+    }
+    if (curvature_) {
         cloud_.curvature.push_back(to_float(read(*curvature_)));
+    }
 }
 
 void CloudBuilder::add_line(const TextReader& line) {
@@ -175,8 +188,9 @@ void CloudBuilder::add_records(const char* bytes, std::size_t count, bool little
 }
 
 std::size_t checked_point_count(const std::filesystem::path& file, std::int64_t count) {
-    if (count < 0)
+    if (count < 0) {
         fail(file, "promises a negative number of points");
+    }
     if (static_cast<std::uint64_t>(count) > kMaxCloudPoints) {
         fail(file, "promises " + std::to_string(count) + " points, past the limit of " +
                        std::to_string(kMaxCloudPoints));

@@ -30,8 +30,9 @@ std::vector<std::string> words_after_key(const TextReader& line) {
 
 std::vector<std::int64_t> integers_after_key(const TextReader& line) {
     std::vector<std::int64_t> values;
-    for (std::size_t i = 1; i < line.fields().size(); ++i)
+    for (std::size_t i = 1; i < line.fields().size(); ++i) {
         values.push_back(line.integer(i));
+    }
     return values;
 }
 
@@ -39,8 +40,9 @@ PcdHeader parse_header(const InputFile& input, TextReader& line) {
     PcdHeader header;
     const auto point_count = [&] { return checked_point_count(input.path(), line.integer(1)); };
     while (header.encoding.empty()) {
-        if (!line.next())
+        if (!line.next()) {
             input.fail("is truncated or no PCD file: its header has no DATA line");
+        }
         const std::string key = to_lower(line.fields()[0]);
         if (key == "fields" || key == "columns") {
             header.names = words_after_key(line);
@@ -69,8 +71,9 @@ PcdHeader parse_header(const InputFile& input, TextReader& line) {
 
 std::size_t promised_points(const InputFile& input, const PcdHeader& header) {
     if (!header.width) {
-        if (!header.points)
+        if (!header.points) {
             input.fail("has neither POINTS nor WIDTH in its header");
+        }
         return *header.points;
     }
     const std::int64_t area =
@@ -104,12 +107,15 @@ struct Record {
 // Each field's place in one record, and its own length as the stride.
 Record lay_out(const InputFile& input, PcdHeader header) {
     const std::size_t count = header.names.size();
-    if (header.types.empty())
+    if (header.types.empty()) {
         header.types.assign(count, "F");
-    if (header.sizes.empty())
+    }
+    if (header.sizes.empty()) {
         header.sizes.assign(count, sizeof(float));
-    if (header.counts.empty())
+    }
+    if (header.counts.empty()) {
         header.counts.assign(count, 1);
+    }
     if (header.types.size() != count || header.sizes.size() != count ||
         header.counts.size() != count) {
         input.fail("has FIELDS, SIZE, TYPE and COUNT lines of different lengths");
@@ -122,12 +128,14 @@ Record lay_out(const InputFile& input, PcdHeader header) {
         const Element element = element_from(input, header.types[i], header.sizes[i]);
         const std::size_t length = static_cast<std::size_t>(header.counts[i]) *
                                    (header.encoding == "ascii" ? 1 : element_bytes(element));
-        if (length > 0)
+        if (length > 0) {
             record.fields.push_back({header.names[i], element, record.length, length});
+        }
         record.length += length;
     }
-    if (!CloudBuilder::has_coordinates(record.fields))
+    if (!CloudBuilder::has_coordinates(record.fields)) {
         input.fail("has no x, y and z fields");
+    }
     return record;
 }
 
@@ -145,24 +153,29 @@ std::optional<std::string> expand_lzf(std::string_view packed, std::size_t size)
         std::size_t length = control / kLengthUnit;
         if (length == 0) {
             length = control + 1;
-            if (length > packed.size() - in || length > size - out)
+            if (length > packed.size() - in || length > size - out) {
                 return std::nullopt;
+            }
             std::memcpy(&bytes[out], &packed[in], length);
             in += length;
             out += length;
             continue;
         }
-        if (packed.size() - in < (length == kLongCopy ? 2U : 1U))
+        if (packed.size() - in < (length == kLongCopy ? 2U : 1U)) {
             return std::nullopt;
+        }
         length += 2 + (length == kLongCopy ? next() : 0);
         const std::size_t distance = (control % kLengthUnit << 8) + next() + 1;
-        if (distance > out || length > size - out)
+        if (distance > out || length > size - out) {
             return std::nullopt;
-        for (; length > 0; --length, ++out)
+        }
+        for (; length > 0; --length, ++out) {
             bytes[out] = bytes[out - distance];
+        }
     }
-    if (out != size)
+    if (out != size) {
         return std::nullopt;
+    }
     return bytes;
 }
 
@@ -179,23 +192,27 @@ std::string read_compressed(InputFile& input, std::uint64_t promised_bytes) {
                    " bytes of points, which its compressed data does not hold");
     }
     std::optional<std::string> bytes = expand_lzf(input.read(packed_size), size);
-    if (!bytes)
+    if (!bytes) {
         input.fail("has damaged compressed data");
+    }
     return std::move(*bytes);
 }
 
 Cloud read_binary(InputFile& input, Record record, std::size_t count, bool compressed) {
     std::string bytes;
     if (compressed) {
-        if (count > 0)
+        if (count > 0) {
             bytes = read_compressed(input, std::uint64_t{count} * record.length);
-        for (CloudField& field : record.fields)
+        }
+        for (CloudField& field : record.fields) {
             field.position *= count; // stored field by field
+        }
     } else {
         input.require(count, record.length);
         bytes = input.read(count * record.length);
-        for (CloudField& field : record.fields)
+        for (CloudField& field : record.fields) {
             field.stride = record.length;
+        }
     }
     CloudBuilder builder(input.path(), record.fields);
     builder.reserve(count);
@@ -220,8 +237,9 @@ Cloud read_ascii(const InputFile& input, const Record& record, std::size_t count
         }
         builder.add_line(line);
     }
-    if (line.next())
+    if (line.next()) {
         line.fail("is past the " + std::to_string(count) + " points of the header");
+    }
     return builder.finish();
 }
 
@@ -244,8 +262,9 @@ Cloud read_pcd(const std::filesystem::path& file) {
     } else {
         input.fail("has the unknown encoding " + excerpt(header.encoding));
     }
-    if (header.height > 1)
+    if (header.height > 1) {
         cloud.width = header.width.value_or(0);
+    }
     cloud.viewpoint = header.viewpoint;
     return cloud;
 }

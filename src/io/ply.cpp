@@ -33,8 +33,9 @@ struct PlyElement {
     /// Of one binary record whose lists are empty.
     [[nodiscard]] std::size_t least_bytes() const {
         std::size_t bytes = 0;
-        for (const Property& p : properties)
+        for (const Property& p : properties) {
             bytes += element_bytes(p.list_length.value_or(p.element));
+        }
         return bytes;
     }
 };
@@ -45,8 +46,9 @@ struct PlyHeader {
 };
 
 std::string word(const TextReader& line, std::size_t index) {
-    if (index >= line.fields().size())
+    if (index >= line.fields().size()) {
         line.fail(excerpt(line.line()) + " is incomplete");
+    }
     return to_lower(line.fields()[index]);
 }
 
@@ -57,36 +59,42 @@ Element parse_type(const TextReader& line, std::size_t index) {
     const std::string name = word(line, index);
     for (std::size_t i = 0; i < kClassicNames.size(); ++i) {
         const auto element = static_cast<Element>(i);
-        if (name == kClassicNames[i] || name == element_name(element))
+        if (name == kClassicNames[i] || name == element_name(element)) {
             return element;
+        }
     }
     line.fail(excerpt(name) + " is not a PLY type");
 }
 
 Property parse_property(const TextReader& line) {
-    if (word(line, 1) == "list")
+    if (word(line, 1) == "list") {
         return {word(line, 4), parse_type(line, 3), parse_type(line, 2)};
+    }
     return {word(line, 2), parse_type(line, 1), std::nullopt};
 }
 
 PlyHeader parse_header(const InputFile& input, TextReader& line) {
-    if (!line.next() || word(line, 0) != "ply")
+    if (!line.next() || word(line, 0) != "ply") {
         input.fail("is not a PLY file");
+    }
     PlyHeader header;
     while (line.next()) {
         const std::string key = word(line, 0);
-        if (key == "end_header")
+        if (key == "end_header") {
             return header;
+        }
         if (key == "format") {
             header.format = word(line, 1);
         } else if (key == "element") {
             const std::int64_t count = line.integer(2);
-            if (count < 0)
+            if (count < 0) {
                 line.fail("promises a negative number of records");
+            }
             header.elements.push_back({word(line, 1), static_cast<std::size_t>(count), {}});
         } else if (key == "property") {
-            if (header.elements.empty())
+            if (header.elements.empty()) {
                 line.fail("has a property before any element");
+            }
             header.elements.back().properties.push_back(parse_property(line));
         }
     }
@@ -99,8 +107,9 @@ std::vector<CloudField> vertex_fields(const PlyElement& vertex, bool ascii) {
     const std::size_t stride = vertex.least_bytes();
     std::size_t position = 0;
     for (const Property& property : vertex.properties) {
-        if (property.list_length)
+        if (property.list_length) {
             break;
+        }
         fields.push_back({property.name, property.element, position, stride});
         position += ascii ? 1 : element_bytes(property.element);
     }
@@ -109,8 +118,9 @@ std::vector<CloudField> vertex_fields(const PlyElement& vertex, bool ascii) {
 
 void read_ascii(const InputFile& input, const PlyHeader& header, const PlyElement& vertex,
                 std::size_t header_lines, CloudBuilder& builder) {
-    for (const PlyElement& e : header.elements)
+    for (const PlyElement& e : header.elements) {
         require_lines(input, e.count, e.properties.size());
+    }
     builder.reserve(vertex.count);
     const std::string text = read_text(input.path(), kMaxFileBytes);
     TextReader line(input.path(), text);
@@ -123,8 +133,9 @@ void read_ascii(const InputFile& input, const PlyHeader& header, const PlyElemen
                 line.fail("is truncated: the header promises " +
                           std::to_string(element.properties.size()) + " values");
             }
-            if (&element == &vertex)
+            if (&element == &vertex) {
                 builder.add_line(line);
+            }
         }
     }
 }
@@ -172,8 +183,9 @@ private:
 void read_binary(InputFile& input, const PlyHeader& header, const PlyElement& vertex,
                  CloudBuilder& builder) {
     for (const PlyElement& element : header.elements) {
-        if (!element.properties.empty())
+        if (!element.properties.empty()) {
             input.require(element.count, element.least_bytes());
+        }
     }
     if (input.size() > kMaxFileBytes) {
         input.fail("is past the limit of " + std::to_string(kMaxFileBytes) + " bytes");
@@ -183,12 +195,14 @@ void read_binary(InputFile& input, const PlyHeader& header, const PlyElement& ve
     Body body(input, little_endian);
     for (const PlyElement& element : header.elements) {
         const auto use = [&](const char* records, std::size_t count) {
-            if (&element == &vertex)
+            if (&element == &vertex) {
                 builder.add_records(records, count, little_endian);
+            }
         };
         if (element.has_list()) {
-            for (std::size_t i = 0; i < element.count; ++i)
+            for (std::size_t i = 0; i < element.count; ++i) {
                 use(body.take_record(element), 1);
+            }
         } else {
             use(body.take(element.count, element.least_bytes()), element.count);
         }
@@ -206,8 +220,9 @@ Cloud read_ply(const std::filesystem::path& file) {
 
     const auto vertex = std::find_if(header.elements.begin(), header.elements.end(),
                                      [](const PlyElement& e) { return e.name == "vertex"; });
-    if (vertex == header.elements.end())
+    if (vertex == header.elements.end()) {
         input.fail("has no vertex element");
+    }
     checked_point_count(file, static_cast<std::int64_t>(vertex->count));
     CloudBuilder builder(file, vertex_fields(*vertex, header.format == "ascii"));
     if (header.format == "ascii") {
@@ -243,12 +258,14 @@ std::string header_for(const Cloud& cloud, bool as_floats) {
             throw InvalidArgument("write_ply: " + std::to_string(count) + " " + attribute +
                                   " for " + std::to_string(cloud.points.size()) + " points");
         }
-        for (const char* name : names)
+        for (const char* name : names) {
             header += "property " + type + " " + name + "\n";
+        }
     };
     declare("points", cloud.points.size(), as_floats ? "float" : "double", {"x", "y", "z"});
-    if (!cloud.normals.empty())
+    if (!cloud.normals.empty()) {
         declare("normals", cloud.normals.size(), "float", {"nx", "ny", "nz"});
+    }
     if (!cloud.colors.empty()) {
         declare("colors", cloud.colors.size(), "uchar", {"red", "green", "blue"});
     }
@@ -279,12 +296,15 @@ void write_ply(const std::filesystem::path& file, const Cloud& cloud) {
         } else {
             append(bytes, cloud.points[i]);
         }
-        if (!cloud.normals.empty())
+        if (!cloud.normals.empty()) {
             append(bytes, cloud.normals[i]);
-        if (!cloud.colors.empty())
+        }
+        if (!cloud.colors.empty()) {
             append(bytes, cloud.colors[i]);
-        if (!cloud.curvature.empty())
+        }
+        if (!cloud.curvature.empty()) {
             append(bytes, cloud.curvature[i]);
+        }
         if (bytes.size() >= kFlushBytes) {
             output.write(bytes);
             bytes.clear();

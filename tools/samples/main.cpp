@@ -39,7 +39,7 @@ std::string camera_text(const Intrinsics& camera) {
                       camera.cy);
 }
 
-/// A Kinect's view of a room: colour, depth in millimetres, the camera, and the same as a cloud.
+/// A Kinect's view of a room: colour, depth in millimetres, the camera, and a noise-free cloud.
 void write_room(const Folder& folder) {
     const test::Viewpoint viewpoint = test::room_viewpoint();
     const test::Rendering room = test::render(test::room_scene(), viewpoint);
@@ -52,8 +52,8 @@ void write_room(const Folder& folder) {
     for (int y = 0; y < depth.height(); y += 2) {
         for (int x = 0; x < depth.width(); x += 2) {
             const auto [right, down] = pixel_ray(viewpoint.camera, x, y);
-            if (const double z = depth(x, y); z > 0) {
-                cloud.points.push_back({right * z, down * z, z});
+            if (const double z = room.depth(x, y); z > 0) {
+                cloud.points.push_back({z, -right * z, -down * z}); // forward, left, up
             }
         }
     }
