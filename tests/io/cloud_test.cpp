@@ -8,6 +8,7 @@
 #include <ocellus/io/file.hpp>
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 
 namespace ocellus::io {

@@ -1,6 +1,8 @@
 #include "checks.hpp"
 #include "support/random.hpp"
 
+#include <cmath>
+
 namespace ocellus::test {
 namespace {
 

@@ -1,6 +1,7 @@
 #include "checks.hpp"
 #include "support/random.hpp"
 
+#include <cmath>
 #include <cstring>
 
 namespace ocellus::test {

@@ -5,6 +5,7 @@
 
 #include <ocellus/error.hpp>
 
+#include <cmath>
 #include <numeric>
 #include <set>
 

@@ -1,6 +1,7 @@
 #include "catch.hpp"
 #include "polylines/outlines.hpp"
 
+#include <cmath>
 #include <set>
 
 namespace ocellus::test {

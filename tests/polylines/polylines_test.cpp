@@ -3,6 +3,8 @@
 
 #include <ocellus/io/array.hpp>
 
+#include <cmath>
+
 namespace ocellus::test {
 namespace {
 

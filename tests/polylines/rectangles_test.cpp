@@ -5,6 +5,8 @@
 
 #include <ocellus/error.hpp>
 
+#include <cmath>
+
 using namespace ocellus;
 using test::Backdrop;
 using test::Sheet;

@@ -3,6 +3,8 @@
 #include "support/polygons.hpp"
 #include "support/sheets.hpp"
 
+#include <cmath>
+
 using namespace ocellus;
 
 namespace {

@@ -1,6 +1,8 @@
 #include "catch.hpp"
 #include "polylines/outlines.hpp"
 
+#include <cmath>
+
 namespace ocellus::test {
 namespace {
 

@@ -5,6 +5,7 @@
 #include "support/random.hpp"
 
 #include <array>
+#include <cmath>
 
 using namespace ocellus;
 

@@ -3,6 +3,7 @@
 #include "support/device.hpp"
 #include "support/random.hpp"
 
+#include <cmath>
 #include <numeric>
 
 using namespace ocellus;

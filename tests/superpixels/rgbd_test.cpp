@@ -8,6 +8,8 @@
 
 #include <ocellus/io/cloud.hpp>
 
+#include <cmath>
+
 using namespace ocellus;
 using namespace ocellus::test;
 

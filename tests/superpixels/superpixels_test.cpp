@@ -6,6 +6,7 @@
 #include "support/random.hpp"
 #include "support/superpixel_checks.hpp"
 
+#include <cmath>
 #include <map>
 
 using namespace ocellus;

@@ -7,6 +7,8 @@
 
 #include <ocellus/io/array.hpp>
 
+#include <cmath>
+
 using namespace ocellus;
 using namespace ocellus::test;
 
