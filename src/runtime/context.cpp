@@ -11,6 +11,7 @@ std::shared_ptr<ContextState> make_state(const Device& device, const ContextOpti
     state->device = device;
     state->tuning = tuning_for(device, options.tuning);
     state->cl_device = cl::Device(device.handle, true);
+    state->launch_order = LaunchOrder::for_device(device);
     state->on_compile = options.on_compile;
     if (options.cache_programs && !state->tuning.checked) {
         state->disk_cache = DiskCache(options.cache_directory.empty()

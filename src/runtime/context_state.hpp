@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/disk_cache.hpp"
+#include "runtime/launch_order.hpp"
 #include "runtime/opencl.hpp"
 #include "runtime/tuning.hpp"
 
@@ -20,6 +21,7 @@ struct ContextState {
     cl::Device cl_device;
     cl::Context cl_context;
     DiskCache disk_cache;
+    std::shared_ptr<LaunchOrder> launch_order; ///< Null on most drivers.
     std::function<void(const std::string&)> on_compile;
 
     /// Held through a build, so that two threads never compile the same program.

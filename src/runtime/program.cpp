@@ -139,10 +139,19 @@ void Program::enqueue(std::string_view name, const Range& range, const Argument*
     const auto [groups, local] = geometry_of(range, static_cast<std::size_t>(group_size()),
                                              queue_->context.state().tuning.shape);
     const cl::NDRange global(groups[0] * local[0], groups[1] * local[1], groups[2] * local[2]);
-    queue_->check(queue_->queue.enqueueNDRangeKernel(loaded.kernel, cl::NullRange, global,
-                                                     cl::NDRange(local[0], local[1], local[2]),
-                                                     nullptr,
-                                                     queue_->profiler.event_for(loaded.stage)),
+    const cl::NDRange group(local[0], local[1], local[2]);
+    const auto send = [&](const std::vector<cl::Event>* awaited, cl::Event* done) {
+        cl::Event* timed = queue_->profiler.event_for(loaded.stage);
+        const cl_int status = queue_->queue.enqueueNDRangeKernel(
+            loaded.kernel, cl::NullRange, global, group, awaited, done != nullptr ? done : timed);
+        if (done != nullptr && timed != nullptr) {
+            *timed = *done;
+        }
+        return status;
+    };
+    const auto& order = queue_->context.state().launch_order;
+    queue_->check(order ? order->launch(queue_->context.handle(), queue_->queue(), send)
+                        : send(nullptr, nullptr),
                   loaded.stage);
 }
 

@@ -78,6 +78,27 @@ TEST_CASE("eight threads with their own queues on one context give the serial re
     }
 }
 
+TEST_CASE("threads launch one kernel at ever larger sizes, on one context and on their own") {
+    const Context& common = test::queue().context();
+    const auto count_wrong = [&common](int thread) {
+        Queue queue(thread % 4 == 0 ? Context() : common);
+        int wrong = 0;
+        for (int width = 2 + thread; width < 4000; width += 8) {
+            const auto image = queue.image<Rgb8>({width, 8});
+            queue.fill(image, Rgb8{1, 2, 3}); // three bytes take a kernel
+            wrong += queue.download(image)(width - 1, 7).b != 3 ? 1 : 0;
+        }
+        return wrong;
+    };
+    std::vector<std::future<int>> results(8);
+    for (std::size_t thread = 0; thread < results.size(); ++thread) {
+        results[thread] = std::async(std::launch::async, count_wrong, thread);
+    }
+    for (auto& wrong : results) {
+        CHECK(wrong.get() == 0);
+    }
+}
+
 TEST_CASE("a frame of the same size allocates nothing, and one of a new size compiles nothing") {
     int compilations = 0;
     ContextOptions options;

@@ -1,0 +1,24 @@
+#include "runtime/launch_order.hpp"
+
+#include <cstdlib>
+
+namespace ocellus::detail {
+
+std::shared_ptr<LaunchOrder> LaunchOrder::for_device(const Device& device) {
+    constexpr long kFirstSoundPocl = 7;
+    if (device.platform != "Portable Computing Language" ||
+        std::strtol(device.driver.c_str(), nullptr, 10) >= kFirstSoundPocl) {
+        return nullptr;
+    }
+    // The contexts own it, so that no OpenCL object is left for the end of the process.
+    static std::mutex mutex;
+    static std::weak_ptr<LaunchOrder> shared;
+    const std::lock_guard lock(mutex);
+    std::shared_ptr<LaunchOrder> order = shared.lock();
+    if (!order) {
+        shared = order = std::make_shared<LaunchOrder>();
+    }
+    return order;
+}
+
+} // namespace ocellus::detail
