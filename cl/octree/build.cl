@@ -39,16 +39,19 @@ INLINE void store_child(global Child* child, Box box, int first, int count, int 
                      least_index};
 }
 
-INLINE float3 group_highest(float3 value, local uint* scratch) {
-    const float x = from_ordered_key(group_max(ordered_key(value.x), scratch));
-    const float y = from_ordered_key(group_max(ordered_key(value.y), scratch));
-    const float z = from_ordered_key(group_max(ordered_key(value.z), scratch));
-    return (float3)(x, y, z);
-}
-
+// The six numbers are taken apart before the first barrier: reducing a negated float3 lane by
+// lane gives a wrong y and z on Intel's CPU runtime.
 INLINE Box group_box(Box own, local uint* scratch) {
-    const float3 low = -group_highest(-own.low, scratch);
-    return (Box){low, group_highest(own.high, scratch)};
+    uint keys[6] = {~ordered_key(own.low.x), ~ordered_key(own.low.y), ~ordered_key(own.low.z),
+                    ordered_key(own.high.x), ordered_key(own.high.y), ordered_key(own.high.z)};
+#pragma unroll
+    for (int i = 0; i < 6; ++i) {
+        keys[i] = group_max(keys[i], scratch);
+    }
+    return (Box){
+        (float3)(from_ordered_key(~keys[0]), from_ordered_key(~keys[1]),
+                 from_ordered_key(~keys[2])),
+        (float3)(from_ordered_key(keys[3]), from_ordered_key(keys[4]), from_ordered_key(keys[5]))};
 }
 
 GROUP_KERNEL void bound_points(POINTS(points), global Bounds* bounds) {
