@@ -11,10 +11,40 @@
 namespace ocellus {
 
 namespace detail {
+
 /// The pixel count of `size`. Throws InvalidArgument if it is negative, or 2^31 and more.
 OCELLUS_API std::size_t checked_area(Size size);
 /// Throws InvalidArgument unless `region` lies within an image of `size`.
 OCELLUS_API void check_region(Rect region, Size size);
+
+/// A view with a share in its memory. Moving from it leaves it empty.
+template <class View> class Owning : public View {
+public:
+    Owning() = default;
+    Owning(const View& view, std::shared_ptr<void> owner) : View(view), owner_(std::move(owner)) {}
+    ~Owning() = default;
+
+    Owning(const Owning&) = default;
+    Owning& operator=(const Owning&) = default;
+    Owning(Owning&& other) noexcept { swap(other); }
+    Owning& operator=(Owning&& other) noexcept {
+        Owning(std::move(other)).swap(*this);
+        return *this;
+    }
+
+    View view() const { return *this; }
+    /// What keeps the memory alive; null for memory that the caller wrapped without one.
+    const std::shared_ptr<void>& owner() const { return owner_; }
+
+private:
+    void swap(Owning& other) noexcept {
+        std::swap<View>(*this, other);
+        owner_.swap(other.owner_);
+    }
+
+    std::shared_ptr<void> owner_;
+};
+
 } // namespace detail
 
 /// Pixels in host memory that someone else owns. `T` may be const.
@@ -57,7 +87,7 @@ private:
 };
 
 /// Packed pixels in host memory. Copies share them, as copies of a cv::Mat do.
-template <class T> class HostImage : public HostView<T> {
+template <class T> class HostImage : public detail::Owning<HostView<T>> {
 public:
     HostImage() = default;
 
@@ -72,11 +102,8 @@ public:
     T* end() const { return this->data() + this->size().area(); }
 
 protected:
-    HostImage(Size size, std::shared_ptr<T> pixels)
-        : HostView<T>(pixels.get(), size), pixels_(std::move(pixels)) {}
-
-private:
-    std::shared_ptr<T> pixels_;
+    HostImage(Size size, const std::shared_ptr<T>& pixels)
+        : detail::Owning<HostView<T>>({pixels.get(), size}, pixels) {}
 };
 
 /// Host memory that the device copies from and to directly, made by Queue::pinned.
@@ -86,20 +113,18 @@ public:
 
 private:
     friend class Queue;
-    PinnedImage(Size size, std::shared_ptr<T> pixels) : HostImage<T>(size, std::move(pixels)) {}
+    PinnedImage(Size size, const std::shared_ptr<T>& pixels) : HostImage<T>(size, pixels) {}
 };
 
 /// A device image as the host sees it, made by Queue::map. The last copy unmaps it.
-template <class T> class MappedImage : public HostView<T> {
+template <class T> class MappedImage : public detail::Owning<HostView<T>> {
 public:
     MappedImage() = default;
 
 private:
     friend class Queue;
-    MappedImage(std::shared_ptr<T> pixels, Size size, std::size_t stride)
-        : HostView<T>(pixels.get(), size, stride), pixels_(std::move(pixels)) {}
-
-    std::shared_ptr<T> pixels_;
+    MappedImage(const std::shared_ptr<T>& pixels, Size size, std::size_t stride)
+        : detail::Owning<HostView<T>>({pixels.get(), size, stride}, pixels) {}
 };
 
 } // namespace ocellus

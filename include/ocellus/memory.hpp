@@ -113,44 +113,32 @@ private:
 
 /// Elements on the device, starting at the beginning of their OpenCL buffer. Copies share them;
 /// the last copy hands the memory back to the pool of the queue that made it.
-template <class T> class Buffer : public BufferView<T> {
+template <class T> class Buffer : public detail::Owning<BufferView<T>> {
 public:
     Buffer() = default;
 
     /// Wraps the caller's memory, so that an operation writes its result there. `owner`, if any,
     /// lives as long as the buffer does.
     Buffer(cl_mem memory, std::size_t size, std::shared_ptr<void> owner = nullptr)
-        : BufferView<T>(memory, size), owner_(std::move(owner)) {}
+        : detail::Owning<BufferView<T>>({memory, size}, std::move(owner)) {}
 
     /// The first `count` elements, sharing the memory.
     Buffer first(std::size_t count) const {
         detail::check_slice(0, count, this->size());
-        return {this->memory(), count, owner_};
+        return {this->memory(), count, this->owner()};
     }
-
-    BufferView<T> view() const { return *this; }
-    const std::shared_ptr<void>& owner() const { return owner_; }
-
-private:
-    std::shared_ptr<void> owner_;
 };
 
 /// Pixels on the device. Copies share them; the last copy hands the memory back to the pool of
 /// the queue that made it.
-template <class T> class Image : public ImageView<T> {
+template <class T> class Image : public detail::Owning<ImageView<T>> {
 public:
     Image() = default;
 
     /// Wraps the caller's memory, so that an operation writes its result there. `owner`, if any,
     /// lives as long as the image does.
     explicit Image(const ImageView<T>& view, std::shared_ptr<void> owner = nullptr)
-        : ImageView<T>(view), owner_(std::move(owner)) {}
-
-    ImageView<T> view() const { return *this; }
-    const std::shared_ptr<void>& owner() const { return owner_; }
-
-private:
-    std::shared_ptr<void> owner_;
+        : detail::Owning<ImageView<T>>(view, std::move(owner)) {}
 };
 
 } // namespace ocellus

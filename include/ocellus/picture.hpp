@@ -99,20 +99,15 @@ private:
 };
 
 /// A PictureView that shares the ownership of its memory.
-class Picture : public PictureView {
+class Picture : public detail::Owning<PictureView> {
 public:
     Picture() = default;
 
     template <class Pixel, class = decltype(detail::FormatOf<Pixel>::kFormat)>
-    Picture(const Image<Pixel>& image) : PictureView(image), owner_(image.owner()) {}
+    Picture(const Image<Pixel>& image) : Owning(image, image.owner()) {}
 
     explicit Picture(const PictureView& view, std::shared_ptr<void> owner = nullptr)
-        : PictureView(view), owner_(std::move(owner)) {}
-
-    const std::shared_ptr<void>& owner() const { return owner_; }
-
-private:
-    std::shared_ptr<void> owner_;
+        : Owning(view, std::move(owner)) {}
 };
 
 } // namespace ocellus

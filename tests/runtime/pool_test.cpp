@@ -69,3 +69,18 @@ TEST_CASE("memory outlives its queue") {
     test::queue().download_async(survivor, pinned).wait();
     CHECK(pinned(1, 0) == 5);
 }
+
+TEST_CASE("moving from an owner leaves it empty, and moving to one hands its memory back") {
+    Queue queue(test::queue().context());
+    std::vector<Image<int>> images{queue.image<int>({3, 2}), queue.image<int>({5, 1})};
+    images[1] = std::move(images[0]);
+    CHECK(images[0].empty());
+    CHECK(images[0].memory() == nullptr);
+    CHECK(images[1].size() == Size{3, 2});
+    CHECK(queue.memory_use().in_use == 6 * sizeof(int));
+
+    std::vector<HostImage<int>> on_host(1, HostImage<int>({2, 2}, 7));
+    const HostImage<int> taken = std::move(on_host[0]);
+    CHECK(on_host[0].data() == nullptr);
+    CHECK(taken(1, 1) == 7);
+}
