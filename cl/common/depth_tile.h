@@ -15,6 +15,7 @@ typedef int8 LaneMask;
 #define LOAD_LANES(address) vload8(0, address)
 #define STORE_LANES(value, address) vstore8(value, 0, address)
 #define LANE_NUMBERS (float8)(0, 1, 2, 3, 4, 5, 6, 7)
+#define lanes_sqrt exact_sqrt8
 #define lanes_reciprocal reciprocal_or_zero8
 #define lanes_inverse_depth_at inverse_depth_at8
 #else
@@ -23,22 +24,10 @@ typedef int LaneMask;
 #define LOAD_LANES(address) (*(address))
 #define STORE_LANES(value, address) (*(address) = (value))
 #define LANE_NUMBERS 0.0f
+#define lanes_sqrt exact_sqrt
 #define lanes_reciprocal reciprocal_or_zero
 #define lanes_inverse_depth_at inverse_depth_at
 #endif
-
-INLINE Lanes lanes_sqrt(Lanes value) {
-#if ROUNDS_DIVISION
-    return sqrt(value);
-#else
-    float lanes[LANE_COUNT];
-    STORE_LANES(value, lanes);
-    for (int i = 0; i < LANE_COUNT; ++i) {
-        lanes[i] = exact_sqrt(lanes[i]);
-    }
-    return LOAD_LANES(lanes);
-#endif
-}
 
 // The tile's first pixel.
 INLINE int2 tile_origin(void) {

@@ -1,5 +1,5 @@
-// Masks and packing for the vectors of CPU-shaped kernels. x86 has an instruction for each, which
-// the compiler does not find from the portable form beside it.
+// Masks, packing and moves for the vectors of CPU-shaped kernels. x86 has an instruction for each,
+// which the compiler does not find from the portable form beside it.
 #pragma once
 
 #if defined(__clang__) && defined(__AVX2__)
@@ -63,3 +63,29 @@ INLINE int8 pack_lanes(int8 values, uint bits) {
     return shuffle(values, sources & 7);
 #endif
 }
+
+// Whole vectors at any element of an array: DEFINE_UNALIGNED(global, int, 8) defines
+// load_global_int8(from) and store_global_int8(value, to). POCL 3.1 turns vloadN and vstoreN into
+// one move for each element, and often fails to put them together again.
+#if X86_LANES
+
+#define DEFINE_UNALIGNED(space, type, lanes)                                                       \
+    typedef type##lanes __attribute__((aligned(sizeof(type)))) Unaligned_##space##_##type##lanes;  \
+    INLINE type##lanes load_##space##_##type##lanes(space const type* from) {                      \
+        return *(space const Unaligned_##space##_##type##lanes*)from;                              \
+    }                                                                                              \
+    INLINE void store_##space##_##type##lanes(type##lanes value, space type* to) {                 \
+        *(space Unaligned_##space##_##type##lanes*)to = value;                                     \
+    }
+
+#else
+
+#define DEFINE_UNALIGNED(space, type, lanes)                                                       \
+    INLINE type##lanes load_##space##_##type##lanes(space const type* from) {                      \
+        return vload##lanes(0, from);                                                              \
+    }                                                                                              \
+    INLINE void store_##space##_##type##lanes(type##lanes value, space type* to) {                 \
+        vstore##lanes(value, 0, to);                                                               \
+    }
+
+#endif

@@ -1,7 +1,7 @@
 // Blocks of kLanes neighbouring elements, of which a row's last may have fewer.
 #pragma once
 
-#include "common/unaligned.h"
+#include "common/lanes.h"
 #include "freespace/settings.h"
 
 DEFINE_UNALIGNED(global, uchar, 8)

@@ -2,7 +2,7 @@
 // Heights are kept multiplied by the inverse depth w, which saves dividing by it.
 #pragma once
 
-#include "common/arithmetic_lanes.h"
+#include "common/arithmetic.h"
 #include "common/depth.h"
 #include "common/row_lanes.h"
 #include "freespace/blocks.h"

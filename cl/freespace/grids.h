@@ -1,7 +1,7 @@
 // What both shapes share of drawing the free area, the polar grid and the top-down map.
 #pragma once
 
-#include "common/unaligned.h"
+#include "common/lanes.h"
 #include "freespace/view.h"
 
 #define DRAW_COLUMNS_PARAMETERS                                                                    \

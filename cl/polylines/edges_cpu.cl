@@ -3,7 +3,7 @@
 // tile.
 
 #define EIGHT_LANES
-#include "common/unaligned.h"
+#include "common/lanes.h"
 #include "polylines/threshold.h"
 
 DEFINE_UNALIGNED(global, uchar, 16)

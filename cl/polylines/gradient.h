@@ -3,7 +3,7 @@
 // 14 bits, and central differences of those.
 #pragma once
 
-#include "common/arithmetic_lanes.h"
+#include "common/arithmetic.h"
 #include "common/picture.h"
 #include "polylines/constants.h"
 
