@@ -1,7 +1,7 @@
 // Depth or disparity to metres and to points. Both are bound by memory on every device.
 #include "common/depth.h"
 
-kernel void depth_to_metres(DEPTH_SOURCE(map), IMAGE(float, metres)) {
+kernel void depth_to_meters(DEPTH_SOURCE(map), IMAGE(float, metres)) {
     const int x = get_global_id(0);
     const int y = get_global_id(1);
     if (x < map_format.width && y < map_format.height) {

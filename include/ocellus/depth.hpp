@@ -61,7 +61,7 @@ private:
 };
 
 /// z in metres; 0 without a measurement.
-OCELLUS_API Image<float> depth_to_metres(Queue& queue, const DepthView& depth,
+OCELLUS_API Image<float> depth_to_meters(Queue& queue, const DepthView& depth,
                                          const Intrinsics& camera, Image<float> reuse = {});
 
 /// The point that each pixel sees, in the camera frame; NaN without a measurement. For disparity,

@@ -1,6 +1,7 @@
 #pragma once
 
 // The whole core library. Files are in <ocellus/io/...>, and OpenCV in <ocellus/opencv.hpp>.
+// The namespace ocellus::detail, and members that return its types, are not part of the API.
 
 #include <ocellus/depth.hpp>
 #include <ocellus/freespace.hpp>

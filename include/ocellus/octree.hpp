@@ -88,7 +88,7 @@ public:
     std::size_t size() const;
     std::size_t finite_size() const;
     /// The device memory that the tree keeps.
-    std::size_t bytes() const;
+    std::size_t memory_bytes() const;
 
     /// For doubles, a coordinate near the median of each axis; otherwise zero. All points on the
     /// device, queries included, are relative to it.

@@ -137,7 +137,7 @@ std::size_t Octree::finite_size() const {
     return body_->finite_size;
 }
 
-std::size_t Octree::bytes() const {
+std::size_t Octree::memory_bytes() const {
     return body_->planes.bytes().row_bytes + body_->nodes.bytes().row_bytes +
            body_->bounds.bytes().row_bytes;
 }

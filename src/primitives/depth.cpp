@@ -127,12 +127,12 @@ Size DepthView::size() const {
     return std::visit([](const auto& image) { return image.size(); }, pixels_);
 }
 
-Image<float> depth_to_metres(Queue& queue, const DepthView& depth, const Intrinsics& camera,
+Image<float> depth_to_meters(Queue& queue, const DepthView& depth, const Intrinsics& camera,
                              Image<float> reuse) {
     const detail::DepthSource source(queue, depth, camera);
     detail::reuse_or_allocate(queue, reuse, depth.size());
     detail::Program(queue, "primitives/depth_points.cl")
-        .launch("depth_to_metres", detail::items(depth.size()), source.pixels, source.rays,
+        .launch("depth_to_meters", detail::items(depth.size()), source.pixels, source.rays,
                 source.format, reuse);
     return reuse;
 }

@@ -30,7 +30,7 @@ DepthInput describe_depth(const Memory& map, nb::handle camera, const nb::dict& 
 
 Memory metres(const Session& session, const DepthInput& depth) {
     return session.run(
-        [&](Queue& queue) { return depth_to_metres(queue, depth.view(), depth.camera); });
+        [&](Queue& queue) { return depth_to_meters(queue, depth.view(), depth.camera); });
 }
 
 Memory points(const Session& session, const DepthInput& depth) {
@@ -101,7 +101,7 @@ nb::tuple from_intrinsics(const Intrinsics& camera) {
 void bind_depth(nb::module_& module) {
     const nb::class_<DepthInput> input(module, "DepthInput");
     module.def("describe_depth", describe_depth);
-    module.def("depth_to_metres", metres);
+    module.def("depth_to_meters", metres);
     module.def("depth_to_points", points);
     module.def("depth_to_normals", normals);
 }

@@ -49,7 +49,7 @@ TEST_CASE("k_nearest equals brute force on every kind of cloud") {
     cloud.check_nearest({queries.begin() + 3400, queries.begin() + 3600}, nearest(100));
     cloud.check_nearest(queries, nearest(1, 0.01F));
     cloud.check_nearest(queries, nearest(16, 0.0625F));
-    CHECK(cloud.tree.bytes() <= 32 * cloud.points.size());
+    CHECK(cloud.tree.memory_bytes() <= 32 * cloud.points.size());
 }
 
 TEST_CASE("many queries are sorted, split among launches and written back in their own order") {
@@ -79,7 +79,7 @@ TEST_CASE("100,000 copies of a point and one other give ties by index") {
     }
     cloud.check_nearest({cloud.points[0], cloud.points[50000], {9, 9, 9}}, nearest(3000));
     CHECK(cloud.search({cloud.points[99999]}, nearest(3)).indices == std::vector{0, 1, 2});
-    CHECK(cloud.tree.bytes() <= 17 * cloud.points.size());
+    CHECK(cloud.tree.memory_bytes() <= 17 * cloud.points.size());
 }
 
 TEST_CASE("from so far away that distances tie, the lowest indices win") {
@@ -211,7 +211,7 @@ TEST_CASE("both shapes build the same tree and find the same neighbours, inexact
     const CloudKind kind = GENERATE(CloudKind::Uniform, CloudKind::Clustered, CloudKind::Lattice);
     const Searchable gpu(make_cloud(kind, 20000, 1), queue(Tuning::Gpu));
     const Searchable cpu(gpu.points, queue(Tuning::Cpu));
-    CHECK(gpu.tree.bytes() == cpu.tree.bytes());
+    CHECK(gpu.tree.memory_bytes() == cpu.tree.memory_bytes());
     const Points queries = mixed_queries(kind);
     for (const int k : {1, 16, 70}) {
         for (const int mode : {0, 1, 2}) {

@@ -106,7 +106,7 @@ TEST_CASE("a result that is passed back in is reused, and the tree's size is wha
     const auto points = queue.upload(make_cloud(CloudKind::Uniform, 30000, 1));
     const std::size_t before = queue.memory_use().in_use;
     const Octree tree(queue, points);
-    CHECK(queue.memory_use().in_use - before == tree.bytes());
+    CHECK(queue.memory_use().in_use - before == tree.memory_bytes());
     const Neighbors first = k_nearest(queue, tree, points);
     CHECK(k_nearest(queue, tree, points, {}, first).indices.memory() == first.indices.memory());
 }

@@ -21,7 +21,7 @@ TEST_CASE("searches equal brute force on the real clouds", "[data]") {
         std::sort(reach.begin(), reach.end());
         cloud.check_radius(cloud.points, within(2 * reach[reach.size() / 2]));
         if (cloud.points.size() >= 1000) {
-            CHECK(cloud.tree.bytes() <= 32 * cloud.points.size());
+            CHECK(cloud.tree.memory_bytes() <= 32 * cloud.points.size());
         }
         ++files;
     }

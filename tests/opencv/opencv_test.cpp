@@ -87,7 +87,7 @@ TEST_CASE("a UMat is read and written in place, between OpenCV's own operations"
 
         const Image<float> borrowed = borrow<float>(queue, input(kRegion));
         CHECK(borrowed.memory() == input.handle(cv::ACCESS_READ));
-        depth_to_metres(queue, DepthView(borrowed, DepthEncoding::depth(4)), kCamera,
+        depth_to_meters(queue, DepthView(borrowed, DepthEncoding::depth(4)), kCamera,
                         borrow<float>(queue, output(kRegion)));
 
         cv::Mat expected(depth.size(), CV_32FC1, cv::Scalar(-1));

@@ -21,7 +21,7 @@ template <class T>
 std::vector<float> metres_of(std::vector<T> stored, const DepthEncoding& encoding) {
     const auto map =
         upload_padded(queue(), HostView<T>(stored.data(), {static_cast<int>(stored.size()), 1}));
-    return pixels_of(queue(), depth_to_metres(queue(), {map, encoding}, kCamera));
+    return pixels_of(queue(), depth_to_meters(queue(), {map, encoding}, kCamera));
 }
 
 bool all_near(const std::vector<float>& values, const std::vector<double>& truth) {

@@ -26,7 +26,7 @@ def test_depth_and_disparity_give_the_same_points():
         ),
     ):
         np.testing.assert_allclose(points, rays * DEPTH[..., None], rtol=2e-4)
-    np.testing.assert_allclose(ocellus.depth_to_metres(60 / DEPTH, stereo), DEPTH, rtol=1e-5)
+    np.testing.assert_allclose(ocellus.depth_to_meters(60 / DEPTH, stereo), DEPTH, rtol=1e-5)
     np.testing.assert_allclose(
         ocellus.depth_to_normals(DEPTH, CAMERA)[200, 9], [0, -1, 0], atol=1e-2
     )

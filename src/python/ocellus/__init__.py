@@ -7,7 +7,7 @@ default of the C++ library. Bad input is a ValueError, and a failing device a Ru
 
 from . import io
 from ._core import DeviceError, FileError, __version__
-from ._depth import Intrinsics, StereoCamera, depth_to_metres, depth_to_normals, depth_to_points
+from ._depth import Intrinsics, StereoCamera, depth_to_meters, depth_to_normals, depth_to_points
 from ._device import Context, Device, DeviceArray, current_context, devices, to_device
 from ._freespace import (
     FREE,
@@ -72,7 +72,7 @@ __all__ = [
     "UNKNOWN",
     "__version__",
     "current_context",
-    "depth_to_metres",
+    "depth_to_meters",
     "depth_to_normals",
     "depth_to_points",
     "devices",

@@ -52,21 +52,21 @@ def send_depth(call: Call, depth: AnyArray, camera: Camera, scale: Scale) -> _co
     return _core.describe_depth(call.send(array, channel_type(array, "depth")), camera, encoding)
 
 
-def depth_to_metres(depth: Array, camera: Camera, *, scale: Scale = None) -> Array:
+def depth_to_meters(depth: Array, camera: Camera, *, scale: Scale = None) -> Array:
     """z in metres as float32 (H, W), and 0 without a measurement.
 
     `depth` is a depth map, or with a StereoCamera a disparity map. `scale` is its stored value per
     metre or per pixel: by default 1000 for uint16 depth, 256 for uint16 disparity, else 1.
     """
     call = Call(depth)
-    metres = _core.depth_to_metres(call.session, send_depth(call, depth, camera, scale))
+    metres = _core.depth_to_meters(call.session, send_depth(call, depth, camera, scale))
     return cast(Array, call.result(metres, np.float32))
 
 
 def depth_to_points(depth: Array, camera: Camera, *, scale: Scale = None) -> Array:
     """The point that each pixel sees, as float32 (H, W, 3) in metres; NaN without a measurement.
 
-    The arguments are those of `depth_to_metres`.
+    The arguments are those of `depth_to_meters`.
     """
     call = Call(depth)
     points = _core.depth_to_points(call.session, send_depth(call, depth, camera, scale))
@@ -84,7 +84,7 @@ def depth_to_normals(
     """Unit normals that face the camera, as float32 (H, W, 3); NaN where there is none.
 
     Each is fitted to a window of `radius` (1 to 7 pixels), but not across a change of depth between
-    neighbours of more than the share `max_step`. The rest is as for `depth_to_metres`.
+    neighbours of more than the share `max_step`. The rest is as for `depth_to_meters`.
     """
     call = Call(depth)
     options = {"radius": radius, "max_step": max_step}

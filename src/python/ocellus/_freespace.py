@@ -131,7 +131,7 @@ def free_space(
     """Finds the ground, the obstacles on it, and how far it is free.
 
     Args:
-        depth, camera, scale: As for `depth_to_metres`.
+        depth, camera, scale: As for `depth_to_meters`.
         preset: "road" (the default) or "indoor"; the other options change it.
         max_range, half_width, cell_size: The grids, in metres.
         min_obstacle_height, clearance: What lies between these heights blocks.

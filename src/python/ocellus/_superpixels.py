@@ -89,7 +89,7 @@ def superpixels(
     Args:
         image: Grey, RGB or RGBA (with `bgr`, OpenCV's order); uint8, uint16, or float in 0..1.
         mask: Pixels where it is 0 get the label -1.
-        depth, camera, scale: As for `depth_to_metres`. Borders then follow steps and creases too.
+        depth, camera, scale: As for `depth_to_meters`. Borders then follow steps and creases too.
         points, normals: (H, W, 3) each, in place of `depth`.
         size, count: The side of a superpixel in pixels, or about how many there are to be.
         compactness: Higher is squarer; lower follows edges more closely.

@@ -99,7 +99,7 @@ void time_nearest(Row& row, const Problem& problem, int k) {
     row.resident([&] { result = k_nearest(queue, tree, queries, {k}, result); });
     check_nearest(row, problem, result);
     row.note(std::to_string(queries.size()) + " queries");
-    row.moves(tree.bytes() + queries.size() * sizeof(Float3) + result.indices.size() * 8);
+    row.moves(tree.memory_bytes() + queries.size() * sizeof(Float3) + result.indices.size() * 8);
 
     NeighborTable table = download(queue, result);
     row.host([&] {
@@ -134,7 +134,7 @@ void time_inexact(Row& row, const Problem& problem, const NearestOptions& option
     }
     row.check(bounded, "every query has a neighbour within the promised bound");
     row.note("recall " + std::to_string(100 * hits / found.size()) + "%");
-    row.moves(tree.bytes() + queries.size() * (sizeof(Float3) + 8));
+    row.moves(tree.memory_bytes() + queries.size() * (sizeof(Float3) + 8));
     row.host([&] {
         download(queue, k_nearest(queue, tree, tree.upload(queue, problem.queries), options));
     });
@@ -157,7 +157,8 @@ void time_radius(Row& row, const Problem& problem, float radius) {
     };
     row.check(holds_for_sample(problem, matches), "neighbours equal brute force");
     row.note(std::to_string(table.indices.size()) + " neighbours");
-    row.moves(tree.bytes() + queries.size() * (sizeof(Float3) + 12) + table.indices.size() * 8);
+    row.moves(tree.memory_bytes() + queries.size() * (sizeof(Float3) + 12) +
+              table.indices.size() * 8);
     row.host([&] {
         result = radius_search(queue, tree, tree.upload(queue, problem.queries), options, result);
         queue.download(result.offsets, offsets.data());
