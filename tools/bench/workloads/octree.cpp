@@ -81,7 +81,7 @@ void time_build(Row& row, const Problem& problem) {
     std::optional<Octree> tree;
     row.resident([&] { tree.emplace(queue, points); });
     check_nearest(row, problem, k_nearest(queue, tree.value(), queue.upload(problem.queries)));
-    const std::size_t bytes = tree.value().bytes();
+    const std::size_t bytes = tree.value().memory_bytes();
     row.note(std::to_string(problem.cloud.size()) + " points, " +
              std::to_string((bytes - 1) / problem.cloud.size() + 1) + " bytes each");
     row.moves(problem.cloud.size() * sizeof(Float3) + bytes);
