@@ -10,7 +10,7 @@ int main() {
 
     ocellus::Queue queue{ocellus::Context()};
     ocellus::DistanceOptions options;
-    options.geometry.metric = ocellus::Metric::Sphere;
+    options.geometry.metric = ocellus::DistanceMetric::Sphere;
     const auto result = ocellus::distance_transform(queue, queue.upload(world), options);
     const float radians = queue.download(result.distance)(180, 10);
     std::cout << "across the pole: " << radians * 57.29578F << " degrees\n";

@@ -25,7 +25,7 @@ struct BlendOptions {
 class OCELLUS_API Blender {
 public:
     /// Takes the layers' places, sizes and coverage, and keeps no hold on their pictures.
-    Blender(Queue& queue, const std::vector<Layer>& layers, Size canvas,
+    Blender(Queue& queue, const std::vector<PanoramaLayer>& layers, Size canvas,
             const BlendOptions& options = {});
     ~Blender();
     Blender(Blender&& other) noexcept;

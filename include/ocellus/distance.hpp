@@ -6,15 +6,15 @@
 
 namespace ocellus {
 
-enum class Metric {
+enum class DistanceMetric {
     Flat,   ///< Euclidean, in units of the pixel spacing.
     Wrap,   ///< As Flat, with the left edge joined to the right.
     Sphere, ///< Along great circles of an equirectangular canvas, in radians.
 };
 
 /// The surface that an image's pixels lie on. No side may exceed 2^24 pixels.
-struct Geometry {
-    Metric metric = Metric::Flat;
+struct DistanceGeometry {
+    DistanceMetric metric = DistanceMetric::Flat;
     /// Flat and Wrap: the distance between the centres of neighbouring columns, and of rows.
     double spacing_x = 1;
     double spacing_y = 1;
@@ -32,7 +32,7 @@ enum class DistanceMethod {
 };
 
 struct DistanceOptions {
-    Geometry geometry;
+    DistanceGeometry geometry;
     DistanceMethod method = DistanceMethod::Exact;
     /// The sites are the pixels that are not zero.
     bool invert = false;
@@ -60,7 +60,7 @@ OCELLUS_API Distances distance_transform(Queue& queue, const ImageView<std::uint
                                          const DistanceOptions& options = {}, Distances reuse = {});
 
 struct VoronoiOptions {
-    Geometry geometry;
+    DistanceGeometry geometry;
     DistanceMethod method = DistanceMethod::Exact;
     /// The label of the pixels that are no sites.
     std::int32_t unlabeled = 0;

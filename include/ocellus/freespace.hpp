@@ -30,7 +30,7 @@ enum class BoundaryMethod {
 
 /// Classifies pixels with no ground model: obstacle where y <= `threshold` in the camera frame,
 /// else ground. Only the bottom round(`bottom_share` * height) rows count; the rest are unknown.
-struct PlainRule {
+struct PlainObstacleRule {
     double threshold = 0.62; ///< Metres below the camera.
     double bottom_share = 0.38;
 };
@@ -84,7 +84,7 @@ struct OCELLUS_API FreeSpaceOptions {
     double max_roll = 15;
 
     BoundaryMethod method = BoundaryMethod::Viterbi;
-    std::optional<PlainRule> plain_rule = {};
+    std::optional<PlainObstacleRule> plain_rule = {};
 };
 
 /// Throws InvalidArgument, naming the option. The operations call it themselves.
@@ -119,7 +119,7 @@ struct Ground {
 OCELLUS_API std::string describe(const Ground& ground);
 
 /// What ends the free space of a column.
-enum class Ending : std::int32_t {
+enum class StixelEnding : std::int32_t {
     Unknown, ///< The column shows neither ground nor an obstacle.
     Open,    ///< Nothing: the ground was seen as far as the range or the data goes.
     Obstacle,
@@ -128,7 +128,7 @@ enum class Ending : std::int32_t {
 
 /// One column of the picture. A row is -1, and a length 0, where there is none.
 struct Stixel {
-    Ending ending;
+    StixelEnding ending;
     /// The free run of rows, both included: from the nearest ground seen up to the boundary.
     std::int32_t near_row, far_row;
     /// Where the obstacle meets the ground, and its top. Both are clamped to the picture.
@@ -142,7 +142,7 @@ struct Stixel {
 };
 
 /// The obstacle pixels over one cell of the polar grid. Each count stops at 32768.
-struct Evidence {
+struct ObstacleEvidence {
     std::uint16_t standing;
     std::uint16_t hanging; ///< Drops included.
 };
@@ -165,7 +165,7 @@ struct FreeSpace {
     Buffer<Stixel> stixels; ///< One per column.
     /// The polar grid: column u, row k is the ground of the picture's column u, at ranges from k
     /// to k + 1 cells. An obstacle counts in the column of the ground beneath it.
-    Image<Evidence> evidence;
+    Image<ObstacleEvidence> evidence;
     /// Its states. Only ground seen in front of the boundary is free.
     Image<std::uint8_t> polar;
     /// The same from above, in the ground frame.

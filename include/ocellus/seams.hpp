@@ -8,7 +8,7 @@
 namespace ocellus {
 
 /// One warped picture of a panorama.
-struct Layer {
+struct PanoramaLayer {
     /// RGBA or BGRA pixels, or a grey mask. It covers where the alpha or the grey is at least half.
     PictureView picture;
     /// The place of its top-left pixel. The layer lies within the canvas, except that it may run
@@ -18,7 +18,7 @@ struct Layer {
 };
 
 struct SeamOptions {
-    Geometry geometry;
+    DistanceGeometry geometry;
     DistanceMethod method = DistanceMethod::Exact;
     /// From 0, a hard seam, to 100, a transition across the whole overlap.
     double feather = 100;
@@ -41,7 +41,7 @@ struct Seams {
 
 /// Shares out a canvas among overlapping layers, whose order matters only at exact ties. Of
 /// `reuse`, only the owners are written in place. Does not wait.
-OCELLUS_API Seams find_seams(Queue& queue, const std::vector<Layer>& layers, Size canvas,
+OCELLUS_API Seams find_seams(Queue& queue, const std::vector<PanoramaLayer>& layers, Size canvas,
                              const SeamOptions& options = {}, Seams reuse = {});
 
 // The rest works on two groups of layers in a coverage image, whose bit i is set where layer i
@@ -54,7 +54,7 @@ struct LayerGroups {
 };
 
 struct VoronoiMaskOptions {
-    Geometry geometry;
+    DistanceGeometry geometry;
     DistanceMethod method = DistanceMethod::Exact;
     /// Also give 0 wherever `from` does not cover.
     bool clip = false;
@@ -68,7 +68,7 @@ OCELLUS_API Image<std::uint8_t> voronoi_mask(Queue& queue, const ImageView<std::
                                              Image<std::uint8_t> reuse = {});
 
 struct FeatherOptions {
-    Geometry geometry;
+    DistanceGeometry geometry;
     DistanceMethod method = DistanceMethod::Exact;
     /// From 0 to 100. With s = feather / 100, the width is s^2 times the canvas's greatest distance
     /// (pi, or its diagonal) and the power is 5 - 3 s.

@@ -40,7 +40,7 @@ void cheapest_path(Queue& queue, const Buffer<std::uint16_t>& costs, int states,
                    entries, exits, path);
 }
 
-Buffer<std::int32_t> find_stops(Queue& queue, const ImageView<Evidence>& evidence,
+Buffer<std::int32_t> find_stops(Queue& queue, const ImageView<ObstacleEvidence>& evidence,
                                 const GridSettings& grid, BoundaryMethod method) {
     const int columns = evidence.width();
     const int states = grid.cells + 1;

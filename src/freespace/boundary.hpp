@@ -14,7 +14,7 @@ void cheapest_path(Queue& queue, const Buffer<std::uint16_t>& costs, int states,
                    const Buffer<std::int32_t>& path);
 
 /// For each column of `evidence` the first blocked cell, or the count of cells if there is none.
-Buffer<std::int32_t> find_stops(Queue& queue, const ImageView<Evidence>& evidence,
+Buffer<std::int32_t> find_stops(Queue& queue, const ImageView<ObstacleEvidence>& evidence,
                                 const GridSettings& grid, BoundaryMethod method);
 
 } // namespace ocellus::detail::freespace

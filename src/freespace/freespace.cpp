@@ -48,7 +48,7 @@ public:
         const Range range =
             on_cpu_ ? tasks(ceil_div(size_.width, kTileWidth), ceil_div(size_.height, kTileHeight))
                     : items(codes_.width() / kLanes, size_.height);
-        queue_.fill(result_.evidence, Evidence{});
+        queue_.fill(result_.evidence, ObstacleEvidence{});
         launch(program, "classify_pixels", range, source_.pixels, source_.rays, source_.format,
                grid_, result_.mask, codes_, result_.evidence);
     }

@@ -40,7 +40,7 @@ FreeSpaceOptions read_options(const nb::dict& given) {
         .read("plain_rule", plain_rule)
         .finish();
     if (plain_rule) {
-        options.plain_rule = PlainRule{(*plain_rule)[0], (*plain_rule)[1]};
+        options.plain_rule = PlainObstacleRule{(*plain_rule)[0], (*plain_rule)[1]};
     }
     return options;
 }

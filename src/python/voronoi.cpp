@@ -7,11 +7,13 @@ namespace {
 
 // Every options struct of the family starts with these two fields.
 template <class Options> Keywords& read_surface(Keywords& keywords, Options& options) {
-    Geometry& geometry = options.geometry;
+    DistanceGeometry& geometry = options.geometry;
     std::array<double, 2> sampling{geometry.spacing_y, geometry.spacing_x};
     keywords
         .choose("metric", geometry.metric,
-                {{"flat", Metric::Flat}, {"wrap", Metric::Wrap}, {"sphere", Metric::Sphere}})
+                {{"flat", DistanceMetric::Flat},
+                 {"wrap", DistanceMetric::Wrap},
+                 {"sphere", DistanceMetric::Sphere}})
         .read("sampling", sampling)
         .read("sphere_shape", geometry.canvas)
         .read("first_row", geometry.first_row)
@@ -68,7 +70,7 @@ public:
                     {{"feather", BlendMethod::Feather}, {"multiband", BlendMethod::Multiband}})
             .read("levels", options.levels)
             .finish();
-        std::vector<Layer> layers;
+        std::vector<PanoramaLayer> layers;
         for (std::size_t i = 0; i < pictures.size(); ++i) {
             layers.push_back({pictures[i].picture(), offsets.at(i)[0], offsets.at(i)[1]});
         }

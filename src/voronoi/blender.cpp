@@ -172,7 +172,7 @@ private:
     }
 };
 
-Blender::Blender(Queue& queue, const std::vector<Layer>& layers, Size canvas,
+Blender::Blender(Queue& queue, const std::vector<PanoramaLayer>& layers, Size canvas,
                  const BlendOptions& options) {
     detail::require_between(kName, "levels", options.levels, 0, kMaxLevels);
     body_ = std::make_unique<Body>(

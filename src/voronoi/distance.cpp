@@ -10,10 +10,10 @@ using detail::reuse_or_allocate;
 Distances distance_transform(Queue& queue, const ImageView<std::uint8_t>& mask,
                              const DistanceOptions& options, Distances reuse) {
     constexpr const char* kName = "distance_transform";
-    const Geometry& geometry = options.geometry;
+    const DistanceGeometry& geometry = options.geometry;
     const Size size = mask.size();
     const detail::Surface surface(queue, kName, size, geometry);
-    detail::require(!options.squared || (geometry.metric != Metric::Sphere &&
+    detail::require(!options.squared || (geometry.metric != DistanceMetric::Sphere &&
                                          geometry.spacing_x == geometry.spacing_y),
                     kName, "squared distances need a flat or wrapping metric with equal spacings");
 

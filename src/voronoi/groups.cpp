@@ -16,7 +16,7 @@ using detail::items;
 class GroupSites {
 public:
     GroupSites(Queue& queue, std::string_view operation, const ImageView<std::uint32_t>& coverage,
-               LayerGroups groups, const Geometry& geometry, DistanceMethod method)
+               LayerGroups groups, const DistanceGeometry& geometry, DistanceMethod method)
         : queue_(queue), coverage_(coverage), method_(method),
           surface_(queue, operation, coverage.size(), geometry),
           program_(queue, "voronoi/groups.cl") {

@@ -5,7 +5,7 @@
 namespace ocellus::detail {
 namespace {
 
-void check_layer(std::string_view operation, const Surface& surface, const Layer& layer,
+void check_layer(std::string_view operation, const Surface& surface, const PanoramaLayer& layer,
                  std::size_t index) {
     const std::string name = "layer " + std::to_string(index);
     if (layer.picture.format().channels() == 3) {
@@ -26,13 +26,14 @@ void check_layer(std::string_view operation, const Surface& surface, const Layer
 
 } // namespace
 
-LayerSet::LayerSet(Queue& queue, std::string_view operation, const std::vector<Layer>& layers,
-                   Size canvas, const Geometry& geometry)
+LayerSet::LayerSet(Queue& queue, std::string_view operation,
+                   const std::vector<PanoramaLayer>& layers, Size canvas,
+                   const DistanceGeometry& geometry)
     : surface(queue, operation, canvas, geometry) {
     require_between(operation, "the number of layers", static_cast<double>(layers.size()), 0,
                     kNoOwner);
     std::size_t words = 0;
-    for (const Layer& layer : layers) {
+    for (const PanoramaLayer& layer : layers) {
         check_layer(operation, surface, layer, boxes.size());
         const Size size = layer.picture.size();
         boxes.push_back({size.empty() ? 0 : layer.x, size.empty() ? 0 : layer.y, size.width,

@@ -10,8 +10,8 @@ namespace ocellus::detail {
 /// The places and the coverage of a panorama's layers, checked and on the device.
 struct LayerSet {
     /// `operation` names the caller in errors.
-    LayerSet(Queue& queue, std::string_view operation, const std::vector<Layer>& layers,
-             Size canvas, const Geometry& geometry);
+    LayerSet(Queue& queue, std::string_view operation, const std::vector<PanoramaLayer>& layers,
+             Size canvas, const DistanceGeometry& geometry);
 
     Surface surface;
     std::vector<LayerBox> boxes;

@@ -141,7 +141,7 @@ Seams find_seams(Queue& queue, std::string_view operation, const LayerSet& layer
 
 } // namespace detail
 
-Seams find_seams(Queue& queue, const std::vector<Layer>& layers, Size canvas,
+Seams find_seams(Queue& queue, const std::vector<PanoramaLayer>& layers, Size canvas,
                  const SeamOptions& options, Seams reuse) {
     constexpr const char* kName = "find_seams";
     const detail::LayerSet set(queue, kName, layers, canvas, options.geometry);

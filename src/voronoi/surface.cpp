@@ -27,7 +27,7 @@ double padded_square(int side) {
 
 /// Turns the two spacings into integer weights. The greater one is a power of two times its
 /// spacing squared, so that simple ratios such as 2 to 3 stay exact, and with them their ties.
-void set_weights(std::string_view operation, const Geometry& geometry, Space& space) {
+void set_weights(std::string_view operation, const DistanceGeometry& geometry, Space& space) {
     const double square_x = geometry.spacing_x * geometry.spacing_x;
     const double square_y = geometry.spacing_y * geometry.spacing_y;
     const double greatest_cost =
@@ -47,7 +47,7 @@ void set_weights(std::string_view operation, const Geometry& geometry, Space& sp
     space.unit = static_cast<float>(1 / std::sqrt(scale));
 }
 
-void make_flat(std::string_view operation, const Geometry& geometry, Surface& surface) {
+void make_flat(std::string_view operation, const DistanceGeometry& geometry, Surface& surface) {
     // Distances then stay well within the range of a float.
     constexpr double kSpacingLimit = 1e15;
     require_between(operation, "spacing_x", geometry.spacing_x, 1 / kSpacingLimit, kSpacingLimit);
@@ -55,7 +55,7 @@ void make_flat(std::string_view operation, const Geometry& geometry, Surface& su
     require(geometry.canvas == Size{} && geometry.first_row == 0, operation,
             "canvas and first_row need the sphere metric");
     Space& space = surface.space;
-    space.period = geometry.metric == Metric::Wrap ? space.width : 0;
+    space.period = geometry.metric == DistanceMetric::Wrap ? space.width : 0;
     space.weight_x = 1;
     space.weight_y = 1;
     space.unit = static_cast<float>(geometry.spacing_x);
@@ -91,7 +91,7 @@ std::vector<float> sphere_tables(const Space& space) {
     return tables;
 }
 
-void make_sphere(Queue& queue, std::string_view operation, const Geometry& geometry,
+void make_sphere(Queue& queue, std::string_view operation, const DistanceGeometry& geometry,
                  Surface& surface) {
     require(geometry.spacing_x == 1 && geometry.spacing_y == 1, operation,
             "the sphere metric takes no pixel spacing");
@@ -128,7 +128,8 @@ void make_sphere(Queue& queue, std::string_view operation, const Geometry& geome
 
 } // namespace
 
-Surface::Surface(Queue& queue, std::string_view operation, Size size, const Geometry& geometry) {
+Surface::Surface(Queue& queue, std::string_view operation, Size size,
+                 const DistanceGeometry& geometry) {
     require_between(operation, "the width", size.width, 0, kMaxSide);
     require_between(operation, "the height", size.height, 0, kMaxSide);
     checked_area(size);
@@ -136,7 +137,7 @@ Surface::Surface(Queue& queue, std::string_view operation, Size size, const Geom
     space.height = size.height;
     space.strips = ceil_div(size.width, kStripWidth);
     space.strip_pitch = strip_pitch(size.height);
-    if (geometry.metric == Metric::Sphere) {
+    if (geometry.metric == DistanceMetric::Sphere) {
         make_sphere(queue, operation, geometry, *this);
     } else {
         make_flat(operation, geometry, *this);

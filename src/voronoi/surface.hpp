@@ -7,10 +7,10 @@
 
 namespace ocellus::detail {
 
-/// An image's size and Geometry, checked and in the form that the kernels take.
+/// An image's size and DistanceGeometry, checked and in the form that the kernels take.
 struct Surface {
     /// `operation` names the caller in errors.
-    Surface(Queue& queue, std::string_view operation, Size size, const Geometry& geometry);
+    Surface(Queue& queue, std::string_view operation, Size size, const DistanceGeometry& geometry);
 
     Size size() const { return {space.width, space.height}; }
     /// Whether the left edge joins the right.

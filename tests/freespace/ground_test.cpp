@@ -23,7 +23,7 @@ void check_claims_nothing(const HostFreeSpace& seen) {
     CHECK(is_all(seen.free, 0));
     CHECK(is_all(seen.polar, kUnknown));
     CHECK(is_all(seen.map, kUnknown));
-    CHECK(seen.columns_ending(Ending::Unknown) == seen.mask.width());
+    CHECK(seen.columns_ending(StixelEnding::Unknown) == seen.mask.width());
 }
 
 } // namespace

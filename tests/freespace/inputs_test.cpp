@@ -36,7 +36,7 @@ HostFreeSpace observe_padded(Queue& queue, const HostImage<float>& depth, const 
     FreeSpace reuse;
     reuse.mask = padded_image<std::uint8_t>(queue, depth.size());
     reuse.free = padded_image<std::uint8_t>(queue, depth.size());
-    reuse.evidence = padded_image<Evidence>(queue, sizes.evidence.size());
+    reuse.evidence = padded_image<ObstacleEvidence>(queue, sizes.evidence.size());
     reuse.polar = padded_image<std::uint8_t>(queue, sizes.polar.size());
     reuse.map = padded_image<std::uint8_t>(queue, sizes.map.size());
     const auto image = upload_padded(queue, depth);
@@ -97,7 +97,7 @@ TEST_CASE("both shapes give the same street") {
     const Rig rig = car_rig(2, -1);
     const auto disparity = noisy_disparity(street_scene(), rig);
     const HostFreeSpace seen = observe(queue(Tuning::Gpu), disparity, rig);
-    CHECK(seen.columns_ending(Ending::Obstacle) > 600);
+    CHECK(seen.columns_ending(StixelEnding::Obstacle) > 600);
     CHECK(seen.same_as(observe(queue(Tuning::Cpu), disparity, rig)));
 }
 
@@ -121,7 +121,7 @@ TEST_CASE("the same disparity in any encoding gives the same geometry") {
 
     const HostFreeSpace seen = observe_as(whole, plain, rig);
     CHECK(seen.stixels[rig.viewpoint.size.width / 2].x == Approx(9.7).margin(0.15));
-    CHECK(seen.stixels[10].ending == Ending::Open);
+    CHECK(seen.stixels[10].ending == StixelEnding::Open);
     CHECK(seen.same_as(
         observe_as(converted<std::uint8_t>(whole, [](float d) { return d; }), plain, rig)));
     CHECK(seen.same_as(observe_as(to_16_bit(whole, 256), plain, rig)));
@@ -141,7 +141,7 @@ TEST_CASE("stored disparities of 0, 1 and 257 are neither cut to 8 bits nor divi
     stored(0, 0) = 0;
     stored(1, 0) = 1;   // KITTI: 2560 m away and 256 m down. Cityscapes: at infinity.
     stored(2, 0) = 257; // 10 m away and 1 m down in both.
-    rig.options.plain_rule = PlainRule{1.01, 1};
+    rig.options.plain_rule = PlainObstacleRule{1.01, 1};
     const auto mask_of = [&](const DepthEncoding& encoding) {
         const HostImage<std::uint8_t> mask = observe_as(stored, encoding, rig).mask;
         return std::vector<std::uint8_t>(mask.begin(), mask.end());
@@ -156,7 +156,7 @@ TEST_CASE("the plain rule follows its formula at sizes that divide by nothing") 
     Random random(6);
     const Size size = GENERATE(Size{1, 1}, Size{17, 3}, Size{131, 67}, Size{641, 359});
     Rig rig = robot_rig(0, 0, size);
-    const PlainRule rule{random.uniform(0.3, 0.7), size.height == 1 ? 1 : 0.38};
+    const PlainObstacleRule rule{random.uniform(0.3, 0.7), size.height == 1 ? 1 : 0.38};
     rig.options.plain_rule = rule;
     HostImage<std::uint16_t> depth(size);
     std::generate(depth.begin(), depth.end(), [&] {
@@ -178,7 +178,7 @@ TEST_CASE("the plain rule follows its formula at sizes that divide by nothing") 
 
 TEST_CASE("the plain rule feeds the grids") {
     Rig rig = robot_rig(0, 0, {320, 240});
-    rig.options.plain_rule = PlainRule{0.25, 0.5};
+    rig.options.plain_rule = PlainObstacleRule{0.25, 0.5};
     const HostFreeSpace seen = observe(queue(), render(crate_scene(), rig.viewpoint).depth, rig);
     CHECK(seen.stixels.at(100).x == Approx(1.15).margin(0.05));
     CHECK(seen.state_at(0.9, 0.2) == kFree);
@@ -203,7 +203,7 @@ TEST_CASE("device memory is at most 16 bytes a pixel beside the grids") {
     const FreeSpace result = free_space(
         queue(), {disparity, DepthEncoding::disparity(rig.stereo())}, rig.viewpoint.camera);
     const std::size_t grids =
-        result.polar.size().area() * (1 + sizeof(Evidence)) + result.map.size().area();
+        result.polar.size().area() * (1 + sizeof(ObstacleEvidence)) + result.map.size().area();
     CHECK(queue().memory_use().peak - before - grids <= 16 * disparity.size().area());
 }
 
@@ -223,7 +223,7 @@ TEST_CASE("bad options are refused by name") {
     refused("camera_height", [](auto& o) { o.camera_height = -1; });
     refused("pitch", [](auto& o) { o.pitch = 90; });
     refused("roll", [](auto& o) { o.roll = 60; });
-    refused("bottom_share", [](auto& o) { o.plain_rule = PlainRule{0.6, 2}; });
+    refused("bottom_share", [](auto& o) { o.plain_rule = PlainObstacleRule{0.6, 2}; });
     CHECK_THROWS_WITH(free_space(queue(), depth, Intrinsics{}), mentions("fx"));
     CHECK_THROWS_WITH(
         free_space(queue(), {depth, DepthEncoding::disparity({camera, 0, 0})}, camera),

@@ -55,7 +55,7 @@ double outside(const Scene::Box& box, Vec3 point) {
 void check_found(const Trial& trial, const HostFreeSpace& seen, const Scene::Box& box) {
     const Vec3 front{box.center.x - box.size.x / 2, box.center.y, 0};
     const Stixel& stixel = seen.stixels.at(trial.column_of(front));
-    REQUIRE(stixel.ending == Ending::Obstacle);
+    REQUIRE(stixel.ending == StixelEnding::Obstacle);
     CHECK(stixel.x == Approx(front.x).margin(trial.tolerance()));
     CHECK(stixel.y == Approx(front.y).margin(trial.tolerance()));
     const std::vector<Vec3> occupied = seen.cells_with(kOccupied);
@@ -108,7 +108,7 @@ TEST_CASE("an empty floor has no obstacle") {
     for (const Trial& trial : tilted_trials()) {
         CAPTURE(trial.range, trial.rig.viewpoint.pitch, trial.rig.viewpoint.roll);
         const HostFreeSpace seen = trial.observe(floor_scene(), ++seed);
-        CHECK(seen.columns_ending(Ending::Open) == seen.mask.width());
+        CHECK(seen.columns_ending(StixelEnding::Open) == seen.mask.width());
         CHECK(seen.cells_with(kOccupied).empty());
         CHECK(seen.state_at(trial.range, 0.2 * trial.range) == kFree);
         CHECK(seen.state_at(0.1 * trial.range, 0) == kUnknown); // under the bottom row
@@ -154,7 +154,7 @@ TEST_CASE("the mask and the evidence agree with the scene, pixel by pixel") {
     });
     CHECK(wrong < 200); // of 465,750: corners, whose neighbours disagree with them
     long counted = 0;
-    for (const Evidence& cell : seen.evidence) {
+    for (const ObstacleEvidence& cell : seen.evidence) {
         counted += cell.standing + cell.hanging;
     }
     CHECK(counted <= blocking);
@@ -167,7 +167,7 @@ TEST_CASE("an overhang blocks below the clearance and not above it") {
     const int column = trial.column_of({trial.range, 0, 0});
 
     const HostFreeSpace low = trial.observe(bar_scene(trial.range + 0.02, 0.6 * clearance));
-    REQUIRE(low.stixels.at(column).ending == Ending::Obstacle);
+    REQUIRE(low.stixels.at(column).ending == StixelEnding::Obstacle);
     CHECK(low.stixels.at(column).x == Approx(trial.range).margin(trial.tolerance()));
     CHECK(low.state_at(1.3 * trial.range, 0) == kUnknown);
     CHECK(low.free(column, trial.row_of({1.2 * trial.range, 0, 0})) == 0);
@@ -199,7 +199,7 @@ TEST_CASE("a drop blocks at its edge") {
         {{1.25 * range, 0, -0.05 * range}, {0.5 * range, 0.3 * range, 0.11 * range}});
     const HostFreeSpace seen = trial.observe(scene);
     const Stixel& stixel = seen.stixels.at(trial.column_of({range, 0, 0}));
-    REQUIRE(stixel.ending == Ending::Drop);
+    REQUIRE(stixel.ending == StixelEnding::Drop);
     CHECK(stixel.x == Approx(range).margin(trial.tolerance()));
     CHECK(seen.state_at(stixel.x, 0) == kOccupied);
     CHECK(seen.state_at(0.9 * range, 0) == kFree);
@@ -241,7 +241,7 @@ TEST_CASE("missing data is unknown, unless it is a short hole in the ground") {
     CHECK(seen.stixels.at(600).free_range == Approx(20).margin(0.4));
     CHECK(seen.free(600, trial.row_of({12.9, 0, 0})) == 255);
     CHECK(seen.free(600, trial.row_of({22, 0, 0})) == 0);
-    CHECK(seen.columns_ending(Ending::Unknown) == 100);
+    CHECK(seen.columns_ending(StixelEnding::Unknown) == 100);
     CHECK(seen.free(50, 370) == 0);
 }
 

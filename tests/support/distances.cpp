@@ -11,7 +11,7 @@ namespace {
 
 constexpr double kPi = 3.14159265358979323846;
 
-std::array<double, 3> unit_vector(const Geometry& geometry, Size size, Pixel pixel) {
+std::array<double, 3> unit_vector(const DistanceGeometry& geometry, Size size, Pixel pixel) {
     const Size canvas = geometry.canvas.empty() ? size : geometry.canvas;
     const double latitude = (geometry.first_row + pixel.y + 0.5) * kPi / canvas.height - kPi / 2;
     const double longitude = pixel.x * 2 * kPi / canvas.width;
@@ -28,9 +28,9 @@ double squared_length(const double* a, double sign, const double* b) {
     return sum;
 }
 
-double flat_square(const Geometry& geometry, Size size, Pixel a, Pixel b) {
+double flat_square(const DistanceGeometry& geometry, Size size, Pixel a, Pixel b) {
     int columns = std::abs(a.x - b.x);
-    if (geometry.metric == Metric::Wrap) {
+    if (geometry.metric == DistanceMetric::Wrap) {
         columns = std::min(columns, size.width - columns);
     }
     const double dx = columns * geometry.spacing_x;
@@ -126,8 +126,8 @@ Mask blob_sites(Size size, double scale, std::uint64_t seed) {
     return mask;
 }
 
-double true_distance(const Geometry& geometry, Size size, Pixel a, Pixel b) {
-    if (geometry.metric != Metric::Sphere) {
+double true_distance(const DistanceGeometry& geometry, Size size, Pixel a, Pixel b) {
+    if (geometry.metric != DistanceMetric::Sphere) {
         return std::sqrt(flat_square(geometry, size, a, b));
     }
     const auto u = unit_vector(geometry, size, a);
@@ -136,14 +136,14 @@ double true_distance(const Geometry& geometry, Size size, Pixel a, Pixel b) {
                           std::sqrt(squared_length(u.data(), 1, v.data())));
 }
 
-BruteForce::BruteForce(const Mask& mask, const Geometry& geometry)
+BruteForce::BruteForce(const Mask& mask, const DistanceGeometry& geometry)
     : size_(mask.size()), geometry_(geometry) {
     for_each_pixel(size_, [&](int x, int y) {
         if (mask(x, y) != 0) {
             return;
         }
         sites_.push_back({x, y});
-        if (geometry.metric == Metric::Sphere) {
+        if (geometry.metric == DistanceMetric::Sphere) {
             const auto vector = unit_vector(geometry, size_, {x, y});
             unit_vectors_.insert(unit_vectors_.end(), vector.begin(), vector.end());
         }
@@ -158,7 +158,7 @@ NearestSite BruteForce::operator()(int x, int y) const {
     double least = HUGE_VAL;
     Pixel nearest;
     for (std::size_t i = 0; i < sites_.size(); ++i) {
-        const double square = geometry_.metric == Metric::Sphere
+        const double square = geometry_.metric == DistanceMetric::Sphere
                                   ? squared_length(here.data(), -1, &unit_vectors_[3 * i])
                                   : flat_square(geometry_, size_, {x, y}, sites_[i]);
         if (square < least) {

@@ -24,7 +24,7 @@ Mask circle_sites(Size size);
 Mask blob_sites(Size size, double scale, std::uint64_t seed);
 
 /// The distance between two pixels of an image of `size`, in double precision.
-double true_distance(const Geometry& geometry, Size size, Pixel a, Pixel b);
+double true_distance(const DistanceGeometry& geometry, Size size, Pixel a, Pixel b);
 
 struct NearestSite {
     double distance; ///< Infinite if there is none.
@@ -34,12 +34,12 @@ struct NearestSite {
 /// Finds the nearest site by trying them all.
 class BruteForce {
 public:
-    BruteForce(const Mask& mask, const Geometry& geometry);
+    BruteForce(const Mask& mask, const DistanceGeometry& geometry);
     NearestSite operator()(int x, int y) const;
 
 private:
     Size size_;
-    Geometry geometry_;
+    DistanceGeometry geometry_;
     std::vector<Pixel> sites_;
     /// On the sphere: three numbers for each site.
     std::vector<double> unit_vectors_;

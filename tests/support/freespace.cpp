@@ -99,7 +99,7 @@ HostFreeSpace::HostFreeSpace(Queue& queue, const FreeSpace& result)
       map(queue.download(result.map)), evidence(queue.download(result.evidence)),
       stixels(queue.download(result.stixels)), extent(result.extent) {}
 
-int HostFreeSpace::columns_ending(Ending ending) const {
+int HostFreeSpace::columns_ending(StixelEnding ending) const {
     return static_cast<int>(
         std::count_if(stixels.begin(), stixels.end(),
                       [&](const Stixel& stixel) { return stixel.ending == ending; }));

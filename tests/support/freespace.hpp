@@ -50,13 +50,13 @@ struct HostFreeSpace {
     std::vector<Vec3> cells_with(std::uint8_t state) const {
         return test::cells_with(map, extent, state);
     }
-    int columns_ending(Ending ending) const;
+    int columns_ending(StixelEnding ending) const;
     /// Masks, grids and stixels are equal bit for bit.
     bool same_as(const HostFreeSpace& other) const;
 
     Ground ground;
     HostImage<std::uint8_t> mask, free, polar, map;
-    HostImage<Evidence> evidence;
+    HostImage<ObstacleEvidence> evidence;
     std::vector<Stixel> stixels;
     MapExtent extent;
 };

@@ -84,10 +84,10 @@ DeviceLayers::DeviceLayers(Queue& queue, const std::vector<HostLayer>& host_laye
     }
 }
 
-TrueSeams::TrueSeams(std::vector<HostLayer> layers, Size canvas, const Geometry& geometry)
+TrueSeams::TrueSeams(std::vector<HostLayer> layers, Size canvas, const DistanceGeometry& geometry)
     : layers_(std::move(layers)), canvas_(canvas),
       greatest_(
-          geometry.metric == Metric::Sphere
+          geometry.metric == DistanceMetric::Sphere
               ? kPi
               : std::hypot(canvas.width * geometry.spacing_x, canvas.height * geometry.spacing_y)) {
     const Mask uncovered(canvas, 255);

@@ -30,13 +30,13 @@ struct DeviceLayers {
     DeviceLayers(Queue& queue, const std::vector<HostLayer>& host_layers);
 
     std::vector<Image<std::uint8_t>> images;
-    std::vector<Layer> layers;
+    std::vector<PanoramaLayer> layers;
 };
 
 /// The definition of seams, in double precision over brute-force distances.
 class TrueSeams {
 public:
-    TrueSeams(std::vector<HostLayer> layers, Size canvas, const Geometry& geometry);
+    TrueSeams(std::vector<HostLayer> layers, Size canvas, const DistanceGeometry& geometry);
 
     /// Pi, or the canvas's diagonal.
     double greatest_distance() const { return greatest_; }

@@ -59,7 +59,7 @@ struct Rig {
     Blender blender;
 };
 
-BlendOptions options_of(BlendMethod method, Metric metric, double feather, int levels = 0) {
+BlendOptions options_of(BlendMethod method, DistanceMetric metric, double feather, int levels = 0) {
     BlendOptions options;
     options.method = method;
     options.seams.geometry = geometry_of(metric);
@@ -92,7 +92,7 @@ std::uint8_t noise_at(int x, int y) {
 TEST_CASE("a tiny panorama of one colour blends to it", "[small]") {
     const auto method = GENERATE(BlendMethod::Feather, BlendMethod::Multiband);
     const Rig rig({ellipse_layer({0, 0, 7, 5}), ellipse_layer({5, 1, 6, 4})}, {9, 5},
-                  options_of(method, Metric::Wrap, 50, 1));
+                  options_of(method, DistanceMetric::Wrap, 50, 1));
     CHECK(rig.shows(rig.blend<Rgba8>([](int, int, int) {
         return Rgb8{9, 200, 77};
     }),
@@ -115,7 +115,7 @@ TEST_CASE("layers of one colour blend to it with no dark fringe, in 8 and 16 bit
                  random.integer(0, canvas.height - size.height), size.width, size.height}));
         }
         const Rig rig(layers, canvas,
-                      options_of(method, closed ? Metric::Sphere : Metric::Flat,
+                      options_of(method, closed ? DistanceMetric::Sphere : DistanceMetric::Flat,
                                  random.uniform(0, 100), levels));
         CHECK(rig.shows(rig.blend<Bgra8>([](int, int, int) {
             return Bgr8{255, 1, 130};
@@ -136,10 +136,10 @@ TEST_CASE("a feather blend is the weighted mean") {
     const Size canvas{70, 40};
     const Rig rig({ellipse_layer({0, 0, 50, 40}), ellipse_layer({40, 5, 45, 30}),
                    ellipse_layer({20, 10, 30, 30})},
-                  canvas, options_of(BlendMethod::Feather, Metric::Wrap, 60));
+                  canvas, options_of(BlendMethod::Feather, DistanceMetric::Wrap, 60));
     const auto paint = [](int layer, int x, int y) { return noise_at(x + 70 * layer, y); };
     const auto panorama = rig.blend<Rgba8>(paint);
-    const TrueSeams truth(rig.layers, canvas, geometry_of(Metric::Wrap));
+    const TrueSeams truth(rig.layers, canvas, geometry_of(DistanceMetric::Wrap));
     double worst = 0;
     for_each_pixel(canvas, [&](int x, int y) {
         const std::vector<double> weights = truth.weights(truth.depths(x, y), 60);
@@ -154,7 +154,7 @@ TEST_CASE("a feather blend is the weighted mean") {
 
 TEST_CASE("the bands of a single layer add up to it again") {
     const Rig rig({ellipse_layer({60, 3, 81, 50})}, {101, 57},
-                  options_of(BlendMethod::Multiband, Metric::Wrap, 0, 5));
+                  options_of(BlendMethod::Multiband, DistanceMetric::Wrap, 0, 5));
     const auto panorama = rig.blend<Rgba8>([](int, int x, int y) { return noise_at(x, y); });
     CHECK(rig.shows(panorama, [](int x, int y) {
         return Rgba8{noise_at(x, y), noise_at(x, y), noise_at(x, y), 255};
@@ -163,7 +163,7 @@ TEST_CASE("the bands of a single layer add up to it again") {
 
 TEST_CASE("multiband spreads a step of exposure, and keeps fine detail unmixed") {
     const Rig rig(two_halves(0, 144), {256, 64},
-                  options_of(BlendMethod::Multiband, Metric::Flat, 0, 4));
+                  options_of(BlendMethod::Multiband, DistanceMetric::Flat, 0, 4));
     const auto exposed =
         rig.blend<Rgba8>([](int layer, int, int) -> std::uint8_t { return 100 + 40 * layer; });
     CHECK(exposed(0, 30).g == 100);
@@ -183,7 +183,7 @@ TEST_CASE("a seam on the 360-degree edge is blended like any other") {
     const std::vector<HostLayer> layers{{Mask({160, 64}, 255), width - 16, 0},
                                         {Mask({width - 96, 64}, 255), 112, 0}};
     const double feather = method == BlendMethod::Feather ? 100 : 0;
-    const Rig rig(layers, {width, 64}, options_of(method, Metric::Wrap, feather, 4));
+    const Rig rig(layers, {width, 64}, options_of(method, DistanceMetric::Wrap, feather, 4));
     const auto panorama =
         rig.blend<Rgba8>([](int layer, int, int) -> std::uint8_t { return 100 + 40 * layer; });
     CHECK(std::abs(panorama(0, 30).g - 120) <= 3);
@@ -192,7 +192,7 @@ TEST_CASE("a seam on the 360-degree edge is blended like any other") {
 
 TEST_CASE("a blender's later frames allocate nothing, and both shapes agree") {
     const auto method = GENERATE(BlendMethod::Feather, BlendMethod::Multiband);
-    const BlendOptions options = options_of(method, Metric::Sphere, 30);
+    const BlendOptions options = options_of(method, DistanceMetric::Sphere, 30);
     const auto paint = [](int layer, int x, int y) { return noise_at(x + layer, y); };
     const Rig gpu(two_halves(40, 144), {256, 64}, options, queue(Tuning::Gpu));
     const Rig cpu(two_halves(40, 144), {256, 64}, options, queue(Tuning::Cpu));

@@ -29,7 +29,7 @@ HostDistances measure(const Mask& mask, const DistanceOptions& options, Queue& o
     return {on.download(result.distance), on.download(result.nearest), on.download(result.squared)};
 }
 
-DistanceOptions with_nearest(const Geometry& geometry = {}) {
+DistanceOptions with_nearest(const DistanceGeometry& geometry = {}) {
     DistanceOptions options;
     options.geometry = geometry;
     options.nearest = true;
@@ -37,7 +37,7 @@ DistanceOptions with_nearest(const Geometry& geometry = {}) {
 }
 
 /// Whether one pixel of a result is right. Flat ones with a spacing of 1 must be so to the bit.
-bool is_right(const HostDistances& result, const Geometry& geometry, Pixel pixel,
+bool is_right(const HostDistances& result, const DistanceGeometry& geometry, Pixel pixel,
               NearestSite truth) {
     const Size size = result.distance.size();
     const float distance = result.distance(pixel.x, pixel.y);
@@ -45,7 +45,7 @@ bool is_right(const HostDistances& result, const Geometry& geometry, Pixel pixel
     if (truth.index < 0) {
         return distance == HUGE_VALF && site == -1;
     }
-    if (geometry.metric != Metric::Sphere) {
+    if (geometry.metric != DistanceMetric::Sphere) {
         const bool unit = geometry.spacing_x == 1 && geometry.spacing_y == 1;
         return site == truth.index &&
                (unit ? distance == static_cast<float>(truth.distance)
@@ -58,7 +58,7 @@ bool is_right(const HostDistances& result, const Geometry& geometry, Pixel pixel
 }
 
 /// Compares every `stride`th pixel with brute force, with and without the nearest sites.
-void check_against_brute_force(const Mask& mask, const Geometry& geometry, int stride = 1) {
+void check_against_brute_force(const Mask& mask, const DistanceGeometry& geometry, int stride = 1) {
     const Size size = mask.size();
     CAPTURE(size.width, size.height, geometry.metric, geometry.spacing_x, geometry.first_row);
     DistanceOptions options = with_nearest(geometry);
@@ -115,13 +115,15 @@ Mask turned(const Mask& mask, int columns) {
 
 TEST_CASE("tiny transforms equal brute force", "[small]") {
     check_against_brute_force(random_sites({35, 5}, 0.05, 1), {});
-    check_against_brute_force(random_sites({35, 18}, 0.01, 2), geometry_of(Metric::Sphere));
+    check_against_brute_force(random_sites({35, 18}, 0.01, 2), geometry_of(DistanceMetric::Sphere));
     // Tall enough for anchors.
-    check_against_brute_force(mask_of({2, 520}, {{0, 3}, {1, 400}}), geometry_of(Metric::Wrap));
+    check_against_brute_force(mask_of({2, 520}, {{0, 3}, {1, 400}}),
+                              geometry_of(DistanceMetric::Wrap));
 }
 
 TEST_CASE("distances and nearest sites equal brute force at random sizes") {
-    const Metric metric = GENERATE(Metric::Flat, Metric::Wrap, Metric::Sphere);
+    const DistanceMetric metric =
+        GENERATE(DistanceMetric::Flat, DistanceMetric::Wrap, DistanceMetric::Sphere);
     Random random(7);
     for (int round = 0; round < 30; ++round) {
         const bool tall = round % 3 == 0;
@@ -131,7 +133,8 @@ TEST_CASE("distances and nearest sites equal brute force at random sizes") {
 }
 
 TEST_CASE("sides may be one pixel, or far longer than 65535") {
-    const Metric metric = GENERATE(Metric::Flat, Metric::Wrap, Metric::Sphere);
+    const DistanceMetric metric =
+        GENERATE(DistanceMetric::Flat, DistanceMetric::Wrap, DistanceMetric::Sphere);
     for (const Size size : {Size{1, 1}, {1025, 7}, {70000, 3}, {3, 70000}, {100000, 1}}) {
         check_against_brute_force(mask_of(size, {{0, 0}}), geometry_of(metric));
         check_against_brute_force(random_sites(size, 5e-4, 3), geometry_of(metric), 5);
@@ -157,11 +160,12 @@ TEST_CASE("the holes of a real disparity map are measured exactly", "[data]") {
 }
 
 TEST_CASE("with no site the distance is infinite and the nearest is -1") {
-    const Metric metric = GENERATE(Metric::Flat, Metric::Wrap, Metric::Sphere);
+    const DistanceMetric metric =
+        GENERATE(DistanceMetric::Flat, DistanceMetric::Wrap, DistanceMetric::Sphere);
     const auto method = GENERATE(DistanceMethod::Exact, DistanceMethod::JumpFlooding);
     DistanceOptions options = with_nearest(geometry_of(metric));
     options.method = method;
-    options.squared = metric != Metric::Sphere;
+    options.squared = metric != DistanceMetric::Sphere;
     const HostDistances none = measure(Mask({3, 3}, 1), options);
     CHECK(same_bits(none.distance, HostImage<float>({3, 3}, HUGE_VALF)));
     CHECK(same_bits(none.nearest, HostImage<std::int32_t>({3, 3}, -1)));
@@ -175,7 +179,8 @@ TEST_CASE("with no site the distance is infinite and the nearest is -1") {
 }
 
 TEST_CASE("nearest sites are right inside solid regions and in the middle of a ring") {
-    const Geometry geometry = geometry_of(GENERATE(Metric::Flat, Metric::Sphere));
+    const DistanceGeometry geometry =
+        geometry_of(GENERATE(DistanceMetric::Flat, DistanceMetric::Sphere));
     const Mask half_solid({96, 50}, 255);
     std::fill(half_solid.begin(), half_solid.row(35) + 40, 0);
     check_against_brute_force(half_solid, geometry, 3);
@@ -189,20 +194,21 @@ TEST_CASE("a tie goes to the site of the lowest index") {
     CHECK(flat.nearest(3, 3) == 14);
     // The site to the left, round the edge, has the higher index.
     const HostDistances round =
-        measure(mask_of({6, 1}, {{1, 0}, {5, 0}}), with_nearest(geometry_of(Metric::Wrap)));
+        measure(mask_of({6, 1}, {{1, 0}, {5, 0}}), with_nearest(geometry_of(DistanceMetric::Wrap)));
     CHECK(round.nearest(0, 0) == 1);
     CHECK(round.nearest(3, 0) == 1);
 
     Mask lattice({130, 550});
     for_each_pixel(lattice.size(), [&](int x, int y) { lattice(x, y) = x % 26 + y % 40 != 0; });
     check_against_brute_force(lattice, {});
-    check_against_brute_force(lattice, geometry_of(Metric::Wrap));
+    check_against_brute_force(lattice, geometry_of(DistanceMetric::Wrap));
 }
 
 TEST_CASE("pixels may have unequal spacings") {
     Random random(11);
     for (const auto& [x, y] : {std::pair{1.0, 2.5}, {3.0, 2.0}, {0.75, 0.75}, {0.7031, 0.0417}}) {
-        Geometry geometry = geometry_of(random.chance(0.5) ? Metric::Flat : Metric::Wrap);
+        DistanceGeometry geometry =
+            geometry_of(random.chance(0.5) ? DistanceMetric::Flat : DistanceMetric::Wrap);
         geometry.spacing_x = x;
         geometry.spacing_y = y;
         check_against_brute_force(random_sites({90, 600}, 2e-3, random.bits()), geometry, 3);
@@ -211,13 +217,13 @@ TEST_CASE("pixels may have unequal spacings") {
 }
 
 TEST_CASE("the sphere is exact at the poles and at a site's antipode") {
-    const Geometry sphere = geometry_of(Metric::Sphere);
+    const DistanceGeometry sphere = geometry_of(DistanceMetric::Sphere);
     const Size size{1024, 512};
     check_against_brute_force(mask_of(size, {{100, 0}, {612, 1}, {900, 2}}), sphere);
     check_against_brute_force(mask_of(size, {{7, 255}, {8, 256}, {6, 257}}), sphere);
 
     // The top of a fine canvas, where a row is 6e-5 radians.
-    Geometry region = sphere;
+    DistanceGeometry region = sphere;
     region.canvas = {100000, 50000};
     check_against_brute_force(random_sites({100000, 5}, 4e-5, 5), region, 11);
 }
@@ -225,7 +231,7 @@ TEST_CASE("the sphere is exact at the poles and at a site's antipode") {
 TEST_CASE("a region of the sphere measures across the part that it lacks") {
     Random random(13);
     for (int round = 0; round < 12; ++round) {
-        Geometry geometry = geometry_of(Metric::Sphere);
+        DistanceGeometry geometry = geometry_of(DistanceMetric::Sphere);
         const Size size{random.integer(1, 200), random.integer(1, 100)};
         geometry.canvas = {size.width + random.integer(0, 100),
                            size.height + random.integer(0, 99)};
@@ -236,7 +242,7 @@ TEST_CASE("a region of the sphere measures across the part that it lacks") {
 
 TEST_CASE("turning a full circle's mask turns its distances") {
     DistanceOptions options;
-    options.geometry = geometry_of(GENERATE(Metric::Wrap, Metric::Sphere));
+    options.geometry = geometry_of(GENERATE(DistanceMetric::Wrap, DistanceMetric::Sphere));
     const Mask mask = GENERATE(random_sites({333, 530}, 2e-4, 17), circle_sites({333, 530}));
     const auto straight = measure(mask, options).distance;
     const auto shifted = measure(turned(mask, 111), options).distance;
@@ -248,7 +254,8 @@ TEST_CASE("turning a full circle's mask turns its distances") {
 }
 
 TEST_CASE("a signed distance is negative on the sites, and invert swaps the two sides") {
-    DistanceOptions options = with_nearest(geometry_of(GENERATE(Metric::Flat, Metric::Sphere)));
+    DistanceOptions options =
+        with_nearest(geometry_of(GENERATE(DistanceMetric::Flat, DistanceMetric::Sphere)));
     const Mask mask = blob_sites({90, 70}, 20, 19);
     Mask opposite(mask.size());
     std::transform(mask.begin(), mask.end(), opposite.begin(), [](int v) { return v == 0; });
@@ -301,7 +308,8 @@ TEST_CASE("a tiny flood finds the nearest sites", "[small]") {
 }
 
 TEST_CASE("jump flooding is seldom wrong, and then by little") {
-    const Metric metric = GENERATE(Metric::Flat, Metric::Wrap, Metric::Sphere);
+    const DistanceMetric metric =
+        GENERATE(DistanceMetric::Flat, DistanceMetric::Wrap, DistanceMetric::Sphere);
     const Mask mask = random_sites({400, 200}, GENERATE(3e-4, 0.02), 29);
     DistanceOptions options = with_nearest(geometry_of(metric));
     const HostDistances exact = measure(mask, options);
@@ -325,7 +333,7 @@ TEST_CASE("jump flooding is seldom wrong, and then by little") {
 
 TEST_CASE("both shapes give the same distances and sites") {
     const DistanceOptions options =
-        with_nearest(geometry_of(GENERATE(Metric::Wrap, Metric::Sphere)));
+        with_nearest(geometry_of(GENERATE(DistanceMetric::Wrap, DistanceMetric::Sphere)));
     const Mask mask = GENERATE(blob_sites({300, 530}, 90, 31), circle_sites({300, 530}));
     const HostDistances gpu = measure(mask, options, queue(Tuning::Gpu));
     const HostDistances cpu = measure(mask, options, queue(Tuning::Cpu));
@@ -345,21 +353,22 @@ TEST_CASE("a flat transform needs at most two bytes of scratch a pixel") {
 
 TEST_CASE("a geometry that makes no sense is refused by name") {
     const auto mask = queue().upload(Mask({8, 4}, 0));
-    const auto run = [&](Metric metric, const auto& change) {
+    const auto run = [&](DistanceMetric metric, const auto& change) {
         DistanceOptions options;
         options.geometry.metric = metric;
         change(options);
         distance_transform(queue(), mask, options);
     };
-    CHECK_THROWS_WITH(run(Metric::Flat, [](auto& o) { o.geometry.spacing_y = 0; }),
+    CHECK_THROWS_WITH(run(DistanceMetric::Flat, [](auto& o) { o.geometry.spacing_y = 0; }),
                       mentions("spacing_y"));
-    CHECK_THROWS_WITH(run(Metric::Flat, [](auto& o) { o.geometry.spacing_x = 1e-7; }),
+    CHECK_THROWS_WITH(run(DistanceMetric::Flat, [](auto& o) { o.geometry.spacing_x = 1e-7; }),
                       mentions("too unequal"));
-    CHECK_THROWS_WITH(run(Metric::Wrap, [](auto& o) { o.geometry.first_row = 1; }),
+    CHECK_THROWS_WITH(run(DistanceMetric::Wrap, [](auto& o) { o.geometry.first_row = 1; }),
                       mentions("need the sphere"));
-    CHECK_THROWS_WITH(run(Metric::Sphere, [](auto& o) { o.geometry.first_row = 1; }),
+    CHECK_THROWS_WITH(run(DistanceMetric::Sphere, [](auto& o) { o.geometry.first_row = 1; }),
                       mentions("does not fit"));
-    CHECK_THROWS_WITH(run(Metric::Sphere, [](auto& o) { o.geometry.spacing_x = 2; }),
+    CHECK_THROWS_WITH(run(DistanceMetric::Sphere, [](auto& o) { o.geometry.spacing_x = 2; }),
                       mentions("spacing"));
-    CHECK_THROWS_WITH(run(Metric::Sphere, [](auto& o) { o.squared = true; }), mentions("squared"));
+    CHECK_THROWS_WITH(run(DistanceMetric::Sphere, [](auto& o) { o.squared = true; }),
+                      mentions("squared"));
 }

@@ -4,8 +4,8 @@
 
 namespace ocellus::test {
 
-inline Geometry geometry_of(Metric metric) {
-    Geometry geometry;
+inline DistanceGeometry geometry_of(DistanceMetric metric) {
+    DistanceGeometry geometry;
     geometry.metric = metric;
     return geometry;
 }

@@ -63,7 +63,7 @@ template <class Expected> double worst_error(const Mask& mask, const Expected& e
 /// Half a level, and what the floats lose.
 constexpr double kRounding = 0.51;
 
-void check_hard_mask(const Scene& scene, Metric metric, bool clip) {
+void check_hard_mask(const Scene& scene, DistanceMetric metric, bool clip) {
     VoronoiMaskOptions options;
     options.geometry = geometry_of(metric);
     options.clip = clip;
@@ -97,18 +97,19 @@ void check_feather_and_ramp(const Scene& scene, const FeatherOptions& options) {
 
 TEST_CASE("tiny masks of two groups follow their formulas", "[small]") {
     const Scene scene({16, 8});
-    check_hard_mask(scene, Metric::Flat, false);
+    check_hard_mask(scene, DistanceMetric::Flat, false);
     check_feather_and_ramp(scene, {});
 }
 
 TEST_CASE("the hard mask gives each pixel to the group of its nearest site") {
-    check_hard_mask(Scene({97, 61}), GENERATE(Metric::Flat, Metric::Wrap), GENERATE(false, true));
+    check_hard_mask(Scene({97, 61}), GENERATE(DistanceMetric::Flat, DistanceMetric::Wrap),
+                    GENERATE(false, true));
 }
 
 TEST_CASE("the hard mask on the sphere follows the nearer group") {
     const Scene scene({96, 48});
     VoronoiMaskOptions options;
-    options.geometry = geometry_of(Metric::Sphere);
+    options.geometry = geometry_of(DistanceMetric::Sphere);
     const Mask mask = scene.run(voronoi_mask, options);
     const BruteForce from(scene.where([](bool a, bool b) { return !a || b; }), options.geometry);
     const BruteForce to(scene.where([](bool a, bool b) { return a || !b; }), options.geometry);
@@ -122,13 +123,14 @@ TEST_CASE("the hard mask on the sphere follows the nearer group") {
 
 TEST_CASE("the feather mask and the ramp follow their formulas") {
     FeatherOptions options;
-    options.geometry = geometry_of(GENERATE(Metric::Flat, Metric::Wrap, Metric::Sphere));
+    options.geometry =
+        geometry_of(GENERATE(DistanceMetric::Flat, DistanceMetric::Wrap, DistanceMetric::Sphere));
     const Scene scene({90, 45});
     for (const double feather : {15, 50, 100}) {
         options.feather = feather;
         check_feather_and_ramp(scene, options);
     }
-    options.width = options.geometry.metric == Metric::Sphere ? 0.4 : 6;
+    options.width = options.geometry.metric == DistanceMetric::Sphere ? 0.4 : 6;
     options.power = 0.5;
     check_feather_and_ramp(scene, options);
     options.width = HUGE_VAL;

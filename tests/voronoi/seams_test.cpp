@@ -23,7 +23,7 @@ struct HostSeams {
 HostSeams seams_of(const std::vector<HostLayer>& layers, Size canvas, const SeamOptions& options,
                    Queue& on = queue()) {
     std::vector<Image<std::uint8_t>> masks;
-    std::vector<Layer> placed;
+    std::vector<PanoramaLayer> placed;
     for (const HostLayer& layer : layers) {
         masks.push_back(upload_padded(on, layer.coverage));
         placed.push_back({masks.back(), layer.x, layer.y});
@@ -41,7 +41,7 @@ HostSeams seams_of(const std::vector<HostLayer>& layers, Size canvas, const Seam
     return result;
 }
 
-SeamOptions options_of(Metric metric, double feather, int weight_total = 255) {
+SeamOptions options_of(DistanceMetric metric, double feather, int weight_total = 255) {
     SeamOptions options;
     options.geometry = geometry_of(metric);
     options.feather = feather;
@@ -111,16 +111,18 @@ int count_of(const Plane& plane, int value) {
 TEST_CASE("tiny seams follow the definition", "[small]") {
     checked_seams(
         {ellipse_layer({0, 0, 33, 6}), ellipse_layer({30, 1, 12, 5}), ellipse_layer({28, 0, 6, 4})},
-        {36, 6}, options_of(Metric::Wrap, 100));
+        {36, 6}, options_of(DistanceMetric::Wrap, 100));
 }
 
 TEST_CASE("owners and weights follow the definition for random layers") {
-    const Metric metric = GENERATE(Metric::Flat, Metric::Wrap, Metric::Sphere);
+    const DistanceMetric metric =
+        GENERATE(DistanceMetric::Flat, DistanceMetric::Wrap, DistanceMetric::Sphere);
     Random random(41);
     for (const double feather : {0, 20, 50, 100, 35, 80}) {
         const Size canvas{random.integer(1, 170), random.integer(1, 140)};
-        checked_seams(random_layers(random, canvas, random.integer(1, 7), metric != Metric::Flat),
-                      canvas, options_of(metric, feather, random.chance(0.5) ? 255 : 65535));
+        checked_seams(
+            random_layers(random, canvas, random.integer(1, 7), metric != DistanceMetric::Flat),
+            canvas, options_of(metric, feather, random.chance(0.5) ? 255 : 65535));
     }
 }
 
@@ -128,20 +130,20 @@ TEST_CASE("seams cross the poles") {
     const Size canvas{128, 64};
     checked_seams({spherical_cap(canvas, 0, 0, 100), spherical_cap(canvas, 180, 0, 100),
                    spherical_cap(canvas, 40, 80, 30)},
-                  canvas, options_of(Metric::Sphere, 50));
+                  canvas, options_of(DistanceMetric::Sphere, 50));
 }
 
 TEST_CASE("a depth reaches sites far outside the layer's box") {
     const std::vector<HostLayer> layers{ellipse_layer({2, 2, 20, 20}), ellipse_layer({5, 5, 9, 9}),
                                         ellipse_layer({20, 560, 9, 9})};
-    checked_seams(layers, {40, 600}, options_of(Metric::Flat, 100, 65535));
+    checked_seams(layers, {40, 600}, options_of(DistanceMetric::Flat, 100, 65535));
 }
 
 TEST_CASE("two hundred layers share a canvas, in memory that follows their boxes") {
     const Size canvas{300, 150};
     Random random(43);
     const auto layers = random_layers(random, canvas, 200, true, 6);
-    const SeamOptions options = options_of(Metric::Wrap, 60);
+    const SeamOptions options = options_of(DistanceMetric::Wrap, 60);
     checked_seams(layers, canvas, options);
 
     const DeviceLayers input(queue(), layers);
@@ -157,7 +159,8 @@ TEST_CASE("two hundred layers share a canvas, in memory that follows their boxes
 
 TEST_CASE("the layers' order matters only at exact ties") {
     const Size canvas{150, 75};
-    const SeamOptions options = options_of(GENERATE(Metric::Wrap, Metric::Sphere), 70);
+    const SeamOptions options =
+        options_of(GENERATE(DistanceMetric::Wrap, DistanceMetric::Sphere), 70);
     Random random(47);
     std::vector<HostLayer> layers = random_layers(random, canvas, 9, true);
     const HostSeams forward = seams_of(layers, canvas, options);
@@ -173,7 +176,8 @@ TEST_CASE("the layers' order matters only at exact ties") {
 
 TEST_CASE("turning the layers of a full circle turns the owners and weights") {
     const Size canvas{203, 90};
-    const SeamOptions options = options_of(GENERATE(Metric::Wrap, Metric::Sphere), 40);
+    const SeamOptions options =
+        options_of(GENERATE(DistanceMetric::Wrap, DistanceMetric::Sphere), 40);
     Random random(53);
     std::vector<HostLayer> layers = random_layers(random, canvas, 6, true);
     const HostSeams straight = seams_of(layers, canvas, options);
@@ -195,7 +199,7 @@ TEST_CASE("turning the layers of a full circle turns the owners and weights") {
 TEST_CASE("identical layers share equally, and the first owns") {
     const int count = GENERATE(2, 3, 200);
     const std::vector<HostLayer> layers(count, ellipse_layer({1, 1, 9, 6}));
-    const HostSeams seams = checked_seams(layers, {12, 8}, options_of(Metric::Flat, 50));
+    const HostSeams seams = checked_seams(layers, {12, 8}, options_of(DistanceMetric::Flat, 50));
     CHECK(seams.owners(5, 4) == 0);
     CHECK(seams.weights.front()(5, 4) == (255 + count - 1) / count);
     CHECK(seams.weights.back()(5, 4) == 255 / count);
@@ -204,7 +208,7 @@ TEST_CASE("identical layers share equally, and the first owns") {
 TEST_CASE("a layer inside another owns nothing, even where a third makes them equally deep") {
     const std::vector<HostLayer> layers{
         {Mask({20, 20}, 255), 20, 10}, {Mask({40, 40}, 255), 0, 0}, {Mask({20, 40}, 255), 40, 0}};
-    const HostSeams seams = checked_seams(layers, {60, 40}, options_of(Metric::Flat, 30));
+    const HostSeams seams = checked_seams(layers, {60, 40}, options_of(DistanceMetric::Flat, 30));
     CHECK(count_of(seams.owners, 0) == 0);
 }
 
@@ -212,7 +216,7 @@ TEST_CASE("layers may be empty, and so may the list and the canvas") {
     const Size canvas{40, 20};
     const std::vector<HostLayer> layers{
         {Mask({10, 10}, 0), 3, 3}, ellipse_layer({0, 0, 30, 20}), {Mask(), 0, 0}};
-    const HostSeams seams = checked_seams(layers, canvas, options_of(Metric::Flat, 100));
+    const HostSeams seams = checked_seams(layers, canvas, options_of(DistanceMetric::Flat, 100));
     CHECK(count_of(seams.owners, 1) + count_of(seams.owners, kNoOwner) == 800);
     CHECK(count_of(seams_of({}, canvas, {}).owners, kNoOwner) == 800);
     CHECK(find_seams(queue(), {}, {}).owners.empty());
@@ -237,7 +241,7 @@ TEST_CASE("both shapes give the same seams, and jump flooding nearly so") {
     const Size canvas{260, 130};
     Random random(59);
     const auto layers = random_layers(random, canvas, 5, true);
-    SeamOptions options = options_of(Metric::Sphere, 60, 65535);
+    SeamOptions options = options_of(DistanceMetric::Sphere, 60, 65535);
     const HostSeams gpu = seams_of(layers, canvas, options, queue(Tuning::Gpu));
     const HostSeams cpu = seams_of(layers, canvas, options, queue(Tuning::Cpu));
     CHECK(same_bits(gpu.owners, cpu.owners));
@@ -257,8 +261,8 @@ TEST_CASE("layers that cannot be placed are refused with the cause") {
                       mentions("layer 1 has no alpha"));
     CHECK_THROWS_WITH(find_seams(queue(), {{mask, 1, 0}}, {8, 4}), mentions("does not fit"));
     CHECK_THROWS_WITH(find_seams(queue(), {{mask, 0, -1}}, {8, 9}), mentions("does not fit"));
-    CHECK_THROWS_WITH(find_seams(queue(), {{mask}}, {8, 4}, options_of(Metric::Flat, 101)),
+    CHECK_THROWS_WITH(find_seams(queue(), {{mask}}, {8, 4}, options_of(DistanceMetric::Flat, 101)),
                       mentions("feather"));
-    CHECK_THROWS_WITH(find_seams(queue(), {{mask}}, {8, 4}, options_of(Metric::Flat, 1, 0)),
+    CHECK_THROWS_WITH(find_seams(queue(), {{mask}}, {8, 4}, options_of(DistanceMetric::Flat, 1, 0)),
                       mentions("weight_total"));
 }

@@ -22,11 +22,11 @@ struct GeometryOption {
                        "How distances are found; jump flooding is slower and approximate");
     }
 
-    Metric metric() const {
+    DistanceMetric metric() const {
         if (sphere) {
-            return Metric::Sphere;
+            return DistanceMetric::Sphere;
         }
-        return wrap ? Metric::Wrap : Metric::Flat;
+        return wrap ? DistanceMetric::Wrap : DistanceMetric::Flat;
     }
 
     bool wrap = false;

@@ -127,7 +127,7 @@ std::uint32_t check_free_space(Queue& queue, const Trial& trial) {
     const Ground ground = queue.download(space.ground).at(0);
     expect(std::abs(ground.camera.height * 1000 - kCameraHeightMm) < 10, "the camera's height");
     const Stixel ahead = queue.download(space.stixels).at(trial.size.width / 2);
-    expect(ahead.ending == Ending::Obstacle && std::abs(ahead.x * 1000 - kWallMm) < 100,
+    expect(ahead.ending == StixelEnding::Obstacle && std::abs(ahead.x * 1000 - kWallMm) < 100,
            "the free space to end at the wall");
     return Digest()
         .add(queue.download(space.mask))
@@ -207,7 +207,7 @@ std::uint32_t check_voronoi(Queue& queue, const Trial& trial) {
     const auto half = queue.image<std::uint8_t>({width * 2 / 3, trial.size.height});
     queue.fill(half, 255);
     SeamOptions on_sphere;
-    on_sphere.geometry.metric = Metric::Sphere;
+    on_sphere.geometry.metric = DistanceMetric::Sphere;
     const Seams seams =
         find_seams(queue, {{half, 0, 0}, {half, width / 2, 0}}, trial.size, on_sphere);
     const auto owners = queue.download(seams.owners);

@@ -89,7 +89,7 @@ void check_free_area(Row& row, const test::HostFreeSpace& seen, const Frame& fra
     row.check(seen.ground.status == GroundStatus::Found && std::abs(height - 1.64) < 0.05,
               "the camera is found about 1.64 m up");
     row.check(free > 50000 && free_but_raised < free / 30, "the free area is large and flat");
-    row.check(seen.state_at(8, 0) == kFree && seen.columns_ending(Ending::Obstacle) > 300,
+    row.check(seen.state_at(8, 0) == kFree && seen.columns_ending(StixelEnding::Obstacle) > 300,
               "the lane is free, and obstacles line it");
 }
 
@@ -103,7 +103,8 @@ void time_road(Row& row) {
     const test::HostFreeSpace seen(queue, result);
     check_free_area(row, seen, frame);
     row.moves(disparity.size().area() * (sizeof(std::uint16_t) + 2) +
-              result.polar.size().area() * (sizeof(Evidence) + 1) + result.map.size().area());
+              result.polar.size().area() * (sizeof(ObstacleEvidence) + 1) +
+              result.map.size().area());
 
     // What a planner takes back.
     std::vector<Stixel> stixels(seen.stixels.size());

@@ -19,7 +19,7 @@ std::vector<test::HostLayer> opposite_caps() {
 
 SeamOptions seam_options(DistanceMethod method) {
     SeamOptions options;
-    options.geometry.metric = Metric::Sphere;
+    options.geometry.metric = DistanceMetric::Sphere;
     options.method = method;
     options.feather = 50;
     options.weight_total = kTotal;

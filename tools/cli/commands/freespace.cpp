@@ -172,7 +172,7 @@ class FreeSpaceCommand final : public FileCommand {
         options.method = method_;
         options.min_obstacle_pixels = min_obstacle_pixels_;
         if (plain_threshold_) {
-            options.plain_rule = PlainRule{*plain_threshold_, plain_share_};
+            options.plain_rule = PlainObstacleRule{*plain_threshold_, plain_share_};
         }
         return options;
     }
@@ -295,7 +295,7 @@ class FreeSpaceCommand final : public FileCommand {
     std::array<std::optional<double>, kSettings.size()> settings_;
     int min_obstacle_pixels_ = FreeSpaceOptions().min_obstacle_pixels;
     std::optional<double> plain_threshold_;
-    double plain_share_ = PlainRule().bottom_share;
+    double plain_share_ = PlainObstacleRule().bottom_share;
     Fusion fusion_;
 };
 

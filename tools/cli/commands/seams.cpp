@@ -111,12 +111,12 @@ class SeamsCommand final : public FileCommand {
         });
     }
 
-    bool closed() const { return geometry_.metric() != Metric::Flat; }
+    bool closed() const { return geometry_.metric() != DistanceMetric::Flat; }
 
     Blended blend(Queue& queue, Size canvas) {
         const bool deep = match_depths(layers_);
         std::vector<Picture> pictures;
-        std::vector<Layer> placed;
+        std::vector<PanoramaLayer> placed;
         for (const LayerFile& layer : layers_) {
             pictures.push_back(layer.pixels.empty() ? Picture()
                                                     : upload_picture(queue, layer.pixels));

@@ -58,7 +58,7 @@ void paint_columns(cv::Mat& canvas, const Frame& frame, const Intrinsics& camera
         for (int v = stixel.top_row; v <= stixel.foot_row; ++v) {
             tint(canvas.at<cv::Vec3b>(v, u), color, v == stixel.top_row ? 1 : kStixelOpacity);
         }
-        const bool is_drop = stixel.ending == Ending::Drop;
+        const bool is_drop = stixel.ending == StixelEnding::Drop;
         for (int v = std::max(stixel.foot_row - 1, 0); v <= stixel.foot_row; ++v) {
             canvas.at<cv::Vec3b>(v, u) = cv::Vec3b(255, is_drop ? 0 : 255, 255);
         }
