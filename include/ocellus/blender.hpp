@@ -16,7 +16,7 @@ enum class BlendMethod {
 
 struct BlendOptions {
     SeamOptions seams;
-    BlendMethod method = BlendMethod::Feather;
+    BlendMethod blend = BlendMethod::Feather;
     /// Multiband: how often the picture is halved, from 1 to 12. 0 chooses by the layers' sizes.
     int levels = 0;
 };

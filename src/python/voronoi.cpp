@@ -66,7 +66,7 @@ public:
             .read("shape", canvas)
             .read("feather", options.seams.feather)
             .read("weight_total", options.seams.weight_total)
-            .choose("blend", options.method,
+            .choose("blend", options.blend,
                     {{"feather", BlendMethod::Feather}, {"multiband", BlendMethod::Multiband}})
             .read("levels", options.levels)
             .finish();

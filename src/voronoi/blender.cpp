@@ -205,7 +205,7 @@ Picture Blender::blend(Queue& queue, const std::vector<PictureView>& pictures,
         return reuse;
     }
     const Program program = blend_program(queue, input);
-    if (body_->options.method == BlendMethod::Feather) {
+    if (body_->options.blend == BlendMethod::Feather) {
         body_->feather(queue, program, pictures, reuse);
     } else {
         body_->multiband(queue, program, pictures, reuse);

@@ -61,7 +61,7 @@ struct Rig {
 
 BlendOptions options_of(BlendMethod method, DistanceMetric metric, double feather, int levels = 0) {
     BlendOptions options;
-    options.method = method;
+    options.blend = method;
     options.seams.geometry = geometry_of(metric);
     options.seams.feather = feather;
     options.levels = levels;

@@ -83,7 +83,7 @@ void measure_blend(Row& row, BlendMethod method) {
     }
     BlendOptions options;
     options.seams = seam_options(DistanceMethod::Exact);
-    options.method = method;
+    options.blend = method;
     const Blender blender(queue, test::DeviceLayers(queue, ring).layers, kFrame, options);
     const std::vector<PictureView> pictures(frames.begin(), frames.end());
     const auto panorama = queue.image<Rgba8>(kFrame);

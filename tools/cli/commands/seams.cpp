@@ -52,10 +52,11 @@ class SeamsCommand final : public FileCommand {
             .add("--feather", feather_,
                  "From a hard seam to the whole overlap (default: 100, or 0 with multiband)")
             .range(0, 100);
-        options.choice("--blend", blend_.method,
+        options.choice("--blend", options_.blend,
                        {{"feather", BlendMethod::Feather}, {"multiband", BlendMethod::Multiband}},
                        "A weighted mean, or each band of detail mixed at its own scale");
-        options.add("--levels", blend_.levels, "Multiband: halvings (default: by the layers' size)")
+        options
+            .add("--levels", options_.levels, "Multiband: halvings (default: by the layers' size)")
             .range(1, 12);
         options.output("weight.png", "the layer's weight; those of a covered pixel add up to 255");
         options.joint_output("owners.png", "each pixel's layer, by its place among the inputs");
@@ -69,12 +70,13 @@ class SeamsCommand final : public FileCommand {
         if (!offsets_file_.empty()) {
             offsets_ = read_offsets(offsets_file_, run.files());
         }
-        if (blend_.levels != 0 && blend_.method != BlendMethod::Multiband) {
+        if (options_.levels != 0 && options_.blend != BlendMethod::Multiband) {
             throw UsageError("--levels needs --blend multiband");
         }
-        blend_.seams.geometry.metric = geometry_.metric();
-        blend_.seams.method = geometry_.method;
-        blend_.seams.feather = feather_.value_or(blend_.method == BlendMethod::Feather ? 100 : 0);
+        options_.seams.geometry.metric = geometry_.metric();
+        options_.seams.method = geometry_.method;
+        options_.seams.feather =
+            feather_.value_or(options_.blend == BlendMethod::Feather ? 100 : 0);
     }
 
     void process(Job& job) override {
@@ -123,11 +125,11 @@ class SeamsCommand final : public FileCommand {
             placed.push_back({pictures.back(), layer.origin.x, layer.origin.y});
         }
         // Weights of 8 bits would show as bands in a panorama of 16, which gets finer ones.
-        blend_.seams.weight_total = deep ? UINT16_MAX : UINT8_MAX;
-        const Blender blender(queue, placed, canvas, blend_);
-        blend_.seams.weight_total = UINT8_MAX;
+        options_.seams.weight_total = deep ? UINT16_MAX : UINT8_MAX;
+        const Blender blender(queue, placed, canvas, options_);
+        options_.seams.weight_total = UINT8_MAX;
         const Seams seams =
-            deep ? find_seams(queue, placed, canvas, blend_.seams) : blender.seams();
+            deep ? find_seams(queue, placed, canvas, options_.seams) : blender.seams();
 
         Blended blended{to_mat(queue, blender.blend(queue, {pictures.begin(), pictures.end()})),
                         to_mat(queue, seams.owners),
@@ -162,7 +164,7 @@ class SeamsCommand final : public FileCommand {
     GeometryOption geometry_;
     std::filesystem::path offsets_file_;
     std::optional<double> feather_;
-    BlendOptions blend_;
+    BlendOptions options_;
     std::vector<cv::Point> offsets_;
     std::vector<LayerFile> layers_;
 };
