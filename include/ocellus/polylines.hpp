@@ -28,8 +28,8 @@ struct EdgePoint {
 struct Path {
     std::int32_t first = 0;
     std::int32_t count = 0;
-    std::int32_t closed =
-        0; ///< 1 if the last entry leads back to the first, which is not repeated.
+    /// 1 if the last entry leads back to the first, which is not repeated.
+    std::int32_t closed = 0;
 };
 
 /// Ordered chains of edge points, without branches. Chains of the caller's own work too, if they
@@ -53,8 +53,8 @@ OCELLUS_API Edges edges(Queue& queue, const PictureView& picture, const EdgeOpti
                         Edges reuse = {});
 
 struct DrawingOptions {
-    /// Whether line ends that face each other across one empty pixel are joined.
-    bool bridge_gaps = true;
+    /// Line ends that face each other across one empty pixel are joined, unless this is set.
+    bool keep_gaps = false;
     /// Chains of fewer pixels are dropped. The default loses none, and a chain between two
     /// junctions always stays.
     int min_length = 1;
@@ -106,8 +106,8 @@ struct Segment {
 
 struct SegmentOptions {
     /// Shorter segments are dropped, in pixels.
-    float min_length = 10;
-    /// The widest gap that is bridged between two pieces of one line, in pixels.
+    float min_segment = 10;
+    /// The widest gap that is bridged between two pieces of one line, in pixels: 0 to 256.
     float max_gap = 10;
     /// A segment's gaps add up to no more than this share of its pieces. Raise it for dashed lines.
     float max_gap_share = 0.1F;

@@ -52,6 +52,8 @@ struct RectangleOptions {
     float min_confidence = 0.6F;
     /// Gives the pose and the true aspect ratio, and straightens the sides that a lens has bent.
     std::optional<Intrinsics> camera;
+    /// Only this many of the best are returned; 0 returns all.
+    int max_count = 0;
 };
 
 /// Finds the rectangles in a picture, nested ones too, in order of falling score. The result is the

@@ -83,10 +83,10 @@ private:
     Buffer<std::uint32_t> spare_;
 };
 
-LinkedPoints link_drawing(Queue& queue, const ImageView<std::uint8_t>& drawing, bool bridge_gaps) {
+LinkedPoints link_drawing(Queue& queue, const ImageView<std::uint8_t>& drawing, bool keep_gaps) {
     Ink ink(queue, drawing);
     ink.thin();
-    if (bridge_gaps) {
+    if (!keep_gaps) {
         ink.bridge_gaps();
     }
     return ink.link();
@@ -102,7 +102,7 @@ Edges trace_drawing(Queue& queue, const ImageView<std::uint8_t>& drawing,
     if (drawing.empty()) {
         return {drawing.size(), {}, {}};
     }
-    return order_chains(queue, link_drawing(queue, drawing, options.bridge_gaps),
+    return order_chains(queue, link_drawing(queue, drawing, options.keep_gaps),
                         options.min_length, std::move(reuse));
 }
 

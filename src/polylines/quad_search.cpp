@@ -68,7 +68,7 @@ private:
     Buffer<Hypothesis> propose() {
         const Polylines outlines = polylines(queue_, faint_edges(queue_, reduced_));
         SegmentOptions straight;
-        straight.min_length = 0.5F * std::min(min_side_, 2 * kShortestSide);
+        straight.min_segment = 0.5F * std::min(min_side_, 2 * kShortestSide);
         straight.max_gap = kSegmentGap;
         const Buffer<Segment> found = segments(queue_, outlines, straight);
         const int count = static_cast<int>(found.size());

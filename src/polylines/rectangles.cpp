@@ -5,6 +5,8 @@
 
 #include <ocellus/rectangles.hpp>
 
+#include <climits>
+
 namespace ocellus {
 
 namespace {
@@ -49,6 +51,7 @@ std::vector<Quad> rectangles(Queue& queue, const PictureView& picture,
     constexpr std::string_view kOperation = "rectangles";
     require_between(kOperation, "min_side", options.min_side, 0.01F, 1);
     require_between(kOperation, "min_confidence", options.min_confidence, 0.25, 1);
+    require_between(kOperation, "max_count", options.max_count, 0, INT_MAX);
     const auto& camera = options.camera;
     if (camera) {
         validate(*camera);
@@ -67,6 +70,9 @@ std::vector<Quad> rectangles(Queue& queue, const PictureView& picture,
             quads.back().score = outline.score;
             quads.back().confidence = outline.confidence;
         }
+    }
+    if (options.max_count > 0) {
+        quads.resize(std::min<std::size_t>(quads.size(), options.max_count));
     }
     return quads;
 }

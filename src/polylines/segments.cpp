@@ -47,7 +47,7 @@ Sides pair_sides(Queue& queue, const Program& program, const Polylines& polyline
 
 Buffer<Segment> segments(Queue& queue, const Polylines& polylines, const SegmentOptions& options,
                          Buffer<Segment> reuse) {
-    require_between("segments", "min_length", options.min_length, 0, FLT_MAX);
+    require_between("segments", "min_segment", options.min_segment, 0, FLT_MAX);
     require_between("segments", "max_gap", options.max_gap, 0, kMaxGap);
     require_between("segments", "max_gap_share", options.max_gap_share, 0, FLT_MAX);
     require(polylines.paths.size() == polylines.edges.chains.size() &&
@@ -63,7 +63,7 @@ Buffer<Segment> segments(Queue& queue, const Polylines& polylines, const Segment
     const auto joined = queue.buffer<Segment>(count);
     const auto kept = queue.buffer<std::uint32_t>(count);
     program.launch("join_rows", items(count), paired.sides, count, paired.partners,
-                   options.max_gap_share, options.min_length, joined, kept);
+                   options.max_gap_share, options.min_segment, joined, kept);
     const auto chosen = queue.buffer<std::uint32_t>(count);
     const std::uint32_t total = read_value(queue, compact(queue, kept, chosen));
     reuse_or_allocate(queue, reuse, total);

@@ -15,12 +15,12 @@ public:
     explicit EdgeSource(Keywords& keywords) {
         keywords.read("drawing", is_drawing_);
         if (is_drawing_) {
-            keywords.read("bridge_gaps", drawing_.bridge_gaps)
-                .read("min_chain_length", drawing_.min_length);
+            keywords.read("keep_gaps", drawing_.keep_gaps)
+                .read("min_length", drawing_.min_length);
         } else {
             keywords.read("bgr", bgr_)
                 .read("min_contrast", picture_.min_contrast)
-                .read("min_chain_length", picture_.min_length);
+                .read("min_length", picture_.min_length);
         }
     }
 
@@ -68,7 +68,7 @@ Memory find_segments(const Session& session, const Memory& image, const nb::dict
     PolylineOptions outlines;
     SegmentOptions options;
     keywords.read("tolerance", outlines.tolerance)
-        .read("min_length", options.min_length)
+        .read("min_segment", options.min_segment)
         .read("max_gap", options.max_gap)
         .read("max_gap_share", options.max_gap_share)
         .finish();
@@ -103,6 +103,7 @@ nb::list find_rectangles(const Session& session, const Memory& picture, const nb
     keywords.read("bgr", bgr)
         .read("min_side", options.min_side)
         .read("min_confidence", options.min_confidence)
+        .read("max_count", options.max_count)
         .finish();
     nb::list quads;
     for (const Quad& quad : session.run(

@@ -125,7 +125,7 @@ std::pair<int, int> topology(std::set<Pixel> ink) {
     return {parts, euler};
 }
 
-constexpr DrawingOptions kNoBridges = {false};
+constexpr DrawingOptions kNoBridges = {true};
 
 } // namespace
 

@@ -270,9 +270,11 @@ TEST_CASE("the options choose which rectangles count, and bad ones are refused",
     test::paint_stick(photo, {1190, 890}, {1600, 1200}, 120, kSkin);
     CHECK(find(photo).size() == 1);
     CHECK(find(photo, {0.01F, 0.6F, {}}).size() == 2);
+    CHECK(identical(find(photo, {0.01F, 0.6F, {}, 1}), {find(photo, {0.01F, 0.6F, {}}).at(0)}));
     CHECK(find(photo, {0.04F, 0.97F, {}}).empty());
     CHECK(find(photo, {0.5F, 0.6F, {}}).empty());
     CHECK_THROWS_WITH(find(photo, {0, 0.6F, {}}), mentions("min_side"));
     CHECK_THROWS_WITH(find(photo, {0.04F, NAN, {}}), mentions("min_confidence"));
+    CHECK_THROWS_WITH(find(photo, {0.04F, 0.6F, {}, -1}), mentions("max_count"));
     CHECK_THROWS_WITH(find(photo, {0.04F, 0.6F, Intrinsics{}}), mentions("fx"));
 }

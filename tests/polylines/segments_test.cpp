@@ -117,7 +117,7 @@ TEST_CASE("a dashed circle is neither lost nor straightened") {
 }
 
 TEST_CASE("segments refuses invalid input by name") {
-    CHECK_THROWS_WITH(segments(queue(), {}, {-1}), mentions("min_length"));
+    CHECK_THROWS_WITH(segments(queue(), {}, {-1}), mentions("min_segment"));
     CHECK_THROWS_WITH(segments(queue(), {}, {10, 1000}), mentions("max_gap"));
     CHECK_THROWS_WITH(segments(queue(), {}, {10, 10, NAN}), mentions("max_gap_share"));
     Polylines mismatched;

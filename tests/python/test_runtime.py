@@ -178,7 +178,7 @@ def test_dask_workers_give_the_result_of_one_process():
 def test_every_option_in_the_type_hints_exists(function, arguments):
     hint = inspect.signature(function).parameters["options"].annotation
     options = getattr(sys.modules[function.__module__], hint.removeprefix("Unpack[")[:-1])
-    names = set(typing.get_type_hints(options)) - {"bridge_gaps"}  # which only drawings have
+    names = set(typing.get_type_hints(options)) - {"keep_gaps"}  # which only drawings have
     assert function(*arguments, **dict.fromkeys(names)) is not None
 
 

@@ -22,10 +22,10 @@ _PATH = np.dtype([("first", "i4"), ("count", "i4"), ("closed", "i4")])
 
 class EdgeOptions(TypedDict, total=False):
     min_contrast: float
-    min_chain_length: int
+    min_length: int
     bgr: bool
     drawing: bool
-    bridge_gaps: bool
+    keep_gaps: bool
 
 
 class PolylineOptions(EdgeOptions, total=False):
@@ -33,7 +33,7 @@ class PolylineOptions(EdgeOptions, total=False):
 
 
 class SegmentOptions(PolylineOptions, total=False):
-    min_length: float
+    min_segment: float
     max_gap: float
     max_gap_share: float
 
@@ -63,9 +63,9 @@ def edges(image: Array, **options: Unpack[EdgeOptions]) -> Edges[Array]:
     Args:
         image: Grey, RGB or RGBA (with `bgr`, OpenCV's order); uint8, uint16, or float in 0..1.
         min_contrast: From 0 to 1; by default it is chosen from the picture's noise.
-        min_chain_length: Chains of fewer pixels are dropped.
+        min_length: Chains of fewer pixels are dropped.
         drawing: The image is an edge map or a line drawing, whose lines are not zero.
-        bridge_gaps: Join a drawing's line ends across one empty pixel; on by default.
+        keep_gaps: Do not join a drawing's line ends across one empty pixel.
     """
     call = Call(image)
     points, chains, drawn = _core.edges(call.session, _send(call, image, options), options)
@@ -107,8 +107,8 @@ def polylines(image: Array, **options: Unpack[PolylineOptions]) -> Polylines[Arr
 def segments(image: Array, **options: Unpack[SegmentOptions]) -> Array:
     """Straight edges, as float32 (N, 5): x1, y1, x2, y2 and strength.
 
-    They are at least `min_length` pixels long, and are joined across gaps of up to `max_gap` pixels
-    and `max_gap_share` of their length. The other options are those of `polylines`.
+    They are at least `min_segment` pixels long, and are joined across gaps of up to `max_gap`
+    pixels and `max_gap_share` of their length. The other options are those of `polylines`.
     """
     call = Call(image)
     found = _core.segments(call.session, _send(call, image, options), options)
@@ -147,6 +147,7 @@ class RectangleOptions(TypedDict, total=False):
     camera: Intrinsics
     min_side: float
     min_confidence: float
+    max_count: int
     bgr: bool
 
 
@@ -154,7 +155,7 @@ def rectangles(image: AnyArray, **options: Unpack[RectangleOptions]) -> list[Qua
     """The rectangles seen in perspective, such as documents and cards; the best first.
 
     `min_side` is a share of the picture's longer side, `min_confidence` the least Quad.confidence.
-    A `camera` gives the pose and the true aspect ratio.
+    A `camera` gives the pose and the true aspect ratio. `max_count` keeps only the best.
     """
     call = Call(image)
     found = _core.rectangles(call.session, call.picture(image), options)

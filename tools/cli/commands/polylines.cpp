@@ -144,9 +144,9 @@ class PolylinesCommand final : public FileCommand {
                  "Contrast that an edge must reach, from 0 to 1; 0 chooses it for each picture")
             .range(0, 1)
             .excludes("--edges");
-        options.add("--edges", is_drawing_, "The input is an edge map or a line drawing");
+        options.add("--edges,--drawing", is_drawing_, "The input is an edge map or a line drawing");
         options.add("--keep-gaps", keeps_gaps_, "Do not bridge one-pixel gaps").needs("--edges");
-        options.add("--min-segment", segment_.min_length, "Drop shorter segments, in pixels")
+        options.add("--min-segment", segment_.min_segment, "Drop shorter segments, in pixels")
             .range(0);
         options.add("--max-gap", segment_.max_gap, "Widest gap within a segment, in pixels")
             .range(0, 256);
@@ -179,7 +179,7 @@ class PolylinesCommand final : public FileCommand {
     Edges find_chains(Queue& queue, const cv::Mat& input) const {
         if (is_drawing_) {
             DrawingOptions options;
-            options.bridge_gaps = !keeps_gaps_;
+            options.keep_gaps = keeps_gaps_;
             options.min_length = min_length_.value_or(options.min_length);
             return trace_drawing(queue, queue.upload(view<std::uint8_t>(input)), options);
         }

@@ -109,7 +109,7 @@ class Rectangles final : public FileCommand {
         options.add("--crop-size", crop_size_, "Size of the crops; else each keeps its own shape")
             .range(1, 32768)
             .needs("--crop");
-        options.add("--max-count", max_count_, "Keep only this many of the best").range(1);
+        options.add("--max-count", search_.max_count, "Keep only this many of the best; 0 keeps all").range(0);
         options
             .add("--min-side", search_.min_side,
                  "Shortest side, as a share of the picture's longer")
@@ -133,11 +133,10 @@ class Rectangles final : public FileCommand {
             search.camera = camera_with_view(*fov_, size);
         }
         Picture on_device;
-        std::vector<Quad> quads = job.on_device([&](Queue& queue) {
+        const std::vector<Quad> quads = job.on_device([&](Queue& queue) {
             on_device = upload_picture(queue, picture);
             return rectangles(queue, on_device, search);
         });
-        quads.resize(std::min(quads.size(), max_count_.value_or(quads.size())));
 
         const RectifyOptions front = {crop_size_.value_or(Size{}), search.camera};
         for (std::size_t rank = 0; crop_ && rank < quads.size(); ++rank) {
@@ -155,7 +154,6 @@ class Rectangles final : public FileCommand {
     std::optional<double> fov_;
     bool crop_ = false;
     std::optional<Size> crop_size_;
-    std::optional<std::size_t> max_count_;
     RectangleOptions search_;
 };
 
