@@ -3,8 +3,8 @@
 // Planes and clean depth from a picture and a depth map registered to it. docs/planes.md describes
 // the method.
 //
-// Noise is that of a triangulating sensor: the standard deviation of z is `noise` * z^2, so `noise`
-// is the deviation at 1 m, in metres. A first-generation Kinect has about 0.0015.
+// Noise is that of a triangulating sensor: the standard deviation of z is `depth_noise` * z^2, so
+// that is the deviation at 1 m, in metres. A first-generation Kinect has about 0.0015.
 
 #include <ocellus/depth.hpp>
 #include <ocellus/export.hpp>
@@ -19,7 +19,7 @@ struct DepthFilterOptions {
     float space_sigma = 2;  ///< Pixels.
     float color_sigma = 30; ///< Distance in 8-bit RGB levels.
     /// Depths count for less from 3 deviations apart, and not at all from 12.
-    float noise = 0.0015F;
+    float depth_noise = 0.0015F;
     /// A pixel without depth continues the surface in its window that is most like it in colour.
     bool fill_holes = false;
 };
@@ -36,7 +36,7 @@ constexpr std::int32_t kNoPlane = -1;
 
 struct PlaneOptions {
     /// 0.0001 to 1; or 0 to measure it in each frame, taking at least 0.001.
-    float noise = 0;
+    float depth_noise = 0;
     /// Regions merge if the plane refitted to both is within this many deviations of each (RMS).
     float merge_tolerance = 2;
     /// A pixel lies on a plane, and is snapped to it, within this many deviations.
@@ -66,7 +66,7 @@ struct Planes {
     /// The plane's where there is one, else those of depth_to_normals.
     Image<Float3> normals;
     /// The noise that was given or measured.
-    float noise = 0;
+    float depth_noise = 0;
 
     int count() const { return static_cast<int>(planes.size()); }
 };

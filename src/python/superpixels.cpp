@@ -81,7 +81,7 @@ std::pair<Arrays, float> find_planes(const Session& session, const Memory& pictu
     bool bgr = false;
     Keywords(keywords)
         .read("bgr", bgr)
-        .read("noise", options.noise)
+        .read("depth_noise", options.depth_noise)
         .read("merge_tolerance", options.merge_tolerance)
         .read("snap_tolerance", options.snap_tolerance)
         .read("max_bend", options.max_bend)
@@ -91,7 +91,7 @@ std::pair<Arrays, float> find_planes(const Session& session, const Memory& pictu
     const Planes found = session.run([&](Queue& queue) {
         return planes(queue, picture.picture(bgr), depth.view(), depth.camera, options);
     });
-    return {{found.labels, found.planes, found.depth, found.normals}, found.noise};
+    return {{found.labels, found.planes, found.depth, found.normals}, found.depth_noise};
 }
 
 Memory smooth_depth(const Session& session, const Memory& picture, const DepthInput& depth,
@@ -101,7 +101,7 @@ Memory smooth_depth(const Session& session, const Memory& picture, const DepthIn
         .read("radius", options.radius)
         .read("space_sigma", options.space_sigma)
         .read("color_sigma", options.color_sigma)
-        .read("noise", options.noise)
+        .read("depth_noise", options.depth_noise)
         .read("fill_holes", options.fill_holes)
         .finish();
     return session.run([&](Queue& queue) {

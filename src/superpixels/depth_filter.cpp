@@ -26,12 +26,12 @@ Image<float> filter_depth(Queue& queue, const PictureView& picture, const DepthV
     require_between(kName, "radius", options.radius, 1, DepthTiles::kMaxRadius);
     require_between(kName, "space_sigma", options.space_sigma, 0.1, 1e6);
     require_between(kName, "color_sigma", options.color_sigma, 0.1, 1e6);
-    require_between(kName, "noise", options.noise, 1e-6, 1e6);
+    require_between(kName, "depth_noise", options.depth_noise, 1e-6, 1e6);
 
     const DepthSource source(queue, depth, camera);
     reuse_or_allocate(queue, reuse, depth.size());
     const Float4 falloffs = {falloff(options.space_sigma), falloff(options.color_sigma),
-                             falloff(kDepthSigmaInDeviations * options.noise), 0};
+                             falloff(kDepthSigmaInDeviations * options.depth_noise), 0};
     const DepthTiles windows(queue, "superpixels/depth_filter.cl", depth.size(),
                              picture_defines(picture.format()));
     windows.program.launch("filter_depth", windows.tiles, picture, source.pixels, source.rays,

@@ -26,8 +26,8 @@ constexpr int kGraphGroupSize = 1024;
 
 void check(const PictureView& picture, const DepthView& depth, const PlaneOptions& options) {
     require_same_size(kName, "picture", picture.size(), "depth", depth.size());
-    if (options.noise != 0) {
-        require_between(kName, "noise", options.noise, 1e-4F, 1);
+    if (options.depth_noise != 0) {
+        require_between(kName, "depth_noise", options.depth_noise, 1e-4F, 1);
     }
     require_between(kName, "merge_tolerance", options.merge_tolerance, 0.1F, 100);
     require_between(kName, "snap_tolerance", options.snap_tolerance, 0.1F, 100);
@@ -43,7 +43,7 @@ int superpixel_size(Size size) {
 PlaneSettings settings_for(const PlaneOptions& options, Size size) {
     const double min_pixels =
         std::ceil(double{options.min_share} * static_cast<double>(size.area()));
-    return {options.noise,
+    return {options.depth_noise,
             kLeastMeasuredNoise,
             options.merge_tolerance,
             options.snap_tolerance,
@@ -136,10 +136,10 @@ Planes find_planes(Queue& queue, const Superpixels& superpixels, const PictureVi
     require_between(kName, "the number of superpixels", superpixels.count(), 0, kMaxSuperpixels);
     const DepthSource source(queue, depth, camera);
     PlaneFinder finder(queue, superpixels, source, settings_for(options, depth.size()));
-    result.noise = finder.merge(result.normals);
+    result.depth_noise = finder.merge(result.normals);
 
     DepthFilterOptions filter;
-    filter.noise = result.noise;
+    filter.depth_noise = result.depth_noise;
     result.depth = filter_depth(queue, picture, depth, camera, filter, std::move(result.depth));
     reuse_or_allocate(queue, result.labels, depth.size());
     finder.finish(options.smooth, result);

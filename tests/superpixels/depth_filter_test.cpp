@@ -40,7 +40,7 @@ double reference_filter(const HostImage<Rgb8>& color, const HostImage<float>& de
             const double exponent =
                 term(std::hypot(u - x, v - y), options.space_sigma) +
                 term(std::hypot(a.r - b.r, a.g - b.g, a.b - b.b), options.color_sigma) +
-                term(1.0 / depth(u, v) - 1.0 / depth(x, y), 3 * options.noise);
+                term(1.0 / depth(u, v) - 1.0 / depth(x, y), 3 * options.depth_noise);
             const double weight = std::pow(std::max(0.0, 1 - exponent / 8), 8);
             sum += weight / depth(u, v);
             total += weight;
@@ -101,5 +101,5 @@ TEST_CASE("invalid filter options and inputs are refused by name") {
     CHECK_THROWS_WITH(filtered(color, depth, {0}), mentions("radius"));
     CHECK_THROWS_WITH(filtered(color, depth, {1, 0}), mentions("space_sigma"));
     CHECK_THROWS_WITH(filtered(color, depth, {1, 1, NAN}), mentions("color_sigma"));
-    CHECK_THROWS_WITH(filtered(color, depth, {1, 1, 1, 0}), mentions("noise"));
+    CHECK_THROWS_WITH(filtered(color, depth, {1, 1, 1, 0}), mentions("depth_noise"));
 }

@@ -88,7 +88,7 @@ TEST_CASE("a noisy room gives each large plane once, cleans it, and leaves curve
 
     check_large_planes(truth, found, 4);
     check_consistency(found, depth, viewpoint.camera);
-    CHECK(found.noise == Approx(0.0017).margin(0.0003));
+    CHECK(found.depth_noise == Approx(0.0017).margin(0.0003));
     CHECK(error_on_planes(truth, found.depth) < error_on_planes(truth, depth) / 3);
     CHECK(share_on_planes(truth, found, kSphere) < 0.03);
     CHECK(share_on_planes(truth, found, kPole) < 0.15); // its frayed edges show the wall
@@ -184,7 +184,7 @@ TEST_CASE("smoothing filters the depth that lies on no plane") {
     const Rendering truth = render(room_scene(), viewpoint);
     const auto depth = add_noise(truth.depth, kinect_noise(), 6);
     PlaneOptions options;
-    options.noise = DepthFilterOptions().noise;
+    options.depth_noise = DepthFilterOptions().depth_noise;
     const HostPlanes plain = find(truth.color, depth, viewpoint.camera, options);
     options.smooth = true;
     const HostPlanes smooth = find(truth.color, depth, viewpoint.camera, options);
@@ -193,7 +193,7 @@ TEST_CASE("smoothing filters the depth that lies on no plane") {
     for_each_pixel(depth.size(), [&](int x, int y) {
         expected(x, y) = plain.labels(x, y) == kNoPlane ? expected(x, y) : plain.depth(x, y);
     });
-    CHECK(smooth.noise == options.noise);
+    CHECK(smooth.depth_noise == options.depth_noise);
     CHECK(same_bits(smooth.depth, expected));
     CHECK_FALSE(same_bits(smooth.depth, plain.depth));
 }
@@ -274,7 +274,7 @@ TEST_CASE("invalid plane options and inputs are refused by name") {
         options.*field = -1;
         CHECK_THROWS_WITH(planes(queue(), color, depth, camera, options), mentions(name));
     };
-    refuses(&PlaneOptions::noise, "noise");
+    refuses(&PlaneOptions::depth_noise, "depth_noise");
     refuses(&PlaneOptions::merge_tolerance, "merge_tolerance");
     refuses(&PlaneOptions::snap_tolerance, "snap_tolerance");
     refuses(&PlaneOptions::max_bend, "max_bend");

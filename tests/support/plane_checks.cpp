@@ -29,7 +29,7 @@ bool is_on_silhouette(const Rendering& truth, int x, int y) {
 HostPlanes::HostPlanes(Queue& queue, const Planes& result)
     : labels(queue.download(result.labels)), planes(queue.download(result.planes)),
       depth(queue.download(result.depth)), normals(queue.download(result.normals)),
-      noise(result.noise) {}
+      depth_noise(result.depth_noise) {}
 
 std::vector<PlaneMatch> match_large_planes(const Rendering& truth, const HostPlanes& found) {
     std::vector<PlaneMatch> matches;

@@ -17,7 +17,7 @@ struct HostPlanes {
     std::vector<Plane> planes;
     HostImage<float> depth;
     HostImage<Float3> normals;
-    float noise;
+    float depth_noise;
 };
 
 struct PlaneMatch {

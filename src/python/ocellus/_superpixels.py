@@ -155,7 +155,7 @@ def slic(
 
 
 class PlaneOptions(TypedDict, total=False):
-    noise: float
+    depth_noise: float
     merge_tolerance: float
     snap_tolerance: float
     max_bend: float
@@ -173,14 +173,14 @@ class Planes(Generic[Array]):
         planes: Records, the largest first: normal, distance and pixels; normal . p + distance = 0.
         depth: float32 (H, W) in metres, snapped to the planes.
         normals: float32 (H, W, 3).
-        noise: The standard deviation of depth at 1 m, as given or measured.
+        depth_noise: The standard deviation of depth at 1 m, as given or measured.
     """
 
     labels: Array
     planes: Array
     depth: Array
     normals: Array
-    noise: float
+    depth_noise: float
 
 
 def planes(
@@ -195,14 +195,14 @@ def planes(
 
     Args:
         image, depth, camera, scale, bgr: As for `superpixels`.
-        noise: The standard deviation of depth at 1 m; by default it is measured.
+        depth_noise: The standard deviation of depth at 1 m; by default it is measured.
         merge_tolerance, snap_tolerance: In standard deviations.
         max_bend: A region that turns by more degrees is curved.
         min_share: The least share of the picture that a plane covers.
         smooth: Pixels on no plane go through `filter_depth`.
     """
     call = Call(image, depth)
-    arrays, noise = _core.planes(
+    arrays, depth_noise = _core.planes(
         call.session, call.picture(image), send_depth(call, depth, camera, scale), options
     )
     labels, found, clean, normals = arrays
@@ -211,7 +211,7 @@ def planes(
         call.result(found, _PLANE),
         call.result(clean, np.float32),
         call.result(normals, VECTOR3),
-        noise,
+        depth_noise,
     )
 
 
@@ -219,7 +219,7 @@ class FilterOptions(TypedDict, total=False):
     radius: int
     space_sigma: float
     color_sigma: float
-    noise: float
+    depth_noise: float
     fill_holes: bool
 
 
@@ -237,7 +237,7 @@ def filter_depth(
         image, depth, camera, scale: As for `superpixels`.
         radius, space_sigma: The window, in pixels.
         color_sigma: In 8-bit levels.
-        noise: The standard deviation of depth at 1 m.
+        depth_noise: The standard deviation of depth at 1 m.
         fill_holes: A pixel without depth continues the surface most like it in colour.
     """
     call = Call(image, depth)

@@ -30,7 +30,7 @@ struct Found {
     cv::Mat depth;
     cv::Mat points;
     cv::Mat normals;
-    float noise = 0;
+    float depth_noise = 0;
 };
 
 void check_scale(const Found& found, const std::filesystem::path& file) {
@@ -128,7 +128,8 @@ cv::Mat draw(const Found& found, const cv::Mat& colors) {
     cv::Mat canvas = colors.clone();
     paint_labels(canvas, found.labels, kOpacity);
     draw_caption(canvas, std::to_string(found.planes.size()) + " planes, noise " +
-                             number_text(found.noise * kMillimetresPerMetre, 1) + " mm at 1 m");
+                             number_text(found.depth_noise * kMillimetresPerMetre, 1) +
+                             " mm at 1 m");
     cv::Mat normals;
     cv::transform(
         found.normals, normals,
@@ -143,7 +144,8 @@ class PlanesCommand final : public FileCommand {
         options.inputs(FileKind::PictureOrVideo, "Colour pictures");
         rgbd_.declare(options).required();
         options
-            .add("--noise", options_.noise, "Deviation of depth at 1 m, in metres; else measured")
+            .add("--depth-noise", options_.depth_noise,
+                 "Deviation of depth at 1 m, in metres; else measured")
             .range(1e-4, 1);
         options
             .add("--merge-tolerance", options_.merge_tolerance,
@@ -187,7 +189,7 @@ class PlanesCommand final : public FileCommand {
                          to_mat(queue, result.depth),
                          to_mat(queue, depth_to_points(queue, result.depth, input.camera)),
                          to_mat(queue, result.normals),
-                         result.noise};
+                         result.depth_noise};
         });
         check_scale(found, input.file);
 
