@@ -86,7 +86,7 @@ INLINE Words blur(Triple above, Triple middle, Triple below) {
 
 // A group takes `span` columns of kFeatureRows rows.
 GROUP_KERNEL void pack_features(IMAGE(const int, lab), CLOUD, int2 size, int span,
-                                int label_missing_depth, IMAGE(int, colors), IMAGE(int, geometry)) {
+                                int skip_missing_depth, IMAGE(int, colors), IMAGE(int, geometry)) {
     const int top = get_group_id(0) * kFeatureRows;
     const int rows = min(size.y - top, (int)kFeatureRows);
     const uint left = get_group_id(1) * span;
@@ -121,7 +121,7 @@ GROUP_KERNEL void pack_features(IMAGE(const int, lab), CLOUD, int2 size, int spa
         for (int i = 0; i < kFeatureRows; ++i) {
             const int y = top + min(i, rows - 1);
             ROW(geometry, y)[x] = words[i];
-            if (words[i] == 0 && !label_missing_depth) {
+            if (words[i] == 0 && skip_missing_depth) {
                 ROW(colors, y)[x] = 0;
             }
         }

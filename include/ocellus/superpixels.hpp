@@ -61,8 +61,8 @@ struct SuperpixelOptions {
     float depth_weight = 500;
     /// The cost of a normal turned by 60 degrees, likewise.
     float normal_weight = 20;
-    /// Pixels without depth are clustered by colour and position; if false they get kNoSuperpixel.
-    bool label_missing_depth = true;
+    /// Pixels without depth get kNoSuperpixel; otherwise they are clustered by colour and position.
+    bool skip_missing_depth = false;
     SuperpixelMetric metric = SuperpixelMetric::Lab;
     SuperpixelUpdate update = SuperpixelUpdate::Mean;
     /// For the Nasp metric, which ignores `compactness` and the two weights except to refine.

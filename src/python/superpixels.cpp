@@ -20,6 +20,7 @@ struct Request {
 Request read_request(const nb::dict& keywords) {
     Request request;
     SuperpixelOptions& options = request.options;
+    std::optional<std::array<float, 4>> sigmas;
     Keywords(keywords)
         .read("bgr", request.bgr)
         .read("graph", request.graph)
@@ -34,16 +35,17 @@ Request read_request(const nb::dict& keywords) {
         .read("refine", options.refine)
         .read("depth_weight", options.depth_weight)
         .read("normal_weight", options.normal_weight)
-        .read("label_missing_depth", options.label_missing_depth)
+        .read("skip_missing_depth", options.skip_missing_depth)
         .choose("metric", options.metric,
                 {{"lab", SuperpixelMetric::Lab}, {"nasp", SuperpixelMetric::Nasp}})
         .choose("update", options.update,
                 {{"mean", SuperpixelUpdate::Mean}, {"bilateral", SuperpixelUpdate::Bilateral}})
-        .read("color_sigma", options.sigmas.color)
-        .read("space_sigma", options.sigmas.space)
-        .read("depth_sigma", options.sigmas.depth)
-        .read("normal_sigma", options.sigmas.normal)
+        .read("sigmas", sigmas)
         .finish();
+    if (sigmas) {
+        const auto [color, space, depth, normal] = *sigmas;
+        options.sigmas = {color, space, depth, normal};
+    }
     if (request.mask) {
         options.mask = request.mask->image<std::uint8_t>();
     }

@@ -114,7 +114,7 @@ Features pack_features(Queue& queue, const Inputs& inputs, const SuperpixelOptio
     const int span = shape(queue) == Shape::Cpu ? 1 << 16 : program.group_size();
     program.launch("pack_features",
                    groups(ceil_div(size.height, kFeatureRows), ceil_div(size.width, span)), lab,
-                   inputs.points, inputs.normals, size, span, options.label_missing_depth,
+                   inputs.points, inputs.normals, size, span, options.skip_missing_depth,
                    features.colors, features.geometry);
     return features;
 }

@@ -11,7 +11,7 @@ using detail::Program;
 Regions segment(Queue& queue, const Inputs& inputs, const SuperpixelOptions& options,
                 const ImageView<std::int32_t>& labels) {
     const bool has_gaps =
-        !options.mask.empty() || (inputs.has_depth() && !options.label_missing_depth);
+        !options.mask.empty() || (inputs.has_depth() && options.skip_missing_depth);
     Features features = pack_features(queue, inputs, options);
     const double share = has_gaps && options.count > 0 ? included_share(queue, features) : 1;
     const Grid grid = make_grid(labels.size(), options, share);

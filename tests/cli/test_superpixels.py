@@ -54,7 +54,7 @@ def step(tmp_path):
 
 @pytest.mark.parametrize("options", [[], ["--refine"]])
 def test_the_table_describes_the_labels(ocellus, disc, tmp_path, options):
-    ocellus("superpixels", disc, "-o", tmp_path, "--count", 24, "--adjacency", *options)
+    ocellus("superpixels", disc, "-o", tmp_path, "--count", 24, "--graph", *options)
     labels = read(tmp_path / "disc.labels.png")
     rows = table(tmp_path / "disc.superpixels.csv")
     assert labels.dtype == np.uint16
@@ -81,7 +81,7 @@ def test_the_table_describes_the_labels(ocellus, disc, tmp_path, options):
         np.sort(sides[:, sides[0] != sides[1]].T), axis=0, return_counts=True
     )
     expected = [(*pair, length) for pair, length in zip(pairs, lengths, strict=True)]
-    assert table(tmp_path / "disc.adjacency.csv").tolist() == expected
+    assert table(tmp_path / "disc.graph.csv").tolist() == expected
 
 
 def test_masked_pixels_have_no_label_in_either_format(ocellus, disc, tmp_path):

@@ -152,20 +152,20 @@ TEST_CASE("pixels without depth are clustered by colour, or left unlabelled") {
         }
     });
     SuperpixelOptions options = GENERATE(SuperpixelOptions(), nasp(SuperpixelUpdate::Bilateral));
-    options.label_missing_depth = GENERATE(true, false);
+    options.skip_missing_depth = GENERATE(true, false);
     const Found found = segment(room, options);
     int misplaced = 0;
     for_each_pixel(room.depth.size(), [&](int x, int y) {
         const bool has_depth = std::isfinite(room.depth(x, y)) && room.depth(x, y) > 0;
         misplaced +=
-            (found.labels(x, y) != kNoSuperpixel) != (has_depth || options.label_missing_depth);
+            (found.labels(x, y) != kNoSuperpixel) != (has_depth || !options.skip_missing_depth);
     });
     CHECK(misplaced == 0);
     for (const auto& [points, center, normal, coherence] : found.surfaces) {
         CHECK(std::isfinite(length(to_vec3(center)) + length(to_vec3(normal)) + coherence));
         CHECK((points == 0) == (center.z == 0));
     }
-    if (all_missing && options.label_missing_depth && options.metric == SuperpixelMetric::Lab) {
+    if (all_missing && !options.skip_missing_depth && options.metric == SuperpixelMetric::Lab) {
         CHECK(leak_share(found.labels, room.truth.objects) < 0.05);
     }
 }

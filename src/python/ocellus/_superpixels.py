@@ -32,13 +32,10 @@ class SuperpixelOptions(TypedDict, total=False):
     bgr: bool
     depth_weight: float
     normal_weight: float
-    label_missing_depth: bool
+    skip_missing_depth: bool
     metric: Literal["lab", "nasp"]
     update: Literal["mean", "bilateral"]
-    color_sigma: float
-    space_sigma: float
-    depth_sigma: float
-    normal_sigma: float
+    sigmas: tuple[float, float, float, float]
 
 
 @dataclass(frozen=True)

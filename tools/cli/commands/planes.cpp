@@ -141,11 +141,11 @@ cv::Mat draw(const Found& found, const cv::Mat& colors) {
 
 class PlanesCommand final : public FileCommand {
     void declare(Options& options) override {
-        options.inputs(FileKind::PictureOrVideo, "Colour pictures");
+        options.inputs(FileKind::PictureOrVideo, "Colour pictures or videos");
         rgbd_.declare(options).required();
         options
-            .add("--depth-noise", options_.depth_noise,
-                 "Deviation of depth at 1 m, in metres; else measured")
+            .add("--depth-noise", options_.depth_noise, "Deviation of depth at 1 m; else measured")
+            .shown_as("METRES")
             .range(1e-4, 1);
         options
             .add("--merge-tolerance", options_.merge_tolerance,
@@ -155,7 +155,8 @@ class PlanesCommand final : public FileCommand {
             .add("--snap-tolerance", options_.snap_tolerance,
                  "Deviations within which depth is snapped")
             .range(0.1, 100);
-        options.add("--max-bend", options_.max_bend, "Degrees by which a plane may bend")
+        options.add("--max-bend", options_.max_bend, "By how much a plane may bend")
+            .shown_as("DEGREES")
             .range(0.1, 90);
         options.add("--min-share", options_.min_share, "Least share of the picture for a plane")
             .range(5e-4, 1);
@@ -167,10 +168,12 @@ class PlanesCommand final : public FileCommand {
 
         options.output("planes.png", "each pixel's plane; 65535 is none");
         options.output("planes.csv", "plane,nx,ny,nz,d,pixels with n.p + d = 0, the largest first");
-        for (const MapFormat format : {MapFormat::Png, MapFormat::Tiff, MapFormat::Npy}) {
-            options.output(map_name(format), "the cleaned map, in the input's units",
-                           [this, format] { return format == format_; });
-        }
+        const auto is = [this](MapFormat format) {
+            return [this, format] { return format == format_; };
+        };
+        options.output("depth.png", "the cleaned map, in the input's units", is(MapFormat::Png));
+        options.output("depth.tiff", "with --format tiff: the same as floats", is(MapFormat::Tiff));
+        options.output("depth.npy", "with --format npy: the same as floats", is(MapFormat::Npy));
         options.output("cloud.ply", "the cleaned points, with normals and colours");
     }
 

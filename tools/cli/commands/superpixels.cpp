@@ -59,7 +59,7 @@ Csv region_table(const Found& found, bool has_depth) {
     return table;
 }
 
-Csv adjacency_table(const Found& found) {
+Csv graph_table(const Found& found) {
     Csv table("label,neighbor,border_length");
     for (std::size_t label = 0; label < found.regions.size(); ++label) {
         for (std::uint32_t i = found.offsets[label]; i < found.offsets[label + 1]; ++i) {
@@ -103,8 +103,10 @@ cv::Mat draw_preview(const cv::Mat& picture, const Found& found) {
 
 class SuperpixelsCommand final : public FileCommand {
     void declare(Options& options) override {
-        options.inputs(FileKind::PictureOrVideo, "Pictures");
-        options.add("--size", options_.size, "Side of a superpixel, in pixels").range(4, 32768);
+        options.inputs(FileKind::PictureOrVideo, "Pictures or videos");
+        options.add("--size", options_.size, "Side of a superpixel")
+            .shown_as("PIXELS")
+            .range(4, 32768);
         options.add("--count", options_.count, "About this many superpixels")
             .range(1)
             .excludes("--size");
@@ -117,14 +119,14 @@ class SuperpixelsCommand final : public FileCommand {
         declare_depth(options);
         options.choice("--format", format_, {{"png", LabelFormat::Png}, {"npy", LabelFormat::Npy}},
                        "Of the labels");
-        options.add("--adjacency", with_graph_, "Also write which superpixels touch");
+        options.add("--graph", with_graph_, "Also write which superpixels touch");
 
         options.output("labels.png", "16-bit labels from 0; 65535 is none",
                        [this] { return format_ == LabelFormat::Png; });
         options.output("labels.npy", "with --format npy: int32 labels; -1 is none",
                        [this] { return format_ == LabelFormat::Npy; });
         options.output("superpixels.csv", "size, centre, colour and box; with depth, the surface");
-        options.output("adjacency.csv", "with --adjacency: each pair that touches",
+        options.output("graph.csv", "with --graph: each pair that touches",
                        [this] { return with_graph_; });
     }
 
@@ -137,7 +139,8 @@ class SuperpixelsCommand final : public FileCommand {
             .range(0, 1e5)
             .needs("--depth");
         options
-            .add("--skip-missing-depth", skip_missing_depth_, "No label for pixels without depth")
+            .add("--skip-missing-depth", options_.skip_missing_depth,
+                 "No label for pixels without depth")
             .needs("--depth");
         options.choice("--metric", options_.metric,
                        {{"lab", SuperpixelMetric::Lab}, {"nasp", SuperpixelMetric::Nasp}},
@@ -146,7 +149,7 @@ class SuperpixelsCommand final : public FileCommand {
             "--update", options_.update,
             {{"mean", SuperpixelUpdate::Mean}, {"bilateral", SuperpixelUpdate::Bilateral}},
             "How centres move; bilateral needs --metric nasp");
-        options.add("--sigmas", sigmas_, "For --metric nasp (default 10,50,50,150)")
+        options.add("--sigmas", sigmas_, "For --metric nasp (default: 10,50,50,150)")
             .shown_as("COLOR,SPACE,DEPTH,NORMAL")
             .range(0, 1e6);
     }
@@ -164,7 +167,6 @@ class SuperpixelsCommand final : public FileCommand {
             const auto [color, space, depth, normal] = *sigmas_;
             options_.sigmas = {color, space, depth, normal};
         }
-        options_.label_missing_depth = !skip_missing_depth_;
     }
 
     [[nodiscard]] cv::Mat mask_for(const Job& job, const cv::Mat& picture) const {
@@ -200,7 +202,7 @@ class SuperpixelsCommand final : public FileCommand {
         }
         region_table(found, rgbd_.given()).write(job.output("superpixels.csv"));
         if (with_graph_) {
-            adjacency_table(found).write(job.output("adjacency.csv"));
+            graph_table(found).write(job.output("graph.csv"));
         }
         job.preview([&] { return draw_preview(picture, found); });
     }
@@ -209,7 +211,6 @@ class SuperpixelsCommand final : public FileCommand {
     Companion mask_;
     RgbdOptions rgbd_;
     std::optional<std::array<float, 4>> sigmas_;
-    bool skip_missing_depth_ = false;
     LabelFormat format_ = LabelFormat::Png;
     bool with_graph_ = false;
 };
