@@ -1,10 +1,9 @@
-// Scan, compaction and reduction are one walk with different outputs. The host defines SUM, the
+// Scan and compaction are one walk with different outputs. The host defines SUM, the
 // type of the sums, and OUTPUT.
 #pragma once
 
 #define OUTPUT_SUMS 0
 #define OUTPUT_INDICES 1
-#define OUTPUT_NOTHING 2
 
 typedef SUM Sum;
 
@@ -16,7 +15,7 @@ INLINE Sum weight_of(uint value) {
 INLINE void write_result(global Sum* results, uint index, Sum weight, Sum sum_before) {
     if (OUTPUT == OUTPUT_SUMS) {
         results[index] = sum_before;
-    } else if (OUTPUT == OUTPUT_INDICES && weight != 0) {
+    } else if (weight != 0) {
         results[sum_before] = index;
     }
 }
@@ -31,9 +30,4 @@ INLINE uint chunk_end(uint chunk_length, uint size) {
 
 INLINE bool is_last_chunk(void) {
     return get_group_id(0) == get_num_groups(0) - 1;
-}
-
-// A reduction needs the walk of the last chunk alone.
-INLINE bool has_output(void) {
-    return OUTPUT != OUTPUT_NOTHING || is_last_chunk();
 }

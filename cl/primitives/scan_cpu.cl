@@ -19,7 +19,7 @@ TASK_KERNEL void scan_chunks(BUFFER(const uint, values), uint size, uint chunk_l
     for (size_t chunk = 0; chunk < get_group_id(0); ++chunk) {
         sum += chunk_sums[chunk];
     }
-    const uint end = has_output() ? chunk_end(chunk_length, size) : 0;
+    const uint end = chunk_end(chunk_length, size);
     for (uint i = chunk_begin(chunk_length); i < end; ++i) {
         const Sum weight = weight_of(ELEMENTS(values)[i]);
         write_result(ELEMENTS(results), i, weight, sum);

@@ -33,7 +33,7 @@ GROUP_KERNEL void scan_chunks(BUFFER(const uint, values), uint size, uint chunk_
     }
     before_tile = group_total(before_tile, scratch);
 
-    const uint end = has_output() ? chunk_end(chunk_length, size) : 0;
+    const uint end = chunk_end(chunk_length, size);
     for (uint tile = chunk_begin(chunk_length); tile < end; tile += TILE) {
         const uint first = tile + local_index() * PER_ITEM;
         Sum weights[PER_ITEM];

@@ -6,7 +6,7 @@ namespace ocellus::detail {
 namespace {
 
 /// What the second launch writes for each element; cl/primitives/scan.h has the same numbers.
-enum class Output { Sums, Indices, Nothing };
+enum class Output { Sums, Indices };
 
 template <class Sum>
 Buffer<Sum> scan(Queue& queue, const BufferView<std::uint32_t>& values, Output output,
@@ -50,10 +50,6 @@ Buffer<std::int64_t> exclusive_scan(Queue& queue, const BufferView<std::uint32_t
 Buffer<std::uint32_t> compact(Queue& queue, const BufferView<std::uint32_t>& flags,
                               const BufferView<std::uint32_t>& indices) {
     return scan(queue, flags, Output::Indices, indices);
-}
-
-Buffer<std::int64_t> reduce_sum(Queue& queue, const BufferView<std::uint32_t>& values) {
-    return scan(queue, values, Output::Nothing, BufferView<std::int64_t>());
 }
 
 } // namespace ocellus::detail

@@ -1,6 +1,6 @@
 #pragma once
 
-// Scan, compaction and reduction of lists shorter than 2^31. None of them waits. Each is one
+// Scan and compaction of lists shorter than 2^31. Neither waits. Each is one
 // launch for a few thousand elements, and two for more.
 
 #include <ocellus/queue.hpp>
@@ -19,8 +19,5 @@ Buffer<std::int64_t> exclusive_scan(Queue& queue, const BufferView<std::uint32_t
 /// room for them all. Returns their count, as one element.
 Buffer<std::uint32_t> compact(Queue& queue, const BufferView<std::uint32_t>& flags,
                               const BufferView<std::uint32_t>& indices);
-
-/// The sum, as one element.
-Buffer<std::int64_t> reduce_sum(Queue& queue, const BufferView<std::uint32_t>& values);
 
 } // namespace ocellus::detail

@@ -47,7 +47,6 @@ void check_wide_sums(Queue& queue, std::size_t size) {
     const auto sums = queue.buffer<std::int64_t>(size + 1);
     CHECK(read_value(queue, exclusive_scan(queue, uploaded, sums)) == expected.back());
     CHECK((queue.download(sums) == expected));
-    CHECK(read_value(queue, reduce_sum(queue, uploaded)) == expected.back());
 }
 
 void check_compaction(Queue& queue, std::size_t size) {
@@ -65,7 +64,7 @@ void check_compaction(Queue& queue, std::size_t size) {
 
 } // namespace
 
-TEST_CASE("scan, reduction and compaction equal a serial walk") {
+TEST_CASE("scan and compaction equal a serial walk") {
     const std::size_t size = GENERATE(0, 1, 255, 2048, 2049, 8192, 8193, 32769, 1000003);
     CAPTURE(size);
     check_scan_in_place(test::queue(), size);
