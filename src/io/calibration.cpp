@@ -12,8 +12,6 @@ namespace {
 
 using detail::CalibrationFile;
 
-// OpenCV's calibration sample can store every corner of every view; that stays below 1 MB.
-constexpr std::uint64_t kMaxCalibrationBytes = std::uint64_t{4} << 20;
 // How far from the picture's centre, as a share of its side, a principal point is believed when no
 // size is stated. Half or twice the size puts it 0.25 away or more. Sky is often cropped off.
 constexpr double kMostOffCenterX = 0.2;
@@ -51,7 +49,7 @@ Intrinsics checked(const std::string& source, const Calibration::Camera& camera,
 
 CalibrationFile read_one(const std::filesystem::path& file) {
     CalibrationFile read =
-        detail::interpret_calibration({file, detail::read_text(file, kMaxCalibrationBytes)});
+        detail::interpret_calibration({file, detail::read_text(file, detail::kMaxSettingsBytes)});
     Calibration& calibration = read.calibration;
     calibration.source = file.u8string();
     if (!calibration.unit_note.empty()) {

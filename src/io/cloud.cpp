@@ -4,6 +4,8 @@
 #include <algorithm>
 
 #include "io/cloud_fields.hpp"
+#include "io/npy.hpp"
+#include "io/table.hpp"
 #include <ocellus/io/file.hpp>
 
 namespace ocellus::io {
@@ -23,7 +25,7 @@ Cloud from_table(const std::filesystem::path& file, const void* values, Element 
                  std::size_t rows, std::size_t columns, bool little_endian) {
     const std::size_t item_bytes = element_bytes(element);
     CloudBuilder builder(file, leading_coordinates(element, item_bytes, columns * item_bytes));
-    builder.reserve(detail::checked_point_count(file, static_cast<std::int64_t>(rows)));
+    builder.reserve(rows);
     builder.add_records(static_cast<const char*>(values), rows, little_endian);
     return builder.finish();
 }
@@ -47,8 +49,7 @@ Cloud read_lidar_sweep(const std::filesystem::path& file) {
 }
 
 Cloud read_npy_cloud(const std::filesystem::path& file) {
-    const Array array = read_npy(file);
-    const std::vector<std::size_t>& shape = array.shape;
+    const std::vector<std::size_t> shape = detail::read_npy_shape(file);
     // A wide table is more likely a transposed cloud or a depth map than points with attributes.
     constexpr std::size_t kMaxColumns = 32;
     if (shape.size() < 2 || shape.size() > 3 || shape.back() < 3 || shape.back() > kMaxColumns) {
@@ -60,6 +61,9 @@ Cloud read_npy_cloud(const std::filesystem::path& file) {
                                "); points need (N, C) or (H, W, C), with x, y, z first of 3 to " +
                                std::to_string(kMaxColumns) + " columns");
     }
+    const std::size_t rows = shape.size() == 3 ? shape[0] * shape[1] : shape[0];
+    detail::checked_point_count(file, static_cast<std::int64_t>(rows));
+    const Array array = read_npy(file);
     Cloud cloud = from_table(file, array.bytes.data(), array.element, array.count() / shape.back(),
                              shape.back(), detail::host_is_little_endian());
     if (shape.size() == 3) {
@@ -68,35 +72,31 @@ Cloud read_npy_cloud(const std::filesystem::path& file) {
     return cloud;
 }
 
-bool is_header(const TextReader& line) {
-    for (std::size_t i = 0; i < line.fields().size(); ++i) {
-        if (line.is_number(i)) {
-            return line.fields().size() < 3 && i > 0;
-        }
-    }
-    return true;
-}
-
 // Moves to the first line of numbers, and takes the columns from a header that names them.
 std::vector<CloudField> read_columns(const std::filesystem::path& file, TextReader& line) {
-    std::vector<CloudField> columns = leading_coordinates(Element::Int32, 1, 0);
-    while (line.next()) {
-        if (!is_header(line)) {
-            return columns;
-        }
+    const auto headers = detail::read_headers(line);
+    if (!headers) {
+        detail::fail(file, "holds no points");
+    }
+    for (const detail::TableHeader& header : *headers) {
         std::vector<CloudField> named;
-        for (const std::string_view name : line.fields()) {
-            named.push_back({std::string(name), Element::Int32, named.size(), 0});
+        for (const std::string& name : header.names) {
+            named.push_back({name, Element::Int32, named.size(), 0});
         }
         if (CloudBuilder::has_coordinates(named)) {
-            columns = std::move(named);
+            return named;
         }
     }
-    detail::fail(file, "holds no points");
+    return leading_coordinates(Element::Int32, 1, 0);
 }
 
 // A line with one number, as in .pts files, promises how many points follow.
 Cloud read_text_cloud(const std::filesystem::path& file) {
+    const std::string start = detail::InputFile(file).peek(detail::kMaxCloudHeaderBytes);
+    if (TextReader first(file, start);
+        first.next() && first.fields().size() == 1 && first.is_number(0)) {
+        detail::checked_point_count(file, first.integer(0));
+    }
     const std::string text = detail::read_text(file, kMaxFileBytes);
     TextReader line(file, text);
     CloudBuilder builder(file, read_columns(file, line));

@@ -13,15 +13,10 @@ namespace {
 using Fields = std::vector<CloudField>;
 using Names = std::initializer_list<std::string_view>;
 
-// "X (m)" and "x[m]" are both "x".
-std::string plain_name(std::string_view name) {
-    return to_lower(trim(name.substr(0, name.find_first_of("(["))));
-}
-
 std::optional<CloudField> find_field(const Fields& fields, Names names) {
     for (const std::string_view name : names) {
         for (const CloudField& field : fields) {
-            if (plain_name(field.name) == name) {
+            if (to_lower(field.name) == name) {
                 return field;
             }
         }

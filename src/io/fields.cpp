@@ -19,10 +19,6 @@ constexpr auto kNotFound = std::string_view::npos;
 constexpr std::size_t kMaxDepth = 16;
 constexpr std::size_t kMaxExpandedBytes = std::size_t{32} << 20;
 
-bool is_digit(char c) {
-    return c >= '0' && c <= '9';
-}
-
 // The numbers of a matrix are filed under the matrix's own name.
 std::string nested_name(const std::string& parent, std::string_view name) {
     const std::string lower = to_lower(name);
@@ -57,8 +53,31 @@ std::string plain_numbers(std::string_view list) {
     return text;
 }
 
+// A tab stands for one step of the indentation that the file's other lines have.
+std::size_t indent_step(std::string_view text) {
+    constexpr std::size_t kUsualStep = 4;
+    constexpr std::size_t kWidestStep = 8;
+    const std::size_t line = text.find("\n ");
+    return line == kNotFound
+               ? kUsualStep
+               : std::min(text.find_first_not_of(' ', line + 1) - line - 1, kWidestStep);
+}
+
+// The length, with its quotes, of the string that `text` starts with, or of its first line.
+std::size_t quoted_length(std::string_view text) {
+    std::size_t i = 1;
+    for (; i < text.size() && text[i] != '\n'; ++i) {
+        if (text[i] == text[0]) {
+            return i + 1;
+        }
+        i += text[i] == '\\' && text[0] == '"' ? 1 : 0;
+    }
+    return i;
+}
+
 // Undoes what editors and locales do to YAML and JSON, and drops OpenCV's "%YAML:1.0" line.
 std::string standard_yaml(std::string_view text) {
+    const std::size_t tab_width = indent_step(text);
     std::string yaml;
     std::size_t list_start = kNotFound;
     int open_lists = 0;
@@ -69,8 +88,12 @@ std::string standard_yaml(std::string_view text) {
         const bool line_start = i == 0 || text[i - 1] == '\n';
         if ((after_blank && (c == '#' || text.substr(i, 2) == "//")) || (line_start && c == '%')) {
             i = std::min(text.find('\n', i), text.size()) - 1;
+        } else if (c == '"' || (c == '\'' && after_blank)) {
+            const std::string_view quoted = text.substr(i, quoted_length(text.substr(i)));
+            yaml += quoted;
+            i += quoted.size() - 1;
         } else if (c == '\t') {
-            yaml += "    ";
+            yaml.append(tab_width, ' ');
         } else if (c == ',' && open_lists == 0 && i > 0 && is_digit(text[i - 1]) &&
                    i + 1 < text.size() && is_digit(text[i + 1])) {
             yaml += '.';
@@ -186,6 +209,27 @@ std::optional<Entries> read_lines(const std::filesystem::path& file, std::string
     return entries;
 }
 
+// "depth_scale: 5,000" beside "fx: 525.5" is more likely five thousand than five.
+void refuse_thousands(const std::filesystem::path& file, std::string_view text) {
+    std::vector<std::string_view> values;
+    for (TextReader reader(file, text); reader.next();) {
+        const std::string_view line = reader.line();
+        const std::size_t gap = line.find_last_of(":=; \t");
+        if (gap != kNotFound && parse_number(line.substr(gap + 1)) && line.back() != ',') {
+            values.push_back(line.substr(gap + 1));
+        }
+    }
+    const auto with_point = std::find_if(values.begin(), values.end(), [](std::string_view value) {
+        return value.find('.') != kNotFound;
+    });
+    for (const std::string_view value : values) {
+        if (with_point != values.end() && may_group_thousands(value, {*with_point})) {
+            fail(file, excerpt(value) + " is ambiguous beside numbers with a decimal point; write "
+                                        "it without a thousands separator, or with a point");
+        }
+    }
+}
+
 bool ends_with_part(std::string_view name, std::string_view part) {
     return name.size() > part.size() && name.substr(name.size() - part.size()) == part &&
            name[name.size() - part.size() - 1] == '.';
@@ -194,6 +238,7 @@ bool ends_with_part(std::string_view name, std::string_view part) {
 } // namespace
 
 Fields::Fields(std::filesystem::path file, std::string_view text) : file_(std::move(file)) {
+    refuse_thousands(file_, text);
     if (trim(text).substr(0, 1) == "<") {
         entries_ = read_xml(file_, text);
     } else if (auto lines = read_lines(file_, text)) {

@@ -7,11 +7,21 @@
 #include <utility>
 
 #include <ocellus/error.hpp>
+#include <ocellus/io/array.hpp>
+#include <ocellus/io/file.hpp>
 
 namespace ocellus::io::detail {
 
 void fail(const std::filesystem::path& file, const std::string& cause) {
     throw FileError(file.u8string() + ": " + cause);
+}
+
+void check_picture_size(const std::filesystem::path& file, std::uint64_t width,
+                        std::uint64_t height) {
+    if (width != 0 && height > kMaxPicturePixels / width) {
+        fail(file, "is " + std::to_string(width) + "x" + std::to_string(height) +
+                       ", past the limit of " + std::to_string(kMaxPicturePixels) + " pixels");
+    }
 }
 
 InputFile::InputFile(std::filesystem::path file) : file_(std::move(file)) {
@@ -30,8 +40,12 @@ InputFile::InputFile(std::filesystem::path file) : file_(std::move(file)) {
 }
 
 void InputFile::require(std::uint64_t count, std::uint64_t item_bytes) const {
-    if (item_bytes == 0 || count <= remaining() / item_bytes) {
+    if (item_bytes == 0 || count <= std::min(remaining(), kMaxFileBytes) / item_bytes) {
         return;
+    }
+    if (count <= remaining() / item_bytes) {
+        fail("holds " + std::to_string(count * item_bytes) + " bytes of data, past the limit of " +
+             std::to_string(kMaxFileBytes));
     }
     const std::string unit = item_bytes == 1 ? "" : " items of " + std::to_string(item_bytes);
     fail("is truncated: " + std::to_string(count) + unit + " bytes should follow, but only " +

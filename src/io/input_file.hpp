@@ -11,6 +11,10 @@ namespace ocellus::io::detail {
 /// Throws FileError "FILE: cause".
 [[noreturn]] void fail(const std::filesystem::path& file, const std::string& cause);
 
+/// Fails if a picture of this size has more than kMaxPicturePixels.
+void check_picture_size(const std::filesystem::path& file, std::uint64_t width,
+                        std::uint64_t height);
+
 /// A file whose size is known before it is read, so that a header's promise can be checked before
 /// anything is allocated. Every error is a FileError that names the file.
 class InputFile {
@@ -21,7 +25,8 @@ public:
     std::uint64_t size() const { return size_; }
     std::uint64_t remaining() const { return size_ - position_; }
 
-    /// Fails as truncated unless `count` items of `item_bytes` remain. Safe from overflow.
+    /// Fails unless `count` items of `item_bytes` remain, and are within kMaxFileBytes. Safe from
+    /// overflow.
     void require(std::uint64_t count, std::uint64_t item_bytes) const;
 
     /// Up to `bytes` from the current position, which does not move.

@@ -115,10 +115,7 @@ Array read_netpbm(const std::filesystem::path& file, double* white) {
 
     const std::size_t width = header.next_integer("width", 1, kMaxPicturePixels);
     const std::size_t height = header.next_integer("height", 1, kMaxPicturePixels);
-    if (height > kMaxPicturePixels / width) {
-        input.fail("is " + std::to_string(width) + "x" + std::to_string(height) +
-                   ", past the limit of " + std::to_string(kMaxPicturePixels) + " pixels");
-    }
+    detail::check_picture_size(file, width, height);
     Array picture{Element::Float32, {height, width}, {}};
     if (color) {
         picture.shape.push_back(3);

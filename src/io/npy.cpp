@@ -1,4 +1,6 @@
 // NumPy's .npy format, versions 1 to 3: a magic word, a Python dictionary, then the values.
+#include "io/npy.hpp"
+
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -103,11 +105,11 @@ std::vector<std::size_t> parse_shape(const InputFile& input, std::string_view tu
     return shape;
 }
 
-std::size_t checked_count(const InputFile& input, const Array& array) {
-    const std::size_t item_bytes = element_bytes(array.element);
+std::size_t checked_count(const InputFile& input, const std::vector<std::size_t>& shape,
+                          std::size_t item_bytes) {
     std::uint64_t count = 1;
     std::uint64_t span = 1; // as if empty axes had one item, so that no extent is absurd
-    for (const std::size_t extent : array.shape) {
+    for (const std::size_t extent : shape) {
         if (extent > kMaxFileBytes / item_bytes / span) {
             input.fail("promises an array past the limit of " + std::to_string(kMaxFileBytes) +
                        " bytes");
@@ -115,7 +117,6 @@ std::size_t checked_count(const InputFile& input, const Array& array) {
         span *= std::max<std::size_t>(extent, 1);
         count *= extent;
     }
-    input.require(count, item_bytes);
     return static_cast<std::size_t>(count);
 }
 
@@ -187,6 +188,14 @@ std::string header_for(const ArrayView& array) {
 
 } // namespace
 
+std::vector<std::size_t> detail::read_npy_shape(const std::filesystem::path& file) {
+    InputFile input(file);
+    const std::string dictionary = read_dictionary(input);
+    std::vector<std::size_t> shape = parse_shape(input, value_of(input, dictionary, "shape"));
+    checked_count(input, shape, 1);
+    return shape;
+}
+
 Array read_npy(const std::filesystem::path& file) {
     InputFile input(file);
     const std::string dictionary = read_dictionary(input);
@@ -195,7 +204,8 @@ Array read_npy(const std::filesystem::path& file) {
     const bool column_major = value_of(input, dictionary, "fortran_order").substr(0, 1) == "T";
 
     Array array{type.element, parse_shape(input, value_of(input, dictionary, "shape")), {}};
-    const std::size_t count = checked_count(input, array);
+    const std::size_t count = checked_count(input, array.shape, element_bytes(array.element));
+    input.require(count, element_bytes(array.element));
     array.bytes.resize(count * element_bytes(array.element));
     input.read(array.bytes.data(), array.bytes.size());
 

@@ -121,8 +121,8 @@ void read_ascii(const InputFile& input, const PlyHeader& header, const PlyElemen
     for (const PlyElement& e : header.elements) {
         require_lines(input, e.count, e.properties.size());
     }
-    builder.reserve(vertex.count);
     const std::string text = read_text(input.path(), kMaxFileBytes);
+    builder.reserve(vertex.count);
     TextReader line(input.path(), text);
     while (line.line_number() < header_lines && line.next()) {
     }
@@ -187,9 +187,7 @@ void read_binary(InputFile& input, const PlyHeader& header, const PlyElement& ve
             input.require(element.count, element.least_bytes());
         }
     }
-    if (input.size() > kMaxFileBytes) {
-        input.fail("is past the limit of " + std::to_string(kMaxFileBytes) + " bytes");
-    }
+    input.require(input.remaining(), 1);
     builder.reserve(vertex.count);
     const bool little_endian = header.format == "binary_little_endian";
     Body body(input, little_endian);

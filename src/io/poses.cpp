@@ -1,10 +1,12 @@
 #include "io/input_file.hpp"
+#include "io/table.hpp"
 #include "io/text.hpp"
 
 #include <ocellus/io/poses.hpp>
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 namespace ocellus::io {
 namespace {
@@ -93,9 +95,41 @@ Pose with_z_up(const Placement& placement, Axis up_axis) {
     return pose;
 }
 
-/// `expected` is the count on the lines before, or 0.
-std::vector<double> pose_numbers(const TextReader& reader, std::size_t expected) {
-    std::vector<double> numbers = reader.numbers();
+/// The columns of time tx ty tz qx qy qz qw.
+using TumColumns = std::array<std::size_t, kTumNumbers>;
+
+/// Nullopt unless a header names the quaternion. What it does not name has its usual place.
+std::optional<TumColumns> named_columns(const TextReader& first_row,
+                                        const std::vector<detail::TableHeader>& headers) {
+    for (const detail::TableHeader& header : headers) {
+        const auto w = header.find({"qw", "q_w", "q.w", "quat_w", "w"});
+        if (!w) {
+            continue;
+        }
+        const TumColumns columns{header.find({"timestamp", "time", "t", "stamp"}).value_or(0),
+                                 header.find({"tx", "px", "p_x", "pos_x", "x"}).value_or(1),
+                                 header.find({"ty", "py", "p_y", "pos_y", "y"}).value_or(2),
+                                 header.find({"tz", "pz", "p_z", "pos_z", "z"}).value_or(3),
+                                 header.find({"qx", "q_x", "q.x", "quat_x"}).value_or(4),
+                                 header.find({"qy", "q_y", "q.y", "quat_y"}).value_or(5),
+                                 header.find({"qz", "q_z", "q.z", "quat_z"}).value_or(6),
+                                 *w};
+        if (std::set(columns.begin(), columns.end()).size() != columns.size()) {
+            first_row.fail("the header above must name the columns time tx ty tz qx qy qz qw");
+        }
+        return columns;
+    }
+    return std::nullopt;
+}
+
+/// In their usual order. `expected` is the count on the lines before, or 0.
+std::vector<double> pose_numbers(const TextReader& reader, const std::optional<TumColumns>& columns,
+                                 std::size_t expected) {
+    std::vector<double> numbers = columns ? std::vector<double>(kTumNumbers) : reader.numbers();
+    if (columns) {
+        std::transform(columns->begin(), columns->end(), numbers.begin(),
+                       [&](std::size_t column) { return reader.number(column); });
+    }
     const std::size_t count = numbers.size();
     if (count != kTumNumbers && count != kKittiNumbers && count != kSquareMatrixNumbers) {
         reader.fail(std::to_string(count) + " numbers, where a TUM pose has 8 and a KITTI pose 12");
@@ -122,27 +156,28 @@ std::optional<std::size_t> Trajectory::nearest(double time, double tolerance) co
     return static_cast<std::size_t>(best - times.begin());
 }
 
-Trajectory read_poses(const std::filesystem::path& file, std::optional<Axis> up) {
+Trajectory read_poses(const std::filesystem::path& file, std::optional<Axis> world_up) {
     const std::string text = detail::read_text(file);
+    TextReader reader(file, text);
+    const auto headers = detail::read_headers(reader);
+    if (!headers) {
+        detail::fail(file, "holds no poses");
+    }
+    const std::optional<TumColumns> columns = named_columns(reader, *headers);
     Trajectory trajectory;
     std::size_t count = 0;
-    for (TextReader reader(file, text); reader.next();) {
-        if (trajectory.poses.empty() && !reader.is_number(0)) {
-            continue; // a header
-        }
-        const std::vector<double> numbers = pose_numbers(reader, count);
+    do {
+        const std::vector<double> numbers = pose_numbers(reader, columns, count);
         count = numbers.size();
         if (count == kTumNumbers) {
             trajectory.times.push_back(numbers[0]);
-            trajectory.poses.push_back(with_z_up(from_tum(reader, numbers), up.value_or(Axis::Z)));
+            trajectory.poses.push_back(
+                with_z_up(from_tum(reader, numbers), world_up.value_or(Axis::Z)));
         } else {
             trajectory.poses.push_back(
-                with_z_up(from_matrix(reader, numbers), up.value_or(Axis::MinusY)));
+                with_z_up(from_matrix(reader, numbers), world_up.value_or(Axis::MinusY)));
         }
-    }
-    if (trajectory.poses.empty()) {
-        detail::fail(file, "holds no poses");
-    }
+    } while (reader.next());
     return trajectory;
 }
 

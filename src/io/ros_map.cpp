@@ -1,4 +1,3 @@
-#include "io/fields.hpp"
 #include "io/input_file.hpp"
 #include "io/text.hpp"
 
@@ -7,11 +6,15 @@
 #include <ocellus/io/file.hpp>
 #include <ocellus/io/ros_map.hpp>
 
+#include <yaml-cpp/yaml.h>
+
 #include <algorithm>
 #include <cmath>
 
 namespace ocellus::io {
 namespace {
+
+namespace fs = std::filesystem;
 
 // What map_saver writes. map_server reads a value v as the occupancy (255 - v) / 255, which for
 // kRosUnknown is 0.19608: any greater free_thresh would make unknown space free.
@@ -21,16 +24,9 @@ constexpr std::uint8_t kRosFree = 254;
 constexpr const char* kThresholds = "negate: 0\noccupied_thresh: 0.65\nfree_thresh: 0.196\n";
 
 std::string yaml_string(const std::string& text) {
-    std::string quoted = "\"";
-    for (const char c : text) {
-        if (static_cast<unsigned char>(c) < ' ') {
-            constexpr const char* kDigits = "0123456789abcdef";
-            quoted += {'\\', 'x', kDigits[c / 16], kDigits[c % 16]};
-        } else {
-            quoted += c == '"' || c == '\\' ? std::string{'\\', c} : std::string{c};
-        }
-    }
-    return quoted + '"';
+    YAML::Emitter emitter;
+    emitter << YAML::DoubleQuoted << text;
+    return emitter.c_str();
 }
 
 /// YAML 1.1 takes a number for a float only if it has a point, as in 1.0e-04.
@@ -43,34 +39,74 @@ std::string yaml_float(double value) {
     return text;
 }
 
-template <class T>
-T required(const detail::Fields& fields, const std::string& name, const std::optional<T>& value) {
-    if (!value) {
-        fields.fail("is not a ROS map: it has no " + name);
+/// A map's YAML file, which is held to the standard as map_server holds it. Numbers are taken from
+/// their text, because yaml-cpp's conversions follow the caller's locale.
+class Description {
+public:
+    explicit Description(const fs::path& file) : file_(file) {
+        try {
+            root_ = YAML::Load(detail::read_text(file, detail::kMaxSettingsBytes));
+        } catch (const YAML::Exception& error) {
+            fail("line " + std::to_string(error.mark.line + 1) +
+                 ": not valid YAML: " + detail::excerpt(error.msg));
+        }
     }
-    return *value;
-}
 
-MapExtent read_place(const detail::Fields& fields) {
-    const double resolution = required(fields, "resolution", fields.number({"resolution"}));
-    const std::vector<double> origin = required(fields, "origin", fields.list({"origin"}, 3));
-    if (resolution <= 0) {
-        fields.fail("resolution must be positive");
+    std::string text(const std::string& name) const { return value(name).Scalar(); }
+    double number(const std::string& name) const { return to_number(name, value(name)); }
+
+    /// In lower case; empty if it is not given.
+    std::string word(const std::string& name) const {
+        return has(name) ? detail::to_lower(text(name)) : "";
     }
-    if (origin[2] != 0) {
-        fields.fail("the origin has a yaw, which is not supported");
+
+    MapExtent place() const {
+        const double resolution = number("resolution");
+        const YAML::Node origin = value("origin");
+        if (resolution <= 0) {
+            fail("resolution must be positive");
+        }
+        if (!origin.IsSequence() || origin.size() != 3) {
+            fail("origin must be [x, y, yaw], with decimal points");
+        }
+        if (to_number("origin", origin[2]) != 0) {
+            fail("the origin has a yaw, which is not supported");
+        }
+        return {{}, resolution, to_number("origin", origin[0]), to_number("origin", origin[1])};
     }
-    return {{}, resolution, origin[0], origin[1]};
-}
+
+    [[noreturn]] void fail(const std::string& cause) const { detail::fail(file_, cause); }
+
+private:
+    bool has(const std::string& name) const { return root_.IsMap() && root_[name].IsDefined(); }
+
+    YAML::Node value(const std::string& name) const {
+        if (!has(name)) {
+            fail("is not a ROS map: it has no " + name);
+        }
+        return root_[name];
+    }
+
+    double to_number(const std::string& name, const YAML::Node& node) const {
+        const double number = detail::parse_number(node.Scalar()).value_or(NAN);
+        if (!std::isfinite(number)) {
+            fail(name + " must be a finite number, not " + detail::excerpt(node.Scalar()));
+        }
+        return number;
+    }
+
+    fs::path file_;
+    YAML::Node root_;
+};
 
 } // namespace
 
-void write_ros_map(const std::filesystem::path& yaml, const HostView<const std::uint8_t>& states,
+void write_ros_map(const fs::path& yaml, const HostView<const std::uint8_t>& states,
                    const MapExtent& extent) {
     if (states.empty() || states.size() != extent.size) {
         throw InvalidArgument("write_ros_map: the states are empty, or not of the extent's size");
     }
-    const std::filesystem::path picture = std::filesystem::path(yaml).replace_extension(".pgm");
+    const fs::path picture = fs::path(yaml).replace_extension(".pgm");
     if (picture == yaml) {
         throw InvalidArgument("write_ros_map: name the YAML file, not the picture");
     }
@@ -91,21 +127,20 @@ void write_ros_map(const std::filesystem::path& yaml, const HostView<const std::
                          ", 0.0]\n" + kThresholds);
 }
 
-RosMap read_ros_map(const std::filesystem::path& yaml) {
-    const detail::Fields fields(yaml, detail::read_text(yaml));
-    MapExtent extent = read_place(fields);
-    if (detail::to_lower(fields.word({"mode"}).value_or("trinary")) == "raw") {
-        fields.fail("mode raw is not supported");
+RosMap read_ros_map(const fs::path& yaml) {
+    const Description description(yaml);
+    MapExtent extent = description.place();
+    if (description.word("mode") == "raw") {
+        description.fail("mode raw is not supported");
     }
-    const std::string negate = detail::to_lower(fields.word({"negate"}).value_or("0"));
+    const std::string negate = description.word("negate");
     const bool is_negated = negate == "1" || negate == "true";
-    const double occupied = required(fields, "occupied_thresh", fields.number({"occupied_thresh"}));
-    const double free = required(fields, "free_thresh", fields.number({"free_thresh"}));
+    const double occupied = description.number("occupied_thresh");
+    const double free = description.number("free_thresh");
 
-    const std::filesystem::path file =
-        yaml.parent_path() /
-        std::filesystem::u8path(required(fields, "image", fields.word({"image"})));
-    const Array picture = read_netpbm(file);
+    const fs::path file = yaml.parent_path() / fs::u8path(description.text("image"));
+    double white = 0;
+    const Array picture = read_netpbm(file, &white);
     const auto* values = picture.data<std::uint8_t>();
     if (values == nullptr || picture.shape.size() != 2) {
         detail::fail(file, "is not an 8-bit grey picture");
@@ -113,7 +148,7 @@ RosMap read_ros_map(const std::filesystem::path& yaml) {
     extent.size = {static_cast<int>(picture.shape[1]), static_cast<int>(picture.shape[0])};
     const HostImage<std::uint8_t> states(extent.size);
     std::transform(values, values + picture.count(), states.begin(), [&](std::uint8_t value) {
-        const double occupancy = (is_negated ? value : 255 - value) / 255.0;
+        const double occupancy = (is_negated ? value : white - value) / white;
         const std::uint8_t other = occupancy < free ? kFree : kUnknown;
         return occupancy > occupied ? kOccupied : other;
     });

@@ -25,9 +25,6 @@ constexpr std::size_t kMaxNumberLength = 128;
 bool is_blank(char c) {
     return c == ' ' || (c >= '\t' && c <= '\r');
 }
-bool is_digit(char c) {
-    return c >= '0' && c <= '9';
-}
 
 bool starts_with(std::string_view text, std::string_view prefix) {
     return text.substr(0, prefix.size()) == prefix;
@@ -143,24 +140,6 @@ bool is_spreadsheet_error(std::string_view text) {
                        [&](const char* error) { return starts_with(text, error); });
 }
 
-// Whether "1,200" or "1.200" may mean a thousand and more: another number has the other mark.
-bool may_group_thousands(std::string_view field, const std::vector<std::string_view>& fields) {
-    constexpr std::size_t kGroup = 3;
-    if (field.size() <= kGroup + 1) {
-        return false;
-    }
-    const std::size_t mark = field.size() - kGroup - 1;
-    const std::size_t start = field.find_first_not_of("+-");
-    if ((field[mark] != ',' && field[mark] != '.') || mark - start > kGroup ||
-        field[start] == '0') {
-        return false;
-    }
-    const char other = field[mark] == ',' ? '.' : ',';
-    return std::any_of(fields.begin(), fields.end(), [&](std::string_view beside) {
-        return beside.find(other) != kNotFound && parse_number(beside);
-    });
-}
-
 std::string_view without_comment(std::string_view line) {
     if (starts_with(line, "%") || starts_with(line, "//")) {
         return {};
@@ -269,6 +248,23 @@ std::optional<std::vector<double>> parse_numbers(std::string_view text) {
     return values;
 }
 
+bool may_group_thousands(std::string_view number, const std::vector<std::string_view>& beside) {
+    constexpr std::size_t kGroup = 3;
+    if (number.size() <= kGroup + 1) {
+        return false;
+    }
+    const std::size_t mark = number.size() - kGroup - 1;
+    const std::size_t start = number.find_first_not_of("+-");
+    if ((number[mark] != ',' && number[mark] != '.') || mark - start > kGroup ||
+        number[start] == '0') {
+        return false;
+    }
+    const char other_mark = number[mark] == ',' ? '.' : ',';
+    return std::any_of(beside.begin(), beside.end(), [&](std::string_view other) {
+        return other.find(other_mark) != kNotFound && parse_number(other);
+    });
+}
+
 std::string format_number(double value) {
     return shortest_text(value);
 }
@@ -292,9 +288,14 @@ TextReader::TextReader(std::filesystem::path file, std::string_view text)
 }
 
 bool TextReader::next() {
+    comment_above_ = {};
     while (!rest_.empty()) {
         const std::size_t end = rest_.find('\n');
-        line_ = without_comment(trim(rest_.substr(0, end)));
+        const std::string_view whole = trim(rest_.substr(0, end));
+        line_ = without_comment(whole);
+        if (line_.empty() && !whole.empty()) {
+            comment_above_ = whole;
+        }
         rest_.remove_prefix(end == kNotFound ? rest_.size() : end + 1);
         ++line_number_;
 
@@ -342,9 +343,9 @@ std::int64_t TextReader::integer(std::size_t field) const {
     return static_cast<std::int64_t>(value);
 }
 
-std::vector<double> TextReader::numbers(std::size_t first_field) const {
+std::vector<double> TextReader::numbers() const {
     std::vector<double> values;
-    for (std::size_t field = first_field; field < fields_.size(); ++field) {
+    for (std::size_t field = 0; field < fields_.size(); ++field) {
         values.push_back(number(field));
     }
     return values;

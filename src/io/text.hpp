@@ -11,11 +11,18 @@
 
 namespace ocellus::io::detail {
 
-/// Far above any calibration, pose or offset file. Cloud readers pass their own limit.
+/// Far above any pose or offset file. Cloud readers pass their own limit.
 constexpr std::uint64_t kMaxTextBytes = std::uint64_t{256} << 20;
+/// For calibrations and map descriptions. OpenCV's calibration sample can store every corner of
+/// every view; that stays below 1 MB.
+constexpr std::uint64_t kMaxSettingsBytes = std::uint64_t{4} << 20;
 
 /// The whole file, with no byte-order mark and with "\n" line ends. Binary data is refused.
 std::string read_text(const std::filesystem::path& file, std::uint64_t max_bytes = kMaxTextBytes);
+
+inline bool is_digit(char c) {
+    return c >= '0' && c <= '9';
+}
 
 std::string_view trim(std::string_view text);
 
@@ -30,18 +37,16 @@ std::optional<double> parse_number(std::string_view text);
 /// not a number.
 std::optional<std::vector<double>> parse_numbers(std::string_view text);
 
+/// Whether "1,200" or "1.200" may mean a thousand and more: a number `beside` it has the other
+/// mark.
+bool may_group_thousands(std::string_view number, const std::vector<std::string_view>& beside);
+
 /// The shortest text that reads back as the same value, with a decimal point in every locale.
 std::string format_number(double value);
 std::string format_number(float value);
 
 /// Walks through the lines that hold data, skipping blank lines, empty spreadsheet rows and
 /// comments (a line that starts with #, % or //, and " # ..." at the end of one).
-///
-///     const std::string text = read_text(file);
-///     for (TextReader reader(file, text); reader.next();) {
-///       if (rows.empty() && !reader.is_number(0)) continue;  // a title or header
-///       rows.push_back({reader.number(0), reader.number(1)});
-///     }
 class TextReader {
 public:
     /// `text` must outlive the reader, and may go on as binary data after the lines that are read.
@@ -55,6 +60,9 @@ public:
     std::string_view line() const { return line_; }
     std::size_t line_number() const { return line_number_; }
 
+    /// The last line of nothing but a comment that next() passed over, with its mark.
+    std::string_view comment_above() const { return comment_above_; }
+
     /// All that follows the current line, such as the binary body after a header.
     std::string_view rest() const { return rest_; }
 
@@ -67,7 +75,7 @@ public:
     /// These throw a FileError with the line and the value if the field is missing or is no number.
     double number(std::size_t field) const;
     std::int64_t integer(std::size_t field) const;
-    std::vector<double> numbers(std::size_t first_field = 0) const;
+    std::vector<double> numbers() const;
 
     /// Throws FileError "FILE: line N: cause".
     [[noreturn]] void fail(const std::string& cause) const;
@@ -76,6 +84,7 @@ private:
     std::filesystem::path file_;
     std::string_view rest_;
     std::string_view line_;
+    std::string_view comment_above_;
     std::size_t line_number_ = 0;
     std::vector<std::string_view> fields_;
 };

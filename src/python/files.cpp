@@ -61,7 +61,7 @@ std::pair<std::vector<PoseFields>, std::vector<double>> read_poses(const FilePat
     using io::Axis;
     std::optional<Axis> up;
     Keywords(keywords)
-        .choose<std::optional<Axis>>("up", up,
+        .choose<std::optional<Axis>>("world_up", up,
                                      {{"x", Axis::X},
                                       {"y", Axis::Y},
                                       {"z", Axis::Z},

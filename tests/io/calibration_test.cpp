@@ -96,6 +96,8 @@ TEST_CASE("a flat calibration reads the same in every syntax") {
         "{\n\t\"fx\": 525,5,\n\t\"fy\": \"526.5\", // note\n\t\"cx\": 319,5, \"cy\": 239,5, "
         "\"baseline\": 0,25\n}",
         R"({"extrinsic": {"baseline": 0.25}, "intrinsic": {"fx": 525.5, "fy": 526.5, "u0": 319.5, "v0": 239.5}})",
+        R"({"name": "cam #2 [\"left", "fx": 525.5, "fy": 526.5, "cx": 319.5, "cy": 239.5, "baseline": 0.25})",
+        "left:\n  fx: 525.5\n\tfy: 526.5\n  cx: 319.5\n  cy: 239.5\nname: 'rig #1'\nbaseline: 0.25",
         "fx = 525.5\nfy=526.5\ncx 319.5\ncy:239.5\nbaseline\t0.25",
         "\"fx\";525,5\nfy;526,5\ncx;319,5\ncy;239,5\nbaseline;0,25;;",
         "Camera.fx: 525.5\nCamera.fy: 526.5\nCamera.cx: 319.5\nCamera.cy: 239.5\nbaseline: .25",
@@ -194,6 +196,7 @@ TEST_CASE("a faulty calibration is named with its cause") {
         {replaced(kFlat, "525.5", "-3"), "fx"},
         {replaced(kFlat, "525.5", "nan"), "finite numbers"},
         {replaced(kFlat, "0.25", "25 cm"), "\"baseline\" must hold"},
+        {kFlat + "depth_scale: 5,000", "\"5,000\" is ambiguous"},
         {kFlat + "depth_scale: 0", "depth_scale must be positive"},
         {kFlat + "width: 1.5\nheight: 2", "not a picture size"},
         {kFlat + "fx: 600", "gives both"},

@@ -127,7 +127,9 @@ TEST_CASE("text clouds load as people save them") {
         "1,5 -2 3\n4 5,25 6\n", "//X,Y,Z\n# note\n1.5, -2, 3\n4, 5.25, 6\n",
         "name,\"Z (m)\",X [m],Y [m]\na,3,1.5,-2\nb,6,4,5.25\n", "2\n1.5 -2 3 -1024\n4 5.25 6 7\n",
         "1\n1.5 -2 3\n1\n4 5.25 6\n", "Scan 7\nfirst second third\n1.5 -2 3\n4 5.25 6\n",
-        "Point,Northing,Easting,Elevation\n1,-2,1.5,3\n2,5.25,4,6\n", "1.5 -2 3\r4 5.25 6\r");
+        "Point,Northing,Easting,Elevation\n1,-2,1.5,3\n2,5.25,4,6\n", "1.5 -2 3\r4 5.25 6\r",
+        "# id x y z\n1 1.5 -2 3\n2 4 5.25 6\n", "//Z,X,Y\n3,1.5,-2\n6,4,5.25\n",
+        "# z y x would be wrong\n1.5 -2 3\n4 5.25 6\n", "X (m) Y (m) Z (m)\n1.5 -2 3\n4 5.25 6\n");
     CAPTURE(text);
     CHECK(read_as("a.xyz", text).points == two_points());
 }

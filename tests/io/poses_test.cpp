@@ -35,6 +35,9 @@ TEST_CASE("TUM poses are read as people save them") {
         "\xef\xbb\xbf\r\n10.5\t1\t2\t0.25\t-0.5\t0.5\t-0.5\t0.5\r\n\r\n11 0 0 0 -0.707 0 0 "
         "0.707\r\n",
         "Time,X,Y,Z,QX,QY,QZ,QW\n10.5,1,2,0.25,-0.5,0.5,-0.5,0.5\n11,0,0,0,-0.707,0,0,0.707\n",
+        "qw,qx,qy,qz,note,X (m),Y (m),Z "
+        "(m),t\n.5,-.5,.5,-.5,a,1,2,.25,10.5\n.707,-.707,0,0,b,0,0,0,11",
+        "# Run 3\n# sec x y z qw qx qy qz\n10.5 1 2 .25 .5 -.5 .5 -.5\n11 0 0 0 .707 -.707 0 0",
         "10,5;1;2;0,25;-0,5;0,5;-0,5;0,5\n11;0;0;0;-0,707;0;0;0,707\n");
     const io::Trajectory trajectory = read(text);
     REQUIRE(trajectory.times == std::vector<double>{10.5, 11});
@@ -70,6 +73,8 @@ TEST_CASE("what is not a list of poses is refused, with its line") {
     CHECK_THROWS_WITH(read("1 2 3 0 0 0 1"), mentions("line 1: 7 numbers"));
     CHECK_THROWS_WITH(read("0 0 0 0 0 0 0 1\n1 0 0 0 0 1 0 0 0 0 1 0"), mentions("line 2"));
     CHECK_THROWS_WITH(read("0 0 0 0 0 0 0 1\nlost"), mentions("line 2"));
+    CHECK_THROWS_WITH(read("n/a 0 0 0 0 0 0 1\n1 0 0 0 0 0 0 1"), mentions("line 1: \"n/a\""));
+    CHECK_THROWS_WITH(read("t x y z w a b c\n0 0 0 0 1 0 0 0"), mentions("must name the columns"));
     CHECK_THROWS_WITH(read("0 0 0 0 1 5 6 7"), mentions("unit quaternion"));
     CHECK_THROWS_WITH(read("0 nan 0 0 0 0 0 1"), mentions("not finite"));
     CHECK_THROWS_WITH(read("1 0 0 0 1 0 0 0 1 4 5 6"), mentions("not a rotation"));

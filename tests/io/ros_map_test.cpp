@@ -25,7 +25,8 @@ States states_of(const io::RosMap& map) {
 } // namespace
 
 TEST_CASE("an asymmetric map is saved as map_saver would, and reloads the same") {
-    const std::string name = GENERATE(as<std::string>{}, "map", "hall #2: east, 地图");
+    const std::string name = GENERATE(as<std::string>{}, "map", "hall #2: east, 地图", "Floor B",
+                                      "Anna's \"big\" room\\1,5 [old]\t");
     const States padded{kOccupied, kFree, kFree, 9, kUnknown, kUnknown, kFree, 9};
     const MapExtent extent{{3, 2}, 0.05, 3 * 0.1, -3948996};
     const test::TemporaryFolder folder;
@@ -58,6 +59,11 @@ TEST_CASE("a map that would be misplaced or misread is refused") {
     CHECK_THROWS_WITH(read(tail + "origin: [0, 0, 0]"), mentions("no resolution"));
     CHECK_THROWS_WITH(read(tail + "resolution: 1\norigin: [0, 0, 1]"), mentions("yaw"));
     CHECK_THROWS_WITH(read(tail + "resolution: 1\norigin: [0, 0, 0]\nmode: raw"), mentions("raw"));
+    CHECK_THROWS_WITH(read(tail + "resolution: 1\norigin: [0,5, 0, 0]"),
+                      mentions("decimal points"));
+    CHECK_THROWS_WITH(read(tail + "resolution: [1]\norigin: [0, 0, 0]"), mentions("finite number"));
+    CHECK_THROWS_WITH(read(tail + "origin: [0, 0"), mentions("not valid YAML"));
+    CHECK_THROWS_WITH(read("a note"), mentions("not a ROS map"));
     const States states(6);
     CHECK_THROWS_WITH(io::write_ros_map("map.yaml", {states.data(), {2, 3}}, {{3, 2}, 1, 0, 0}),
                       mentions("size"));

@@ -24,7 +24,8 @@ struct OCELLUS_IO_API Trajectory {
 
 /// Reads one camera-to-world pose a line, telling the form by the count of numbers:
 ///
-/// - 8, TUM: `time tx ty tz qx qy qz qw`. The world's up is z unless `up` says otherwise.
+/// - 8, TUM: `time tx ty tz qx qy qz qw`. The world's up is z unless `world_up` says otherwise.
+///   A header that names these columns may put them in any order, among others.
 /// - 12, KITTI: a 3x4 matrix row by row, or 16 with its last row. Up is -y, since the world is the
 ///   first camera's frame.
 ///
@@ -32,6 +33,6 @@ struct OCELLUS_IO_API Trajectory {
 /// along z, else the file's z: a KITTI path starts along x. Throws FileError, naming the line, for
 /// anything that is not a rigid motion.
 OCELLUS_IO_API Trajectory read_poses(const std::filesystem::path& file,
-                                     std::optional<Axis> up = std::nullopt);
+                                     std::optional<Axis> world_up = std::nullopt);
 
 } // namespace ocellus::io

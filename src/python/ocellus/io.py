@@ -137,13 +137,13 @@ def read_calibration(*files: _Path, baseline: float | None = None) -> Calibratio
 
 
 def read_poses(
-    file: _Path, up: Literal["x", "y", "z", "-x", "-y", "-z"] | None = None
+    file: _Path, world_up: Literal["x", "y", "z", "-x", "-y", "-z"] | None = None
 ) -> tuple[NDArray[np.float64], NDArray[np.float64] | None]:
     """Reads a TUM or KITTI path: poses (N, 4, 4) in a world whose z is up, and times if it has any.
 
-    `up` is the file's own up axis: by default z for TUM and -y for KITTI.
+    `world_up` is the file's own up axis: by default z for TUM and -y for KITTI.
     """
-    fields, times = _core.read_poses(file, {"up": up})
+    fields, times = _core.read_poses(file, {"world_up": world_up})
     poses = np.tile(np.eye(4), (len(fields), 1, 1))
     for pose, (rotation, translation) in zip(poses, fields, strict=True):
         pose[:3, :3], pose[:3, 3] = np.reshape(rotation, (3, 3)), translation
