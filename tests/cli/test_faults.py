@@ -9,6 +9,7 @@ import time
 import cv2
 import numpy as np
 import pytest
+from conftest import contents
 
 PLAIN = ("--format", "npy", "--no-preview")
 SIDE = 800
@@ -32,18 +33,21 @@ def whole_outputs(folder):
     return len(files)
 
 
-def test_a_full_disk_leaves_nothing_behind(ocellus, tmp_path):
-    folder, out = fill_folder(tmp_path / "in", 2), tmp_path / "out"
-    ocellus("distance", folder, "-o", tmp_path / "warm", *PLAIN)
+def test_a_full_disk_leaves_only_whole_files(ocellus, samples, call):
+    ocellus(*call, "-o", "whole", cwd=samples)
+    whole = contents(samples / "whole")
+    resume = [] if call[0] == "seams" else ["--skip-existing"]
+    for room in (0, sorted(map(len, whole.values()))[len(whole) // 2] - 1):
+        out = samples / f"out{room}"
 
-    def limit_file_size():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (SIDE * SIDE * 2,) * 2)
+        def fill_disk(room=room):
+            resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
 
-    done = ocellus("distance", folder, "-o", out, *PLAIN, status=1, preexec_fn=limit_file_size)
-    assert "0.distance.npy: cannot be written" in done.stderr
-    assert list(out.iterdir()) == []
-    ocellus("distance", folder, "-o", out, *PLAIN, "--skip-existing")
-    assert whole_outputs(out) == 2
+        done = ocellus(*call, "-o", out, cwd=samples, status=1, preexec_fn=fill_disk)
+        assert "cannot be written" in done.stderr
+        assert contents(out).items() < whole.items()
+        ocellus(*call, "-o", out, *resume, cwd=samples)
+        assert contents(out) == whole
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])

@@ -10,6 +10,7 @@ import subprocess
 import cv2
 import numpy as np
 import pytest
+from conftest import contents, floor_depth
 
 PLAIN = ("--format", "npy", "--no-preview")
 
@@ -25,10 +26,6 @@ def write_mask(file, width=8, height=3):
 
 def names(folder):
     return sorted(str(file.relative_to(folder)) for file in folder.rglob("*") if file.is_file())
-
-
-def contents(folder):
-    return {name: (folder / name).read_bytes() for name in names(folder)}
 
 
 def widths(folder):
@@ -161,6 +158,22 @@ def test_shards_under_gnu_parallel_add_up_to_one_run(ocellus, folder, out, tmp_p
     assert "0 done" in ocellus("distance", folder, "-o", out, "--shard", "8/9").stdout
 
 
+def test_shards_and_resumed_runs_agree_on_the_free_space_preset(ocellus, samples, out):
+    cv2.imwrite(str(samples / "depth/b.png"), floor_depth(1.6, 0.05))
+    (samples / "depth/0.png").write_text("no picture")
+    arguments = ("freespace", "--camera", "camera.yaml", "-o")
+    assert "--preset road" in ocellus(*arguments, "alone", "depth/b.png", cwd=samples).stderr
+    ocellus(*arguments, "whole", "depth", cwd=samples, status=1)
+    whole = contents(samples / "whole")
+    assert json.loads(whole["b.json"])["preset"] == "indoor"
+    for shard in range(3):
+        ocellus(*arguments, out, "depth", "--shard", f"{shard}/3", cwd=samples, status=None)
+    assert contents(out) == whole
+    (out / "b.json").unlink()
+    ocellus(*arguments, out, "depth", "--skip-existing", cwd=samples, status=1)
+    assert contents(out) == whole
+
+
 @pytest.mark.parametrize(
     "arguments, cause",
     [
@@ -213,19 +226,6 @@ def test_the_self_test_passes_with_the_same_digests_in_both_shapes(ocellus):
     ]
     assert reports[0].count("ok, digest") == 5
     assert reports[0] == reports[1]
-
-
-def test_a_decimal_comma_locale_changes_nothing(ocellus, tmp_path):
-    subprocess.run(["localedef", "-i", "de_DE", "-f", "UTF-8", tmp_path / "de"], check=True)
-    german = {"LOCPATH": tmp_path, "LC_ALL": "de"}
-    assert subprocess.check_output(["/usr/bin/printf", "%.1f", "1"], env=german) == b"1,0"
-    mask = write_mask(tmp_path / "a.png", 60, 40)
-    for name, env in {"c": {"LC_ALL": "C"}, "german": german}.items():
-        options = ["--compactness", "7.5", "--size", 7]
-        ocellus("superpixels", mask, "-o", tmp_path / name, *options, env=env)
-    table = (tmp_path / "c/a.superpixels.csv").read_text()
-    assert "." in table
-    assert (tmp_path / "german/a.superpixels.csv").read_text() == table
 
 
 def test_the_progress_bar_shows_on_a_terminal_only(ocellus, folder, out):

@@ -1,9 +1,6 @@
 """Pictures as people save them give the clean file's result, or a message that names the cause."""
 
-import io
-import resource
 import struct
-import zlib
 
 import cv2
 import numpy as np
@@ -86,6 +83,16 @@ def test_color_formats(ocellus, folder):
     assert_all_show(seen_by(ocellus, folder), RGB)
 
 
+def test_a_bmp_with_an_unused_fourth_byte_is_opaque(ocellus, folder):
+    pixels = np.dstack([RGB[::-1, :, ::-1], 0 * GREY]).tobytes()
+    for name, alpha_mask in (("unmasked", 0), ("masked", 0xFF000000)):
+        masks = (0xFF0000, 0xFF00, 0xFF, alpha_mask)
+        info = struct.pack("<IiiHHI20x4I52x", 108, 48, 32, 1, 32, 3, *masks)
+        start = struct.pack("<2sI4xI", b"BM", 122 + len(pixels), 122)
+        (folder / f"{name}.bmp").write_bytes(start + info + pixels)
+    assert_all_show(seen_by(ocellus, folder), RGB)
+
+
 def test_tiff_layouts(ocellus, folder):
     save_tiff(folder / "tiled.tif", RGB, tile=(32, 32))
     save_tiff(folder / "strips.tif", RGB, rowsperstrip=5, bigtiff=True)
@@ -163,29 +170,6 @@ def test_truncated_files_are_reported_and_not_half_processed(ocellus, folder, tm
         (line,) = (line for line in done.stderr.splitlines() if f"{file}:" in line)
         assert ("damaged" if file.name in ("patched.jpg", "cut.bmp") else "truncated") in line
     assert list((tmp_path / "out").iterdir()) == []
-
-
-def test_absurd_sizes_are_refused_from_the_header_under_a_memory_cap(ocellus, folder, tmp_path):
-    def encoded(kind):
-        stream = io.BytesIO()
-        Image.fromarray(GREY).save(stream, kind)
-        return bytearray(stream.getvalue())
-
-    side = 60000
-    png, jpeg, bmp = encoded("PNG"), encoded("JPEG"), encoded("BMP")
-    struct.pack_into(">II", png, 16, side, side)
-    struct.pack_into(">I", png, 29, zlib.crc32(png[12:29]))
-    struct.pack_into(">HH", jpeg, jpeg.index(b"\xff\xc0") + 5, side, side)
-    struct.pack_into("<ii", bmp, 18, side, side)
-    files = {"a.png": png, "b.jpg": jpeg, "c.bmp": bmp, "d.pgm": b"P5 60000 60000 255\n"}
-    for name, content in files.items():
-        (folder / name).write_bytes(content)
-
-    def cap_memory():
-        resource.setrlimit(resource.RLIMIT_DATA, (2 << 30,) * 2)
-
-    done = ocellus("superpixels", folder, "-o", tmp_path / "out", status=1, preexec_fn=cap_memory)
-    assert done.stderr.count("past the limit of 1073741824 pixels") == len(files)
 
 
 def test_the_png_suite_looks_as_pillow_shows_it(ocellus, data, folder):

@@ -19,7 +19,8 @@ void note(const std::string& text) {
     console().message_once(text);
 }
 
-Job::Job(Engine& engine, const Input& input, std::size_t turn, std::optional<Frame> frame)
+Job::Job(Engine& engine, const Input& input, std::optional<std::size_t> turn,
+         std::optional<Frame> frame)
     : engine_(&engine), input_(&input), turn_(turn), frame_(std::move(frame)) {}
 
 Job::~Job() {
@@ -81,6 +82,10 @@ std::vector<fs::path> Run::files() const {
     return files;
 }
 
+Job Run::job(std::size_t index) const {
+    return {*engine_, engine_->inputs().at(index), std::nullopt, std::nullopt};
+}
+
 fs::path Run::output(const std::string& name) const {
     return engine_->outputs().claim(name);
 }
@@ -118,11 +123,6 @@ void Run::lend_queue(const std::function<void(Queue&)>& work) {
 
 ExitStatus FileCommand::execute(const Options& options, const CommonOptions& common) {
     return Engine(*this, options, common).run();
-}
-
-std::vector<CommandEntry>& registered_commands() {
-    static std::vector<CommandEntry> commands;
-    return commands;
 }
 
 } // namespace ocellus::cli

@@ -79,7 +79,8 @@ public:
         cv::Mat pixels;
     };
 
-    Job(Engine& engine, const Input& input, std::size_t turn, std::optional<Frame> frame);
+    Job(Engine& engine, const Input& input, std::optional<std::size_t> turn,
+        std::optional<Frame> frame);
     ~Job() override;
     Job(const Job&) = delete;
     Job& operator=(const Job&) = delete;
@@ -122,6 +123,9 @@ public:
 
     /// All inputs in order, as Job::index() counts them.
     std::vector<std::filesystem::path> files() const;
+
+    /// A job out of turn, to look at an input in prepare() whichever shard it belongs to.
+    Job job(std::size_t index) const;
 
     /// DIR/name, and DIR/NAME.what for the input of that index. They throw if it is an input.
     std::filesystem::path output(const std::string& name) const;
@@ -172,7 +176,10 @@ struct CommandEntry {
     std::unique_ptr<Command> (*create)();
 };
 
-std::vector<CommandEntry>& registered_commands();
+inline std::vector<CommandEntry>& registered_commands() {
+    static std::vector<CommandEntry> commands;
+    return commands;
+}
 
 template <class T> struct Registration {
     Registration(const char* name, const char* summary) noexcept {

@@ -20,6 +20,9 @@ public:
 
     bool given() const { return !sources_.empty(); }
 
+    /// The file or folder, as it was given.
+    const std::filesystem::path& path() const { return sources_.at(0).path; }
+
     /// The job's file. Throws a FileError if the folder has none for it, or several.
     std::filesystem::path file_for(const Job& job) const;
 

@@ -2,22 +2,17 @@
 
 #include "cli/command.hpp"
 #include "io/input_file.hpp"
-#include "io/text.hpp"
+
+#include <ocellus/io/array.hpp>
 
 #include <opencv2/core.hpp>
 #include <opencv2/imgproc.hpp>
-
-#include <map>
 
 namespace ocellus::cli {
 namespace {
 
 namespace fs = std::filesystem;
 using io::detail::fail;
-using io::detail::to_lower;
-
-/// Far beyond any canvas, and small enough to add to a size.
-constexpr int kMaxOffset = 1 << 28;
 
 std::string text_of(cv::Size size) {
     return std::to_string(size.width) + "x" + std::to_string(size.height);
@@ -46,93 +41,6 @@ cv::Mat copy_around(const cv::Mat& whole, cv::Rect box) {
     cv::hconcat(rows.colRange(box.x, whole.cols), rows.colRange(0, box.br().x - whole.cols),
                 joined);
     return joined;
-}
-
-/// The columns of a table of offsets. Without a header they are in this order.
-struct OffsetColumns {
-    std::size_t file = 0;
-    std::size_t x = 1;
-    std::size_t y = 2;
-
-    /// False if the line is no header.
-    bool read_header(const std::vector<std::string_view>& fields) {
-        std::map<std::string, std::size_t> places;
-        for (std::size_t i = 0; i < fields.size(); ++i) {
-            places.emplace(to_lower(fields[i]), i);
-        }
-        if (places.count("x") == 0 || places.count("y") == 0) {
-            return false;
-        }
-        x = places["x"];
-        y = places["y"];
-        while (file == x || file == y) {
-            ++file;
-        }
-        file = places.count("file") != 0 ? places["file"] : file;
-        return true;
-    }
-};
-
-int offset_field(const io::detail::TextReader& reader, std::size_t field) {
-    const std::int64_t offset = reader.integer(field);
-    if (offset < -kMaxOffset || offset > kMaxOffset) {
-        reader.fail("the offset " + std::to_string(offset) + " is beyond any canvas");
-    }
-    return static_cast<int>(offset);
-}
-
-using OffsetRows = std::vector<std::pair<fs::path, cv::Point>>;
-
-OffsetRows read_offset_rows(const fs::path& table) {
-    const std::string text = io::detail::read_text(table);
-    OffsetColumns columns;
-    OffsetRows rows;
-    for (io::detail::TextReader reader(table, text); reader.next();) {
-        const bool has_numbers = reader.is_number(columns.x) || reader.is_number(columns.y);
-        if (rows.empty() && (columns.read_header(reader.fields()) || !has_numbers)) {
-            continue;
-        }
-        const cv::Point offset(offset_field(reader, columns.x), offset_field(reader, columns.y));
-        if (columns.file >= reader.fields().size()) {
-            reader.fail("expected file,x,y");
-        }
-        std::string name(reader.fields()[columns.file]);
-        std::replace(name.begin(), name.end(), '\\', '/');
-        rows.emplace_back(fs::u8path(name), offset);
-    }
-    return rows;
-}
-
-/// A row names a layer by its path from the table, else by its file name, else by its stem.
-cv::Point offset_of(const fs::path& layer, const OffsetRows& rows, const fs::path& table) {
-    const auto closeness = [&](const fs::path& named) {
-        const std::string name = to_lower(named.filename().u8string());
-        if (fs::absolute(table.parent_path() / named).lexically_normal() ==
-            fs::absolute(layer).lexically_normal()) {
-            return 3;
-        }
-        if (name == to_lower(layer.filename().u8string())) {
-            return 2;
-        }
-        return name == to_lower(layer.stem().u8string()) ? 1 : 0;
-    };
-    int best = 0;
-    std::vector<cv::Point> found;
-    for (const auto& [named, offset] : rows) {
-        const int match = closeness(named);
-        if (match > best) {
-            found.clear();
-            best = match;
-        }
-        if (match == best && match > 0) {
-            found.push_back(offset);
-        }
-    }
-    if (found.size() != 1) {
-        fail(table, (found.empty() ? "has no row file,x,y for " : "has several rows for ") +
-                        layer.filename().u8string());
-    }
-    return found.front();
 }
 
 /// The canvas that the user or the files state, if any does.
@@ -228,14 +136,6 @@ LayerFile read_layer(const fs::path& file, bool closed) {
     return layer;
 }
 
-std::vector<cv::Point> read_offsets(const fs::path& table, const std::vector<fs::path>& layers) {
-    const OffsetRows rows = read_offset_rows(table);
-    std::vector<cv::Point> offsets(layers.size());
-    std::transform(layers.begin(), layers.end(), offsets.begin(),
-                   [&](const fs::path& layer) { return offset_of(layer, rows, table); });
-    return offsets;
-}
-
 cv::Point crop_origin(Size crop, Size canvas, const std::optional<std::array<int, 2>>& origin) {
     if (origin) {
         return {(*origin)[0], (*origin)[1]};
@@ -245,6 +145,14 @@ cv::Point crop_origin(Size crop, Size canvas, const std::optional<std::array<int
     }
     return {std::max(canvas.width - crop.width, 0) / 2,
             std::max(canvas.height - crop.height, 0) / 2};
+}
+
+void check_canvas(Size canvas) {
+    if (canvas.area() > io::kMaxPicturePixels) {
+        throw UsageError("the canvas is " + text_of({canvas.width, canvas.height}) +
+                         ", past the limit of " + std::to_string(io::kMaxPicturePixels) +
+                         " pixels");
+    }
 }
 
 Size place_layers(std::vector<LayerFile>& layers, const CanvasRequest& request) {
@@ -262,6 +170,7 @@ Size place_layers(std::vector<LayerFile>& layers, const CanvasRequest& request) 
     for (std::size_t i = 0; !stated && i < read.size(); ++i) {
         canvas |= cv::Rect(offsets[i], read[i]->size);
     }
+    check_canvas({canvas.width, canvas.height});
     if (!stated && request.closed && canvas.size() != read.front()->size) {
         note("without --canvas, the layers' extent of " + text_of(canvas.size()) +
              " is taken to be the whole panorama");

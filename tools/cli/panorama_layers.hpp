@@ -24,10 +24,6 @@ struct LayerFile {
 /// `closed` says that the panorama goes all the way round.
 LayerFile read_layer(const std::filesystem::path& file, bool closed);
 
-/// Reads the rows `file,x,y` of a table, and returns the offset of each of `layers`.
-std::vector<cv::Point> read_offsets(const std::filesystem::path& table,
-                                    const std::vector<std::filesystem::path>& layers);
-
 /// Where a crop lies on its canvas: at `origin`, or else in the middle, which the user is told.
 cv::Point crop_origin(Size crop, Size canvas, const std::optional<std::array<int, 2>>& origin);
 
@@ -37,6 +33,9 @@ struct CanvasRequest {
     std::optional<std::array<int, 2>> origin;
     bool closed = false;
 };
+
+/// Throws UsageError if the canvas is larger than a picture may be.
+void check_canvas(Size canvas);
 
 /// Moves the layers' origins onto the canvas, and returns its size. Throws UsageError if their
 /// places are not known or they do not fit.

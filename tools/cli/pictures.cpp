@@ -13,6 +13,7 @@
 #include "cli/file_kind.hpp"
 #include "cli/formats/formats.hpp"
 #include "io/input_file.hpp"
+#include "io/npy.hpp"
 #include <ocellus/io/array.hpp>
 #include <ocellus/io/file.hpp>
 
@@ -35,23 +36,30 @@ std::string size_text(const cv::Mat& picture) {
     return std::to_string(picture.cols) + "x" + std::to_string(picture.rows);
 }
 
-cv::Mat from_array(const fs::path& file, const io::Array& array) {
-    const std::vector<std::size_t>& shape = array.shape;
-    const std::size_t channels = shape.size() == 3 ? shape[2] : 1;
-    if (shape.size() < 2 || shape.size() > 3 || channels > 4 || array.bytes.empty()) {
+void check_array_shape(const fs::path& file, const std::vector<std::size_t>& shape) {
+    const bool is_empty = std::count(shape.begin(), shape.end(), 0) != 0;
+    if (shape.size() < 2 || shape.size() > 3 || (shape.size() == 3 && shape[2] > 4) || is_empty) {
         fail(file,
              "is not a picture: its shape must be (height, width) or (height, width, 1 to 4)");
     }
-    check_picture_size(file, shape[1], shape[0]);
+    io::detail::check_picture_size(file, shape[1], shape[0]);
+}
+
+// The integers that OpenCV lacks are clamped to 32 bits.
+cv::Mat from_array(const io::Array& array) {
+    const std::vector<std::size_t>& shape = array.shape;
     const auto* match = std::find(kElementOfDepth.begin(), kElementOfDepth.end(), array.element);
     const bool as_stored = match != kElementOfDepth.end();
-    const int depth = as_stored ? static_cast<int>(match - kElementOfDepth.begin()) : CV_64F;
+    const int depth = as_stored ? static_cast<int>(match - kElementOfDepth.begin()) : CV_32S;
     cv::Mat pixels(static_cast<int>(shape[0]), static_cast<int>(shape[1]),
-                   CV_MAKETYPE(depth, static_cast<int>(channels)));
+                   CV_MAKETYPE(depth, shape.size() == 3 ? static_cast<int>(shape[2]) : 1));
     if (as_stored) {
         std::memcpy(pixels.data, array.bytes.data(), array.bytes.size());
     } else {
-        std::memcpy(pixels.data, array.to_doubles().data(), array.count() * sizeof(double));
+        const std::vector<double> values = array.to_doubles();
+        std::transform(values.begin(), values.end(), pixels.ptr<int>(), [](double value) {
+            return static_cast<int>(std::clamp<double>(value, INT_MIN, INT_MAX));
+        });
     }
     return from_rgb_order(pixels);
 }
@@ -77,9 +85,16 @@ cv::Mat decode_with_opencv(const fs::path& file, const std::string& bytes) {
     return pixels.channels() == 2 ? from_rgb_order(pixels) : pixels;
 }
 
+// Many programs leave the fourth byte of a 32-bit BMP at zero, and viewers then ignore it.
+cv::Mat without_unused_alpha(cv::Mat pixels) {
+    if (pixels.channels() == 4 && cv::sum(pixels)[3] == 0) {
+        cv::cvtColor(pixels, pixels, cv::COLOR_BGRA2BGR);
+    }
+    return pixels;
+}
+
 Decoded decode(const fs::path& file) {
-    constexpr std::size_t kSignatureBytes = 12;
-    const std::string start = io::detail::InputFile(file).peek(kSignatureBytes);
+    const std::string start = io::detail::InputFile(file).peek(kStatedSizeBytes);
     const auto begins = [&](std::string_view magic) { return start.rfind(magic, 0) == 0; };
     if (start.empty()) {
         fail(file, "is empty");
@@ -88,21 +103,28 @@ Decoded decode(const fs::path& file) {
         return decode_tiff(file);
     }
     if (begins("\x93NUMPY")) {
-        return {from_array(file, io::read_npy(file))};
+        check_array_shape(file, io::detail::read_npy_shape(file));
+        return {from_array(io::read_npy(file))};
     }
     if (start[0] == 'P' && "2356fF"sv.find(start[1]) != std::string_view::npos) {
         double white = 0;
-        const cv::Mat pixels = from_array(file, io::read_netpbm(file, &white));
+        const cv::Mat pixels = from_array(io::read_netpbm(file, &white));
         return {pixels, kUpright, white};
     }
     if (is_video(file)) {
         fail(file, "is a video, where a picture is needed");
     }
+    if (begins("\xFF\xD8\xFF")) {
+        return decode_jpeg(file);
+    }
+    if (begins("\x89PNG")) {
+        check_png_size(file, start);
+    }
+    if (begins("BM")) {
+        check_bmp_size(file, start);
+    }
 
     const std::string bytes = io::read_file(file, INT_MAX);
-    if (begins("\xFF\xD8\xFF")) {
-        return decode_jpeg(file, bytes);
-    }
     int orientation = kUpright;
     if (begins("\x89PNG")) {
         orientation = inspect_png(file, bytes);
@@ -110,11 +132,23 @@ Decoded decode(const fs::path& file) {
     if (begins("RIFF") && start.find("WEBP") != std::string::npos) {
         orientation = inspect_webp(file, bytes);
     }
-    return {decode_with_opencv(file, bytes), orientation};
+    const cv::Mat pixels = decode_with_opencv(file, bytes);
+    return {begins("BM") ? without_unused_alpha(pixels) : pixels, orientation};
 }
 
-Decoded read_upright(const fs::path& file) {
-    Decoded picture = decode(file);
+// NumPy and Pillow often keep 16-bit depth in wider or signed integers. It stays in the unit that
+// 16 bits imply, and negative values, which mean no measurement, become 0.
+bool fits_16_bits(const cv::Mat& pixels) {
+    if (pixels.depth() != CV_16S && pixels.depth() != CV_32S) {
+        return false;
+    }
+    double greatest = 0;
+    cv::minMaxLoc(pixels.reshape(1), nullptr, &greatest);
+    return greatest <= kWhite16;
+}
+
+// With 8-bit, 16-bit or float channels.
+Decoded upright(Decoded picture) {
     const int depth = picture.pixels.depth();
     if (depth != CV_8U && depth != CV_16U && depth != CV_32F) {
         picture.pixels.convertTo(picture.pixels, CV_32F);
@@ -196,11 +230,11 @@ cv::Mat without_alpha(const cv::Mat& picture) {
 }
 
 cv::Mat read_stored(const fs::path& file) {
-    return read_upright(file).pixels;
+    return upright(decode(file)).pixels;
 }
 
 cv::Mat read_picture(const fs::path& file) {
-    Decoded picture = read_upright(file);
+    Decoded picture = upright(decode(file));
     if (picture.white != 0 && picture.white != white_of(picture.pixels)) {
         picture.pixels *= white_of(picture.pixels) / picture.white;
     }
@@ -228,7 +262,11 @@ cv::Mat read_mask(const fs::path& file) {
 }
 
 cv::Mat read_depth(const fs::path& file) {
-    const std::vector<cv::Mat> planes = planes_of(read_stored(file));
+    Decoded map = decode(file);
+    if (fits_16_bits(map.pixels)) {
+        map.pixels.convertTo(map.pixels, CV_16U);
+    }
+    const std::vector<cv::Mat> planes = planes_of(upright(map).pixels);
     const auto equals_first = [&](const cv::Mat& plane) {
         return std::equal(plane.datastart, plane.dataend, planes[0].datastart);
     };

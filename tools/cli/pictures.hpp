@@ -18,7 +18,8 @@ cv::Mat read_picture(const std::filesystem::path& file);
 /// CV_8UC1: 0 where the file is zero or transparent, else 255.
 cv::Mat read_mask(const std::filesystem::path& file);
 
-/// A depth or disparity map, as stored, in one channel. A colour rendering is refused.
+/// A depth or disparity map, as stored, in one channel. Wider and signed integers that fit become
+/// 16-bit. A colour rendering is refused.
 cv::Mat read_depth(const std::filesystem::path& file);
 
 /// The value of full brightness in a picture of this depth: 255, 65535 or 1.

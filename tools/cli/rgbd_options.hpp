@@ -1,19 +1,10 @@
 #pragma once
 
-#include "cli/camera_option.hpp"
 #include "cli/depth_input.hpp"
 
 namespace ocellus::cli {
 
-/// A depth map that is registered to a picture, with what it takes to read it.
-struct RegisteredDepth {
-    std::filesystem::path file;
-    cv::Mat map;
-    DepthEncoding encoding;
-    Intrinsics camera;
-};
-
-/// --depth, --camera, --input, --baseline and --scale, for a command whose inputs are the pictures.
+/// --depth and the sensor's options, for a command whose inputs are the pictures.
 class RgbdOptions {
 public:
     /// Returns --depth, on which to call required().
@@ -26,14 +17,11 @@ public:
 
     /// Throws, naming the files, if the map is a colour rendering or has no known scale, or if its
     /// size is not the picture's.
-    [[nodiscard]] RegisteredDepth read(const Job& job, const cv::Mat& picture) const;
+    [[nodiscard]] DepthInput read(const Job& job, const cv::Mat& picture) const;
 
 private:
     Companion depth_;
-    std::string depth_name_;
-    CameraOption camera_;
-    DepthEncoding::Kind kind_ = DepthEncoding::Kind::Depth;
-    std::optional<double> scale_;
+    SensorOptions sensor_{/*called_depth=*/true};
 };
 
 } // namespace ocellus::cli

@@ -1,11 +1,9 @@
-#include "cli/camera_option.hpp"
 #include "cli/command.hpp"
 #include "cli/commands/freespace/fusion.hpp"
 #include "cli/commands/freespace/results.hpp"
 #include "cli/depth_input.hpp"
 #include "cli/pictures.hpp"
 #include "cli/preview.hpp"
-#include "io/text.hpp"
 
 #include <ocellus/error.hpp>
 #include <ocellus/freespace.hpp>
@@ -16,7 +14,6 @@
 namespace ocellus::cli::freespace {
 namespace {
 
-enum class Content { Depth, Disparity, Cityscapes };
 enum class Preset { Road, Indoor };
 
 const char* name_of(Preset preset) {
@@ -35,7 +32,7 @@ struct Setting {
     const char* help;
 };
 
-constexpr std::array<Setting, 14> kSettings{{
+constexpr std::array<Setting, 16> kSettings{{
     {"--max-range", &FreeSpaceOptions::max_range, "METRES", "How far ahead the grids reach"},
     {"--half-width", &FreeSpaceOptions::half_width, "METRES",
      "How far to each side the map reaches"},
@@ -56,6 +53,10 @@ constexpr std::array<Setting, 14> kSettings{{
      "Standard deviation of disparity"},
     {"--depth-noise", &FreeSpaceOptions::depth_noise, "METRES",
      "Standard deviation of depth at 1 m"},
+    {"--min-camera-height", &FreeSpaceOptions::min_camera_height, "METRES",
+     "Above a plane that may be the ground"},
+    {"--max-camera-height", &FreeSpaceOptions::max_camera_height, "METRES",
+     "Above a plane that may be the ground"},
     {"--max-pitch", &FreeSpaceOptions::max_pitch, "DEGREES", "Of a plane that may be the ground"},
     {"--max-roll", &FreeSpaceOptions::max_roll, "DEGREES", "Of a plane that may be the ground"},
 }};
@@ -72,45 +73,10 @@ bool looks_like_a_road(const Frame& frame) {
            10 * static_cast<std::size_t>(far) >= frame.stixels.size();
 }
 
-/// What a map holds, when --input does not say.
-Content guess_content(const std::filesystem::path& file, const io::Calibration& calibration) {
-    const std::string names =
-        io::detail::to_lower((file.parent_path().filename() / file.filename()).u8string());
-    const bool by_name = names.find("disp") != std::string::npos;
-    const bool seems_depth = calibration.depth_scale || names.find("depth") != std::string::npos;
-    const bool by_camera = calibration.disparity_scale && !seems_depth;
-    if (calibration.baseline && !by_name && !by_camera && !seems_depth) {
-        // Disparity that is read as depth can still show a plane, and give a map that looks right.
-        throw InvalidArgument("a stereo camera's map may hold depth or disparity; give --input");
-    }
-    if (by_name || by_camera || calibration.baseline) {
-        note(std::string("taking the input for ") + (by_name || by_camera ? "disparity" : "depth") +
-             "; --input says otherwise");
-    }
-    return by_name || by_camera ? Content::Disparity : Content::Depth;
-}
-
 class FreeSpaceCommand final : public FileCommand {
-    /// A map's meaning.
-    struct Sensor {
-        Intrinsics camera;
-        DepthEncoding encoding;
-    };
-
     void declare(Options& options) override {
         options.inputs(FileKind::Depth, "Depth or disparity maps");
-        options.choice("--input", content_,
-                       {{"depth", Content::Depth},
-                        {"disparity", Content::Disparity},
-                        {"cityscapes", Content::Cityscapes}},
-                       "What the maps hold; else told from their names and the camera file");
-        camera_.declare(options).required();
-        camera_.declare_baseline(options);
-        options
-            .add("--scale", scale_,
-                 "Stored value per metre, or per pixel of disparity; else the camera file's, or "
-                 "for 16 bits 1000 and 256")
-            .positive();
+        sensor_.declare(options);
         color_.declare(options, "--color", FileKind::Picture, "The photograph, for the preview");
         options.choice("--preset", preset_, {{"road", Preset::Road}, {"indoor", Preset::Indoor}},
                        "Ranges and heights for a car or a small robot; else chosen once per run");
@@ -178,6 +144,7 @@ class FreeSpaceCommand final : public FileCommand {
     }
 
     void prepare(Run& run) override {
+        sensor_.check("the maps");
         try {
             validate(options_for(preset_.value_or(Preset::Indoor)));
         } catch (const InvalidArgument&) {
@@ -187,64 +154,73 @@ class FreeSpaceCommand final : public FileCommand {
             validate(options_for(Preset::Road)); // the options may suit only one preset
         }
         fusion_.prepare(run);
+        if (!preset_) {
+            preset_ = choose_preset(run);
+        }
     }
 
-    Sensor sensor_for(const Job& job, Size size) const {
-        const io::Calibration calibration = camera_.calibration_for(job);
-        const Content content = content_ ? *content_ : guess_content(job.file(), calibration);
-        if (content == Content::Depth) {
-            return {calibration.intrinsics(size),
-                    DepthEncoding::depth(scale_.value_or(calibration.depth_scale.value_or(0)))};
-        }
-        const StereoCamera stereo = calibration.stereo(size);
-        DepthEncoding encoding =
-            content == Content::Cityscapes
-                ? DepthEncoding::cityscapes(stereo)
-                : DepthEncoding::disparity(stereo, calibration.disparity_scale.value_or(0));
-        encoding.scale = scale_.value_or(encoding.scale);
-        return {stereo.left, encoding};
+    DepthInput read(const Job& job) const {
+        return sensor_.interpret(job, job.file(), read_depth(job.file()));
     }
 
-    /// The run's preset, which the first frame that shows ground settles.
-    Preset preset_for(Queue& queue, const DepthView& depth, const Intrinsics& camera) {
-        if (preset_) {
-            return *preset_;
+    /// The first frame that shows ground decides, of a few that are spread over all the inputs.
+    /// Every shard, and a run that is resumed, thus chooses alike.
+    std::optional<Preset> choose_preset(const Run& run) const {
+        constexpr std::size_t kMostTrials = 16;
+        const std::size_t count = run.files().size();
+        const std::size_t trials = std::min(count, kMostTrials);
+        for (std::size_t trial = 0; trial < trials; ++trial) {
+            Job job = run.job(trial * count / trials);
+            try {
+                const DepthInput input = read(job);
+                if (const auto preset =
+                        job.on_device([&](Queue& queue) { return preset_for(queue, input); })) {
+                    note(std::string("chose --preset ") + name_of(*preset));
+                    return preset;
+                }
+            } catch (const NoDevice&) {
+                throw;
+            } catch (const std::exception&) {
+                continue; // That input reports it in its turn.
+            }
         }
+        return std::nullopt;
+    }
+
+    /// Nullopt if the map shows no ground.
+    std::optional<Preset> preset_for(Queue& queue, const DepthInput& input) const {
+        const DeviceDepth depth = upload_depth(queue, input.map, input.encoding);
         const auto trial = [&](Preset preset) {
             FreeSpaceOptions options = defaults_of(preset);
             options.camera_height = height_;
             options.pitch = pitch_;
             options.roll = roll_;
-            return Frame(queue, free_space(queue, depth, camera, options));
+            return Frame(queue, free_space(queue, depth, input.camera, options));
         };
         const Frame road = trial(Preset::Road);
         const bool is_road = looks_like_a_road(road);
         if (!is_road && trial(Preset::Indoor).ground.has_frame()) {
-            preset_ = Preset::Indoor;
-        } else if (is_road || road.ground.has_frame()) { // or a camera too high for a robot
-            preset_ = Preset::Road;
-        } else {
             return Preset::Indoor;
         }
-        note(std::string("chose --preset ") + name_of(*preset_));
-        return *preset_;
+        if (is_road || road.ground.has_frame()) { // or a camera too high for a robot
+            return Preset::Road;
+        }
+        return std::nullopt;
     }
 
     void process(Job& job) override {
-        const cv::Mat map = read_depth(job.file());
-        const Sensor sensor = sensor_for(job, {map.cols, map.rows});
+        const DepthInput input = read(job);
         cv::Mat photograph;
         if (color_.given() && job.wants_preview()) {
             const std::filesystem::path file = color_.file_for(job);
             photograph = read_picture(file);
-            require_same_size(map, job.file(), photograph, file);
+            require_same_size(input.map, job.file(), photograph, file);
         }
-        Preset preset{};
+        const Preset preset = preset_.value_or(Preset::Indoor);
         const Frame frame = job.on_device([&](Queue& queue) {
-            const DeviceDepth depth = upload_depth(queue, map, sensor.encoding);
-            preset = preset_for(queue, depth, sensor.camera);
+            const DeviceDepth depth = upload_depth(queue, input.map, input.encoding);
             const FreeSpaceOptions options = options_for(preset);
-            const FreeSpace result = free_space(queue, depth, sensor.camera, options);
+            const FreeSpace result = free_space(queue, depth, input.camera, options);
             Frame downloaded(queue, result);
             if (downloaded.ground.status == GroundStatus::AbsurdDepth) {
                 throw InvalidArgument("with --scale " + number_text(depth.encoding().scale) + " " +
@@ -258,15 +234,15 @@ class FreeSpaceCommand final : public FileCommand {
         if (frame.ground.status != GroundStatus::Found) {
             note("warning: " + job.label() + ": " + describe(frame.ground));
         }
-        if (frame.ground.has_frame() && frame.ground.camera.height < sensor.encoding.baseline) {
+        if (frame.ground.has_frame() && frame.ground.camera.height < input.encoding.baseline) {
             note("warning: " + job.label() + ": the camera is lower than its baseline is long; " +
                  "check --scale");
         }
         write_outputs(job, frame, preset);
         job.preview([&] {
-            return draw_preview(photograph.empty() ? draw_depth(map, sensor.encoding.kind)
+            return draw_preview(photograph.empty() ? draw_depth(input.map, input.encoding.kind)
                                                    : to_display(photograph),
-                                frame, sensor.camera);
+                                frame, input.camera);
         });
     }
 
@@ -285,9 +261,7 @@ class FreeSpaceCommand final : public FileCommand {
 
     void finish(Run& run) override { fusion_.finish(run); }
 
-    std::optional<Content> content_;
-    CameraOption camera_;
-    std::optional<double> scale_;
+    SensorOptions sensor_;
     Companion color_;
     std::optional<Preset> preset_;
     std::optional<double> height_, pitch_, roll_;

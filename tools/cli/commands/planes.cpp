@@ -50,7 +50,7 @@ void check_scale(const Found& found, const std::filesystem::path& file) {
 }
 
 // The cleaned map as floats in the units of the input, whose values stay where nothing changed.
-cv::Mat in_stored_units(const Found& found, const RegisteredDepth& input, bool smoothed) {
+cv::Mat in_stored_units(const Found& found, const DepthInput& input, bool smoothed) {
     const DepthEncoding& encoding = found.encoding;
     cv::Mat values;
     input.map.convertTo(values, CV_32F);
@@ -62,7 +62,8 @@ cv::Mat in_stored_units(const Found& found, const RegisteredDepth& input, bool s
                     encoding.kind == DepthEncoding::Kind::Depth
                         ? z
                         : input.camera.fx * encoding.baseline / z - encoding.disparity_offset;
-                values.at<float>(y, x) = static_cast<float>(measure * encoding.scale);
+                values.at<float>(y, x) =
+                    static_cast<float>(measure * encoding.scale + encoding.stored_offset);
             }
         }
     }
@@ -181,7 +182,7 @@ class PlanesCommand final : public FileCommand {
 
     void process(Job& job) override {
         const cv::Mat picture = job.picture();
-        const RegisteredDepth input = rgbd_.read(job, picture);
+        const DepthInput input = rgbd_.read(job, picture);
         const Found found = job.on_device([&](Queue& queue) {
             const DeviceDepth depth = upload_depth(queue, input.map, input.encoding);
             const Planes result =

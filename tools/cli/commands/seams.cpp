@@ -1,5 +1,6 @@
 #include "cli/command.hpp"
 #include "cli/geometry_option.hpp"
+#include "cli/offsets.hpp"
 #include "cli/panorama_layers.hpp"
 #include "cli/preview.hpp"
 
@@ -66,6 +67,7 @@ class SeamsCommand final : public FileCommand {
     }
 
     void prepare(Run& run) override {
+        check_canvas(geometry_.canvas.value_or(Size()));
         layers_.resize(run.files().size());
         if (!offsets_file_.empty()) {
             offsets_ = read_offsets(offsets_file_, run.files());

@@ -182,7 +182,7 @@ class SuperpixelsCommand final : public FileCommand {
     void process(Job& job) override {
         const cv::Mat picture = job.picture();
         const cv::Mat mask = mask_for(job, picture);
-        const RegisteredDepth depth = rgbd_.given() ? rgbd_.read(job, picture) : RegisteredDepth();
+        const DepthInput depth = rgbd_.given() ? rgbd_.read(job, picture) : DepthInput();
         const Found found = job.on_device([&](Queue& queue) {
             const Picture color = upload_picture(queue, picture);
             const Image<std::uint8_t> included = queue.upload(view<std::uint8_t>(mask));

@@ -150,7 +150,7 @@ std::unique_ptr<Invocation> parse_command(const CommandEntry& entry,
     parser.get_formatter()->column_width(kHelpColumn);
     std::vector<std::string> inputs;
     if (options.input_kind) {
-        parser.add_option("INPUT", inputs, options.input_help + ", as files or folders")
+        parser.add_option("INPUT", inputs, options.input_help + " (files or folders)")
             ->type_name("")
             ->required();
         parser.footer(outputs_help(options));

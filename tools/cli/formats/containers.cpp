@@ -1,11 +1,12 @@
-// The little that is read of PNG, WebP and EXIF beside the pixels.
+// The little that is read of PNG, BMP, WebP and EXIF beside the pixels.
 #include <array>
+#include <cstdint>
+#include <cstdlib>
 
 #include <opencv2/core.hpp>
 
 #include "cli/formats/formats.hpp"
 #include "io/input_file.hpp"
-#include <ocellus/io/array.hpp>
 
 namespace ocellus::cli {
 namespace {
@@ -61,6 +62,31 @@ cv::Mat turn_upright(const cv::Mat& pixels, int orientation) {
     return upright;
 }
 
+void check_png_size(const std::filesystem::path& file, std::string_view start) {
+    constexpr std::uint64_t kWidthOffset = 16;
+    constexpr std::uint64_t kMaxSide = 1000000; // libpng's
+    const std::uint64_t width = number_at(start, kWidthOffset, 4, ByteOrder::Big);
+    const std::uint64_t height = number_at(start, kWidthOffset + 4, 4, ByteOrder::Big);
+    io::detail::check_picture_size(file, width, height);
+    if (width > kMaxSide || height > kMaxSide) {
+        fail(file, "has a side past the limit of " + std::to_string(kMaxSide) + " for PNG files");
+    }
+}
+
+void check_bmp_size(const std::filesystem::path& file, std::string_view start) {
+    constexpr std::uint64_t kHeaderOffset = 14;
+    constexpr std::uint64_t kOldestHeaderBytes = 12; // it has sides of two bytes
+    const bool oldest = number_at(start, kHeaderOffset, 4, ByteOrder::Little) == kOldestHeaderBytes;
+    const std::size_t bytes = oldest ? 2 : 4;
+    // A negative height says that the top row comes first.
+    const auto side = [&](std::uint64_t offset) {
+        const auto stored =
+            static_cast<std::int32_t>(number_at(start, offset, bytes, ByteOrder::Little));
+        return static_cast<std::uint64_t>(std::abs(std::int64_t{stored}));
+    };
+    io::detail::check_picture_size(file, side(kHeaderOffset + 4), side(kHeaderOffset + 4 + bytes));
+}
+
 int inspect_png(const std::filesystem::path& file, std::string_view bytes) {
     constexpr std::uint64_t kSignatureBytes = 8;
     constexpr std::uint64_t kChunkHeaderBytes = 8;
@@ -75,10 +101,6 @@ int inspect_png(const std::filesystem::path& file, std::string_view bytes) {
         }
         if (type == "eXIf") {
             orientation = exif_orientation(body);
-        }
-        if (type == "IHDR") {
-            check_picture_size(file, number_at(body, 0, 4, ByteOrder::Big),
-                               number_at(body, 4, 4, ByteOrder::Big));
         }
         chunk += kChunkHeaderBytes + length + kChecksumBytes;
     }
@@ -99,14 +121,6 @@ int inspect_webp(const std::filesystem::path& file, std::string_view bytes) {
         chunk += kChunkHeaderBytes + length + length % 2;
     }
     return kUpright;
-}
-
-void check_picture_size(const std::filesystem::path& file, std::uint64_t width,
-                        std::uint64_t height) {
-    if (width != 0 && height > io::kMaxPicturePixels / width) {
-        fail(file, "is " + std::to_string(width) + "x" + std::to_string(height) +
-                       ", past the limit of " + std::to_string(io::kMaxPicturePixels) + " pixels");
-    }
 }
 
 cv::Mat from_rgb_order(const cv::Mat& pixels) {

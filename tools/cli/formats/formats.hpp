@@ -2,9 +2,7 @@
 // a truncated JPEG as whole, premultiply a TIFF's alpha, and drop either alpha or EXIF rotation.
 #pragma once
 
-#include <cstdint>
 #include <filesystem>
-#include <string>
 #include <string_view>
 
 #include <opencv2/core/mat.hpp>
@@ -19,8 +17,13 @@ struct Decoded {
     double white = 0;           ///< Full brightness, where it is not the type's greatest value.
 };
 
-Decoded decode_jpeg(const std::filesystem::path& file, const std::string& bytes);
+Decoded decode_jpeg(const std::filesystem::path& file);
 Decoded decode_tiff(const std::filesystem::path& file);
+
+/// These throw if the first kStatedSizeBytes of the file state a size past the limit.
+constexpr std::size_t kStatedSizeBytes = 26;
+void check_png_size(const std::filesystem::path& file, std::string_view start);
+void check_bmp_size(const std::filesystem::path& file, std::string_view start);
 
 /// These check the file's structure, throwing if it is truncated, and return its orientation.
 int inspect_png(const std::filesystem::path& file, std::string_view bytes);
@@ -29,10 +32,6 @@ int inspect_webp(const std::filesystem::path& file, std::string_view bytes);
 /// The orientation in an EXIF block; upright if it has none or is damaged.
 int exif_orientation(std::string_view exif);
 cv::Mat turn_upright(const cv::Mat& pixels, int orientation);
-
-/// Throws unless a picture of this size is within the limit.
-void check_picture_size(const std::filesystem::path& file, std::uint64_t width,
-                        std::uint64_t height);
 
 /// From grey, grey and alpha, RGB or RGBA to grey, BGR or BGRA.
 cv::Mat from_rgb_order(const cv::Mat& pixels);

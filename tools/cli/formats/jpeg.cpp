@@ -1,6 +1,7 @@
 #include <array>
 #include <csetjmp>
 #include <cstdio>
+#include <memory>
 
 // jpeglib.h needs FILE declared first.
 #include <jpeglib.h>
@@ -76,6 +77,20 @@ private:
     std::jmp_buf escape_{};
 };
 
+using Stream = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+
+Stream open_stream(const std::filesystem::path& file) {
+#ifdef _WIN32
+    Stream stream(_wfopen(file.c_str(), L"rb"), std::fclose);
+#else
+    Stream stream(std::fopen(file.c_str(), "rb"), std::fclose);
+#endif
+    if (!stream) {
+        io::detail::fail(file, "cannot be read");
+    }
+    return stream;
+}
+
 int orientation_of(const jpeg_decompress_struct& state) {
     for (const auto* marker = state.marker_list; marker != nullptr; marker = marker->next) {
         const std::string text(marker->data, marker->data + marker->data_length);
@@ -112,16 +127,16 @@ cv::Mat cmyk_to_bgr(const cv::Mat& inks, bool adobe) {
 
 } // namespace
 
-Decoded decode_jpeg(const std::filesystem::path& file, const std::string& bytes) {
+Decoded decode_jpeg(const std::filesystem::path& file) {
+    const Stream stream = open_stream(file);
     Decompressor jpeg(file);
     jpeg.attempt([&](jpeg_decompress_struct& state) {
-        const void* data = bytes.data();
-        jpeg_mem_src(&state, static_cast<const unsigned char*>(data), bytes.size());
+        jpeg_stdio_src(&state, stream.get());
         jpeg_save_markers(&state, kExifMarker, kLongestMarker);
         jpeg_read_header(&state, TRUE);
     });
     const jpeg_decompress_struct& header = jpeg.state();
-    check_picture_size(file, header.image_width, header.image_height);
+    io::detail::check_picture_size(file, header.image_width, header.image_height);
     const int channels = header.num_components;
 
     cv::Mat pixels(static_cast<int>(header.image_height), static_cast<int>(header.image_width),

@@ -18,6 +18,7 @@
 namespace ocellus::cli {
 namespace {
 
+using io::detail::check_picture_size;
 using io::detail::fail;
 using Tiff = std::unique_ptr<TIFF, decltype(&TIFFClose)>;
 
