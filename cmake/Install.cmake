@@ -36,6 +36,8 @@ endif()
 if(TARGET ocellus-cli)
   set_target_properties(ocellus-cli PROPERTIES INSTALL_RPATH ${own_folder}/${bin_to_lib})
   install(TARGETS ocellus-cli)
+  install(TARGETS ocellus-codecs
+    DESTINATION $<IF:$<PLATFORM_ID:Windows>,${CMAKE_INSTALL_BINDIR},${CMAKE_INSTALL_LIBDIR}/ocellus>)
 endif()
 
 configure_package_config_file(cmake/ocellusConfig.cmake.in ocellusConfig.cmake

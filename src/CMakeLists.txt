@@ -11,8 +11,7 @@ ocellus_sources(io_sources io)
 ocellus_library(ocellus_io io IO
   SOURCES ${io_sources}
   PUBLIC ocellus
-  PRIVATE ${OCELLUS_YAML_TARGET}
-  INTERNAL nlohmann_json::nlohmann_json)
+  PRIVATE ${OCELLUS_YAML_TARGET})
 
 ocellus_sources(opencv_sources opencv)
 if(OCELLUS_WITH_OPENCV AND TARGET opencv_core)

@@ -2,6 +2,7 @@ add_subdirectory(bench)
 
 if(TARGET ocellus_opencv AND TARGET opencv_imgcodecs)
   add_subdirectory(cli)
+  add_subdirectory(codecs)
   target_link_libraries(ocellus-cli PRIVATE ocellus_self_test)
   add_subdirectory(samples)
 else()

@@ -33,21 +33,32 @@ def whole_outputs(folder):
     return len(files)
 
 
-def test_a_full_disk_leaves_only_whole_files(ocellus, samples, call):
+def test_a_full_disk_leaves_nothing_behind(ocellus, tmp_path):
+    folder, out = fill_folder(tmp_path / "in", 2), tmp_path / "out"
+    ocellus("distance", folder, "-o", tmp_path / "warm", *PLAIN)
+
+    def limit_file_size():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (SIDE * SIDE * 2,) * 2)
+
+    done = ocellus("distance", folder, "-o", out, *PLAIN, status=1, preexec_fn=limit_file_size)
+    assert "0.distance.npy: cannot be written" in done.stderr
+    assert list(out.iterdir()) == []
+    ocellus("distance", folder, "-o", out, *PLAIN, "--skip-existing")
+    assert whole_outputs(out) == 2
+
+
+def test_any_command_resumes_after_a_failed_write(ocellus, samples, call):
     ocellus(*call, "-o", "whole", cwd=samples)
-    whole = contents(samples / "whole")
-    resume = [] if call[0] == "seams" else ["--skip-existing"]
-    for room in (0, sorted(map(len, whole.values()))[len(whole) // 2] - 1):
-        out = samples / f"out{room}"
-
-        def fill_disk(room=room):
-            resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
-
-        done = ocellus(*call, "-o", out, cwd=samples, status=1, preexec_fn=fill_disk)
-        assert "cannot be written" in done.stderr
-        assert contents(out).items() < whole.items()
-        ocellus(*call, "-o", out, *resume, cwd=samples)
-        assert contents(out) == whole
+    whole, out = contents(samples / "whole"), samples / "out"
+    obstacles = [out / min(whole), out / max(whole)]
+    for obstacle in obstacles:
+        obstacle.mkdir(parents=True)
+    assert "cannot be written" in ocellus(*call, "-o", out, cwd=samples, status=1).stderr
+    assert contents(out).items() < whole.items()
+    for obstacle in obstacles:
+        obstacle.rmdir()
+    ocellus(*call, "-o", out, *([] if call[0] == "seams" else ["--skip-existing"]), cwd=samples)
+    assert contents(out) == whole
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])

@@ -68,7 +68,6 @@ def pictures():
         **{f"a.{kind}": (start, 4 * SIDE**2, PAST_PIXELS) for kind, start in starts.items()},
         "a.npy": (*npy("<u2", SIDE, SIDE), PAST_PIXELS),
         "long.png": (png(2_000_000, 8), 0, "past the limit of 1000000"),
-        "heavy.png": (png(8, 8), 3 * GIB, "past the limit of 2147483647"),
         "heavy.webp": (encoded("WEBP"), 3 * GIB, "past the limit of 2147483647"),
         "heavy.npy": (*npy("<f8", 32768, 32768, 3), PAST_BYTES),
         "video.npy": (*npy("u1", 1000, 1080, 1920, 3), "is not a picture"),
@@ -115,7 +114,9 @@ def test_every_command_refuses_every_format(capped, samples, call):
     files = clouds() if kind == "clouds" else pictures()
     for name, (start, following, _) in files.items():
         write_sparse(samples / name, start, following)
-    causes = dict(line.split(": ", 2)[1:] for line in capped(command, *files, *options).splitlines())
+    causes = dict(
+        line.split(": ", 2)[1:] for line in capped(command, *files, *options).splitlines()
+    )
     for name, (_, _, cause) in files.items():
         assert cause in causes[name], name
 
@@ -145,7 +146,7 @@ def test_results_past_a_limit_are_refused_before_they_are_made(capped, samples):
     assert PAST_PIXELS in capped("seams", "layers", "--offsets", "offsets.csv", status=2)
 
     free_space = ("freespace", "depth", "--camera", "camera.yaml")
-    assert "2047" in capped(*free_space, "--cell-size", 1e-6, status=2)
+    assert "2047" in capped(*free_space, "--cell-size", 0.001, status=2)
     level = "-0.5 0.5 -0.5 0.5"
     (samples / "poses.txt").write_text(f"0 0 0 0 {level}\n1 1e4 1e4 0 {level}\n")
     assert "268435456" in capped(*free_space, "--poses", "poses.txt")

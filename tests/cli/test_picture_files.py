@@ -1,5 +1,6 @@
 """Pictures as people save them give the clean file's result, or a message that names the cause."""
 
+import shutil
 import struct
 
 import cv2
@@ -120,6 +121,9 @@ def test_grey_formats(ocellus, folder):
     for extension in ("png", "tif"):
         picture.convert("LA").save(folder / f"alpha-{extension}.{extension}")
     picture.save(folder / "lossy.jpg", quality=100)
+    Image.fromarray(np.where(BLOCKS == 5, np.uint8(7), GREY)).save(
+        folder / "keyed.png", transparency=7
+    )
     cv2.imwrite(str(folder / "deep.png"), GREY.astype(np.uint16) * 257)
     ten_bits = np.round(GREY * (1023 / 255)).astype(">u2")
     (folder / "ten-bit.pgm").write_bytes(b"P5 48 32 1023\n" + ten_bits.tobytes())
@@ -170,6 +174,22 @@ def test_truncated_files_are_reported_and_not_half_processed(ocellus, folder, tm
         (line,) = (line for line in done.stderr.splitlines() if f"{file}:" in line)
         assert ("damaged" if file.name in ("patched.jpg", "cut.bmp") else "truncated") in line
     assert list((tmp_path / "out").iterdir()) == []
+
+
+def test_only_the_rarer_formats_need_the_module_of_codecs(ocellus, folder, tmp_path):
+    for extension in ("png", "jpg", "tif", "bmp"):
+        Image.fromarray(GREY).save(folder / f"{extension}.{extension}")
+    alone = type(ocellus)(shutil.copy(ocellus.program, tmp_path))
+    done = alone("distance", folder, "-o", tmp_path / "out", status=1)
+    assert "3 done, 1 failed" in done.stdout and "bmp.bmp: needs ocellus-codecs" in done.stderr
+
+
+def test_a_crop_of_floats_keeps_its_brightness(ocellus, folder):
+    page = np.full((120, 160), 0.125, np.float32)
+    page[30:90, 30:110] = 0.75
+    cv2.imwrite(str(folder / "page.pfm"), page)
+    ocellus("rectangles", folder, "--crop", "-o", folder)
+    assert np.median(cv2.imread(str(folder / "page.crop1.png"))) == pytest.approx(191, abs=1)
 
 
 def test_the_png_suite_looks_as_pillow_shows_it(ocellus, data, folder):

@@ -1,9 +1,8 @@
 find_package(JPEG QUIET)
 ocellus_require(JPEG_FOUND "libjpeg (libjpeg-dev)")
 ocellus_require(TIFF_FOUND "libtiff (libtiff-dev)")
-if(NOT TARGET opencv_videoio)
-  ocellus_require(FALSE "OpenCV's videoio module (libopencv-videoio-dev)")
-endif()
+find_package(PNG 1.6.32 QUIET)
+ocellus_require(PNG_FOUND "libpng (libpng-dev)")
 
 ocellus_sources(sources ${CMAKE_CURRENT_SOURCE_DIR})
 add_executable(ocellus-cli ${sources})
@@ -12,8 +11,12 @@ set_target_properties(ocellus-cli PROPERTIES OUTPUT_NAME ocellus)
 target_include_directories(ocellus-cli PRIVATE ${PROJECT_SOURCE_DIR}/tools)
 target_link_libraries(ocellus-cli PRIVATE
   ocellus_opencv_internal ocellus_io_internal ocellus_internal
-  opencv_imgproc opencv_imgcodecs opencv_videoio
-  JPEG::JPEG TIFF::TIFF CLI11::CLI11 nlohmann_json::nlohmann_json Threads::Threads)
+  opencv_imgproc PNG::PNG JPEG::JPEG TIFF::TIFF ${CMAKE_DL_LIBS}
+  CLI11::CLI11 nlohmann_json::nlohmann_json Threads::Threads)
+
+file(RELATIVE_PATH codecs_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/ocellus)
+set_source_files_properties(formats/other_formats.cpp PROPERTIES COMPILE_DEFINITIONS
+  "OCELLUS_CODECS_FOLDER=\"${codecs_folder}\";OCELLUS_CODECS_NAME=\"ocellus-codecs${CMAKE_SHARED_MODULE_SUFFIX}\"")
 
 # Parsing the arguments takes no time, but optimising the parser takes long.
 if(NOT MSVC)

@@ -7,7 +7,6 @@
 #include <limits>
 #include <vector>
 
-#include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
 #include "cli/file_kind.hpp"
@@ -64,37 +63,9 @@ cv::Mat from_array(const io::Array& array) {
     return from_rgb_order(pixels);
 }
 
-cv::Mat decode_with_opencv(const fs::path& file, const std::string& bytes) {
-    cv::Mat pixels;
-    try {
-        const auto* data = reinterpret_cast<const unsigned char*>(bytes.data());
-        pixels = cv::imdecode({data, static_cast<int>(bytes.size())}, cv::IMREAD_UNCHANGED);
-    } catch (const cv::Exception& error) {
-        if (error.code == cv::Error::StsNoMem) {
-            throw;
-        }
-        const bool too_large = error.err.find("CV_IO_MAX_IMAGE") != std::string::npos;
-        fail(file, too_large
-                       ? "is past the limit of " + std::to_string(io::kMaxPicturePixels) + " pixels"
-                       : "cannot be decoded: " + error.err);
-    }
-    if (pixels.empty()) {
-        fail(file, "is damaged, or is not a picture in a known format "
-                   "(JPEG, PNG, TIFF, WebP, BMP, PGM, PPM, PFM, .npy)");
-    }
-    return pixels.channels() == 2 ? from_rgb_order(pixels) : pixels;
-}
-
-// Many programs leave the fourth byte of a 32-bit BMP at zero, and viewers then ignore it.
-cv::Mat without_unused_alpha(cv::Mat pixels) {
-    if (pixels.channels() == 4 && cv::sum(pixels)[3] == 0) {
-        cv::cvtColor(pixels, pixels, cv::COLOR_BGRA2BGR);
-    }
-    return pixels;
-}
-
 Decoded decode(const fs::path& file) {
-    const std::string start = io::detail::InputFile(file).peek(kStatedSizeBytes);
+    constexpr std::size_t kSignatureBytes = 6;
+    const std::string start = io::detail::InputFile(file).peek(kSignatureBytes);
     const auto begins = [&](std::string_view magic) { return start.rfind(magic, 0) == 0; };
     if (start.empty()) {
         fail(file, "is empty");
@@ -117,23 +88,7 @@ Decoded decode(const fs::path& file) {
     if (begins("\xFF\xD8\xFF")) {
         return decode_jpeg(file);
     }
-    if (begins("\x89PNG")) {
-        check_png_size(file, start);
-    }
-    if (begins("BM")) {
-        check_bmp_size(file, start);
-    }
-
-    const std::string bytes = io::read_file(file, INT_MAX);
-    int orientation = kUpright;
-    if (begins("\x89PNG")) {
-        orientation = inspect_png(file, bytes);
-    }
-    if (begins("RIFF") && start.find("WEBP") != std::string::npos) {
-        orientation = inspect_webp(file, bytes);
-    }
-    const cv::Mat pixels = decode_with_opencv(file, bytes);
-    return {begins("BM") ? without_unused_alpha(pixels) : pixels, orientation};
+    return begins("\x89PNG") ? decode_png(file) : decode_other(file);
 }
 
 // NumPy and Pillow often keep 16-bit depth in wider or signed integers. It stays in the unit that
@@ -286,18 +241,21 @@ void require_same_size(const cv::Mat& first, const fs::path& first_file, const c
 }
 
 void write_picture(const fs::path& file, const cv::Mat& picture) {
-    if (file.extension() == ".npy") {
+    const fs::path extension = file.extension();
+    if (extension == ".npy") {
         const cv::Mat packed = picture.isContinuous() ? picture : picture.clone();
         io::write_npy(file, array_view(packed));
-        return;
+    } else if (extension == ".tiff") {
+        io::write_file(file, encode_tiff(file, picture));
+    } else if (extension == ".jpg") {
+        io::write_file(file, encode_jpeg(file, picture));
+    } else if (picture.depth() == CV_32F) {
+        cv::Mat whole_numbers;
+        picture.convertTo(whole_numbers, CV_16U, kWhite16);
+        io::write_file(file, encode_png(file, whole_numbers));
+    } else {
+        io::write_file(file, encode_png(file, picture));
     }
-    std::vector<unsigned char> bytes;
-    if (!cv::imencode(file.extension().string(), picture, bytes)) {
-        fail(file, "cannot hold a picture of " + size_text(picture));
-    }
-    io::OutputFile output(file);
-    output.write(bytes.data(), bytes.size());
-    output.commit();
 }
 
 } // namespace ocellus::cli

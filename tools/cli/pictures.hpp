@@ -41,7 +41,8 @@ struct Placement {
 /// Nullopt for other formats, and for a TIFF without position tags.
 std::optional<Placement> read_placement(const std::filesystem::path& file);
 
-/// Writes whole or not at all, in the format of the extension; .npy takes any type of matrix.
+/// Writes whole or not at all, by the extension: .npy (any matrix), .tiff (one channel of floats),
+/// .jpg (8-bit grey or BGR), else PNG, in which floats from 0 to 1 become 16 bits.
 void write_picture(const std::filesystem::path& file, const cv::Mat& picture);
 
 } // namespace ocellus::cli

@@ -47,10 +47,10 @@ Engine::Engine(FileCommand& command, const Options& options, const CommonOptions
 ExitStatus Engine::run() {
     const Clock::time_point start = Clock::now();
     cv::setNumThreads(0); // the files are worked on in parallel instead
+    watch_for_interruption();
     prepare();
     device_.queue();
     outputs_.create();
-    watch_for_interruption();
 
     if (!common_->quiet) {
         console().start_progress();

@@ -2,32 +2,24 @@
 
 #include <climits>
 
-#include <opencv2/core/utils/logger.hpp>
-#include <opencv2/videoio.hpp>
-
+#include "cli/formats/formats.hpp"
 #include "io/input_file.hpp"
 
 namespace ocellus::cli {
 
 using io::detail::fail;
 
-Video::Video(const std::filesystem::path& file)
-    : file_(file), capture_(std::make_shared<cv::VideoCapture>()) {
+Video::Video(const std::filesystem::path& file) : file_(file) {
     if (io::detail::InputFile(file).size() == 0) {
         fail(file, "is empty");
     }
-    cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_SILENT);
-    // An absolute path is never taken for a URL or a pipeline.
-    const std::string path = std::filesystem::absolute(file).string();
-    if (!capture_->open(path, cv::CAP_FFMPEG) && !capture_->open(path, cv::CAP_OPENCV_MJPEG)) {
-        fail(file, "is damaged, or is a kind of video that cannot be read");
-    }
-    const double count = capture_->get(cv::CAP_PROP_FRAME_COUNT);
+    stream_ = open_video(file);
+    const double count = stream_->stated_frames();
     promised_ = count > 0 && count < INT_MAX ? static_cast<std::size_t>(count) : 0;
 }
 
 bool Video::advance() {
-    if (capture_->grab()) {
+    if (stream_->advance()) {
         ++read_;
         return true;
     }
@@ -44,8 +36,8 @@ bool Video::advance() {
 }
 
 cv::Mat Video::frame() const {
-    cv::Mat pixels;
-    if (!capture_->retrieve(pixels)) {
+    cv::Mat pixels = stream_->frame();
+    if (pixels.empty()) {
         fail(file_, "frame " + std::to_string(frame_number()) + " is damaged");
     }
     return pixels;

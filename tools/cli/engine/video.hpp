@@ -6,9 +6,7 @@
 
 #include <opencv2/core/mat.hpp>
 
-namespace cv {
-class VideoCapture;
-}
+#include "codecs/codecs.hpp"
 
 namespace ocellus::cli {
 
@@ -29,7 +27,7 @@ public:
 
 private:
     std::filesystem::path file_;
-    std::shared_ptr<cv::VideoCapture> capture_;
+    std::unique_ptr<codecs::VideoStream> stream_;
     std::size_t promised_ = 0;
     std::size_t read_ = 0;
 };

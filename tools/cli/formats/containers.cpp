@@ -1,4 +1,4 @@
-// The little that is read of PNG, BMP, WebP and EXIF beside the pixels.
+// The little that is read of BMP, WebP and EXIF beside the pixels.
 #include <array>
 #include <cstdint>
 #include <cstdlib>
@@ -27,6 +27,18 @@ std::uint64_t number_at(std::string_view bytes, std::uint64_t offset, std::size_
 }
 
 } // namespace
+
+Stream open_stream(const std::filesystem::path& file) {
+#ifdef _WIN32
+    Stream stream(_wfopen(file.c_str(), L"rb"), std::fclose);
+#else
+    Stream stream(std::fopen(file.c_str(), "rb"), std::fclose);
+#endif
+    if (!stream) {
+        fail(file, "cannot be read");
+    }
+    return stream;
+}
 
 int exif_orientation(std::string_view exif) {
     constexpr std::string_view kPrefix("Exif\0\0", 6);
@@ -62,17 +74,6 @@ cv::Mat turn_upright(const cv::Mat& pixels, int orientation) {
     return upright;
 }
 
-void check_png_size(const std::filesystem::path& file, std::string_view start) {
-    constexpr std::uint64_t kWidthOffset = 16;
-    constexpr std::uint64_t kMaxSide = 1000000; // libpng's
-    const std::uint64_t width = number_at(start, kWidthOffset, 4, ByteOrder::Big);
-    const std::uint64_t height = number_at(start, kWidthOffset + 4, 4, ByteOrder::Big);
-    io::detail::check_picture_size(file, width, height);
-    if (width > kMaxSide || height > kMaxSide) {
-        fail(file, "has a side past the limit of " + std::to_string(kMaxSide) + " for PNG files");
-    }
-}
-
 void check_bmp_size(const std::filesystem::path& file, std::string_view start) {
     constexpr std::uint64_t kHeaderOffset = 14;
     constexpr std::uint64_t kOldestHeaderBytes = 12; // it has sides of two bytes
@@ -85,26 +86,6 @@ void check_bmp_size(const std::filesystem::path& file, std::string_view start) {
         return static_cast<std::uint64_t>(std::abs(std::int64_t{stored}));
     };
     io::detail::check_picture_size(file, side(kHeaderOffset + 4), side(kHeaderOffset + 4 + bytes));
-}
-
-int inspect_png(const std::filesystem::path& file, std::string_view bytes) {
-    constexpr std::uint64_t kSignatureBytes = 8;
-    constexpr std::uint64_t kChunkHeaderBytes = 8;
-    constexpr std::uint64_t kChecksumBytes = 4;
-    int orientation = kUpright;
-    for (std::uint64_t chunk = kSignatureBytes; chunk + kChunkHeaderBytes <= bytes.size();) {
-        const std::uint64_t length = number_at(bytes, chunk, 4, ByteOrder::Big);
-        const std::string_view type = bytes.substr(chunk + 4, 4);
-        const std::string_view body = bytes.substr(chunk + kChunkHeaderBytes, length);
-        if (type == "IEND") {
-            return orientation;
-        }
-        if (type == "eXIf") {
-            orientation = exif_orientation(body);
-        }
-        chunk += kChunkHeaderBytes + length + kChecksumBytes;
-    }
-    fail(file, "is a truncated PNG file");
 }
 
 int inspect_webp(const std::filesystem::path& file, std::string_view bytes) {

@@ -1,11 +1,17 @@
-// The decoders behind pictures.hpp. OpenCV's own are used where they can be trusted; they pass off
-// a truncated JPEG as whole, premultiply a TIFF's alpha, and drop either alpha or EXIF rotation.
+// The codecs behind pictures.hpp. PNG, JPEG and TIFF go straight to their libraries: OpenCV's
+// readers are slow to load, pass off a truncated JPEG as whole, premultiply a TIFF's alpha, and
+// drop either alpha or EXIF rotation.
 #pragma once
 
+#include <cstdio>
 #include <filesystem>
+#include <memory>
+#include <string>
 #include <string_view>
 
 #include <opencv2/core/mat.hpp>
+
+#include "codecs/codecs.hpp"
 
 namespace ocellus::cli {
 
@@ -17,16 +23,32 @@ struct Decoded {
     double white = 0;           ///< Full brightness, where it is not the type's greatest value.
 };
 
+Decoded decode_png(const std::filesystem::path& file);
 Decoded decode_jpeg(const std::filesystem::path& file);
 Decoded decode_tiff(const std::filesystem::path& file);
+/// WebP, BMP and whatever else OpenCV reads.
+Decoded decode_other(const std::filesystem::path& file);
+std::unique_ptr<codecs::VideoStream> open_video(const std::filesystem::path& file);
 
-/// These throw if the first kStatedSizeBytes of the file state a size past the limit.
-constexpr std::size_t kStatedSizeBytes = 26;
-void check_png_size(const std::filesystem::path& file, std::string_view start);
+// In the encoders, `file` only names the picture in errors.
+
+/// Grey, BGR or BGRA of 8 or 16 bits.
+std::string encode_png(const std::filesystem::path& file, const cv::Mat& picture);
+/// Grey or BGR of 8 bits.
+std::string encode_jpeg(const std::filesystem::path& file, const cv::Mat& picture);
+/// One channel of floats.
+std::string encode_tiff(const std::filesystem::path& file, const cv::Mat& values);
+
+// What the codecs share.
+
+using Stream = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+Stream open_stream(const std::filesystem::path& file);
+
+/// Throws if the first kBmpSizeBytes of the file state a size past the limit.
 void check_bmp_size(const std::filesystem::path& file, std::string_view start);
+constexpr std::size_t kBmpSizeBytes = 26;
 
-/// These check the file's structure, throwing if it is truncated, and return its orientation.
-int inspect_png(const std::filesystem::path& file, std::string_view bytes);
+/// Checks the file's structure, throwing if it is truncated, and returns its orientation.
 int inspect_webp(const std::filesystem::path& file, std::string_view bytes);
 
 /// The orientation in an EXIF block; upright if it has none or is damaged.

@@ -1,7 +1,9 @@
 #include <array>
 #include <csetjmp>
 #include <cstdio>
-#include <memory>
+#include <new>
+#include <string>
+#include <type_traits>
 
 // jpeglib.h needs FILE declared first.
 #include <jpeglib.h>
@@ -21,34 +23,44 @@ constexpr unsigned kLongestMarker = 0xFFFF;
 
 // libjpeg reports a failure by a callback that must not return, so each step that calls it runs
 // under attempt(), and holds nothing that needs a destructor.
-class Decompressor {
+template <class State> class Codec {
 public:
-    explicit Decompressor(std::filesystem::path file) : file_(std::move(file)) {
+    explicit Codec(std::filesystem::path file) : file_(std::move(file)) {
         state_.err = jpeg_std_error(&errors_);
         state_.client_data = this;
         errors_.error_exit = give_up;
         errors_.emit_message = give_up_if_pixels_are_lost;
-        attempt([](jpeg_decompress_struct& state) { jpeg_create_decompress(&state); });
+        attempt([](State& state) {
+            if constexpr (kReads) {
+                jpeg_create_decompress(&state);
+            } else {
+                jpeg_create_compress(&state);
+            }
+        });
     }
-    ~Decompressor() { jpeg_destroy_decompress(&state_); }
-    Decompressor(const Decompressor&) = delete;
-    Decompressor& operator=(const Decompressor&) = delete;
-    Decompressor(Decompressor&&) = delete;
-    Decompressor& operator=(Decompressor&&) = delete;
+    ~Codec() { jpeg_destroy(common()); }
+    Codec(const Codec&) = delete;
+    Codec& operator=(const Codec&) = delete;
+    Codec(Codec&&) = delete;
+    Codec& operator=(Codec&&) = delete;
 
     template <class Step> void attempt(const Step& step) {
-        if (setjmp(escape_) != 0) {
-            fail(); // NOLINT(cert-err52-cpp)
+        if (setjmp(escape_) != 0) { // NOLINT(cert-err52-cpp)
+            fail();
         }
         step(state_);
     }
 
-    const jpeg_decompress_struct& state() const { return state_; }
+    const State& state() const { return state_; }
 
 private:
+    static constexpr bool kReads = std::is_same_v<State, jpeg_decompress_struct>;
+
+    j_common_ptr common() { return static_cast<j_common_ptr>(static_cast<void*>(&state_)); }
+
     [[noreturn]] static void give_up(j_common_ptr state) {
-        std::longjmp(static_cast<Decompressor*>(state->client_data)->escape_,
-                     1); // NOLINT(cert-err52-cpp)
+        // NOLINTNEXTLINE(cert-err52-cpp)
+        std::longjmp(static_cast<Codec*>(state->client_data)->escape_, 1);
     }
 
     // For these libjpeg only warns, and makes up the missing pixels.
@@ -65,31 +77,17 @@ private:
             io::detail::fail(file_, "is a truncated JPEG file");
         }
         std::array<char, JMSG_LENGTH_MAX> cause{};
-        errors_.format_message(static_cast<j_common_ptr>(static_cast<void*>(&state_)),
-                               cause.data());
-        io::detail::fail(file_,
-                         std::string("is a damaged or unsupported JPEG file: ") + cause.data());
+        errors_.format_message(common(), cause.data());
+        const std::string what =
+            kReads ? "is a damaged or unsupported JPEG file: " : "cannot be written: ";
+        io::detail::fail(file_, what + cause.data());
     }
 
     std::filesystem::path file_;
-    jpeg_decompress_struct state_{};
+    State state_{};
     jpeg_error_mgr errors_{};
     std::jmp_buf escape_{};
 };
-
-using Stream = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
-
-Stream open_stream(const std::filesystem::path& file) {
-#ifdef _WIN32
-    Stream stream(_wfopen(file.c_str(), L"rb"), std::fclose);
-#else
-    Stream stream(std::fopen(file.c_str(), "rb"), std::fclose);
-#endif
-    if (!stream) {
-        io::detail::fail(file, "cannot be read");
-    }
-    return stream;
-}
 
 int orientation_of(const jpeg_decompress_struct& state) {
     for (const auto* marker = state.marker_list; marker != nullptr; marker = marker->next) {
@@ -112,6 +110,45 @@ J_COLOR_SPACE space_for(int channels) {
 #endif
 }
 
+// A destination for libjpeg that grows a string.
+struct StringDestination : jpeg_destination_mgr {
+    explicit StringDestination(std::size_t first_bytes)
+        : jpeg_destination_mgr{}, bytes(first_bytes, '\0') {
+        init_destination = [](j_compress_ptr state) { of(state).offer_from(0); };
+        empty_output_buffer = [](j_compress_ptr state) -> boolean {
+            if (!of(state).grow()) {
+                ERREXIT1(state, JERR_OUT_OF_MEMORY, 0);
+            }
+            return TRUE;
+        };
+        term_destination = [](j_compress_ptr state) {
+            of(state).bytes.resize(of(state).bytes.size() - state->dest->free_in_buffer);
+        };
+    }
+
+    static StringDestination& of(j_compress_ptr state) {
+        return *static_cast<StringDestination*>(state->dest);
+    }
+
+    void offer_from(std::size_t used) {
+        next_output_byte = reinterpret_cast<JOCTET*>(bytes.data()) + used;
+        free_in_buffer = bytes.size() - used;
+    }
+
+    bool grow() {
+        const std::size_t used = bytes.size();
+        try {
+            bytes.resize(2 * used);
+        } catch (const std::bad_alloc&) {
+            return false;
+        }
+        offer_from(used);
+        return true;
+    }
+
+    std::string bytes;
+};
+
 // Adobe's files store how much light each ink lets through; others store the ink.
 cv::Mat cmyk_to_bgr(const cv::Mat& inks, bool adobe) {
     constexpr double kFull = 255;
@@ -129,7 +166,7 @@ cv::Mat cmyk_to_bgr(const cv::Mat& inks, bool adobe) {
 
 Decoded decode_jpeg(const std::filesystem::path& file) {
     const Stream stream = open_stream(file);
-    Decompressor jpeg(file);
+    Codec<jpeg_decompress_struct> jpeg(file);
     jpeg.attempt([&](jpeg_decompress_struct& state) {
         jpeg_stdio_src(&state, stream.get());
         jpeg_save_markers(&state, kExifMarker, kLongestMarker);
@@ -156,6 +193,32 @@ Decoded decode_jpeg(const std::filesystem::path& file) {
         pixels = cmyk_to_bgr(pixels, header.saw_Adobe_marker != 0);
     }
     return {pixels, orientation_of(header)};
+}
+
+std::string encode_jpeg(const std::filesystem::path& file, const cv::Mat& picture) {
+    CV_Assert(picture.type() == CV_8UC1 || picture.type() == CV_8UC3);
+    constexpr int kQuality = 95; // previews have lines one pixel wide
+    constexpr std::size_t kFirstBytes = 65536;
+    const J_COLOR_SPACE space = space_for(picture.channels());
+    cv::Mat pixels = space == JCS_RGB ? from_rgb_order(picture) : picture;
+    StringDestination destination(kFirstBytes);
+    Codec<jpeg_compress_struct> jpeg(file);
+    jpeg.attempt([&](jpeg_compress_struct& state) {
+        state.dest = &destination;
+        state.image_width = static_cast<JDIMENSION>(pixels.cols);
+        state.image_height = static_cast<JDIMENSION>(pixels.rows);
+        state.input_components = pixels.channels();
+        state.in_color_space = space;
+        jpeg_set_defaults(&state);
+        jpeg_set_quality(&state, kQuality, TRUE);
+        jpeg_start_compress(&state, TRUE);
+        for (int y = 0; y < pixels.rows; ++y) {
+            JSAMPROW row = pixels.ptr(y);
+            jpeg_write_scanlines(&state, &row, 1);
+        }
+        jpeg_finish_compress(&state);
+    });
+    return std::move(destination.bytes);
 }
 
 } // namespace ocellus::cli

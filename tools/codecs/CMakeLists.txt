@@ -1,0 +1,11 @@
+# The command looks for this module beside itself, and then where it is installed.
+if(NOT TARGET opencv_videoio)
+  ocellus_require(FALSE "OpenCV's videoio module (libopencv-videoio-dev)")
+endif()
+
+add_library(ocellus-codecs MODULE codecs.cpp)
+ocellus_compile_options(ocellus-codecs)
+set_target_properties(ocellus-codecs PROPERTIES PREFIX "" WINDOWS_EXPORT_ALL_SYMBOLS ON
+  LIBRARY_OUTPUT_DIRECTORY $<TARGET_FILE_DIR:ocellus-cli>)
+target_link_libraries(ocellus-codecs PRIVATE opencv_core opencv_imgcodecs opencv_videoio)
+add_dependencies(ocellus-cli ocellus-codecs)
