@@ -9,6 +9,7 @@ import time
 import cv2
 import numpy as np
 import pytest
+
 from conftest import contents
 
 PLAIN = ("--format", "npy", "--no-preview")

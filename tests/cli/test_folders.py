@@ -10,6 +10,7 @@ import subprocess
 import cv2
 import numpy as np
 import pytest
+
 from conftest import contents, floor_depth
 
 PLAIN = ("--format", "npy", "--no-preview")

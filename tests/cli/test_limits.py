@@ -81,7 +81,8 @@ def clouds():
 
     def ply(points, encoding, kind="float"):
         properties = "".join(f"property {kind} {axis}\n" for axis in "xyz")
-        return f"ply\nformat {encoding} 1.0\nelement vertex {points}\n{properties}end_header\n".encode()
+        elements = f"element vertex {points}\n{properties}"
+        return f"ply\nformat {encoding} 1.0\n{elements}end_header\n".encode()
 
     many = GIB + 1
     starts = {f"{kind}.pcd": pcd(many, kind) for kind in ("ascii", "binary", "binary_compressed")}
@@ -149,7 +150,7 @@ def test_results_past_a_limit_are_refused_before_they_are_made(capped, samples):
     assert "2047" in capped(*free_space, "--cell-size", 0.001, status=2)
     level = "-0.5 0.5 -0.5 0.5"
     (samples / "poses.txt").write_text(f"0 0 0 0 {level}\n1 1e4 1e4 0 {level}\n")
-    assert "268435456" in capped(*free_space, "--poses", "poses.txt")
+    assert "limit of 2^28" in capped(*free_space, "--poses", "poses.txt", status=2)
 
 
 def test_an_input_too_large_for_memory_fails_alone(ocellus, samples):

@@ -8,8 +8,9 @@ import cv2
 import numpy as np
 import pytest
 import yaml
-from conftest import contents
 from PIL import Image
+
+from conftest import contents
 
 
 @pytest.fixture(scope="module")

@@ -157,6 +157,9 @@ class FreeSpaceCommand final : public FileCommand {
         if (!preset_) {
             preset_ = choose_preset(run);
         }
+        if (preset_) {
+            fusion_.check_size(options_for(*preset_));
+        }
     }
 
     DepthInput read(const Job& job) const {

@@ -141,6 +141,12 @@ void Fusion::prepare(const Run& run) {
     }
 }
 
+void Fusion::check_size(const FreeSpaceOptions& options) const {
+    if (const std::vector<Pose> poses = path(); !poses.empty()) {
+        static_cast<void>(extent_covering(poses, options));
+    }
+}
+
 std::vector<Pose> Fusion::path() const {
     std::vector<Pose> path;
     for (const std::optional<Pose>& pose : poses_) {

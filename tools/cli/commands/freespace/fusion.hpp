@@ -14,6 +14,8 @@ public:
 
     /// Reads the poses and pairs them with the inputs.
     void prepare(const Run& run);
+    /// Throws InvalidArgument if the map of the whole path would be too large.
+    void check_size(const FreeSpaceOptions& options) const;
     /// Adds the job's frame, whose ground has been downloaded. Call it with the device held.
     void add(Queue& queue, const Job& job, const FreeSpace& frame, const Ground& ground,
              const FreeSpaceOptions& options);
