@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/copy_crew.hpp"
 #include "runtime/pool.hpp"
 #include "runtime/profiler.hpp"
 
@@ -45,8 +46,9 @@ struct QueueState {
     Profiler profiler;
     std::unordered_map<std::string, LoadedProgram> programs;
     std::list<std::pair<std::string, std::shared_ptr<void>>> tables; ///< The last used first.
-    std::array<StagingSlot, 6> staging;
+    std::array<StagingSlot, 3> staging;
     std::size_t next_staging = 0;
+    CopyCrew crew;
     bool poisons_memory = false;
 };
 

@@ -4,9 +4,6 @@
 #include "runtime/queue_state.hpp"
 
 #include <algorithm>
-#include <atomic>
-#include <cstring>
-#include <future>
 
 namespace ocellus {
 namespace {
@@ -18,8 +15,8 @@ using detail::QueueState;
 using detail::StagingSlot;
 
 /// Small enough that copying one piece on the host overlaps sending the last, and large enough
-/// that a piece's fixed cost of some microseconds does not show.
-constexpr std::size_t kStagingBytes = std::size_t{1} << 20;
+/// that a piece's fixed cost of tens of microseconds does not show.
+constexpr std::size_t kStagingBytes = std::size_t{4} << 20;
 /// Up to here a driver reads into pageable memory as fast as into pinned.
 constexpr std::size_t kDirectReadBytes = 4096;
 
@@ -58,16 +55,9 @@ template <class Void> void require_valid(std::string_view action, const HostRows
                     "the host image's stride is less than a row; it counts bytes");
 }
 
-void copy_rows(const void* from, std::size_t from_stride, void* to, std::size_t to_stride,
-               const DeviceRows& extent) {
-    if (from_stride == extent.row_bytes && to_stride == extent.row_bytes) {
-        std::memcpy(to, from, extent.rows * extent.row_bytes);
-        return;
-    }
-    for (std::size_t row = 0; row < extent.rows; ++row) {
-        std::memcpy(static_cast<char*>(to) + row * to_stride,
-                    static_cast<const char*>(from) + row * from_stride, extent.row_bytes);
-    }
+detail::HostCopy host_copy(const void* from, std::size_t from_stride, void* to,
+                           std::size_t to_stride, const DeviceRows& extent) {
+    return {from, from_stride, to, to_stride, extent.row_bytes, extent.rows};
 }
 
 /// Enqueues a write from packed host rows.
@@ -147,56 +137,44 @@ std::vector<Piece> cut_into_pieces(const DeviceRows& view, std::size_t host_stri
     return pieces;
 }
 
-/// Calls `move(piece, slot)` for each piece, once the slot's last transfer is done. One core copies
-/// at a fraction of the bus's speed, so each slot of a large transfer has its own thread.
-template <class Move>
-void through_staging(QueueState& state, const std::vector<Piece>& pieces, const Move& move) {
-    constexpr std::size_t kPiecesWorthAThread = 2;
-    std::atomic<std::size_t> next = 0;
-    const auto serve = [&](StagingSlot* slot) {
-        for (std::size_t i = next++; i < pieces.size(); i = next++) {
-            if (slot->last_use() != nullptr) {
-                state.check(slot->last_use.wait(), "a transfer");
-            }
-            move(pieces[i], *slot);
-        }
-    };
-    const auto take_slot = [&] {
-        StagingSlot& slot = state.staging[state.next_staging++ % state.staging.size()];
-        if (!slot.memory) {
-            slot.memory = allocate_pinned(state, kStagingBytes);
-        }
-        return &slot;
-    };
-    const std::size_t threads = std::min(pieces.size() / kPiecesWorthAThread, state.staging.size());
-    std::vector<std::future<void>> helpers;
-    while (helpers.size() + 1 < threads) {
-        // Deferred, and so on this thread, where no more can be started.
-        helpers.push_back(
-            std::async(std::launch::async | std::launch::deferred, serve, take_slot()));
+/// The next slot in turn, once its last transfer is done.
+StagingSlot& free_slot(QueueState& state) {
+    StagingSlot& slot = state.staging[state.next_staging++ % state.staging.size()];
+    if (!slot.memory) {
+        slot.memory = allocate_pinned(state, kStagingBytes);
     }
-    serve(take_slot());
-    for (auto& helper : helpers) {
-        helper.get();
+    if (slot.last_use() != nullptr) {
+        state.check(slot.last_use.wait(), "a transfer");
     }
+    return slot;
 }
 
 void write_staged(QueueState& state, const HostRows<const void>& from, const DeviceRows& to) {
-    through_staging(
-        state, cut_into_pieces(to, from.stride), [&](const Piece& piece, StagingSlot& slot) {
-            copy_rows(static_cast<const char*>(from.data) + piece.host_offset, from.stride,
-                      slot.memory.get(), piece.device.row_bytes, piece.device);
-            slot.last_use = enqueue_write(state, slot.memory.get(), piece.device);
-        });
+    for (const Piece& piece : cut_into_pieces(to, from.stride)) {
+        StagingSlot& slot = free_slot(state);
+        state.crew.run(host_copy(static_cast<const char*>(from.data) + piece.host_offset,
+                                 from.stride, slot.memory.get(), piece.device.row_bytes,
+                                 piece.device));
+        slot.last_use = enqueue_write(state, slot.memory.get(), piece.device);
+    }
 }
 
+/// The device fills the other slots while the host empties one.
 void read_staged(QueueState& state, const DeviceRows& from, const HostRows<void>& to) {
-    through_staging(
-        state, cut_into_pieces(from, to.stride), [&](const Piece& piece, StagingSlot& slot) {
-            state.check(enqueue_read(state, piece.device, slot.memory.get()).wait(), "a download");
-            copy_rows(slot.memory.get(), piece.device.row_bytes,
-                      static_cast<char*>(to.data) + piece.host_offset, to.stride, piece.device);
-        });
+    const std::vector<Piece> pieces = cut_into_pieces(from, to.stride);
+    std::vector<StagingSlot*> slots;
+    for (std::size_t i = 0; i < pieces.size(); ++i) {
+        while (slots.size() < std::min(pieces.size(), i + state.staging.size())) {
+            StagingSlot& slot = free_slot(state);
+            slot.last_use = enqueue_read(state, pieces[slots.size()].device, slot.memory.get());
+            slots.push_back(&slot);
+        }
+        const Piece& piece = pieces[i];
+        state.check(slots[i]->last_use.wait(), "a download");
+        state.crew.run(host_copy(slots[i]->memory.get(), piece.device.row_bytes,
+                                 static_cast<char*>(to.data) + piece.host_offset, to.stride,
+                                 piece.device));
+    }
 }
 
 } // namespace
@@ -209,7 +187,7 @@ void Queue::write(const HostRows<const void>& from, const DeviceRows& to) {
     require_valid("upload", from);
     if (detail::tuning(*this).checked) {
         std::vector<std::uint8_t> packed(to.rows * to.row_bytes);
-        copy_rows(from.data, from.stride, packed.data(), to.row_bytes, to);
+        host_copy(from.data, from.stride, packed.data(), to.row_bytes, to).run();
         const auto whole = buffer<std::uint8_t>(packed.size());
         state_->check(enqueue_write(*state_, packed.data(), whole.bytes()).wait(), "an upload");
         copy_bytes({whole.memory(), 0, to.row_bytes, to.row_bytes, to.rows}, to);
@@ -221,7 +199,7 @@ void Queue::write(const HostRows<const void>& from, const DeviceRows& to) {
     }
     const auto access = is_packed(to) ? CL_MAP_WRITE_INVALIDATE_REGION : CL_MAP_WRITE;
     const auto mapped = map_view(*state_, to, access);
-    copy_rows(from.data, from.stride, mapped.get(), to.pitch, to);
+    host_copy(from.data, from.stride, mapped.get(), to.pitch, to).run();
 }
 
 void Queue::read(const DeviceRows& from, const HostRows<void>& to) {
@@ -238,7 +216,7 @@ void Queue::read(const DeviceRows& from, const HostRows<void>& to) {
         read_staged(*state_, from, to);
     } else {
         const auto mapped = map_view(*state_, from, CL_MAP_READ);
-        copy_rows(mapped.get(), from.pitch, to.data, to.stride, from);
+        host_copy(mapped.get(), from.pitch, to.data, to.stride, from).run();
     }
 }
 

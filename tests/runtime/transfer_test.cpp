@@ -26,7 +26,7 @@ bool same_pixels(const HostView<std::int32_t>& a, const HostView<std::int32_t>& 
 TEST_CASE("a region of the host reaches a region of the device and comes back") {
     Queue& queue = test::queue(GENERATE(Tuning::Gpu, Tuning::Cpu));
     // The last two need many staging pieces: of whole rows, and of parts of a row.
-    const Size size = GENERATE(Size{1, 1}, Size{37, 5}, Size{1500, 1100}, Size{700001, 2});
+    const Size size = GENERATE(Size{1, 1}, Size{37, 5}, Size{2500, 1900}, Size{2200001, 2});
     const auto whole = numbered({size.width + 5, size.height + 2});
     const auto source = whole.region({2, 1, size.width, size.height});
 
