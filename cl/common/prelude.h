@@ -18,6 +18,8 @@
 #define INLINE static inline __attribute__((always_inline))
 #endif
 
+#include "common/software_fma.h"
+
 // The parameters of an image view: its buffer, then its offset and pitch in bytes. `name` is null
 // when the view is a default one. Pixels of three channels are declared by their channel's type.
 #define IMAGE(type, name) global type *name, ulong2 name##_layout

@@ -15,11 +15,8 @@ std::string build_options(const DeviceTuning& tuning, const std::string& defines
     std::string options = "-cl-std=CL1.2 -cl-kernel-arg-info -w";
     options += " -DGROUP_SIZE=" + std::to_string(group_size);
     options += " -DWARP_SIZE=" + std::to_string(has_warps ? kWarpSize : 0);
-    options += tuning.rounds_division
-                   ? " -DROUNDS_DIVISION=1 -cl-fp32-correctly-rounded-divide-sqrt"
-                   : " -DROUNDS_DIVISION=0";
-    options += tuning.checked ? " -DCHECKED_DEVICE -cl-opt-disable" : "";
-    return options + defines;
+    options += " -DROUNDS_DIVISION=" + std::to_string(tuning.rounds_division ? 1 : 0);
+    return options + tuning.build_options + defines;
 }
 
 std::string cache_key(const ContextState& context, const std::string& options,
@@ -71,26 +68,45 @@ DiskCache::Binary binary_of(const ContextState& context, const cl::Program& prog
     return {};
 }
 
-cl::Program load_or_compile(const ContextState& context, const std::string& name,
-                            const std::string& source, const std::string& options) {
-    const std::string key = cache_key(context, options, source);
-    const DiskCache::Binary cached = context.disk_cache.load(key);
-    const DiskCache::Binary left_to_driver{0};
-    if (cached == left_to_driver) {
-        return compile(context, name, source, options);
-    }
-    cl::Program program = load_binary(context, cached, options);
-    if (program() != nullptr) {
-        return program;
-    }
+void announce(const ContextState& context, const std::string& name, const std::string& options) {
     if (context.on_compile) {
         context.on_compile(name + ' ' + options);
     }
+}
+
+/// The driver finds its own binary. A note in our cache says that it has one, and a second note
+/// beside the driver's files that these have not been deleted since.
+cl::Program leave_to_driver(const ContextState& context, const std::string& name,
+                            const std::string& source, const std::string& options) {
+    const std::string key = cache_key(context, options, source);
+    const DiskCache::Binary note{0};
+    const bool is_cached =
+        context.disk_cache.load(key) == note && context.driver_notes.load(key) == note;
+    if (!is_cached) {
+        announce(context, name, options);
+    }
+    cl::Program program = compile(context, name, source, options);
+    if (!is_cached) {
+        context.disk_cache.store(key, note);
+        context.driver_notes.store(key, note);
+    }
+    return program;
+}
+
+cl::Program load_or_compile(const ContextState& context, const std::string& name,
+                            const std::string& source, const std::string& options) {
+    if (context.tuning.driver_caches_programs) {
+        return leave_to_driver(context, name, source, options);
+    }
+    const std::string key = cache_key(context, options, source);
+    cl::Program program = load_binary(context, context.disk_cache.load(key), options);
+    if (program() != nullptr) {
+        return program;
+    }
+    announce(context, name, options);
     program = compile(context, name, source, options);
     if (context.disk_cache.enabled()) {
-        context.disk_cache.store(key, context.tuning.driver_caches_programs
-                                          ? left_to_driver
-                                          : binary_of(context, program));
+        context.disk_cache.store(key, binary_of(context, program));
     }
     return program;
 }

@@ -11,12 +11,13 @@ std::shared_ptr<ContextState> make_state(const Device& device, const ContextOpti
     state->device = device;
     state->tuning = tuning_for(device, options.tuning);
     state->cl_device = cl::Device(device.handle, true);
-    state->launch_order = LaunchOrder::for_device(device);
+    state->launch_order = state->tuning.serial_launches ? LaunchOrder::of_process() : nullptr;
     state->on_compile = options.on_compile;
     if (options.cache_programs && !state->tuning.checked) {
         state->disk_cache = DiskCache(options.cache_directory.empty()
                                           ? DiskCache::default_directory()
                                           : std::filesystem::u8path(options.cache_directory));
+        state->driver_notes = DiskCache(DiskCache::directory_within_pocl());
     }
     return state;
 }

@@ -21,6 +21,7 @@ struct ContextState {
     cl::Device cl_device;
     cl::Context cl_context;
     DiskCache disk_cache;
+    DiskCache driver_notes;                    ///< Within the cache of a driver that has its own.
     std::shared_ptr<LaunchOrder> launch_order; ///< Null on most drivers.
     std::function<void(const std::string&)> on_compile;
 

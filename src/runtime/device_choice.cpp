@@ -1,5 +1,7 @@
 #include "runtime/device_choice.hpp"
 
+#include "runtime/tuning.hpp"
+
 #include <ocellus/error.hpp>
 
 #include <algorithm>
@@ -50,8 +52,8 @@ auto merit(const Device& device) {
     const bool is_gpu = device.type == DeviceType::Gpu;
     // CPU runtimes share one processor and report its clock differently, so the first one wins.
     const std::int64_t speed = is_gpu ? std::int64_t{device.compute_units} * device.clock_mhz : 0;
-    return std::tuple(is_gpu, is_gpu && !device.shares_host_memory, device.type == DeviceType::Cpu,
-                      speed);
+    return std::tuple(known_fault(device).empty(), is_gpu, is_gpu && !device.shares_host_memory,
+                      device.type == DeviceType::Cpu, speed);
 }
 
 std::string listing(const std::vector<Device>& candidates) {

@@ -38,22 +38,30 @@ fs::path environment_path(const char* name) {
     return value != nullptr ? value : "";
 }
 
+/// `name` in the user's cache folder; empty if there is none.
+fs::path in_user_cache(const char* name) {
+#if defined(_WIN32)
+    const fs::path base = environment_path("LOCALAPPDATA");
+    return base.empty() ? base : base / name;
+#else
+    if (const fs::path base = environment_path("XDG_CACHE_HOME"); base.is_absolute()) {
+        return base / name;
+    }
+    const fs::path home = environment_path("HOME");
+    return home.empty() ? home : home / ".cache" / name;
+#endif
+}
+
 } // namespace
 
 fs::path DiskCache::default_directory() {
-    if (fs::path chosen = environment_path("OCELLUS_CACHE_DIR"); !chosen.empty()) {
-        return chosen;
-    }
-#if defined(_WIN32)
-    const fs::path base = environment_path("LOCALAPPDATA");
-    return base.empty() ? base : base / "ocellus";
-#else
-    if (const fs::path base = environment_path("XDG_CACHE_HOME"); base.is_absolute()) {
-        return base / "ocellus";
-    }
-    const fs::path home = environment_path("HOME");
-    return home.empty() ? home : home / ".cache" / "ocellus";
-#endif
+    const fs::path chosen = environment_path("OCELLUS_CACHE_DIR");
+    return chosen.empty() ? in_user_cache("ocellus") : chosen;
+}
+
+fs::path DiskCache::directory_within_pocl() {
+    const fs::path chosen = environment_path("POCL_CACHE_DIR");
+    return chosen.empty() ? in_user_cache("pocl/kcache/ocellus") : chosen / "ocellus";
 }
 
 fs::path DiskCache::path_of(const std::string& key) const {

@@ -18,6 +18,8 @@ public:
 
     /// OCELLUS_CACHE_DIR, else "ocellus" in the user's cache folder, else empty.
     static std::filesystem::path default_directory();
+    /// A folder of ours that goes when POCL's own cache is deleted.
+    static std::filesystem::path directory_within_pocl();
 
     bool enabled() const { return !directory_.empty(); }
 

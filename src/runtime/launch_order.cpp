@@ -1,15 +1,8 @@
 #include "runtime/launch_order.hpp"
 
-#include <cstdlib>
-
 namespace ocellus::detail {
 
-std::shared_ptr<LaunchOrder> LaunchOrder::for_device(const Device& device) {
-    constexpr long kFirstSoundPocl = 7;
-    if (device.platform != "Portable Computing Language" ||
-        std::strtol(device.driver.c_str(), nullptr, 10) >= kFirstSoundPocl) {
-        return nullptr;
-    }
+std::shared_ptr<LaunchOrder> LaunchOrder::of_process() {
     // The contexts own it, so that no OpenCL object is left for the end of the process.
     static std::mutex mutex;
     static std::weak_ptr<LaunchOrder> shared;

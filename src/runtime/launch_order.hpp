@@ -12,8 +12,7 @@ namespace ocellus::detail {
 /// is lost, since each of its launches takes all the cores.
 class LaunchOrder {
 public:
-    /// The process's one order if `device` needs it, else null.
-    static std::shared_ptr<LaunchOrder> for_device(const Device& device);
+    static std::shared_ptr<LaunchOrder> of_process();
 
     /// Calls `enqueue(awaited, done)`, which must launch on `queue` of `context` after the events
     /// `awaited`, and store its own event in `done`. Returns its status.

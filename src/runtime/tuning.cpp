@@ -8,6 +8,10 @@
 namespace ocellus::detail {
 namespace {
 
+bool is_llvmpipe(const Device& device) {
+    return device.name.rfind("llvmpipe", 0) == 0;
+}
+
 Shape choose_shape(const Device& device, Tuning request) {
     if (request != Tuning::Automatic) {
         return request == Tuning::Gpu ? Shape::Gpu : Shape::Cpu;
@@ -15,7 +19,8 @@ Shape choose_shape(const Device& device, Tuning request) {
     const char* variable = std::getenv("OCELLUS_TUNING");
     const std::string forced = variable != nullptr ? variable : "";
     if (forced.empty()) {
-        return device.type == DeviceType::Cpu ? Shape::Cpu : Shape::Gpu;
+        // The CPU shape's long work-items pass llvmpipe's limit on loops in all but tiny pictures.
+        return device.type == DeviceType::Cpu && !is_llvmpipe(device) ? Shape::Cpu : Shape::Gpu;
     }
     if (forced != "gpu" && forced != "cpu") {
         throw InvalidArgument("OCELLUS_TUNING is \"" + forced + "\"; it must be gpu or cpu");
@@ -39,8 +44,10 @@ DeviceTuning tuning_for(const Device& device, Tuning request) {
     tuning.shape = choose_shape(device, request);
     const bool is_integrated_gpu = device.type == DeviceType::Gpu && device.shares_host_memory;
     tuning.stage_transfers = tuning.shape == Shape::Gpu && !is_integrated_gpu;
-    tuning.rounds_division =
-        (handle.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
+    if ((handle.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0) {
+        tuning.rounds_division = true;
+        tuning.build_options += " -cl-fp32-correctly-rounded-divide-sqrt";
+    }
     tuning.compute_units = std::max(device.compute_units, 1);
     tuning.max_group_size =
         static_cast<int>(std::min(handle.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(),
@@ -52,11 +59,24 @@ DeviceTuning tuning_for(const Device& device, Tuning request) {
         tuning.warp_instructions = has_warp_instructions(handle);
         tuning.understates_group_limit = true;
     } else if (device.platform == "Portable Computing Language") {
+        constexpr long kFirstSoundPocl = 7;
         tuning.driver_caches_programs = true;
+        tuning.serial_launches = std::strtol(device.driver.c_str(), nullptr, 10) < kFirstSoundPocl;
+    } else if (is_llvmpipe(device)) {
+        tuning.understates_group_limit = true;
+        tuning.rounds_division = true; // it uses the processor's instructions, and does not say so
+        tuning.build_options += " -DSOFTWARE_FMA";
     } else if (device.platform == "Oclgrind") {
         tuning.checked = true;
+        tuning.build_options += " -DCHECKED_DEVICE -cl-opt-disable";
     }
     return tuning;
+}
+
+std::string known_fault(const Device& device) {
+    return is_llvmpipe(device) ? "llvmpipe cuts long loops short without an error, so results of "
+                                 "large or unusual inputs can be wrong; on a CPU, use POCL"
+                               : "";
 }
 
 } // namespace ocellus::detail

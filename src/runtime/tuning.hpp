@@ -17,7 +17,7 @@ struct DeviceTuning {
     bool stage_transfers = true;
     /// Kernels may use NVIDIA's warp instructions.
     bool warp_instructions = false;
-    /// The driver reports a work-group limit of 256 for kernels that run with more.
+    /// The driver reports a work-group limit below what kernels run with.
     bool understates_group_limit = false;
     /// The device is Oclgrind. Every allocation is new and of the exact size, so that it sees stray
     /// accesses, and kernels see CHECKED_DEVICE. Its record of unwritten memory breaks in optimised
@@ -27,8 +27,12 @@ struct DeviceTuning {
     /// The driver has its own disk cache, and asking it for a binary compiles every kernel a second
     /// time. Our cache then only notes that the program was built.
     bool driver_caches_programs = false;
-    /// The compiler can be told to round division and square root correctly.
+    /// Two queues must not run kernels at the same time; see LaunchOrder.
+    bool serial_launches = false;
+    /// Division and square root round correctly.
     bool rounds_division = false;
+    /// What the compiler is told on this device alone; each option follows a space.
+    std::string build_options;
     int compute_units = 1;
     int max_group_size = 1;
     std::size_t local_memory_bytes = 0;
@@ -37,6 +41,9 @@ struct DeviceTuning {
 
 /// The table's entry for `device`. Throws InvalidArgument if OCELLUS_TUNING is not understood.
 DeviceTuning tuning_for(const Device& device, Tuning request);
+
+/// Why the device's results cannot be trusted, as a sentence; empty for all but Mesa's llvmpipe.
+std::string known_fault(const Device& device);
 
 const DeviceTuning& tuning(const Queue& queue);
 

@@ -11,7 +11,7 @@ using namespace ocellus::detail;
 
 namespace {
 
-void check_rounding(std::uint32_t count) {
+void check_rounding(std::uint32_t count, const Defines& defines = {}) {
     test::Random random(5);
     const auto number = [&] {
         // Small whole numbers give exact results, and the others every kind of rounding.
@@ -20,13 +20,14 @@ void check_rounding(std::uint32_t count) {
                                 : std::ldexp(random.uniform(1, 2), random.integer(-40, 40));
         return static_cast<float>(random.chance(0.5) ? size : -size);
     };
-    std::vector<Float2> operands{{0, 3}};
+    // In the second, a * b + a lies so near to a tie that rounding twice goes the wrong way.
+    std::vector<Float2> operands{{0, 3}, {1 + 0x1p-23F, 0x1p-24F * (1 - 0x1p-23F)}};
     while (operands.size() < count) {
         operands.push_back({number(), number()});
     }
     Queue& queue = test::queue();
     const auto results = queue.buffer<Float4>(count);
-    Program(queue, "runtime/arithmetic_check.cl")
+    Program(queue, "runtime/arithmetic_check.cl", defines)
         .launch("apply_arithmetic", items(count), queue.upload(operands), count, results);
 
     const auto found = queue.download(results);
@@ -45,6 +46,10 @@ void check_rounding(std::uint32_t count) {
 
 TEST_CASE("division, square root and multiply-add round as IEEE 754 has it") {
     check_rounding(1000000);
+}
+
+TEST_CASE("the software multiply-add rounds once") {
+    check_rounding(1000000, {{"SOFTWARE_FMA", 1}});
 }
 
 TEST_CASE("a few roundings", "[small]") {

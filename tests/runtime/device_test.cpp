@@ -41,6 +41,17 @@ TEST_CASE("the default is the best discrete GPU, wherever it is listed") {
     CHECK(choose_device(devices, "").index == 0);
 }
 
+TEST_CASE("a device with a known fault is the last choice") {
+    auto devices = laptop();
+    devices[1] = devices[0];
+    devices[1].index = 1;
+    devices[0].name = "llvmpipe (LLVM 15.0.6, 256 bits)";
+    devices.resize(2);
+    CHECK(choose_device(devices, "").index == 1);
+    CHECK(choose_device(devices, "cpu").index == 1);
+    CHECK(choose_device(devices, "llvmpipe").index == 0);
+}
+
 TEST_CASE("a device is named by index, by type or by part of a name in any case") {
     CHECK(choose_device(laptop(), "1").index == 1);
     CHECK(choose_device(laptop(), "CPU").index == 0);

@@ -15,14 +15,15 @@ namespace fs = std::filesystem;
 namespace {
 
 /// Runs a kernel in a new context with `folder` as its cache. Returns how many programs it
-/// compiled.
-int compilations_with_cache(const fs::path& folder) {
+/// compiled. Without `driver_folder`, binaries are kept even on POCL.
+int compilations_with_cache(const fs::path& folder, const fs::path& driver_folder = {}) {
     int compilations = 0;
     ContextOptions options;
     options.cache_directory = folder.string();
     options.on_compile = [&](const std::string&) { ++compilations; };
     const Context context(options);
-    context.state().tuning.driver_caches_programs = false; // so that binaries are kept on POCL too
+    context.state().tuning.driver_caches_programs = !driver_folder.empty();
+    context.state().driver_notes = DiskCache(driver_folder);
     Queue queue(context);
     const auto byte = queue.upload(std::vector<std::uint8_t>{9});
     Program(queue, "runtime/idle.cl").launch("idle", tasks(1), byte);
@@ -110,6 +111,16 @@ TEST_CASE("the disk cache gives a warm start, and a damaged one is rebuilt") {
 
     // A folder below a file cannot be written, even by root.
     CHECK(compilations_with_cache(entry / "below") == 1);
+}
+
+TEST_CASE("a compilation is announced when a driver's own cache has been deleted") {
+    const CacheFolder ours;
+    const CacheFolder drivers;
+    CHECK(compilations_with_cache(ours.path, drivers.path) == 1);
+    CHECK(compilations_with_cache(ours.path, drivers.path) == 0);
+    fs::remove_all(drivers.path);
+    CHECK(compilations_with_cache(ours.path, drivers.path) == 1);
+    CHECK(compilations_with_cache(ours.path, drivers.path) == 0);
 }
 
 TEST_CASE("contexts that write one cache at once all run, and leave one whole entry") {

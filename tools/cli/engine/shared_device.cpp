@@ -2,6 +2,7 @@
 
 #include "cli/engine/console.hpp"
 #include "cli/options.hpp"
+#include "runtime/tuning.hpp"
 
 namespace ocellus::cli {
 
@@ -19,12 +20,16 @@ Queue& SharedDevice::queue() {
     QueueOptions options;
     options.profile = common_->profile;
     try {
-        return queue_.emplace(Context(context), options);
+        queue_.emplace(Context(context), options);
     } catch (const DeviceError& error) {
         throw NoDevice(error.what());
     } catch (const InvalidArgument& error) {
         throw UsageError(error.what());
     }
+    if (const auto fault = detail::known_fault(queue_->context().device()); !fault.empty()) {
+        console().message("warning: " + fault);
+    }
+    return *queue_;
 }
 
 void SharedDevice::lend(std::optional<std::size_t> turn, const std::function<void(Queue&)>& work) {
