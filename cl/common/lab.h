@@ -1,12 +1,13 @@
 // sRGB to CIE Lab (D65), eight pixels at a time. Polynomials stand in for the powers, so there is
 // no table to gather from and every device gives the same bits. The error is below 0.2 units.
+//
+// The steps are srgb_to_xyz, lab_responses and pack_lab. Together they form one long chain of
+// dependent operations, so a CPU does better to take a row through one step at a time.
 #pragma once
 
 typedef struct {
-    float8 l; // 0 to 100
-    float8 a;
-    float8 b;
-} Lab8;
+    float8 x, y, z;
+} Xyz8;
 
 // `value` is in 0..1.
 INLINE float8 srgb_to_linear(float8 value) {
@@ -36,21 +37,27 @@ INLINE float8 mix_channels(float8 red, float8 green, float8 blue, float3 shares)
     return fma(red, (float8)shares.x, fma(green, (float8)shares.y, blue * shares.z));
 }
 
-// The channels are in 0..1.
-INLINE Lab8 srgb_to_lab(float8 red, float8 green, float8 blue) {
+// X, Y and Z as shares of the white point's, from channels in 0..1.
+INLINE Xyz8 srgb_to_xyz(float8 red, float8 green, float8 blue) {
     const float8 r = srgb_to_linear(red);
     const float8 g = srgb_to_linear(green);
     const float8 b = srgb_to_linear(blue);
-    // X, Y and Z as shares of the white point's.
-    const float8 x = lab_response(mix_channels(r, g, b, (float3)(0.433953f, 0.376219f, 0.189828f)));
-    const float8 y = lab_response(mix_channels(r, g, b, (float3)(0.212671f, 0.715160f, 0.072169f)));
-    const float8 z = lab_response(mix_channels(r, g, b, (float3)(0.017758f, 0.109477f, 0.872765f)));
-    const Lab8 lab = {fma(y, (float8)116.0f, (float8)-16.0f), (x - y) * 500.0f, (y - z) * 200.0f};
-    return lab;
+    const Xyz8 xyz = {mix_channels(r, g, b, (float3)(0.433953f, 0.376219f, 0.189828f)),
+                      mix_channels(r, g, b, (float3)(0.212671f, 0.715160f, 0.072169f)),
+                      mix_channels(r, g, b, (float3)(0.017758f, 0.109477f, 0.872765f))};
+    return xyz;
+}
+
+INLINE Xyz8 lab_responses(Xyz8 xyz) {
+    const Xyz8 responses = {lab_response(xyz.x), lab_response(xyz.y), lab_response(xyz.z)};
+    return responses;
 }
 
 // From the low byte up: 2.55 L, a + 128 and b + 128, rounded. Every sRGB colour fits.
-INLINE uint8 pack_lab(Lab8 lab) {
-    const int8 l = convert_int8(fma(lab.l, (float8)2.55f, (float8)0.5f));
-    return as_uint8(l | convert_int8(lab.a + 128.5f) << 8 | convert_int8(lab.b + 128.5f) << 16);
+INLINE int8 pack_lab(Xyz8 responses) {
+    const float8 l = fma(responses.y, (float8)116.0f, (float8)-16.0f);
+    const float8 a = (responses.x - responses.y) * 500.0f;
+    const float8 b = (responses.y - responses.z) * 200.0f;
+    return convert_int8(fma(l, (float8)2.55f, (float8)0.5f)) | convert_int8(a + 128.5f) << 8 |
+           convert_int8(b + 128.5f) << 16;
 }

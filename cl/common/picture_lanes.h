@@ -1,4 +1,4 @@
-// Reads eight pixels of a picture's row at once: those of lane_columns(x, step, end).
+// Reads eight pixels of a picture's row at once: those of lane_columns(x, 1, end).
 #pragma once
 
 #include "common/picture.h"
@@ -11,18 +11,23 @@ typedef struct {
 } RgbLanes;
 
 #if PICTURE_BITS == 8
+
+DEFINE_UNALIGNED(global, uchar, 8)
+DEFINE_UNALIGNED(global, uchar, 16)
+
 // Eight consecutive pixels in whole vector loads.
 INLINE RgbLanes read_consecutive_bytes(global const uchar* first) {
 #if PICTURE_CHANNELS == 1
-    const int8 gray = convert_int8(vload8(0, first));
+    const int8 gray = convert_int8(load_global_uchar8(first));
     const RgbLanes rgb = {gray, gray, gray};
 #else
 #if PICTURE_CHANNELS == 3
-    const uchar16 low = vload16(0, first);
-    const uchar16 high = vload16(0, first + 8);
+    const uchar16 low = load_global_uchar16(first);
+    const uchar16 high = load_global_uchar16(first + 8);
     const int8 words = (int8)(as_int4(low.s0122345567889abb), as_int4(high.s45667899abccdeff));
 #else
-    const int8 words = (int8)(as_int4(vload16(0, first)), as_int4(vload16(1, first)));
+    const int8 words =
+        (int8)(as_int4(load_global_uchar16(first)), as_int4(load_global_uchar16(first + 16)));
 #endif
 #ifdef __ENDIAN_LITTLE__
 #define BYTE_OF(words, index) ((words >> 8 * (index)) & 255)
@@ -36,26 +41,35 @@ INLINE RgbLanes read_consecutive_bytes(global const uchar* first) {
 }
 #endif
 
-// The largest value that read_rgb_lanes gives: bytes stay bytes, and the rest become 16 bits.
+// The largest value of the two below: bytes stay bytes, and the rest become 16 bits.
 #define RGB_LANES_MAX (PICTURE_BITS == 8 ? 255 : 65535)
 
-INLINE RgbLanes read_rgb_lanes(global const Channel* row, int x, int step, int end) {
+INLINE int3 read_rgb_levels(global const Channel* row, int x) {
+    return PICTURE_BITS == 8 ? read_rgb8(row, x) : read_rgb16(row, x);
+}
+
+INLINE RgbLanes read_rgb_lanes(global const Channel* row, int x, int end) {
 #if PICTURE_BITS == 8
-    if (step == 1 && end - x >= 8) {
+    if (end - x >= 8) {
         return read_consecutive_bytes(row + (size_t)x * PICTURE_CHANNELS);
     }
 #endif
     int red[8];
     int green[8];
     int blue[8];
-#pragma unroll
     for (int lane = 0; lane < 8; ++lane) {
-        const int column = x + min(lane * step, end - 1 - x);
-        const int3 rgb = PICTURE_BITS == 8 ? read_rgb8(row, column) : read_rgb16(row, column);
+        const int3 rgb = read_rgb_levels(row, x + min(lane, end - 1 - x));
         red[lane] = rgb.x;
         green[lane] = rgb.y;
         blue[lane] = rgb.z;
     }
     const RgbLanes rgb = {vload8(0, red), vload8(0, green), vload8(0, blue)};
     return rgb;
+}
+
+// The same, rounded to 0..255.
+INLINE RgbLanes read_rgb8_lanes(global const Channel* row, int x, int end) {
+    const RgbLanes rgb = read_rgb_lanes(row, x, end);
+    const RgbLanes bytes = {(rgb.red + 128) / 257, (rgb.green + 128) / 257, (rgb.blue + 128) / 257};
+    return PICTURE_BITS == 8 ? rgb : bytes;
 }

@@ -1,6 +1,10 @@
 // Eight elements of a row as one vector, without straying past the row's end.
 #pragma once
 
+#include "common/lanes.h"
+
+DEFINE_UNALIGNED(global, int, 8)
+
 #define LANES ((int8)(0, 1, 2, 3, 4, 5, 6, 7))
 
 // The elements at eight indices, as the arguments of a vector literal.
@@ -15,38 +19,25 @@ INLINE int8 lane_columns(int x, int step, int end) {
 
 INLINE int8 load_lanes(global const int* row, int x, int step, int end) {
     if (step == 1 && end - x >= 8) {
-        return vload8(0, row + x);
+        return load_global_int8(row + x);
+    }
+    if (step == 2 && end - x >= 16) {
+        return (int8)(load_global_int8(row + x).even, load_global_int8(row + x + 8).even);
     }
     const int8 at = lane_columns(x, step, end);
     return (int8)GATHER_LANES(row, at);
 }
 
-// Eight consecutive columns, with 0 in the lanes before column 0 and from `end` on.
-INLINE int8 load_lanes_or_zero(global const int* row, int x, int end) {
-    if (x >= 0 && x <= end - 8) {
-        return vload8(0, row + x);
-    }
-    int lanes[8];
-    for (int lane = 0; lane < 8; ++lane) {
-        const uint column = (uint)x + lane;
-        lanes[lane] = column < (uint)end ? row[column] : 0;
-    }
-    return vload8(0, lanes);
-}
-
 // Stores the lanes whose column is before `end`.
-INLINE void store_lanes(int8 values, global int* row, int x, int step, int end) {
-    if (step == 1 && end - x >= 8) {
-        vstore8(values, 0, row + x);
+INLINE void store_lanes(int8 values, global int* row, int x, int end) {
+    if (end - x >= 8) {
+        store_global_int8(values, row + x);
         return;
     }
     int lanes[8];
     vstore8(values, 0, lanes);
-#pragma unroll
-    for (int lane = 0; lane < 8; ++lane) {
-        if (lane * step < end - x) {
-            row[x + lane * step] = lanes[lane];
-        }
+    for (int lane = 0; lane < end - x; ++lane) {
+        row[x + lane] = lanes[lane];
     }
 }
 

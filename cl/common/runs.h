@@ -4,6 +4,8 @@
 
 typedef struct {
     int width;
+    int height;
+    int band_rows;       // that one group takes, where it takes more than a row
     global int* counts;  // per row
     global int* starts;  // the first column
     global int* values;  // negative for background
@@ -12,10 +14,16 @@ typedef struct {
 } Runs;
 
 #define RUNS                                                                                       \
-    int width, global int *counts, global int *starts, global int *values, global int *parents,    \
-        global int *tallies
+    int width, int height, int band_rows, global int *counts, global int *starts,                  \
+        global int *values, global int *parents, global int *tallies
 #define GATHER_RUNS                                                                                \
-    { width, counts, starts, values, parents, tallies }
+    { width, height, band_rows, counts, starts, values, parents, tallies }
+
+// The first row of the group's band, and one past its last.
+INLINE int2 band_of_group(Runs runs) {
+    const int top = get_group_id(0) * runs.band_rows;
+    return (int2)(top, top + min(runs.band_rows, runs.height - top));
+}
 
 // The indices of a row's runs.
 typedef struct {

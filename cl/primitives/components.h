@@ -1,4 +1,5 @@
-// What the two shapes of connected components share. A group takes one row.
+// What the two shapes of connected components share. find_runs and size_components take a band of
+// rows in each group.
 #pragma once
 
 #include "common/runs.h"
@@ -19,12 +20,10 @@ INLINE int next_match(Runs runs, RunRange row, int run, int end, int value) {
     return row.end;
 }
 
+// Joins the first row of each band to the one above it.
 GROUP_KERNEL void join_rows(RUNS) {
     const Runs runs = GATHER_RUNS;
-    const int y = get_group_id(0);
-    if (y == 0) {
-        return;
-    }
+    const int y = (get_group_id(0) + 1) * band_rows;
     const RunRange row = runs_of_row(runs, y);
     const RunRange above = runs_of_row(runs, y - 1);
     int first = above.first;
@@ -42,15 +41,5 @@ GROUP_KERNEL void join_rows(RUNS) {
         while ((other = next_match(runs, above, other + 1, end, value)) != above.end) {
             unite(parents, root, flatten(parents, other));
         }
-    }
-}
-
-// Also points every run straight at its component.
-GROUP_KERNEL void size_components(RUNS) {
-    const Runs runs = GATHER_RUNS;
-    const RunRange row = runs_of_row(runs, get_group_id(0));
-    FOR_RUNS(run, row) {
-        const int component = flatten(parents, run);
-        atomic_add(tallies + component, end_of_run(runs, row, run) - starts[run]);
     }
 }

@@ -1,33 +1,91 @@
-// Connected components on a CPU.
+// Connected components on a CPU. One work-item finishes a band of rows by itself, so that few runs
+// need an atomic.
+#pragma once
 
-#include "common/lanes.h"
 #include "common/row_lanes.h"
 #include "primitives/components.h"
 
-GROUP_KERNEL void find_runs(RUNS, IMAGE(const int, image)) {
-    const Runs runs = GATHER_RUNS;
-    const int y = get_group_id(0);
-    global const int* row = ROW(image, y);
-    const int first = y * width;
-    starts[first] = 0;
-    values[first] = row[0];
+INLINE RunRange list_runs(Runs runs, global const int* row, int y) {
+    const int first = y * runs.width;
+    runs.starts[first] = 0;
+    runs.values[first] = row[0];
     // Whole vectors are stored without a branch; `end` never gets ahead of the pixels read.
     int end = first + 1;
     int x = 1;
-    for (; width - x >= 8; x += 8) {
-        const int8 pixels = vload8(0, row + x);
-        const uint begins = lane_bits8(pixels != vload8(0, row + x - 1));
-        vstore8(pack_lanes(x + LANES, begins), 0, starts + end);
-        vstore8(pack_lanes(pixels, begins), 0, values + end);
+    for (; runs.width - x >= 8; x += 8) {
+        const int8 pixels = load_global_int8(row + x);
+        const uint begins = lane_bits8(pixels != load_global_int8(row + x - 1));
+        store_global_int8(pack_lanes(x + LANES, begins), runs.starts + end);
+        store_global_int8(pack_lanes(pixels, begins), runs.values + end);
         end += popcount(begins);
     }
-    for (; x < width; ++x) {
-        starts[end] = x;
-        values[end] = row[x];
+    for (; x < runs.width; ++x) {
+        runs.starts[end] = x;
+        runs.values[end] = row[x];
         end += row[x] != row[x - 1];
     }
-    for (int run = first; run < end; ++run) {
-        begin_run(runs, run);
+    for (uint run = first; run < (uint)end; run += 8) {
+        store_lanes(as_int8(run + as_uint8(LANES)), runs.parents, run, first + runs.width);
+        store_lanes((int8)0, runs.tallies, run, first + runs.width);
     }
-    counts[y] = end - first;
+    runs.counts[y] = end - first;
+    const RunRange range = {first, end};
+    return range;
+}
+
+// Walks both rows at once. Only a run that joins two trees takes a branch.
+INLINE void join_own_rows(Runs runs, RunRange above, RunRange row) {
+    for (int other = above.first, run = row.first; run < row.end;) {
+        const int value = runs.values[run];
+        const int own = runs.parents[run];
+        const int theirs = runs.parents[other];
+        const int joins = -((value == runs.values[other]) & (value >= 0));
+        const int parent = own == run ? theirs : own;
+        runs.parents[run] = own ^ ((own ^ parent) & joins);
+        if (((parent ^ theirs) & joins) != 0) {
+            unite(runs.parents, flatten(runs.parents, run), flatten(runs.parents, other));
+        }
+        const int end = end_of_run(runs, row, run);
+        const int other_end = end_of_run(runs, above, other);
+        run += end <= other_end;
+        other += other_end <= end;
+    }
+}
+
+// Also joins and sizes the components within each band.
+GROUP_KERNEL void find_runs(RUNS, IMAGE(const int, image)) {
+    const Runs runs = GATHER_RUNS;
+    const int2 band = band_of_group(runs);
+    for (int y = band.x; y < band.y; ++y) {
+        const RunRange row = list_runs(runs, ROW(image, y), y);
+        if (y > band.x) {
+            join_own_rows(runs, runs_of_row(runs, y - 1), row);
+        }
+    }
+    for (int y = band.x; y < band.y; ++y) {
+        const RunRange row = runs_of_row(runs, y);
+        FOR_RUNS(run, row) {
+            // Parents come before their children, and so are flat already.
+            const int component = parents[run] = parents[parents[run]];
+            tallies[component] += end_of_run(runs, row, run) - starts[run];
+        }
+    }
+}
+
+// Adds up the parts that join_rows has joined, and points every run straight at its component.
+GROUP_KERNEL void size_components(RUNS) {
+    const Runs runs = GATHER_RUNS;
+    const int2 band = band_of_group(runs);
+    for (int y = band.x; y < band.y; ++y) {
+        const RunRange row = runs_of_row(runs, y);
+        FOR_RUNS(run, row) {
+            const int grandparent = shared_read(parents + shared_read(parents + run));
+            set_parent(parents + run, grandparent);
+            const bool is_flat = shared_read(parents + grandparent) == grandparent;
+            const int component = is_flat ? grandparent : flatten(parents, run);
+            if ((shared_read(tallies + run) & -(component != (int)run)) != 0) {
+                atomic_add(tallies + component, atomic_xchg(tallies + run, 0));
+            }
+        }
+    }
 }

@@ -1,4 +1,5 @@
-// Connected components on a GPU.
+// Connected components on a GPU, where a band is one row.
+#pragma once
 
 #include "common/group.h"
 #include "common/row_lanes.h"
@@ -37,5 +38,15 @@ GROUP_KERNEL void find_runs(RUNS, IMAGE(const int, image)) {
     }
     if (local_index() == 0) {
         counts[y] = found;
+    }
+}
+
+// Also points every run straight at its component.
+GROUP_KERNEL void size_components(RUNS) {
+    const Runs runs = GATHER_RUNS;
+    const RunRange row = runs_of_row(runs, get_group_id(0));
+    FOR_RUNS(run, row) {
+        const int component = flatten(parents, run);
+        atomic_add(tallies + component, end_of_run(runs, row, run) - starts[run]);
     }
 }

@@ -11,13 +11,17 @@ INLINE void lower_bound_to(volatile global int* bound, int value) {
     }
 }
 
-// Takes in the columns from `left` to before `right` of row `y`.
-INLINE void extend_bounds(global int* bounds, int label, int left, int right, int y) {
+// Of the columns from `left` to before `right` of row `y`.
+INLINE int4 bounds_of_run(int left, int right, int y) {
+    return (int4)(left, y, -right, -y - 1);
+}
+
+INLINE void lower_bounds(global int* bounds, int label, int4 more) {
     global int* own = bounds + 4 * (size_t)label;
-    lower_bound_to(own, left);
-    lower_bound_to(own + 1, y);
-    lower_bound_to(own + 2, -right);
-    lower_bound_to(own + 3, -y - 1);
+    lower_bound_to(own, more.x);
+    lower_bound_to(own + 1, more.y);
+    lower_bound_to(own + 2, more.z);
+    lower_bound_to(own + 3, more.w);
 }
 
 // Left, top, right and bottom; all 0 for a label that no pixel has.

@@ -1,7 +1,7 @@
 // The clustering on a GPU: a work-item takes eight rows of one column, so that it loads each
 // candidate once for all of them and its neighbours read beside it.
 
-#include "superpixels/features.h"
+#include "superpixels/features_gpu.h"
 #include "superpixels/seeds.h"
 #include "superpixels/strip.h"
 
@@ -33,9 +33,15 @@ INLINE Column assign_column(FEATURES, Grid grid, Strip strip, int x, int y, int 
     column.geometry =
         HAS_DEPTH ? load_column(PASS_IMAGE(geometry), x, y, step, strip.end.y) : (int8)0;
     column.cell = cell_of(grid.x, x) - strip.first_column;
-    column.choices = nearest_centers(column.colors, column.geometry, (float8)(x - strip.corner.x),
-                                     convert_float8(y - strip.corner.y + LANES * step),
-                                     centers + 3 * column.cell, weights);
+    const Looks looks = pixel_looks(column.colors, column.geometry, weights);
+    const float8 rows = convert_float8(y - strip.corner.y + LANES * step);
+    int8 best = INT_MAX;
+#pragma unroll
+    for (int choice = 0; choice < 9; ++choice) {
+        best = min(best, choice_keys(looks, (float8)(x - strip.corner.x), rows,
+                                     centers[3 * column.cell + choice], choice, weights));
+    }
+    column.choices = best & CHOICE_MASK;
     return column;
 }
 
@@ -76,8 +82,7 @@ INLINE int total_of_bins(local const int* first, int copies) {
     return total;
 }
 
-GROUP_KERNEL void move_centers(FEATURES, CLUSTERS, int first_row, global Sums* next,
-                               global Sums* stale) {
+GROUP_KERNEL void move_centers(FEATURES, CLUSTERS, int first_row, global Sums* next) {
     local Center centers[MAX_SLOTS];
     local int bins[SUM_FIELDS * BINS];
     const Strip strip = strip_of_group(grid, strip_cells);
@@ -87,7 +92,6 @@ GROUP_KERNEL void move_centers(FEATURES, CLUSTERS, int first_row, global Sums* n
         copies /= 2;
     }
     load_centers(PASS_CLUSTERS, strip, centers);
-    clear_sums(grid, strip, stale);
     for (int i = local_index(); i < SUM_FIELDS * BINS; i += GROUP_SIZE) {
         bins[i] = 0;
     }
@@ -102,14 +106,14 @@ GROUP_KERNEL void move_centers(FEATURES, CLUSTERS, int first_row, global Sums* n
     }
     local_barrier();
 
+    global int* fields = next[first_slot_of(grid, strip_cells, strip.row, get_group_id(1))].field;
     for (int i = local_index(); i < slots * SUM_FIELDS; i += GROUP_SIZE) {
         const int slot = i / SUM_FIELDS;
         const int field = i % SUM_FIELDS;
-        const int count = total_of_bins(bins + kSumCount * BINS + slot * copies, copies);
-        if (count > 0) {
-            add_to_cluster(grid, strip, slot, field,
-                           total_of_bins(bins + field * BINS + slot * copies, copies), count, next);
-        }
+        const int2 shift = shift_of_slot(grid, strip, slot);
+        const int per_pixel = field == kSumX ? shift.x : field == kSumY ? shift.y : 0;
+        fields[i] = total_of_bins(bins + field * BINS + slot * copies, copies) +
+                    total_of_bins(bins + kSumCount * BINS + slot * copies, copies) * per_pixel;
     }
 }
 
@@ -129,16 +133,9 @@ GROUP_KERNEL void assign_pixels(FEATURES, CLUSTERS, int band_rows, IMAGE(int, cl
         for (uint x = strip.corner.x + local_index(); x < (uint)strip.end.x; x += GROUP_SIZE) {
             const Column column =
                 assign_column(PASS_FEATURES, grid, strip, x, y, 1, centers, weights);
-            int chosen[8];
-            vstore8(chosen_clusters(grid, strip.first_column + column.cell, strip.row,
-                                    column.choices, column.colors),
-                    0, chosen);
-#pragma unroll
-            for (int lane = 0; lane < 8; ++lane) {
-                if (y + lane < bottom) {
-                    ROW(clusters, y + lane)[x] = chosen[lane];
-                }
-            }
+            store_column(chosen_clusters(grid, strip.first_column + column.cell, strip.row,
+                                         column.choices, column.colors),
+                         PASS_IMAGE(clusters), x, y, bottom - y);
         }
     }
 }

@@ -1,5 +1,6 @@
 // Connectivity on a GPU: the kernel that writes the labels. A group takes one row.
 
+#include "primitives/components_gpu.cl"
 #include "superpixels/bounds.h"
 #include "superpixels/pieces.h"
 

@@ -1,19 +1,28 @@
 // The joint bilateral filter. It averages inverse depth, which leaves a slanted plane where it is.
 #include "common/depth_tile.h"
-#include "common/picture.h"
+#include "common/picture_lanes.h"
 
 #define TILE_AREA (TILE_ROWS * TILE_STRIDE)
 
 // A tile holds inverse depth, then red, green and blue, TILE_AREA apart.
 INLINE void load_color_tile(PICTURE(picture), int2 size, int radius, local float* tile) {
     const int2 corner = tile_origin() - (int2)(TILE_MARGIN, radius);
-    for (int i = local_index(); i < (TILE_HEIGHT + 2 * radius) * TILE_STRIDE; i += GROUP_SIZE) {
+    FOR_LANES(i, (TILE_HEIGHT + 2 * radius) * TILE_STRIDE) {
+        // Outside the map there is no depth, and any colour will do.
         const int x = clamp(corner.x + i % TILE_STRIDE, 0, size.x - 1);
-        const int y = clamp(corner.y + i / TILE_STRIDE, 0, size.y - 1);
-        const int3 color = read_rgb8(ROW(picture, y), x);
-        tile[i + TILE_AREA] = color.x;
-        tile[i + 2 * TILE_AREA] = color.y;
-        tile[i + 3 * TILE_AREA] = color.z;
+        global const Channel* row = ROW(picture, clamp(corner.y + i / TILE_STRIDE, 0, size.y - 1));
+#if LANE_COUNT == 8
+        const RgbLanes rgb = read_rgb8_lanes(row, x, size.x);
+        const int8 color[3] = {rgb.red, rgb.green, rgb.blue};
+#else
+        const int3 rgb = read_rgb8(row, x);
+        const int color[3] = {rgb.x, rgb.y, rgb.z};
+#endif
+#pragma unroll
+        for (int channel = 0; channel < 3; ++channel) {
+            store_local_lanes(LANE_FORM(convert_float)(color[channel]),
+                              tile + i + (channel + 1) * TILE_AREA);
+        }
     }
 }
 
@@ -23,7 +32,8 @@ INLINE Lanes likeness(local const float* pixel, int dx, int dy, float4 falloff) 
     Lanes squares = 0;
     for (int channel = 1; channel <= 3; ++channel) {
         local const float* own = pixel + channel * TILE_AREA;
-        const Lanes difference = LOAD_LANES(own + dy * TILE_STRIDE + dx) - LOAD_LANES(own);
+        const Lanes difference =
+            load_local_lanes(own + dy * TILE_STRIDE + dx) - load_local_lanes(own);
         squares = fma(difference, difference, squares);
     }
     return fma(squares, (Lanes)(-falloff.y), (Lanes)(1 - falloff.x * (dx * dx + dy * dy)));
@@ -34,9 +44,9 @@ INLINE Lanes most_alike(local const float* pixel, int radius, float4 falloff) {
     Lanes best = 0, best_likeness = 0;
     for (int dy = -radius; dy <= radius; ++dy) {
         for (int dx = -radius; dx <= radius; ++dx) {
-            const Lanes value = LOAD_LANES(pixel + dy * TILE_STRIDE + dx);
+            const Lanes value = load_local_lanes(pixel + dy * TILE_STRIDE + dx);
             const Lanes alike = likeness(pixel, dx, dy, falloff);
-            const LaneMask better = value > 0.0f && alike > best_likeness;
+            const LaneInts better = value > 0.0f && alike > best_likeness;
             best = better ? value : best;
             best_likeness = better ? alike : best_likeness;
         }
@@ -50,7 +60,7 @@ INLINE Lanes average_about(Lanes reference, local const float* pixel, int radius
     Lanes sum = 0, total = 0;
     for (int dy = -radius; dy <= radius; ++dy) {
         for (int dx = -radius; dx <= radius; ++dx) {
-            const Lanes value = LOAD_LANES(pixel + dy * TILE_STRIDE + dx);
+            const Lanes value = load_local_lanes(pixel + dy * TILE_STRIDE + dx);
             const Lanes rise = value - reference;
             Lanes weight = fma(rise * rise, (Lanes)(-falloff.z), likeness(pixel, dx, dy, falloff));
             weight = value > 0.0f && weight > faintest ? weight : (Lanes)(0);
@@ -72,20 +82,11 @@ GROUP_KERNEL void filter_depth(PICTURE(picture), DEPTH_SOURCE(map), int radius, 
     load_color_tile(PASS_IMAGE(picture), size, radius, tile);
     local_barrier();
 
-    for (int i = local_index() * LANE_COUNT; i < TILE_HEIGHT * TILE_WIDTH;
-         i += GROUP_SIZE * LANE_COUNT) {
-        const int x = tile_origin().x + i % TILE_WIDTH;
-        const int y = tile_origin().y + i / TILE_WIDTH;
-        if (x >= size.x || y >= size.y) {
-            continue;
-        }
-        local const float* pixel =
-            tile + (i / TILE_WIDTH + radius) * TILE_STRIDE + i % TILE_WIDTH + TILE_MARGIN;
-        const Lanes reference = fill_holes ? most_alike(pixel, radius, falloff) : LOAD_LANES(pixel);
-        float depths[LANE_COUNT];
-        STORE_LANES(lanes_reciprocal(average_about(reference, pixel, radius, falloff)), depths);
-        for (int lane = 0; lane < min(LANE_COUNT, size.x - x); ++lane) {
-            ROW(filtered, y)[x + lane] = depths[lane];
-        }
+    FOR_TILE_PIXELS(i, at, map) {
+        local const float* pixel = tile + place_in_tile(i, radius);
+        const Lanes reference =
+            fill_holes ? most_alike(pixel, radius, falloff) : load_local_lanes(pixel);
+        store_floats(lanes_reciprocal(average_about(reference, pixel, radius, falloff)),
+                     ROW(filtered, at.y), at.x, size.x);
     }
 }

@@ -1,8 +1,8 @@
 // What a pixel or a centre looks like, apart from where it is.
 //
-// A pixel is two words. Its colour is that of to_lab, blurred, or 0 if it is left out. Its geometry
-// holds, from the top, 14 bits of log depth and 6 for each component of the normal; it is 0 without
-// depth.
+// A pixel is two words. Its colour is that of pack_lab, blurred, with 1 in the top byte; or 0 if it
+// is left out. Its geometry holds, from the top, 14 bits of log depth and 6 for each component of
+// the normal; it is 0 without depth.
 #pragma once
 
 #include "common/arithmetic.h"

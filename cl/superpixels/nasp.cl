@@ -159,10 +159,10 @@ INLINE NaspCenter mean_color(PICTURE(picture), IMAGE(const int, clusters), int c
 
 // A group takes one cluster, whose pixels all lie in the 3x3 cells around its own.
 GROUP_KERNEL void move_centers(PICTURE(picture), CLOUD, IMAGE(const int, clusters), Grid grid,
-                               NaspWeights weights, global NaspCenter* centers,
+                               int first_cluster, NaspWeights weights, global NaspCenter* centers,
                                global Look* looks) {
     local long scratch[kSurfaceFields];
-    const int cluster = get_group_id(0);
+    const int cluster = first_cluster + get_group_id(0);
     const int2 cell = (int2)(cluster % grid.x.cells, cluster / grid.x.cells);
     const int4 box =
         (int4)(cell_corner(grid, max(cell.x - 1, 0), max(cell.y - 1, 0)),

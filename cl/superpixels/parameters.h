@@ -38,8 +38,11 @@ typedef struct {
 } NaspWeights;
 
 enum {
-    // The rows that a work-group packs.
-    kFeatureRows = 4,
+    // The pixels that a work-group packs. A GPU's tile is a warp wide with its margin, and what a
+    // CPU keeps of its tile's rows fits the first cache.
+    kGpuTileSide = 30,
+    kCpuTileWidth = 512,
+    kCpuTileHeight = 60,
     // The most cells that a work-group takes side by side.
     kMaxStripCells = 32,
     // A cell's samples lie in at most this many rows: one vector of lanes.
@@ -53,3 +56,6 @@ enum {
     kColorSumFields = 6,
     kDepthSumFields = 11,
 };
+
+// Added to the number of labels if some were too large to be measured by their boxes.
+#define LARGE_BOX_MARK 0x80000000u

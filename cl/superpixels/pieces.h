@@ -167,6 +167,10 @@ INLINE int label_of_run(Runs runs, int run, global const uint* offsets) {
     if (runs.values[run] == NO_SUPERPIXEL) {
         return NO_SUPERPIXEL;
     }
-    const int head = find_root(runs.parents, run);
+    // Most runs are two steps from their head: to their piece, and to the one that it joins.
+    int head = shared_read(runs.parents + shared_read(runs.parents + run));
+    if (shared_read(runs.parents + head) != head) {
+        head = find_root(runs.parents, run);
+    }
     return offsets[(uint)head / (uint)runs.width] + runs.tallies[head];
 }

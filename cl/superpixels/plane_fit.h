@@ -25,31 +25,9 @@ typedef struct {
 
 enum { TERM_ONE, TERM_X, TERM_Y, TERM_W, TERM_SS, TERM_ST, TERM_TT };
 
-INLINE bool is_in_range(float2 ray, float w) {
-    return w > 0 && w * W_SCALE < TERM_LIMIT &&
-           fmax(fabs(ray.x), fabs(ray.y)) * RAY_SCALE < TERM_LIMIT;
-}
-
-INLINE void set_plane_terms(float2 ray, float w, int* terms) {
-    terms[TERM_ONE] = 1;
-    terms[TERM_X] = convert_int_rte(ray.x * RAY_SCALE);
-    terms[TERM_Y] = convert_int_rte(ray.y * RAY_SCALE);
-    terms[TERM_W] = convert_int_rte(w * W_SCALE);
-}
-
 // The sums are a lower triangle, row by row, so those of a plane begin those of a quadric.
 INLINE int sum_index(int i, int j) {
     return max(i, j) * (max(i, j) + 1) / 2 + min(i, j);
-}
-
-INLINE void add_products(const int* terms, int count, ulong* sums) {
-#pragma unroll
-    for (int i = 0; i < count; ++i) {
-#pragma unroll
-        for (int j = 0; j <= i; ++j) {
-            sums[sum_index(i, j)] += (long)terms[i] * terms[j];
-        }
-    }
 }
 
 // In fixed-point units. The sums are centred as integers, where nothing cancels; a wrap on the way
@@ -122,14 +100,6 @@ INLINE Whitening whitening(Patch patch) {
     axes.t = (float3)(-shear, 1, shear * patch.x - patch.y) *
              exact_divide(1, exact_sqrt(patch.yy - shear * patch.xy));
     return axes;
-}
-
-INLINE void set_quadratic_terms(Whitening axes, float2 ray, int* terms) {
-    const float s = clamp(w_on_plane(axes.s, ray), -WHITENED_LIMIT, WHITENED_LIMIT);
-    const float t = clamp(w_on_plane(axes.t, ray), -WHITENED_LIMIT, WHITENED_LIMIT);
-    terms[TERM_SS] = s * s * QUADRATIC_SCALE;
-    terms[TERM_ST] = s * t * QUADRATIC_SCALE;
-    terms[TERM_TT] = t * t * QUADRATIC_SCALE;
 }
 
 // The coefficients of s^2, s t and t^2 in the least-squares quadric for w, by Gauss-Jordan

@@ -53,13 +53,16 @@ INLINE void list_pairs(Graph graph, global ushort2* pairs, local int* listed) {
 }
 
 // `own` holds the superpixels' own patches. Each round copies the pairs that still lie between two
-// regions from one half of `pairs` to the other, so that later rounds have little to do.
-INLINE void merge_neighbors(global ushort2* pairs, local int* listed, global const Patch* own,
-                            Regions regions, PlaneSettings settings, local uint* scratch) {
+// regions from one half of `pairs` to the other, so that later rounds have little to do. Returns
+// whether the turn ended before the merging did.
+INLINE bool merge_neighbors(global ushort2* pairs, local int* listed, global const Patch* own,
+                            Regions regions, PlaneSettings settings, struct MergeTurn turn,
+                            local uint* scratch) {
+    const int warm_up = turn.is_first ? WARM_UP_ROUNDS : 1;
     const int half_size = *listed;
     uint moved = 0;
-    for (int round = 1; round <= WARM_UP_ROUNDS || moved > 0; ++round) {
-        const float warmth = exact_divide(min(round, WARM_UP_ROUNDS), WARM_UP_ROUNDS);
+    for (int round = 1; round <= turn.rounds && (round <= warm_up || moved > 0); ++round) {
+        const float warmth = exact_divide(min(round, warm_up), warm_up);
         const int count = *listed;
         local_barrier();
         if (local_index() == 0) {
@@ -78,6 +81,7 @@ INLINE void merge_neighbors(global ushort2* pairs, local int* listed, global con
         }
         moved = join_picked(regions, scratch);
     }
+    return moved > 0;
 }
 
 // Numbers the regions of `least_pixels` or more, copies their patches to `planes`, and returns how
@@ -149,15 +153,15 @@ INLINE void list_nearby(Graph graph, global const int* plane_of, global const Pa
     }
 }
 
-// Merges superpixels that touch, from their `sums`. The arguments up to `picks` are scratch; the
-// rest describe the regions that may become planes, with their `plane_sums` cleared.
+// Merges superpixels that touch, from their `sums`. The arguments up to `picks` serve later turns;
+// the rest describe the regions that may become planes, with their `plane_sums` cleared.
 GROUP_KERNEL void merge_superpixels(int count, global const uint* offsets,
                                     global const int* neighbors, struct PlaneSettings settings,
-                                    global long* sums, global ushort2* pairs, global Patch* own,
-                                    global Patch* patches, global int* roots, global uint* picks,
-                                    global int* plane_of, global int4* nearby, global Patch* planes,
-                                    global long* plane_sums, global int* smoothness,
-                                    global struct MergeSummary* summary) {
+                                    struct MergeTurn turn, global long* sums, global ushort2* pairs,
+                                    global Patch* own, global Patch* patches, global int* roots,
+                                    global uint* picks, global int* plane_of, global int4* nearby,
+                                    global Patch* planes, global long* plane_sums,
+                                    global int* smoothness, global struct MergeSummary* summary) {
     local uint scratch[GROUP_SCRATCH];
     local int listed;
     const Graph graph = {offsets, neighbors, count};
@@ -166,19 +170,22 @@ GROUP_KERNEL void merge_superpixels(int count, global const uint* offsets,
         listed = 0;
     }
     FOR_EACH(i, count) {
-        own[i] = patches[i] = fit_patch(sums + i * PLANE_SUMS);
+        if (turn.is_first) {
+            own[i] = patches[i] = fit_patch(sums + i * PLANE_SUMS);
+        }
         picks[i] = NO_PICK;
         smoothness[i] = 0;
     }
     const float measured = measure_noise(regions, settings.least_noise, scratch);
     settings.noise = settings.noise > 0 ? settings.noise : measured;
-    FOR_EACH(i, count) {
+    FOR_EACH(i, turn.is_first ? count : 0) {
         roots[i] = is_measured(own[i]) && own[i].error <= most_error(settings) ? i : NO_PLANE;
     }
     list_pairs(graph, pairs, &listed);
     SYNCHRONIZE();
 
-    merge_neighbors(pairs, &listed, own, regions, settings, scratch);
+    const bool is_unfinished =
+        merge_neighbors(pairs, &listed, own, regions, settings, turn, scratch);
     // Border pixels and distant parts may yet make up the other half of `min_pixels`.
     const int found =
         number_regions(regions, CEIL_DIV(settings.min_pixels, 2), planes, plane_of, scratch);
@@ -192,6 +199,7 @@ GROUP_KERNEL void merge_superpixels(int count, global const uint* offsets,
     if (local_index() == 0) {
         summary->noise = settings.noise;
         summary->regions = found;
+        summary->is_unfinished = is_unfinished;
     }
 }
 
@@ -212,14 +220,15 @@ INLINE bool is_plane(global const long* sums, Patch before, Patch patch, bool ru
 // plane, whether they touch or not. Clears `pixel_counts`.
 GROUP_KERNEL void merge_coplanar(int superpixels, global const uint* offsets,
                                  global const int* neighbors, struct PlaneSettings settings,
-                                 int count, global int* roots, global uint* picks,
-                                 global int* plane_of, global int4* nearby, global Patch* planes,
-                                 global long* sums, global const int* smoothness,
-                                 global int* pixel_counts) {
+                                 struct MergeTurn turn, int count, global int* roots,
+                                 global uint* picks, global int* plane_of, global int4* nearby,
+                                 global Patch* planes, global long* sums,
+                                 global const int* smoothness, global int* pixel_counts,
+                                 global struct MergeSummary* summary) {
     local uint scratch[GROUP_SCRATCH];
     const Graph graph = {offsets, neighbors, superpixels};
     const Regions regions = {sums, QUADRIC_SUMS, planes, roots, picks, count};
-    FOR_EACH(i, count) {
+    FOR_EACH(i, turn.is_first ? count : 0) {
         const Patch before = planes[i];
         planes[i] = fit_patch(sums + i * QUADRIC_SUMS);
         roots[i] = is_plane(sums + i * QUADRIC_SUMS, before, planes[i], smoothness[i] > 0, settings)
@@ -230,7 +239,8 @@ GROUP_KERNEL void merge_coplanar(int superpixels, global const uint* offsets,
     }
     SYNCHRONIZE();
 
-    for (uint moved = 1; moved > 0;) {
+    uint moved = 1;
+    for (int round = 0; round < turn.rounds && moved > 0; ++round) {
         FOR_EACH(pair, count * count) {
             const int from = pair / count, to = pair % count;
             if (roots[from] == from && roots[to] == to && is_larger(planes, to, from)) {
@@ -246,6 +256,9 @@ GROUP_KERNEL void merge_coplanar(int superpixels, global const uint* offsets,
     }
     SYNCHRONIZE();
     list_nearby(graph, plane_of, planes, nearby);
+    if (local_index() == 0) {
+        summary->is_unfinished = moved > 0;
+    }
 }
 
 // Numbers the planes that have enough pixels, the largest first.

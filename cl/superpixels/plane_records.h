@@ -37,4 +37,11 @@ struct Patch {
 struct MergeSummary {
     float noise;
     int regions;
+    int is_unfinished; // the launch ran out of rounds
+};
+
+// A launch merges for a bounded number of rounds, and the next carries on.
+struct MergeTurn {
+    int is_first;
+    int rounds; // in a first turn of merge_superpixels, more than the warm-up's
 };

@@ -16,9 +16,12 @@ INLINE float3 limited(float3 vector, float limit) {
     return vector > -limit ? vector : (float3)-limit;
 }
 
-// The point in metres, or 0 if it is missing. The limit keeps fixed-point sums within 64 bits.
+// Metres. Keeps fixed-point sums within 64 bits.
+#define POINT_LIMIT 4000
+
+// The point in metres, or 0 if it is missing.
 INLINE float3 valid_point(float3 point) {
-    return is_finite3(point) && point.z >= FLT_MIN ? limited(point, 4000) : (float3)0;
+    return is_finite3(point) && point.z >= FLT_MIN ? limited(point, POINT_LIMIT) : (float3)0;
 }
 
 // The normal, or 0 if it is missing.

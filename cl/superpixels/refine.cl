@@ -171,7 +171,7 @@ GROUP_KERNEL void bound_labels(IMAGE(int, labels), int2 size, global int* bounds
         const int label = rows.own[x];
         const int4 differs = sides_of(rows, x) != label;
         if (label != NO_SUPERPIXEL && ((differs.x & differs.y) | (differs.z & differs.w))) {
-            extend_bounds(bounds, label, x, x + 1, y);
+            lower_bounds(bounds, label, bounds_of_run(x, x + 1, y));
         }
     }
 }

@@ -28,9 +28,8 @@ INLINE int gradient_at(FEATURES, int2 at, int2 size) {
 
 // A seed is x and y within its cell, then the pixel's two words. It lies at the lowest gradient of
 // the 3x3 pixels around the cell's middle; ties go to the middle, then to the first. If all nine
-// are left out, the cluster starts empty. Also clears the first two sets of sums, and `kept`.
-kernel void place_seeds(FEATURES, Grid grid, global int4* seeds, global Sums* first_sums,
-                        global Sums* second_sums, global int* kept) {
+// are left out, the cluster starts empty. Also clears `kept`.
+kernel void place_seeds(FEATURES, Grid grid, global int4* seeds, global int* kept) {
     const uint cluster = item_index();
     if (cluster >= (uint)(grid.x.cells * grid.y.cells)) {
         return;
@@ -53,8 +52,5 @@ kernel void place_seeds(FEATURES, Grid grid, global int4* seeds, global Sums* fi
         lowest = is_better ? rank : lowest;
     }
     seeds[cluster] = seed;
-    const Sums none = {{0}};
-    first_sums[cluster] = none;
-    second_sums[cluster] = none;
     kept[cluster] = -1;
 }

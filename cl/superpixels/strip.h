@@ -14,6 +14,8 @@
 #define OUTSIDE_LIGHTNESS 1e16f
 
 // The parameters that say where the centres are: the last pass's sums, or without any the seed.
+// Each strip leaves its own sums for each of its slots, so that none waits on another; `sums` is
+// null before the first pass.
 #define CLUSTERS                                                                                   \
     Grid grid, int strip_cells, Weights weights, global const int4 *seeds, global const Sums *sums
 #define PASS_CLUSTERS grid, strip_cells, weights, seeds, sums
@@ -49,6 +51,31 @@ INLINE int cluster_of_cell(Grid grid, int2 cell) {
     return cell.y * grid.x.cells + cell.x;
 }
 
+// Where the sums of a strip's first slot are kept.
+INLINE size_t first_slot_of(Grid grid, int strip_cells, int row, int strip) {
+    return (size_t)(strip * grid.y.cells + row) * 3 * (strip_cells + 2);
+}
+
+// A cluster's sums from all the strips that have a slot for it.
+INLINE Sums gather_sums(Grid grid, int strip_cells, global const Sums* sums, int2 cell) {
+    Sums total = {{0}};
+    const uint last_column = min(cell.x + 1, grid.x.cells - 1);
+    for (uint strip = (uint)max(cell.x - 1, 0) / strip_cells; strip * strip_cells <= last_column;
+         ++strip) {
+#pragma unroll
+        for (int below = -1; below <= 1; ++below) {
+            const int row = clamp(cell.y + below, 0, grid.y.cells - 1);
+            const int slot = 3 * (cell.x + 1 - strip * strip_cells) + 1 - below;
+            global const Sums* part = sums + first_slot_of(grid, strip_cells, row, strip) + slot;
+#pragma unroll
+            for (int field = 0; field < SUM_FIELDS; ++field) {
+                total.field[field] += part->field[field] & -(row == cell.y + below);
+            }
+        }
+    }
+    return total;
+}
+
 INLINE Center center_of_slot(CLUSTERS, Strip strip, int slot) {
     const int2 cell = cell_of_slot(strip, slot);
     if (!has_cell(grid, cell.x, cell.y)) {
@@ -56,8 +83,11 @@ INLINE Center center_of_slot(CLUSTERS, Strip strip, int slot) {
             {(float4)(OUTSIDE_LIGHTNESS, 0, 0, 0), (float4)0}, (float2)0, (float2)0};
         return outside;
     }
-    Sums members = sums[cluster_of_cell(grid, cell)];
     const int4 seed = seeds[cluster_of_cell(grid, cell)];
+    Sums members = {{0}};
+    if (sums) {
+        members = gather_sums(grid, strip_cells, sums, cell);
+    }
     if (members.field[kSumCount] == 0 && seed.z != 0) {
         add_pixel(&members, seed.z, seed.w, seed.xy);
     }
@@ -70,22 +100,10 @@ INLINE void load_centers(CLUSTERS, Strip strip, local Center* centers) {
     }
 }
 
-// Three sets of sums take turns: a pass reads one, adds to the next and clears the third.
-INLINE void clear_sums(Grid grid, Strip strip, global Sums* stale) {
-    global int* fields = stale[cluster_of_cell(grid, (int2)(strip.first_column, strip.row))].field;
-    for (int i = local_index(); i < strip.cells * SUM_FIELDS; i += GROUP_SIZE) {
-        fields[i] = 0;
-    }
-}
-
-// Adds a slot's `value` of one field, summed over `count` pixels, to its cluster, whose positions
-// are relative to its own cell.
-INLINE void add_to_cluster(Grid grid, Strip strip, int slot, int field, int value, int count,
-                           global Sums* sums) {
-    const int2 cell = cell_of_slot(strip, slot);
-    const int2 shift = strip.corner - cell_corner(grid, cell.x, cell.y);
-    const int per_pixel = field == kSumX ? shift.x : field == kSumY ? shift.y : 0;
-    atomic_add(&sums[cluster_of_cell(grid, cell)].field[field], value + count * per_pixel);
+// What to add to a slot's positions, so that they are relative to its cluster's own cell.
+INLINE int2 shift_of_slot(Grid grid, Strip strip, int slot) {
+    const int2 cell = max(cell_of_slot(strip, slot), 0);
+    return strip.corner - cell_corner(grid, cell.x, cell.y);
 }
 
 // The looks of the strip's own clusters, by which stray pieces later choose a neighbour.
@@ -106,36 +124,49 @@ INLINE float8 add_square(float8 sum, float8 value, float center) {
     return fma(difference, difference, sum);
 }
 
-// For eight pixels of one cell, the nearest of its nine `centers`. The choice rides in the low four
-// bits of the distance, so near-ties go to the first.
-INLINE int8 nearest_centers(int8 colors, int8 geometry, float8 x, float8 y,
-                            local const Center* centers, Weights weights) {
-    const float8 l = convert_float8(LIGHTNESS_OF(colors)) * weights.lightness;
-    const float8 a = convert_float8(A_OF(colors)) * weights.chroma;
-    const float8 b = convert_float8(B_OF(colors)) * weights.chroma;
+// The looks of eight pixels.
+typedef struct {
+    float8 l, a, b;
 #if HAS_DEPTH
-    const float8 normal_x = convert_float8(NORMAL_OF(geometry, 0)) * weights.normal;
-    const float8 normal_y = convert_float8(NORMAL_OF(geometry, 1)) * weights.normal;
-    const float8 normal_z = convert_float8(NORMAL_OF(geometry, 2)) * weights.normal;
-    const float8 depth = convert_float8(DEPTH_OF(geometry)) * weights.depth;
-    const float8 has_depth = geometry != 0 ? (float8)1 : (float8)0;
+    float8 normal_x, normal_y, normal_z, depth, has_depth;
 #endif
-    int8 best = INT_MAX;
-#pragma unroll
-    for (int choice = 0; choice < 9; ++choice) {
-        const float2 position = centers[choice].position;
-        const float4 color = centers[choice].look.color;
-        float8 distance = add_square((x - position.x) * (x - position.x), y, position.y);
-        distance = add_square(add_square(add_square(distance, l, color.x), a, color.y), b, color.z);
+} Looks;
+
+INLINE Looks pixel_looks(int8 colors, int8 geometry, Weights weights) {
+    Looks looks;
+    looks.l = convert_float8(LIGHTNESS_OF(colors)) * weights.lightness;
+    looks.a = convert_float8(A_OF(colors)) * weights.chroma;
+    looks.b = convert_float8(B_OF(colors)) * weights.chroma;
 #if HAS_DEPTH
-        const float4 surface = centers[choice].look.geometry;
-        float8 apart = add_square((depth - surface.w) * (depth - surface.w), normal_x, surface.x);
-        apart = add_square(add_square(apart, normal_y, surface.y), normal_z, surface.z);
-        distance = fma(color.w != 0 ? apart : (float8)weights.missing_depth, has_depth, distance);
+    looks.normal_x = convert_float8(NORMAL_OF(geometry, 0)) * weights.normal;
+    looks.normal_y = convert_float8(NORMAL_OF(geometry, 1)) * weights.normal;
+    looks.normal_z = convert_float8(NORMAL_OF(geometry, 2)) * weights.normal;
+    looks.depth = convert_float8(DEPTH_OF(geometry)) * weights.depth;
+    looks.has_depth = geometry != 0 ? (float8)1 : (float8)0;
 #endif
-        best = min(best, (as_int8(distance) & ~15) | choice);
-    }
-    return best & 15;
+    return looks;
+}
+
+#define CHOICE_MASK 15
+
+// The cost of giving eight pixels to `center`, with its number `choice` in the low bits. The least
+// key thus names the nearest centre, and near-ties go to the first.
+INLINE int8 choice_keys(Looks looks, float8 x, float8 y, Center center, int choice,
+                        Weights weights) {
+    const float4 color = center.look.color;
+    const float8 across = x - center.position.x;
+    float8 distance = add_square(across * across, y, center.position.y);
+    distance = add_square(distance, looks.l, color.x);
+    distance = add_square(distance, looks.a, color.y);
+    distance = add_square(distance, looks.b, color.z);
+#if HAS_DEPTH
+    const float4 surface = center.look.geometry;
+    const float8 step = looks.depth - surface.w;
+    float8 apart = add_square(step * step, looks.normal_x, surface.x);
+    apart = add_square(add_square(apart, looks.normal_y, surface.y), looks.normal_z, surface.z);
+    distance = fma(color.w != 0 ? apart : (float8)weights.missing_depth, looks.has_depth, distance);
+#endif
+    return (as_int8(distance) & ~CHOICE_MASK) | choice;
 }
 
 // The clusters that `choices` name for pixels of the grid's cell (column, row).

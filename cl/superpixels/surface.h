@@ -24,6 +24,12 @@ INLINE void add_surface(long* sums, float3 point, float3 normal, float3 gate) {
     }
 }
 
+INLINE Surface surface_of(const long* sums) {
+    const Surface surface = {sums[kPointCount], mean_fixed3(sums + kPointSum, sums[kPointCount]),
+                             mean_fixed3(sums + kNormalSum, sums[kNormalCount])};
+    return surface;
+}
+
 // With a `gate` other than 0, only of the pixels whose normal is within 60 degrees of it.
 INLINE Surface mean_surface(CLOUD, IMAGE(const int, labels), int label, int4 box, float3 gate,
                             local long* scratch) {
@@ -48,9 +54,7 @@ INLINE Surface mean_surface(CLOUD, IMAGE(const int, labels), int label, int4 box
         }
     }
     total_over_group(sums, kSurfaceFields, scratch);
-    const Surface surface = {sums[kPointCount], mean_fixed3(sums + kPointSum, sums[kPointCount]),
-                             mean_fixed3(sums + kNormalSum, sums[kNormalCount])};
-    return surface;
+    return surface_of(sums);
 }
 
 // The same again through the gate of the first mean's normal, unless no pixel passes. `points`

@@ -2,22 +2,22 @@
 
 namespace ocellus::detail {
 
-Components connected_components(Queue& queue, const ImageView<std::int32_t>& image) {
+Components connected_components(Queue& queue, const Program& program,
+                                const ImageView<std::int32_t>& image) {
+    // Tall enough that few components cross two, and low enough to share out among many cores.
+    constexpr int kCpuBandRows = 30;
     const auto per_run = [&] { return queue.buffer<std::int32_t>(image.size().area()); };
-    Components components{image.size(), queue.buffer<std::int32_t>(image.height()),
-                          per_run(),    per_run(),
-                          per_run(),    per_run()};
+    const int band_rows = shape(queue) == Shape::Cpu ? kCpuBandRows : 1;
+    Components components{image.size(), band_rows, queue.buffer<std::int32_t>(image.height()),
+                          per_run(),    per_run(), per_run(),
+                          per_run()};
     if (image.empty()) {
         queue.fill(components.counts, 0);
         return components;
     }
-    const bool on_cpu = shape(queue) == Shape::Cpu;
-    const Program program(queue,
-                          on_cpu ? "primitives/components_cpu.cl" : "primitives/components_gpu.cl",
-                          {}, on_cpu ? 1 : 256);
-    components.launch(program, "find_runs", image);
-    components.launch(program, "join_rows");
-    components.launch(program, "size_components");
+    components.on_bands(program, "find_runs", image);
+    components.launch(program, "join_rows", groups((image.height() - 1) / band_rows));
+    components.on_bands(program, "size_components");
     return components;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/program.hpp"
+#include "runtime/operation.hpp"
 
 #include <cstdint>
 
@@ -10,23 +10,34 @@ namespace ocellus::detail {
 /// Run i of row y is element y * width + i. cl/common/runs.h is the kernels' side.
 struct Components {
     Size size;
+    int band_rows;                ///< How many rows suit one group.
     Buffer<std::int32_t> counts;  ///< Of each row's runs.
     Buffer<std::int32_t> starts;  ///< A run's first column.
     Buffer<std::int32_t> values;  ///< A run's value.
     Buffer<std::int32_t> parents; ///< The first run of a run's component.
     Buffer<std::int32_t> tallies; ///< In that first run the component's pixels, in others 0.
 
-    /// Launches a group for each row, with RUNS before `arguments`.
+    /// Launches a kernel with RUNS before `arguments`.
     template <class... Arguments>
-    void launch(const Program& program, std::string_view kernel,
+    void launch(const Program& program, std::string_view kernel, const Range& range,
                 const Arguments&... arguments) const {
-        program.launch(kernel, groups(size.height), size.width, counts, starts, values, parents,
-                       tallies, arguments...);
+        program.launch(kernel, range, size.width, size.height, band_rows, counts, starts, values,
+                       parents, tallies, arguments...);
+    }
+    /// The same with a group for each band of rows.
+    template <class... Arguments>
+    void on_bands(const Program& program, std::string_view kernel,
+                  const Arguments&... arguments) const {
+        launch(program, kernel, groups(ceil_div(size.height, band_rows)), arguments...);
     }
 };
 
 /// Negative values are background, whose runs are not joined. Takes 16 bytes a pixel, of which it
 /// touches only the runs'. Does not wait.
-Components connected_components(Queue& queue, const ImageView<std::int32_t>& image);
+///
+/// `program` includes primitives/components_gpu.cl, or primitives/components_cpu.cl with a group
+/// size of 1. The caller's kernels on the runs can thus share it, which saves a compilation.
+Components connected_components(Queue& queue, const Program& program,
+                                const ImageView<std::int32_t>& image);
 
 } // namespace ocellus::detail

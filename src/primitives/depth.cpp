@@ -11,11 +11,11 @@ namespace ocellus {
 namespace detail {
 namespace {
 
+constexpr std::string_view kProgram = "primitives/depth.cl";
 constexpr double kMillimetresPerMetre = 1000;
 constexpr double kKittiDisparityScale = 256;
 // With its margin and row sums, a tile of this size fills 25 KB of the 32 KB of local memory.
 constexpr Size kTile = {32, 16};
-constexpr int kCpuLanes = 8;
 
 bool is_disparity(const DepthEncoding& encoding) {
     return encoding.kind == DepthEncoding::Kind::Disparity;
@@ -59,11 +59,10 @@ Buffer<Float2> ray_table(Queue& queue, const Intrinsics& camera, Size size) {
     });
 }
 
-Defines tile_defines(const Queue& queue, Defines defines) {
+Defines tile_defines(Defines defines) {
     defines.insert(defines.end(), {{"TILE_WIDTH", kTile.width},
                                    {"TILE_HEIGHT", kTile.height},
-                                   {"MAX_RADIUS", DepthTiles::kMaxRadius},
-                                   {"LANE_COUNT", shape(queue) == Shape::Cpu ? kCpuLanes : 1}});
+                                   {"MAX_RADIUS", DepthTiles::kMaxRadius}});
     return defines;
 }
 
@@ -105,8 +104,18 @@ DepthSource::DepthSource(Queue& queue, const DepthView& depth, const Intrinsics&
 
 DepthTiles::DepthTiles(Queue& queue, std::string_view path, Size size, Defines defines)
     : tiles(groups(ceil_div(size.width, kTile.width), ceil_div(size.height, kTile.height))),
-      program(queue, path, tile_defines(queue, std::move(defines)),
+      program(queue, path, tile_defines(std::move(defines)),
               shape(queue) == Shape::Cpu ? 1 : Program::kDefaultGroupSize) {}
+
+void write_cloud(Queue& queue, const DepthView& depth, const Intrinsics& camera,
+                 const DepthNormalOptions& options, const ImageView<Float3>& points,
+                 const ImageView<Float3>& normals) {
+    const DepthSource source(queue, depth, camera);
+    const Float2 focal = {static_cast<float>(camera.fx), static_cast<float>(camera.fy)};
+    const DepthTiles windows(queue, kProgram, depth.size());
+    windows.program.launch("depth_to_normals", windows.tiles, source.pixels, source.rays,
+                           source.format, focal, options.radius, options.max_step, normals, points);
+}
 
 } // namespace detail
 
@@ -131,9 +140,9 @@ Image<float> depth_to_meters(Queue& queue, const DepthView& depth, const Intrins
                              Image<float> reuse) {
     const detail::DepthSource source(queue, depth, camera);
     detail::reuse_or_allocate(queue, reuse, depth.size());
-    detail::Program(queue, "primitives/depth_points.cl")
-        .launch("depth_to_meters", detail::items(depth.size()), source.pixels, source.rays,
-                source.format, reuse);
+    const detail::DepthTiles windows(queue, detail::kProgram, depth.size());
+    windows.program.launch("depth_to_meters", windows.tiles, source.pixels, source.rays,
+                           source.format, reuse);
     return reuse;
 }
 
@@ -141,9 +150,9 @@ Image<Float3> depth_to_points(Queue& queue, const DepthView& depth, const Intrin
                               Image<Float3> reuse) {
     const detail::DepthSource source(queue, depth, camera);
     detail::reuse_or_allocate(queue, reuse, depth.size());
-    detail::Program(queue, "primitives/depth_points.cl")
-        .launch("depth_to_points", detail::items(depth.size()), source.pixels, source.rays,
-                source.format, reuse);
+    const detail::DepthTiles windows(queue, detail::kProgram, depth.size());
+    windows.program.launch("depth_to_points", windows.tiles, source.pixels, source.rays,
+                           source.format, reuse);
     return reuse;
 }
 
@@ -154,12 +163,8 @@ Image<Float3> depth_to_normals(Queue& queue, const DepthView& depth, const Intri
     detail::require_positive(kName, "max_step", options.max_step);
     detail::require_between(kName, "max_step", options.max_step, 0, 1);
 
-    const detail::DepthSource source(queue, depth, camera);
     detail::reuse_or_allocate(queue, reuse, depth.size());
-    const Float2 focal = {static_cast<float>(camera.fx), static_cast<float>(camera.fy)};
-    const detail::DepthTiles windows(queue, "primitives/depth_normals.cl", depth.size());
-    windows.program.launch("depth_to_normals", windows.tiles, source.pixels, source.rays,
-                           source.format, focal, options.radius, options.max_step, reuse);
+    detail::write_cloud(queue, depth, camera, options, {}, reuse);
     return reuse;
 }
 

@@ -29,4 +29,10 @@ struct DepthTiles {
     Program program;
 };
 
+/// depth_to_normals with valid `options`, and in the same launch depth_to_points unless `points` is
+/// a default view.
+void write_cloud(Queue& queue, const DepthView& depth, const Intrinsics& camera,
+                 const DepthNormalOptions& options, const ImageView<Float3>& points,
+                 const ImageView<Float3>& normals);
+
 } // namespace ocellus::detail

@@ -1,6 +1,5 @@
 // Pixels to clusters: features, seeds, and the rounds of assignment and update.
 
-#include "primitives/color.hpp"
 #include "primitives/scan.hpp"
 #include "superpixels/stages.hpp"
 
@@ -17,11 +16,11 @@ struct NaspCenter {
     Float4 color, geometry, position;
 };
 
-Program cluster_program(Queue& queue, bool has_depth) {
+Program cluster_program(Queue& queue, const Inputs& inputs) {
     return {queue,
             shape(queue) == Shape::Cpu ? "superpixels/cluster_cpu.cl"
                                        : "superpixels/cluster_gpu.cl",
-            {{"HAS_DEPTH", has_depth}},
+            picture_defines(inputs.picture.format(), {{"HAS_DEPTH", inputs.has_depth()}}),
             group_size(queue, 128)};
 }
 
@@ -30,55 +29,51 @@ int first_sampled_row(const Grid& grid, int round) {
     return (5 * round + 4) % 8 * grid.y.sample_step / 8;
 }
 
-/// The seeds, and three sets of sums that take turns; the first two start as zero.
-struct Start {
-    Buffer<Seed> seeds;
-    std::array<Buffer<std::int32_t>, 3> sums;
-};
-
-Start place_seeds(Queue& queue, const Features& features, const Clusters& clusters) {
-    const std::size_t cells = cell_count(clusters.grid);
-    Start start{queue.buffer<Seed>(cells), {}};
-    for (auto& sums : start.sums) {
-        sums = queue.buffer<std::int32_t>(
-            cells * (features.has_depth() ? kDepthSumFields : kColorSumFields));
-    }
-    cluster_program(queue, features.has_depth())
-        .launch("place_seeds", items(cells), features.colors, features.geometry, clusters.grid,
-                start.seeds, start.sums[0], start.sums[1], clusters.kept);
-    return start;
+Buffer<Seed> place_seeds(Queue& queue, const Inputs& inputs, const Features& features,
+                         const Clusters& clusters) {
+    auto seeds = queue.buffer<Seed>(cell_count(clusters.grid));
+    cluster_program(queue, inputs)
+        .launch("place_seeds", items(seeds.size()), features.colors, features.geometry,
+                clusters.grid, seeds, clusters.kept);
+    return seeds;
 }
 
-void cluster_by_lab(Queue& queue, const Features& features, const Clusters& clusters,
-                    int iterations, const ImageView<std::int32_t>& chosen) {
-    const auto [seeds, sums] = place_seeds(queue, features, clusters);
+void cluster_by_lab(Queue& queue, const Inputs& inputs, const Features& features,
+                    const Clusters& clusters, int iterations,
+                    const ImageView<std::int32_t>& chosen) {
+    const Buffer<Seed> seeds = place_seeds(queue, inputs, features, clusters);
     const Grid& grid = clusters.grid;
-    const Program program = cluster_program(queue, features.has_depth());
+    const Program program = cluster_program(queue, inputs);
     const bool on_cpu = shape(queue) == Shape::Cpu;
 
-    // On a GPU a strip has a column for each work-item, and a band a row for each of its lanes.
-    const int strip_columns = on_cpu ? 1024 : program.group_size();
-    const int band_rows = on_cpu ? 64 : kSampleRows;
-    const int strip_cells =
-        std::clamp<int>(strip_columns / ceil_div(grid.x.length, grid.x.cells), 1, kMaxStripCells);
-    const int strips = ceil_div(grid.x.cells, strip_cells);
+    // On a GPU a strip has a sampled column for each work-item, and a band a row for each lane.
+    const int strip_samples = on_cpu ? 512 : program.group_size();
+    const int band_rows = on_cpu ? 32 : kSampleRows;
+    const int cell_samples = ceil_div(ceil_div(grid.x.length, grid.x.cells), grid.x.sample_step);
+    const int strips =
+        ceil_div(grid.x.cells, std::clamp<int>(strip_samples / cell_samples, 1, kMaxStripCells));
+    const int strip_cells = ceil_div(grid.x.cells, strips);
     const int bands = ceil_div(ceil_div(grid.y.length, grid.y.cells), band_rows);
+    const std::size_t slots = std::size_t{3} * (strip_cells + 2) * strips * grid.y.cells;
+    const int fields = inputs.has_depth() ? kDepthSumFields : kColorSumFields;
 
+    Buffer<std::int32_t> sums;
     for (int round = 0; round < iterations; ++round) {
+        auto next = queue.buffer<std::int32_t>(slots * fields);
         program.launch("move_centers", groups(grid.y.cells, strips), features.colors,
-                       features.geometry, grid, strip_cells, clusters.weights, seeds,
-                       sums[round % 3], first_sampled_row(grid, round), sums[(round + 1) % 3],
-                       sums[(round + 2) % 3]);
+                       features.geometry, grid, strip_cells, clusters.weights, seeds, sums,
+                       first_sampled_row(grid, round), next);
+        sums = std::move(next);
     }
     program.launch("assign_pixels", groups(grid.y.cells, strips, bands), features.colors,
-                   features.geometry, grid, strip_cells, clusters.weights, seeds,
-                   sums[iterations % 3], band_rows, chosen, clusters.looks);
+                   features.geometry, grid, strip_cells, clusters.weights, seeds, sums, band_rows,
+                   chosen, clusters.looks);
 }
 
 void cluster_by_nasp(Queue& queue, const Inputs& inputs, const Features& features,
                      const Clusters& clusters, const SuperpixelOptions& options,
                      const ImageView<std::int32_t>& chosen) {
-    const Buffer<Seed> seeds = place_seeds(queue, features, clusters).seeds;
+    const Buffer<Seed> seeds = place_seeds(queue, inputs, features, clusters);
     const Grid& grid = clusters.grid;
     const NaspWeights weights = nasp_weights(grid, options.sigmas);
     const auto centers = queue.buffer<NaspCenter>(seeds.size());
@@ -88,13 +83,17 @@ void cluster_by_nasp(Queue& queue, const Inputs& inputs, const Features& feature
         picture_defines(picture.format(),
                         {{"BILATERAL", options.update == SuperpixelUpdate::Bilateral}}),
         group_size(queue, 128));
+    // An update reads each pixel up to 45 times, so a launch takes the cells of only so many.
+    constexpr double kPixelsPerLaunch = 1 << 22;
+    const int cells = cell_count(grid);
+    const int batch = static_cast<int>(kPixelsPerLaunch / cell_side(grid) / cell_side(grid));
 
     program.launch("start_centers", items(centers.size()), picture, points, normals, grid, weights,
                    seeds, centers, clusters.looks);
     for (int round = 0; round <= options.iterations; ++round) {
-        if (round > 0) {
-            program.launch("move_centers", groups(centers.size()), picture, points, normals, chosen,
-                           grid, weights, centers, clusters.looks);
+        for (int first = 0; round > 0 && first < cells; first += batch) {
+            program.launch("move_centers", groups(std::min(batch, cells - first)), picture, points,
+                           normals, chosen, grid, first, weights, centers, clusters.looks);
         }
         program.launch("assign_pixels", items(picture.size()), picture, points, normals,
                        features.colors, grid, weights, centers, chosen);
@@ -105,17 +104,18 @@ void cluster_by_nasp(Queue& queue, const Inputs& inputs, const Features& feature
 
 Features pack_features(Queue& queue, const Inputs& inputs, const SuperpixelOptions& options) {
     const Size size = inputs.picture.size();
-    const Image<std::uint32_t> lab = to_lab(queue, inputs.picture, options.mask);
     Features features{queue.image<std::uint32_t>(size), {}};
     if (inputs.has_depth()) {
         features.geometry = queue.image<std::uint32_t>(size);
     }
-    const Program program = cluster_program(queue, inputs.has_depth());
-    const int span = shape(queue) == Shape::Cpu ? 1 << 16 : program.group_size();
-    program.launch("pack_features",
-                   groups(ceil_div(size.height, kFeatureRows), ceil_div(size.width, span)), lab,
-                   inputs.points, inputs.normals, size, span, options.skip_missing_depth,
-                   features.colors, features.geometry);
+    const Size tile = shape(queue) == Shape::Cpu ? Size{kCpuTileWidth, kCpuTileHeight}
+                                                 : Size{kGpuTileSide, kGpuTileSide};
+    cluster_program(queue, inputs)
+        .launch("pack_features",
+                groups(ceil_div(size.height, tile.height), ceil_div(size.width, tile.width)),
+                inputs.picture, options.mask.empty() ? ImageView<std::uint8_t>() : options.mask,
+                inputs.points, inputs.normals, size, options.skip_missing_depth, features.colors,
+                features.geometry);
     return features;
 }
 
@@ -135,7 +135,7 @@ Clusters cluster(Queue& queue, const Inputs& inputs, const Features& features, c
     if (options.metric == SuperpixelMetric::Nasp) {
         cluster_by_nasp(queue, inputs, features, clusters, options, chosen);
     } else {
-        cluster_by_lab(queue, features, clusters, options.iterations, chosen);
+        cluster_by_lab(queue, inputs, features, clusters, options.iterations, chosen);
     }
     return clusters;
 }

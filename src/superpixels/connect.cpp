@@ -21,22 +21,23 @@ Regions connect(Queue& queue, const Clusters& clusters, bool has_gaps,
                           shape(queue) == Shape::Cpu ? "superpixels/connect_cpu.cl"
                                                      : "superpixels/connect_gpu.cl",
                           {}, group_size(queue, 256));
-    const Components pieces = connected_components(queue, labels);
+    const Components pieces = connected_components(queue, program, labels);
     const auto heads = queue.buffer<std::uint32_t>(labels.height());
     // Gaps can cut off any number of islands, each a superpixel. Without them the most is known.
     const std::uint32_t most = has_gaps ? 0 : cell_count(grid) + 1;
-    Regions regions{queue.buffer<Bounds>(most), {}};
+    Regions regions{queue.buffer<Bounds>(most), {}, cell_side(grid)};
 
-    pieces.launch(program, "elect_pieces", min_pixels, clusters.kept, most, regions.bounds);
-    pieces.launch(program, "vote_for_neighbors", grid, clusters.weights, clusters.looks,
+    const Range rows = groups(labels.height());
+    pieces.launch(program, "elect_pieces", rows, min_pixels, clusters.kept, most, regions.bounds);
+    pieces.launch(program, "vote_for_neighbors", rows, grid, clusters.weights, clusters.looks,
                   clusters.kept);
-    pieces.launch(program, "settle_pieces", grid, clusters.kept, heads);
+    pieces.launch(program, "settle_pieces", rows, grid, clusters.kept, heads);
     regions.count = exclusive_scan(queue, heads, heads);
     if (has_gaps) {
         regions.bounds = queue.buffer<Bounds>(read_value(queue, regions.count));
         clear_bounds(queue, regions.bounds);
     }
-    pieces.launch(program, "paint_labels", heads, labels, regions.bounds);
+    pieces.on_bands(program, "paint_labels", heads, labels, regions.bounds);
     return regions;
 }
 

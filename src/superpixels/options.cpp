@@ -8,11 +8,12 @@
 namespace ocellus::detail::clustering {
 namespace {
 
+constexpr int kMaxWidth = 1 << 20; // one work-group takes a row
 constexpr int kMinSize = 4;
 constexpr int kMaxSize = 32768;   // positions within a cell are summed in 32 bits
 constexpr int kMaxNaspSize = 512; // one work-group visits nine cells
-/// With kSampleRows, keeps a lane's sum of bytes within 16 bits.
-constexpr int kSampleColumns = 256;
+/// A cell has at least this many sampled columns if it is as wide, and fewer than twice as many.
+constexpr int kSampleColumns = 16;
 
 constexpr double kLightnessSteps = 2.55;
 /// Differences of hue mark the borders of objects more surely than those of light do.
@@ -39,7 +40,7 @@ int cells_along(int length, double wanted, int largest) {
     return static_cast<int>(std::clamp<double>(std::round(wanted), fewest, most));
 }
 
-Axis make_axis(int length, int cells, int samples_per_cell) {
+Axis make_axis(int length, int cells, int sample_step) {
     const auto scaled = [](int value) { return static_cast<std::uint64_t>(value) << 32U; };
     Axis axis{};
     axis.length = length;
@@ -48,7 +49,7 @@ Axis make_axis(int length, int cells, int samples_per_cell) {
     axis.step_fraction = static_cast<unsigned>(ceil_div(scaled(length % cells), cells));
     axis.inverse_step =
         static_cast<unsigned>(std::min<std::uint64_t>(scaled(cells) / length, UINT32_MAX));
-    axis.sample_step = ceil_div(ceil_div(length, cells), samples_per_cell);
+    axis.sample_step = sample_step;
     return axis;
 }
 
@@ -75,6 +76,7 @@ Weights make_weights(const Grid& grid, const SuperpixelOptions& options, bool ha
 } // namespace
 
 void check_options(const SuperpixelOptions& options, Size size, bool has_depth) {
+    require_between(kOperation, "the picture's width", size.width, 0, kMaxWidth);
     require_between(kOperation, "size", options.size, kMinSize, max_size(options));
     require(options.count >= 0, kOperation, "count must not be negative");
     require_between(kOperation, "compactness", options.compactness, 0.01F, 1e4);
@@ -112,8 +114,10 @@ Grid make_grid(Size size, const SuperpixelOptions& options, double included_shar
     const int along =
         cells_along(longer, options.count > 0 ? count / across : longer / side, max_size(options));
     const bool is_wide = size.width >= size.height;
-    return {make_axis(size.width, is_wide ? along : across, kSampleColumns),
-            make_axis(size.height, is_wide ? across : along, kSampleRows)};
+    const int columns = is_wide ? along : across;
+    const int rows = is_wide ? across : along;
+    return {make_axis(size.width, columns, std::max(size.width / columns / kSampleColumns, 1)),
+            make_axis(size.height, rows, ceil_div(ceil_div(size.height, rows), kSampleRows))};
 }
 
 double cell_side(const Grid& grid) {

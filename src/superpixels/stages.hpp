@@ -55,6 +55,8 @@ struct Regions {
     Buffer<Bounds> bounds;
     /// The number of labels, as one element.
     Buffer<std::uint32_t> count;
+    /// Of the grid that they came from.
+    double cell_side;
 };
 
 // options.cpp
@@ -99,5 +101,11 @@ void clear_bounds(Queue& queue, const Buffer<Bounds>& bounds);
 /// Moves borders in `labels`, and keeps `bounds` exact.
 void refine(Queue& queue, const Features& features, const Weights& weights,
             const ImageView<std::int32_t>& labels, const Buffer<Bounds>& bounds);
+
+// measure.cpp
+
+/// Fills in the records of `result` from its labels. Waits for their count.
+void measure(Queue& queue, const Inputs& inputs, SuperpixelUpdate update, const Regions& regions,
+             Superpixels& result);
 
 } // namespace ocellus::detail::clustering

@@ -1,11 +1,10 @@
+#include "primitives/depth_source.hpp"
 #include "superpixels/stages.hpp"
 
 namespace ocellus {
 namespace {
 
 using namespace detail::clustering;
-using detail::groups;
-using detail::Program;
 
 /// Writes the labels.
 Regions segment(Queue& queue, const Inputs& inputs, const SuperpixelOptions& options,
@@ -27,22 +26,6 @@ Regions segment(Queue& queue, const Inputs& inputs, const SuperpixelOptions& opt
     return regions;
 }
 
-/// Fills in one record for each of the `bounds`.
-void measure(Queue& queue, const Inputs& inputs, const SuperpixelOptions& options,
-             const Buffer<Bounds>& bounds, Superpixels& result) {
-    const bool has_depth = inputs.has_depth();
-    result.regions = queue.buffer<Superpixel>(bounds.size());
-    result.surfaces = queue.buffer<SuperpixelSurface>(has_depth ? bounds.size() : 0);
-    const detail::Defines defines{{"HAS_DEPTH", has_depth},
-                                  {"GATED", options.update == SuperpixelUpdate::Bilateral}};
-    const Program program(queue, "superpixels/regions.cl",
-                          detail::picture_defines(inputs.picture.format(), defines),
-                          group_size(queue, has_depth ? 128 : 256));
-    program.launch("measure_regions", groups(bounds.size(), has_depth ? 2 : 1), inputs.picture,
-                   inputs.points, inputs.normals, result.labels, result.labels.width(), bounds,
-                   result.regions, result.surfaces);
-}
-
 Superpixels compute(Queue& queue, const Inputs& inputs, const SuperpixelOptions& options,
                     Superpixels result) {
     detail::reuse_or_allocate(queue, result.labels, inputs.picture.size());
@@ -53,12 +36,7 @@ Superpixels compute(Queue& queue, const Inputs& inputs, const SuperpixelOptions&
         return result;
     }
     const Regions regions = segment(queue, inputs, options, result.labels);
-    measure(queue, inputs, options, regions.bounds, result);
-    const std::size_t count = detail::read_value(queue, regions.count);
-    result.regions = result.regions.first(count);
-    if (inputs.has_depth()) {
-        result.surfaces = result.surfaces.first(count);
-    }
+    measure(queue, inputs, options.update, regions, result);
     return result;
 }
 
@@ -75,8 +53,9 @@ Superpixels superpixels(Queue& queue, const PictureView& picture, const DepthVie
                         Superpixels reuse) {
     check_options(options, picture.size(), true);
     detail::require_same_size(kOperation, "picture", picture.size(), "depth", depth.size());
-    const Image<Float3> points = depth_to_points(queue, depth, camera);
-    const Image<Float3> normals = depth_to_normals(queue, depth, camera);
+    const Image<Float3> points = queue.image<Float3>(depth.size());
+    const Image<Float3> normals = queue.image<Float3>(depth.size());
+    detail::write_cloud(queue, depth, camera, {}, points, normals);
     return compute(queue, {picture, points, normals}, options, std::move(reuse));
 }
 

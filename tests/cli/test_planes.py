@@ -88,6 +88,34 @@ def test_smoothing_cleans_the_ball_too(run, tmp_path):
     assert np.median(np.abs(error[ball])) < 0.8 * np.median(np.abs(noisy - truth)[ball])
 
 
+def test_each_option_changes_what_counts_as_a_plane(run, tmp_path):
+    noisy = corner_depth()[1]
+    stored = np.round(noisy * 1000).astype(np.uint16)
+
+    def labels(*options):
+        run(stored, "--no-preview", *options)
+        return read(tmp_path / "out/a.planes.png")
+
+    def share(found):
+        return (found != NO_PLANE).mean()
+
+    plain = labels()
+    assert set(np.unique(plain)) == {0, 1, NO_PLANE}
+    assert set(np.unique(labels("--min-share", 0.4))) == {0, NO_PLANE}
+    assert share(labels("--depth-noise", 0.0015)) == pytest.approx(share(plain), abs=0.02)
+    assert share(labels("--depth-noise", 0.0001)) == 0
+    assert share(labels("--merge-tolerance", 0.1)) == 0
+    assert 0.5 * share(plain) < share(labels("--snap-tolerance", 1.5)) < 0.9 * share(plain)
+
+
+def test_a_curved_wall_is_a_plane_only_if_it_may_bend_enough(run, tmp_path):
+    across = (np.indices((HEIGHT, WIDTH))[1] - 119.5) / FOCAL
+    stored = np.round(2000 + 50 * across**2).astype(np.uint16)  # turns by 1 degree, RMS
+    for max_bend, count in [(2, 1), (0.5, 0)]:
+        run(stored, "--no-preview", "--depth-noise", 0.002, "--max-bend", max_bend)
+        assert len(read_planes(tmp_path / "out/a.planes.csv")) == count
+
+
 def test_float_depth(run, tmp_path):
     noisy = corner_depth()[1].astype(np.float32)
     assert "scale 1000" in run(noisy, name="map.tiff").stderr

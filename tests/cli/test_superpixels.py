@@ -120,6 +120,34 @@ def test_depth_draws_borders_and_gives_surfaces(ocellus, step, tmp_path, options
     assert rows["coherence"] == pytest.approx(1, abs=1e-4)
 
 
+def test_disparity_gives_surfaces_by_its_baseline(ocellus, step, tmp_path):
+    pixels = np.where(np.indices((HEIGHT, WIDTH))[1] < 37, 30, 15)
+    write(tmp_path / "range.png", (256 * pixels).astype(np.uint16))
+    assert "baseline" in ocellus("superpixels", *step, "--input", "disparity", status=1).stderr
+    ocellus("superpixels", *step, "--input", "disparity", "--baseline", 0.2)
+    rows = table(tmp_path / "out/wall.superpixels.csv")
+    assert rows["pz"] == pytest.approx(np.where(rows["x"] < 37, 2, 4))
+
+
+def test_without_their_weights_depth_and_normals_draw_no_border(ocellus, step, tmp_path):
+    ocellus("superpixels", *step, "--depth-weight", 0, "--normal-weight", 0)
+    labels = read(tmp_path / "out/wall.labels.png")
+    assert set(labels[:, :37].ravel()) & set(labels[:, 37:].ravel())
+
+
+def test_compactness_and_iterations_shape_the_superpixels(ocellus, disc, tmp_path):
+    def labels(*options):
+        ocellus("superpixels", disc, "-o", tmp_path, "--size", 15, "--no-preview", *options)
+        return read(tmp_path / "disc.labels.png")
+
+    def raggedness(found):
+        return (found[1:] != found[:-1]).sum() + (found[:, 1:] != found[:, :-1]).sum()
+
+    plain = labels()
+    assert raggedness(labels("--compactness", 10000)) < 0.9 * raggedness(plain)
+    assert not np.array_equal(labels("--iterations", 0), plain)
+
+
 @pytest.mark.parametrize(
     ("depth", "words"),
     [

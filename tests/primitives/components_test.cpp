@@ -45,8 +45,12 @@ void check_against_flood_fill(Queue& queue, const Labels& image) {
         }
         tallies.back() += piece < 0 ? 1 : 0;
     });
+    const bool on_cpu = detail::shape(queue) == detail::Shape::Cpu;
+    const detail::Program program(
+        queue, on_cpu ? "primitives/components_cpu.cl" : "primitives/components_gpu.cl", {},
+        on_cpu ? 1 : 256);
     const detail::Components found =
-        detail::connected_components(queue, test::upload_padded(queue, image));
+        detail::connected_components(queue, program, test::upload_padded(queue, image));
     REQUIRE(queue.download(found.counts) == counts);
     CHECK(used_part(queue, found.starts, counts) == starts);
     CHECK(used_part(queue, found.values, counts) == values);
@@ -67,6 +71,7 @@ Labels random_image(test::Random& random, Size size, double share) {
 TEST_CASE("the components of a tiny image are those of a flood fill", "[small]") {
     test::Random random(1);
     check_against_flood_fill(test::queue(), random_image(random, {19, 7}, 0.6));
+    check_against_flood_fill(test::queue(), random_image(random, {3, 33}, 0.8));
 }
 
 TEST_CASE("the components of random images are those of a flood fill, in both shapes") {

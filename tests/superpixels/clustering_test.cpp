@@ -1,8 +1,8 @@
 // The clustering, before connectivity, against plain statements of its two metrics in doubles.
 
 #include "catch.hpp"
-#include "primitives/color.hpp"
 #include "superpixels/stages.hpp"
+#include "superpixels/unblurred_lab.hpp"
 #include "support/device.hpp"
 #include "support/image_checks.hpp"
 #include "support/scene.hpp"
@@ -339,7 +339,7 @@ TEST_CASE("clustering by the NASP metric and update follows their plain statemen
 
 TEST_CASE("features are blurred colours, and log depth and normals to within their steps") {
     const Frame frame(queue(GENERATE(Tuning::Gpu, Tuning::Cpu)), {}, true);
-    const auto lab = frame.queue.download(detail::to_lab(frame.queue, frame.color));
+    const auto lab = unblurred_lab(frame.queue, frame.queue.download(frame.color));
     const auto points = frame.queue.download(frame.points);
     const auto normals = frame.queue.download(frame.normals);
     int wrong = 0;

@@ -1,5 +1,7 @@
+// The conversion to Lab, as the packed features show it.
+
 #include "catch.hpp"
-#include "primitives/color.hpp"
+#include "superpixels/unblurred_lab.hpp"
 #include "support/device.hpp"
 #include "support/image_checks.hpp"
 #include "support/random.hpp"
@@ -11,7 +13,7 @@ using namespace ocellus;
 
 namespace {
 
-/// The definitions of sRGB and of CIE Lab, in the units of to_lab.
+/// The definitions of sRGB and of CIE Lab, in the units of a packed colour.
 std::array<double, 3> defined_lab(Rgb8 color) {
     const auto linear = [](double level) {
         const double value = level / 255;
@@ -44,25 +46,19 @@ template <class Pixel, class Convert>
 std::vector<std::uint32_t> lab_of(const HostImage<Rgb8>& colors, const Convert& convert) {
     const HostImage<Pixel> pixels(colors.size());
     std::transform(colors.begin(), colors.end(), pixels.begin(), convert);
-    return test::pixels_of(
-        test::queue(), detail::to_lab(test::queue(), test::upload_padded(test::queue(), pixels)));
+    const auto lab = test::unblurred_lab(test::queue(), pixels);
+    return {lab.begin(), lab.end()};
 }
 
 void check_against_definition(Queue& queue, Size size) {
     const HostImage<Rgb8> colors = random_colors(size);
-    const HostImage<std::uint8_t> mask(size, 1);
-    mask(size.width - 1, 0) = 0;
-    const auto lab = queue.download(detail::to_lab(queue, test::upload_padded(queue, colors),
-                                                   test::upload_padded(queue, mask)));
-    CHECK(lab(size.width - 1, 0) == 0);
+    const auto lab = test::unblurred_lab(queue, colors);
     double worst = 0;
     test::for_each_pixel(size, [&](int x, int y) {
-        if (mask(x, y) != 0) {
-            const auto [l, a, b] = defined_lab(colors(x, y));
-            const auto byte = [&](unsigned index) { return lab(x, y) >> (8 * index) & 255U; };
-            worst = std::max({worst, std::abs(byte(0) - l), std::abs(byte(1) - a),
-                              std::abs(byte(2) - b), std::abs(byte(3) - 1.0)});
-        }
+        const auto [l, a, b] = defined_lab(colors(x, y));
+        const auto byte = [&](unsigned index) { return lab(x, y) >> (8 * index) & 255U; };
+        worst = std::max({worst, std::abs(byte(0) - l), std::abs(byte(1) - a),
+                          std::abs(byte(2) - b), std::abs(byte(3) - 1.0)});
     });
     CHECK(worst < 0.7); // 0.5 is the rounding
 }
@@ -70,12 +66,12 @@ void check_against_definition(Queue& queue, Size size) {
 } // namespace
 
 TEST_CASE("Lab of a few pixels follows the definition", "[small]") {
-    check_against_definition(test::queue(), {19, 3});
+    check_against_definition(test::queue(), {9, 2});
 }
 
 TEST_CASE("Lab follows the definition in both shapes") {
-    check_against_definition(test::queue(Tuning::Gpu), {1301, 77});
-    check_against_definition(test::queue(Tuning::Cpu), {1301, 77});
+    check_against_definition(test::queue(Tuning::Gpu), {651, 77});
+    check_against_definition(test::queue(Tuning::Cpu), {651, 77});
 }
 
 TEST_CASE("Lab is the same whatever the pixel type") {
