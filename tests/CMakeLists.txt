@@ -32,7 +32,7 @@ if(TARGET ocellus_test_opencv)
     $<TARGET_NAME_IF_EXISTS:opencv_imgproc>)
 
   # tools/fuzz.sh builds the fuzzer. This gives clang-tidy the flags for its source.
-  add_library(ocellus_fuzz_targets OBJECT EXCLUDE_FROM_ALL fuzz/targets.cpp)
+  add_library(ocellus_fuzz_targets OBJECT EXCLUDE_FROM_ALL fuzz/main.cpp fuzz/library_targets.cpp fuzz/command_targets.cpp)
   ocellus_compile_options(ocellus_fuzz_targets)
   target_include_directories(ocellus_fuzz_targets PRIVATE ${PROJECT_SOURCE_DIR}/tools)
   target_link_libraries(ocellus_fuzz_targets PRIVATE ocellus_support opencv_core)

@@ -8,15 +8,25 @@ find_library(yaml yaml-cpp REQUIRED)
 find_package(OpenCL REQUIRED)
 find_path(opencv_headers opencv2/core.hpp PATH_SUFFIXES opencv4 REQUIRED)
 find_library(opencv_core opencv_core REQUIRED)
-file(GLOB readers CONFIGURE_DEPENDS ${root}/src/io/*.cpp)
+find_library(opencv_imgproc opencv_imgproc REQUIRED)
+foreach(package PNG JPEG TIFF)
+  find_package(${package} REQUIRED)
+endforeach()
 
-add_executable(ocellus-fuzz targets.cpp ${readers} ${root}/tools/cli/formats/containers.cpp
+file(GLOB sources CONFIGURE_DEPENDS *.cpp ${root}/src/io/*.cpp ${root}/tools/cli/formats/*.cpp)
+foreach(name engine/folder engine/pairing file_kind offsets options pictures tables)
+  list(APPEND sources ${root}/tools/cli/${name}.cpp)
+endforeach()
+add_executable(ocellus-fuzz ${sources}
   ${root}/src/primitives/camera.cpp ${root}/src/runtime/operation.cpp ${root}/src/runtime/views.cpp)
 target_compile_features(ocellus-fuzz PRIVATE cxx_std_17)
 target_include_directories(ocellus-fuzz PRIVATE ${root}/include ${root}/src ${root}/tools)
 target_include_directories(ocellus-fuzz SYSTEM PRIVATE ${opencv_headers})
-target_compile_definitions(ocellus-fuzz PRIVATE _GLIBCXX_ASSERTIONS)
+# There is no module of codecs here: what OpenCV would decode is refused.
+target_compile_definitions(ocellus-fuzz PRIVATE _GLIBCXX_ASSERTIONS
+  OCELLUS_CODECS_FOLDER="." OCELLUS_CODECS_NAME="none")
 set(checks -fsanitize=fuzzer,address,undefined,float-cast-overflow -fno-sanitize-recover=all)
 target_compile_options(ocellus-fuzz PRIVATE -O1 -gline-tables-only ${checks})
 target_link_options(ocellus-fuzz PRIVATE ${checks})
-target_link_libraries(ocellus-fuzz PRIVATE ${yaml} OpenCL::OpenCL ${opencv_core})
+target_link_libraries(ocellus-fuzz PRIVATE ${yaml} OpenCL::OpenCL ${opencv_core} ${opencv_imgproc}
+  PNG::PNG JPEG::JPEG TIFF::TIFF ${CMAKE_DL_LIBS})

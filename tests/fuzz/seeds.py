@@ -2,6 +2,7 @@
 
 import struct
 import sys
+import zlib
 from pathlib import Path
 
 POINTS = struct.pack("<8f", 1, 2, 3, 0.5, 4, 5, 6, 0.25)
@@ -35,6 +36,44 @@ def ros_camera(shift: int) -> bytes:
     ).encode()
 
 
+def png(bits: int, color_type: int) -> bytes:
+    chunks = {
+        b"IHDR": struct.pack(">2I2B3x", 2, 2, bits, color_type),
+        b"PLTE": bytes(6),
+        b"tRNS": bytes(2),
+        b"eXIf": EXIF,
+        b"IDAT": zlib.compress(bytes(20)),
+        b"IEND": b"",
+    }
+    return b"\x89PNG\r\n\x1a\n" + b"".join(
+        struct.pack(f">I4s{len(body)}sI", len(body), name, body, zlib.crc32(name + body))
+        for name, body in chunks.items()
+    )
+
+
+def jpeg(channels: int) -> bytes:
+    """One block of mid grey: each Huffman table has one code, for no difference and no detail."""
+    numbers = range(1, channels + 1)
+    frame = b"".join(bytes([number, 0x11, 0]) for number in numbers)
+    scan = b"".join(bytes([number, 0]) for number in numbers)
+    segments = {
+        0xE1: b"Exif\0\0" + EXIF,
+        0xDB: b"\0" + b"\1" * 64,
+        0xC0: struct.pack(">B2HB", 8, 5, 7, channels) + frame,
+        0xC4: b"\x00\x01" + bytes(16) + b"\x10\x01" + bytes(16),
+        0xDA: bytes([channels]) + scan + b"\0\x3f\0",
+    }
+    marked = (struct.pack(">2BH", 0xFF, k, len(body) + 2) + body for k, body in segments.items())
+    return b"\xff\xd8" + b"".join(marked) + b"\0\xff\xd9"
+
+
+def tiff(own_tags: dict[int, int]) -> bytes:
+    strip = {} if 322 in own_tags else {273: 8, 279: 256}
+    tags = sorted({256: 2, 257: 2, **strip, **own_tags}.items())
+    entries = b"".join(struct.pack("<2H2I", tag, 4, 1, value) for tag, value in tags)
+    return b"II*\0" + struct.pack("<I256sH", 264, POINTS * 8, len(tags)) + entries + bytes(4)
+
+
 # Sixteen literal bytes, then a back-reference that repeats them.
 LZF = b"\x0f" + POINTS[:16] + b"\xe0\x07\x0f"
 ARRAYS = [
@@ -44,21 +83,39 @@ ARRAYS = [
     npy("<i8", "1, 4"),
 ]
 EXIF = b"II*\0" + struct.pack("<IH2H2I", 8, 1, 0x112, 3, 1, 6)
-PNG_CHUNKS = {b"IHDR": struct.pack(">2I5x", 2, 2), b"eXIf": EXIF, b"IEND": b""}
-PNG = b"".join(struct.pack(f">I4s{len(v)}s4x", len(v), k, v) for k, v in PNG_CHUNKS.items())
+NETPBM = [
+    b"P2\n# c\n2 1\n255\n0 9\n",
+    b"P5 4 4 65535\n" + POINTS,
+    b"P6 2 2 255\n" + POINTS[:12],
+    b"Pf\n4 2\n-1.0\n" + POINTS,
+]
 
 SEEDS = {
-    "png": [b"\x89PNG\r\n\x1a\n" + PNG],
-    "webp": [struct.pack("<4sI8sI", b"RIFF", 12 + len(EXIF), b"WEBPEXIF", len(EXIF)) + EXIF],
+    "png": [png(*kind) for kind in ((1, 0), (8, 2), (4, 3), (16, 4), (8, 6))],
+    "jpeg": [jpeg(channels) for channels in (1, 3, 4)],
+    "tiff": [
+        tiff({258: 8, 262: 2, 277: 4, 338: 1, 274: 6}),
+        tiff({258: 32, 262: 1, 339: 3, 286: 2, 33300: 9, 33301: 9}),
+        tiff({258: 16, 262: 1, 277: 2, 284: 2, 278: 1}),
+        tiff({258: 1, 262: 0, 259: 32773}),
+        tiff({258: 8, 262: 5, 277: 4}),
+        tiff({258: 8, 262: 1, 322: 16, 323: 16, 324: 8, 325: 256}),
+    ],
+    "array_picture": ARRAYS + NETPBM,
+    "containers": [
+        struct.pack("<4sI8sI", b"RIFF", 12 + len(EXIF), b"WEBPEXIF", len(EXIF)) + EXIF,
+        struct.pack("<2s12xIii", b"BM", 40, 2, -2),
+    ],
+    "offsets": [
+        b"Title\ny;x;file\n1;-2;a.png\n3;4;left\\b.tif\n",
+        b"# file x y\na 0 0\nB.TIF 1 2\n",
+    ],
+    "names": [b"x/a_depth.png\nrgb-a.jpg\n1305031102.175304.png\na.crop12.png\na.preview.jpg\n"],
+    "options": [b"12\n0,5\n640x480\n1,2.5,-3\n"],
     "text": [b'\xef\xbb\xbf# note\r\n"a b";1,5;2\r\n3\t4e1 # c\n[1, 2; nan -inf]\n'],
     "npy": ARRAYS,
     "cloud_npy": ARRAYS,
-    "netpbm": [
-        b"P2\n# c\n2 1\n255\n0 9\n",
-        b"P5 4 4 65535\n" + POINTS,
-        b"P6 2 2 255\n" + POINTS[:12],
-        b"Pf\n4 2\n-1.0\n" + POINTS,
-    ],
+    "netpbm": NETPBM,
     "calibration": [
         b"fx: 500\nfy: 500\ncx: 320\ncy: 240\nbaseline: 0,1\ndepth_scale: 1000\nk1: 0\n",
         b'{"intrinsic": {"fx": 500, "fy": 500, "u0": 320, "v0": 240}, "d": [[0, 0, 0, 0]]}',
@@ -86,6 +143,7 @@ SEEDS = {
     "bin": [POINTS],
     "poses": [
         b"# t x y z qx qy qz qw\n1.0 0 0 1 0 0 0 1\n1.5 1 0 1 0.6 0 0 0.8\n",
+        b"Run\nqw,qx,qy,qz,X (m),y,z,time\n1,0,0,0,1,2,3,4\n",
         b"1 0 0 0 0 1 0 0 0 0 1 0\n1 0 0 0 0 1 0 0 0 0 1 2\n",
     ],
     "ros_map": [

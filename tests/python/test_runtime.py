@@ -3,6 +3,7 @@
 import inspect
 import multiprocessing
 import os
+import shutil
 import subprocess
 import sys
 import threading
@@ -187,3 +188,22 @@ def test_everything_public_is_documented():
         for name in module.__all__:
             item = getattr(module, name)
             assert not callable(item) or item.__doc__ or issubclass(item, Exception), name
+
+
+@pytest.mark.skipif(not shutil.which("localedef"), reason="locales cannot be made here")
+def test_a_decimal_comma_locale_changes_nothing(tmp_path):
+    subprocess.run(["localedef", "-i", "de_DE", "-f", "UTF-8", tmp_path / "de"], check=True)
+    (tmp_path / "a.xyz").write_text("1.125 2 3\n")
+    script = """if True:
+        import locale, ocellus
+        locale.setlocale(locale.LC_ALL, "de")
+        assert locale.str(0.5) == "0,5"
+        ocellus.io.write_ros_map("map.yaml", [[0]], ocellus.MapExtent(1, 1, 0.125, 0, 0))
+        print(ocellus.io.read_cloud("a.xyz").points[0, 0])
+        print(ocellus.io.read_ros_map("map.yaml")[1].cell_size)
+        print(ocellus.distance_transform_edt([0, 1], sampling=2.5)[1])
+    """
+    # With an empty cache, the kernels too are compiled in that locale.
+    environment = {**os.environ, "LOCPATH": str(tmp_path), "OCELLUS_CACHE_DIR": str(tmp_path)}
+    printed = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, env=environment)
+    assert printed.split() == [b"1.125", b"0.125", b"2.5"]

@@ -1,38 +1,18 @@
-// libFuzzer targets for the file readers; OCELLUS_FUZZ_TARGET names the one to run. Whatever the
-// bytes, a reader must throw FileError or return something that keeps its header's promises.
-#include "cli/formats/formats.hpp"
+// The readers of ocellus::io.
+#include "fuzz.hpp"
+
 #include "io/text.hpp"
 
-#include <ocellus/error.hpp>
 #include <ocellus/io/array.hpp>
 #include <ocellus/io/calibration.hpp>
 #include <ocellus/io/cloud.hpp>
-#include <ocellus/io/file.hpp>
 #include <ocellus/io/poses.hpp>
 #include <ocellus/io/ros_map.hpp>
 
-#include <algorithm>
-#include <array>
 #include <cmath>
-#include <cstdlib>
-#include <fstream>
-#include <iostream>
 
+namespace ocellus::fuzz {
 namespace {
-
-using namespace ocellus;
-using Path = std::filesystem::path;
-
-void expect(bool holds, const char* promise) {
-    if (!holds) {
-        std::cerr << "broken promise: " << promise << '\n';
-        std::abort();
-    }
-}
-
-void write(const Path& file, std::string_view bytes) {
-    std::ofstream(file, std::ios::binary) << bytes;
-}
 
 void fuzz_text(const Path& file) {
     using namespace io::detail;
@@ -106,54 +86,15 @@ void fuzz_ros_map(const Path& file) {
     expect(map.extent.cell_size > 0 && std::isfinite(map.extent.cell_size), "cells have a size");
 }
 
-// The chunks of a picture file and the EXIF block among them. Libraries decode the pixels.
-template <int (*inspect)(const Path&, std::string_view)> void fuzz_container(const Path& file) {
-    const int orientation = inspect(file, io::read_file(file));
-    expect(orientation >= 1 && orientation <= 8, "the orientation is one of EXIF's eight");
-}
-
-struct Target {
-    std::string_view name;
-    const char* file; // cloud readers go by its extension
-    void (*read)(const Path&);
-};
-
-constexpr std::array<Target, 13> kTargets = {{
-    {"text", "input.txt", fuzz_text},
-    {"npy", "input.npy", fuzz_npy},
-    {"netpbm", "input.pgm", fuzz_netpbm},
-    {"calibration", "input.yaml", fuzz_calibration},
-    {"pcd", "input.pcd", fuzz_cloud},
-    {"ply", "input.ply", fuzz_cloud},
-    {"xyz", "input.xyz", fuzz_cloud},
-    {"bin", "input.bin", fuzz_cloud},
-    {"cloud_npy", "input.npy", fuzz_cloud},
-    {"png", "input.png", fuzz_container<cli::inspect_png>},
-    {"webp", "input.webp", fuzz_container<cli::inspect_webp>},
-    {"poses", "input.txt", fuzz_poses},
-    {"ros_map", "input.yaml", fuzz_ros_map},
-}};
-
-const Target& chosen_target() {
-    const char* name = std::getenv("OCELLUS_FUZZ_TARGET");
-    const auto* found = std::find_if(kTargets.begin(), kTargets.end(), [&](const Target& target) {
-        return name != nullptr && target.name == name;
-    });
-    expect(found != kTargets.end(), "OCELLUS_FUZZ_TARGET names a target");
-    return *found;
-}
-
 } // namespace
 
-// Writes the input as a file in the current folder.
-extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-    static const Target& target = chosen_target();
-    write(target.file, {reinterpret_cast<const char*>(data), size});
-    try {
-        target.read(target.file);
-    } catch (const FileError& error) {
-        expect(std::string_view(error.what()).find(": ") != std::string_view::npos,
-               "an error names a file and a cause");
-    }
-    return 0;
+std::vector<Target> library_targets() {
+    return {{"text", "input.txt", fuzz_text},       {"npy", "input.npy", fuzz_npy},
+            {"netpbm", "input.pgm", fuzz_netpbm},   {"calibration", "input.yaml", fuzz_calibration},
+            {"pcd", "input.pcd", fuzz_cloud},       {"ply", "input.ply", fuzz_cloud},
+            {"xyz", "input.xyz", fuzz_cloud},       {"bin", "input.bin", fuzz_cloud},
+            {"cloud_npy", "input.npy", fuzz_cloud}, {"poses", "input.txt", fuzz_poses},
+            {"ros_map", "input.yaml", fuzz_ros_map}};
 }
+
+} // namespace ocellus::fuzz
