@@ -11,15 +11,12 @@ namespace ocellus::io {
 namespace {
 
 using detail::CalibrationFile;
+using detail::size_text;
 
 // How far from the picture's centre, as a share of its side, a principal point is believed when no
 // size is stated. Half or twice the size puts it 0.25 away or more. Sky is often cropped off.
 constexpr double kMostOffCenterX = 0.2;
 constexpr double kMostOffCenterY = 0.4;
-
-std::string size_text(Size size) {
-    return std::to_string(size.width) + "x" + std::to_string(size.height);
-}
 
 bool suits(const Calibration::Camera& camera, Size picture) {
     if (camera.size) {

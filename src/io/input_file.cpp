@@ -6,6 +6,7 @@
 #include <system_error>
 #include <utility>
 
+#include "io/text.hpp"
 #include <ocellus/error.hpp>
 #include <ocellus/io/array.hpp>
 #include <ocellus/io/file.hpp>
@@ -19,8 +20,8 @@ void fail(const std::filesystem::path& file, const std::string& cause) {
 void check_picture_size(const std::filesystem::path& file, std::uint64_t width,
                         std::uint64_t height) {
     if (width != 0 && height > kMaxPicturePixels / width) {
-        fail(file, "is " + std::to_string(width) + "x" + std::to_string(height) +
-                       ", past the limit of " + std::to_string(kMaxPicturePixels) + " pixels");
+        fail(file, "is " + size_text(width, height) + ", past the limit of " +
+                       std::to_string(kMaxPicturePixels) + " pixels");
     }
 }
 

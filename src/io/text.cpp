@@ -111,6 +111,21 @@ bool commas_are_decimal(std::string_view text) {
            });
 }
 
+// True for "1,5, 2,5, 3", which a program prints in a decimal-comma locale.
+bool is_list_with_decimal_commas(std::string_view line) {
+    constexpr std::size_t kLeastNumbers = 3;
+    if (line.find(", ") == kNotFound || line.find('.') != kNotFound) {
+        return false;
+    }
+    std::vector<std::string_view> words;
+    split(line, ' ', words);
+    const auto is_item = [](std::string_view word) {
+        return !word.empty() && word.back() == ',' && parse_number(word.substr(0, word.size() - 1));
+    };
+    return words.size() >= kLeastNumbers && std::all_of(words.begin(), words.end() - 1, is_item) &&
+           (is_item(words.back()) || parse_number(words.back()));
+}
+
 // A tab separates names that hold spaces, but among numbers a space separates just as well.
 bool spaces_belong_to_names(std::string_view line) {
     std::vector<std::string_view> words;
@@ -138,6 +153,21 @@ bool is_spreadsheet_error(std::string_view text) {
                                  "#NUM!", "#NAME?",  "#NULL!"};
     return std::any_of(kErrors.begin(), kErrors.end(),
                        [&](const char* error) { return starts_with(text, error); });
+}
+
+void split_fields(std::string_view line, std::vector<std::string_view>& fields) {
+    fields.clear();
+    if (is_list_with_decimal_commas(line)) {
+        split(line, ' ', fields);
+        for (std::string_view& field : fields) {
+            field.remove_suffix(field.back() == ',' ? 1 : 0);
+        }
+        return;
+    }
+    split(line, separator_of(line), fields);
+    while (!fields.empty() && fields.back().empty()) {
+        fields.pop_back();
+    }
 }
 
 std::string_view without_comment(std::string_view line) {
@@ -272,6 +302,10 @@ std::string format_number(float value) {
     return shortest_text(value);
 }
 
+std::string size_text(std::uint64_t width, std::uint64_t height) {
+    return std::to_string(width) + 'x' + std::to_string(height);
+}
+
 std::string excerpt(std::string_view text) {
     constexpr std::size_t kMaxLength = 40;
     std::string shown(text.substr(0, kMaxLength));
@@ -299,11 +333,7 @@ bool TextReader::next() {
         rest_.remove_prefix(end == kNotFound ? rest_.size() : end + 1);
         ++line_number_;
 
-        fields_.clear();
-        split(line_, separator_of(line_), fields_);
-        while (!fields_.empty() && fields_.back().empty()) {
-            fields_.pop_back();
-        }
+        split_fields(line_, fields_);
         if (!fields_.empty()) {
             return true;
         }

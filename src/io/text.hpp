@@ -67,7 +67,8 @@ public:
     std::string_view rest() const { return rest_; }
 
     /// The line split at semicolons, tabs, commas or blanks, whichever it uses, and unquoted.
-    /// A comma is decimal where another separator is in use: "1,5;2" and "1,5 2" have two fields.
+    /// A comma is decimal where another separator is in use: "1,5;2" and "1,5 2" have two fields,
+    /// and "1,5, 2, 3" has three.
     const std::vector<std::string_view>& fields() const { return fields_; }
 
     bool is_number(std::size_t field) const;
@@ -88,6 +89,15 @@ private:
     std::size_t line_number_ = 0;
     std::vector<std::string_view> fields_;
 };
+
+/// "640x480".
+std::string size_text(std::uint64_t width, std::uint64_t height);
+
+/// For a Size or a cv::Size.
+template <class Sides> std::string size_text(const Sides& size) {
+    return size_text(static_cast<std::uint64_t>(size.width),
+                     static_cast<std::uint64_t>(size.height));
+}
 
 /// A piece of a file in quotes, cut short and made printable, for an error message.
 std::string excerpt(std::string_view text);

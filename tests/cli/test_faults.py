@@ -67,10 +67,11 @@ def test_a_stopped_run_can_be_resumed(ocellus, tmp_path, stop):
     count = 100
     folder, out = fill_folder(tmp_path / "in", count), tmp_path / "out"
     arguments = ("distance", folder, "-o", out, *PLAIN, "--threads", "2")
-    with subprocess.Popen(ocellus.command(*arguments)) as process:
+    with subprocess.Popen(ocellus.command(*arguments), stderr=subprocess.PIPE) as process:
         while process.poll() is None and not any(out.glob("*.npy")):
             time.sleep(0.001)
         process.send_signal(stop)
+        assert (b"interrupt again" in process.stderr.read()) == (stop != signal.SIGKILL)
     assert process.returncode == -stop
     finished = whole_outputs(out)
     assert 0 < finished < count

@@ -161,7 +161,7 @@ void Options::describe(Option& option, const std::filesystem::path& value) {
 void Options::describe(Option& option, const Size& value) {
     option.value_name = "WxH";
     if (!value.empty()) {
-        option.default_text = number_text(value.width) + 'x' + number_text(value.height);
+        option.default_text = io::detail::size_text(value);
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include "cli/command.hpp"
 #include "io/input_file.hpp"
+#include "io/text.hpp"
 
 #include <ocellus/io/array.hpp>
 
@@ -13,10 +14,7 @@ namespace {
 
 namespace fs = std::filesystem;
 using io::detail::fail;
-
-std::string text_of(cv::Size size) {
-    return std::to_string(size.width) + "x" + std::to_string(size.height);
-}
+using io::detail::size_text;
 
 /// The shortest run of columns, going round the edge, that holds all of `covered`.
 cv::Range columns_around(const cv::Mat& covered) {
@@ -53,8 +51,8 @@ std::optional<cv::Size> stated_canvas(const std::vector<LayerFile*>& layers,
     for (const LayerFile* layer : layers) {
         const auto own = layer->placement ? layer->placement->canvas : std::nullopt;
         if (own && canvas && own != canvas) {
-            throw UsageError(layer->file.u8string() + " is for a canvas of " + text_of(*own) +
-                             ", but earlier layers are for " + text_of(*canvas));
+            throw UsageError(layer->file.u8string() + " is for a canvas of " + size_text(*own) +
+                             ", but earlier layers are for " + size_text(*canvas));
         }
         canvas = own ? own : canvas;
     }
@@ -74,8 +72,8 @@ std::vector<cv::Point> offsets_of(const std::vector<LayerFile*>& layers,
     std::vector<cv::Point> offsets;
     for (const LayerFile* layer : layers) {
         if (!layer->placement && layer->size != common) {
-            throw UsageError(layer->file.u8string() + " is " + text_of(layer->size) + ", not " +
-                             text_of(common) + ", and has no position. Layers of different " +
+            throw UsageError(layer->file.u8string() + " is " + size_text(layer->size) + ", not " +
+                             size_text(common) + ", and has no position. Layers of different " +
                              "sizes need offsets: --offsets CSV with the columns file,x,y, or " +
                              "TIFF position tags as nona writes them");
         }
@@ -91,9 +89,9 @@ std::vector<cv::Point> offsets_of(const std::vector<LayerFile*>& layers,
 void move_onto_canvas(LayerFile& layer, cv::Point offset, cv::Size canvas, bool closed) {
     const cv::Rect box(closed ? cv::Point(0, offset.y) : offset, layer.size);
     if ((box & cv::Rect({}, canvas)) != box) {
-        throw UsageError(layer.file.u8string() + ", " + text_of(layer.size) + " at " +
+        throw UsageError(layer.file.u8string() + ", " + size_text(layer.size) + " at " +
                          std::to_string(offset.x) + "," + std::to_string(offset.y) +
-                         ", does not fit the canvas of " + text_of(canvas));
+                         ", does not fit the canvas of " + size_text(canvas));
     }
     // The file's two edges meet only if it is as wide as the canvas.
     if (layer.origin.x + layer.pixels.cols > layer.size.width && layer.size.width != canvas.width) {
@@ -149,9 +147,8 @@ cv::Point crop_origin(Size crop, Size canvas, const std::optional<std::array<int
 
 void check_canvas(Size canvas) {
     if (canvas.area() > io::kMaxPicturePixels) {
-        throw UsageError("the canvas is " + text_of({canvas.width, canvas.height}) +
-                         ", past the limit of " + std::to_string(io::kMaxPicturePixels) +
-                         " pixels");
+        throw UsageError("the canvas is " + size_text(canvas) + ", past the limit of " +
+                         std::to_string(io::kMaxPicturePixels) + " pixels");
     }
 }
 
@@ -172,7 +169,7 @@ Size place_layers(std::vector<LayerFile>& layers, const CanvasRequest& request) 
     }
     check_canvas({canvas.width, canvas.height});
     if (!stated && request.closed && canvas.size() != read.front()->size) {
-        note("without --canvas, the layers' extent of " + text_of(canvas.size()) +
+        note("without --canvas, the layers' extent of " + size_text(canvas.size()) +
              " is taken to be the whole panorama");
     }
     for (std::size_t i = 0; i < read.size(); ++i) {

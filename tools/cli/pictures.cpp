@@ -13,6 +13,7 @@
 #include "cli/formats/formats.hpp"
 #include "io/input_file.hpp"
 #include "io/npy.hpp"
+#include "io/text.hpp"
 #include <ocellus/io/array.hpp>
 #include <ocellus/io/file.hpp>
 
@@ -22,6 +23,7 @@ namespace {
 namespace fs = std::filesystem;
 using io::Element;
 using io::detail::fail;
+using io::detail::size_text;
 using namespace std::string_view_literals;
 
 // In the order of OpenCV's depths, from CV_8U.
@@ -30,10 +32,6 @@ constexpr std::array kElementOfDepth{Element::UInt8,  Element::Int8,  Element::U
                                      Element::Float64};
 constexpr double kWhite8 = std::numeric_limits<std::uint8_t>::max();
 constexpr double kWhite16 = std::numeric_limits<std::uint16_t>::max();
-
-std::string size_text(const cv::Mat& picture) {
-    return std::to_string(picture.cols) + "x" + std::to_string(picture.rows);
-}
 
 void check_array_shape(const fs::path& file, const std::vector<std::size_t>& shape) {
     const bool is_empty = std::count(shape.begin(), shape.end(), 0) != 0;
@@ -235,8 +233,8 @@ cv::Mat read_depth(const fs::path& file) {
 void require_same_size(const cv::Mat& first, const fs::path& first_file, const cv::Mat& second,
                        const fs::path& second_file) {
     if (first.size() != second.size()) {
-        fail(first_file, "is " + size_text(first) + ", but " + second_file.u8string() + " is " +
-                             size_text(second) + "; they must have the same size");
+        fail(first_file, "is " + size_text(first.size()) + ", but " + second_file.u8string() +
+                             " is " + size_text(second.size()) + "; they must have the same size");
     }
 }
 

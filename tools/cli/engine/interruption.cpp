@@ -4,6 +4,13 @@
 #include <csignal>
 #include <cstdlib>
 #include <initializer_list>
+#include <string_view>
+
+#ifdef _WIN32
+#include <io.h>
+#else
+#include <unistd.h>
+#endif
 
 namespace ocellus::cli {
 namespace {
@@ -13,6 +20,11 @@ std::atomic<int> received{0}; // NOLINT(cppcoreguidelines-avoid-non-const-global
 extern "C" void remember_signal(int signal) {
     received = signal;
     static_cast<void>(std::signal(signal, SIG_DFL));
+    // A file in work may be compiling kernels for many seconds. A handler may not use streams.
+    constexpr std::string_view kNotice =
+        "\nocellus: finishing the files in work; interrupt again to stop at once\n";
+    constexpr int kStandardError = 2;
+    [[maybe_unused]] const auto written = write(kStandardError, kNotice.data(), kNotice.size());
 }
 
 } // namespace
