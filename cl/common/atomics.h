@@ -40,3 +40,23 @@ INLINE int shared_read_local(volatile local int* word) {
 
 DEFINE_WIDE_ADD(wide_add, global)
 DEFINE_WIDE_ADD(wide_add_local, local)
+
+// Atomics on local words that cost no locked instruction when the group is one work-item. Each
+// returns the old value.
+#if GROUP_SIZE == 1
+#define DEFINE_LOCAL_UPDATE(name, atomic, updated)                                                 \
+    INLINE int name(local int* word, int value) {                                                  \
+        const int old = *word;                                                                     \
+        *word = updated;                                                                           \
+        return old;                                                                                \
+    }
+#else
+#define DEFINE_LOCAL_UPDATE(name, atomic, updated)                                                 \
+    INLINE int name(local int* word, int value) {                                                  \
+        return atomic(word, value);                                                                \
+    }
+#endif
+
+DEFINE_LOCAL_UPDATE(fetch_add_local, atomic_add, old + value)
+DEFINE_LOCAL_UPDATE(fetch_or_local, atomic_or, old | value)
+DEFINE_LOCAL_UPDATE(fetch_max_local, atomic_max, max(old, value))

@@ -2,6 +2,7 @@
 // side tries a fan of straight pieces, and takes one only if that gains much.
 #pragma once
 
+#include "common/atomics.h"
 #include "polylines/quad_lines.h"
 #include "polylines/quad_outline.h"
 
@@ -14,6 +15,8 @@
 #define SHORTEST_BENT_SIDE 80.0f
 // A bend must gain this many stations, and miss at most one in four.
 #define LEAST_BEND_GAIN 4
+// A GPU waits for the loads of this many stations together.
+#define STATIONS_AT_ONCE (LANES == 1 ? 4 : 1)
 
 // From the middle of a side's segment to one of its corners. Arm 2i leads back to the start of
 // side i and arm 2i + 1 on to its end.
@@ -23,120 +26,136 @@ typedef struct {
     float length;
     float least_contrast;
     float side_length;
+    float spacing; // of its stations
+    int stations;  // 0 on a side that is too short to bend
 } Arm;
 
-INLINE Arm make_arm(global const Line* lines, global const Hypothesis* quad, int arm) {
+INLINE Arm make_arm(global const Track* tracks, global const Hypothesis* quad, int arm) {
     const int side = arm / 2;
-    const Track track = make_track(lines, quad->lines[side]);
-    const float from = crossing(make_track(lines, quad->lines[(side + 3) % 4]), track).y;
-    const float to = crossing(track, make_track(lines, quad->lines[(side + 1) % 4])).x;
-    const float middle = 0.5f * (max(from, 0.0f) + min(to, track.length));
+    const Track own = tracks[quad->tracks[side]];
+#define TRACK_OF(side) load_tracks(tracks, quad->tracks[(side) % 4])
+    const float from = FIRST_LANE(crossing(TRACK_OF(side + 3), TRACK_OF(side)).y);
+    const float to = FIRST_LANE(crossing(TRACK_OF(side), TRACK_OF(side + 1)).x);
+    const float middle = 0.5f * (max(from, 0.0f) + min(to, own.length));
     const float sense = arm % 2 == 0 ? -1 : 1;
-    return (Arm){point_on(track, middle), sense * track.direction,
-                 arm % 2 == 0 ? middle - from : to - middle, sense * track.least_contrast,
-                 to - from};
+    const float2 direction = (float2)(own.direction_x, own.direction_y);
+    const float length = arm % 2 == 0 ? middle - from : to - middle;
+    return (Arm){(float2)(own.start_x, own.start_y) + middle * direction,
+                 sense * direction,
+                 length,
+                 sense * own.least_contrast,
+                 to - from,
+                 (to - from) * (1.0f / STATIONS),
+                 to - from < SHORTEST_BENT_SIDE ? 0
+                                                : (int)exact_divide(length * STATIONS, to - from)};
 }
 
-// An arm leaves its line `knot` pixels from the anchor, and passes the corner `offset` to the
-// right.
-typedef struct {
-    float knot;
-    float offset;
-} Bend;
-
-// Lower numbers bend less, and 0 is straight.
-INLINE Bend make_bend(Arm arm, int number) {
-    const int steps = number / KNOTS;
-    return (Bend){arm.length * (number % KNOTS) * (1.0f / (KNOTS + 1)),
-                  BEND_STEP * (steps % 2 == 0 ? steps / 2 : -(steps + 1) / 2)};
+// A bend leaves the arm's line at a knot, and passes the corner at an offset to the right. Its
+// number is KNOTS * steps + knot, so lower numbers bend less, and 0 is straight.
+INLINE float knot_distance(Arm arm, int knot) {
+    return arm.length * knot * (1.0f / (KNOTS + 1));
 }
 
-INLINE Chord bent_piece(Arm arm, Bend bend) {
-    return make_chord(arm.anchor + bend.knot * arm.direction,
-                      arm.anchor + arm.length * arm.direction +
-                          bend.offset * right_of(arm.direction));
+INLINE Floats bend_offset(Ints steps) {
+    return BEND_STEP * to_floats((steps & 1) == 0 ? steps >> 1 : -((steps + 1) >> 1));
 }
 
-INLINE int station_count(Arm arm) {
-    return (int)exact_divide(arm.length * STATIONS, arm.side_length);
+INLINE Chord bent_piece(Arm arm, int number) {
+    const float offset = FIRST_LANE(bend_offset(number / KNOTS));
+    return make_chord(arm.anchor + knot_distance(arm, number % KNOTS) * arm.direction,
+                      arm.anchor + arm.length * arm.direction + offset * right_of(arm.direction));
 }
 
-// Whether an edge follows the straight arm at a station, or the picture cannot tell.
-INLINE bool is_explained(EdgeMap map, Arm arm, int station) {
-    const float distance = (station + 0.5f) * arm.side_length * (1.0f / STATIONS);
-    const Probe probe = {arm.anchor + distance * arm.direction, arm.direction, arm.least_contrast};
-    return !is_in_view(map, probe.point) || has_edge(map, probe, slack_for(arm.side_length));
+// Whether the picture shows a station of the straight arm, and no edge follows it there.
+INLINE Ints is_bare(EdgeMap map, Arm arm, Ints station) {
+    const Points direction = spread(arm.direction);
+    const Floats distance = (to_floats(station) + 0.5f) * arm.spacing;
+    const Probes probes = {advance(spread(arm.anchor), distance, direction), direction,
+                           arm.least_contrast, (Floats)(arm.side_length) >= LONG_SIDE};
+    return (station < arm.stations) & is_in_view(map, probes.point) & !has_edge(map, probes);
 }
 
 // An edge that reaches the corner along the line has only a gap, and needs no bend.
 INLINE bool may_bend(Arm arm, ulong bare) {
-    const ulong last_stations = bare >> max(station_count(arm) - LEAST_BEND_GAIN, 0);
+    const ulong last_stations = bare >> max(arm.stations - LEAST_BEND_GAIN, 0);
     return popcount(bare) >= LEAST_BEND_GAIN && 2 * popcount(last_stations) > LEAST_BEND_GAIN;
 }
 
-// How many more stations a bend supports than the straight arm, which leaves those in `bare`.
-INLINE int rate_bend(EdgeMap map, Arm arm, ulong bare, Bend bend) {
-    const float spacing = arm.side_length * (1.0f / STATIONS);
-    const int first = (int)(exact_divide(bend.knot, spacing) + 0.5f);
-    const int count = station_count(arm) - first;
+// How many more stations each bend supports than the straight arm, which leaves those in `bare`.
+INLINE Ints rate_bends(EdgeMap map, Arm arm, ulong bare, int knot, Ints steps) {
+    const float leaves_at = knot_distance(arm, knot);
+    const int first = (int)(exact_divide(leaves_at, arm.spacing) + 0.5f);
+    const int count = arm.stations - first;
     const int straight_misses = popcount(bare >> first);
-    const float slope = exact_divide(bend.offset, arm.length - bend.knot);
-    if (straight_misses < LEAST_BEND_GAIN || count < 2 * LEAST_BEND_GAIN ||
-        fabs(slope) > MAX_BEND_SLOPE) {
+    if (straight_misses < LEAST_BEND_GAIN || count < 2 * LEAST_BEND_GAIN) {
         return 0;
     }
     const int allowed = min(count / 4, straight_misses - LEAST_BEND_GAIN);
-    const float2 heading = arm.direction + slope * right_of(arm.direction);
-    const float2 knot = arm.anchor + bend.knot * arm.direction;
-    Probe probe = {0, unit(heading), arm.least_contrast};
-    int misses = 0;
-    for (int station = first + count - 1; station >= first && misses <= allowed; --station) {
-        probe.point = knot + ((station + 0.5f) * spacing - bend.knot) * heading;
-        misses += !has_edge(map, probe, 1);
+    const Floats slope = divide(bend_offset(steps), (Floats)(arm.length - leaves_at));
+    const Points heading = advance(spread(arm.direction), slope, spread(right_of(arm.direction)));
+    const Floats scale =
+        divide((Floats)(1), square_root(fma(heading.y, heading.y, heading.x * heading.x)));
+    const Points start = spread(arm.anchor + leaves_at * arm.direction);
+    Probes probes = {start, {heading.x * scale, heading.y * scale}, arm.least_contrast, (Ints)(0)};
+
+    Ints misses = fabs(slope) > MAX_BEND_SLOPE ? (Ints)(STATIONS) : (Ints)(0);
+    for (int last = arm.stations - 1; last >= first && lane_bits(misses <= allowed) != 0;
+         last -= STATIONS_AT_ONCE) {
+#pragma unroll
+        for (int back = 0; back < STATIONS_AT_ONCE; ++back) {
+            probes.point = advance(start, (last - back + 0.5f) * arm.spacing - leaves_at, heading);
+            misses += !has_edge(map, probes) & (last - back >= first);
+        }
     }
-    return misses <= allowed ? straight_misses - misses : 0;
+    return misses <= allowed ? straight_misses - misses : (Ints)(0);
 }
 
 typedef struct {
     Arm arms[8];
-    uint bare[8][2];
+    int bare[8][2];
     int best_bend[8]; // its gain, then BENDS less its number
 } Arms;
 
 INLINE void find_bare_stations(EdgeMap map, local Arms* work) {
-#pragma unroll 1
-    for (int index = 0; index < 8; ++index) {
-        const Arm arm = work->arms[index];
-        const int stations = arm.side_length < SHORTEST_BENT_SIDE ? 0 : station_count(arm);
-        ulong bare = 0;
-        for (int station = local_index(); station < stations; station += GROUP_SIZE) {
-            bare |= (ulong)!is_explained(map, arm, station) << station;
-        }
-        if (bare != 0) {
-            atomic_or(&work->bare[index][0], (uint)bare);
-            atomic_or(&work->bare[index][1], (uint)(bare >> 32));
+    FOR_LANES(item, 8 * STATIONS) {
+        const int arm = item / STATIONS;
+        const int first = item % STATIONS;
+        if (first < work->arms[arm].stations) {
+            const uint bits = lane_bits(is_bare(map, work->arms[arm], first + LANE_NUMBERS));
+            if (bits != 0) {
+                fetch_or_local(&work->bare[arm][first / 32], bits << first % 32);
+            }
         }
     }
+}
+
+// The number of offsets that are not too steep for the arm's longest piece, in whole lanes.
+INLINE int count_offsets(Arm arm) {
+    const int each_way = min((int)(arm.length * (MAX_BEND_SLOPE / BEND_STEP)) + 1, BEND_STEPS);
+    return CEIL_DIV(2 * each_way, LANES) * LANES;
 }
 
 INLINE void choose_bends(EdgeMap map, local Arms* work) {
 #pragma unroll 1
     for (int index = 0; index < 8; ++index) {
         const Arm arm = work->arms[index];
-        const ulong bare = upsample(work->bare[index][1], work->bare[index][0]);
-        const int bends = may_bend(arm, bare) ? BENDS : 0;
-        for (int number = KNOTS + local_index(); number < bends; number += GROUP_SIZE) {
-            const int gain = rate_bend(map, arm, bare, make_bend(arm, number));
-            if (gain > 0) {
-                atomic_max(work->best_bend + index, gain * BENDS + BENDS - number);
+        const ulong bare = upsample((uint)work->bare[index][1], (uint)work->bare[index][0]);
+        const int offsets = may_bend(arm, bare) ? count_offsets(arm) : 0;
+        FOR_LANES(item, KNOTS * offsets) {
+            const int knot = item / offsets;
+            const Ints steps = 1 + item % offsets + LANE_NUMBERS;
+            const Ints gains = rate_bends(map, arm, bare, knot, steps);
+            const Ints keys = gains * BENDS + BENDS - (KNOTS * steps + knot);
+            for (uint lanes = lane_bits(gains > 0); lanes != 0; lanes &= lanes - 1) {
+                fetch_max_local(work->best_bend + index, lane_of(keys, lowest_bit(lanes)));
             }
         }
     }
 }
 
 INLINE Chord last_piece(local const Arms* work, int index) {
-    const Arm arm = work->arms[index % 8];
-    return bent_piece(arm, make_bend(arm, (BENDS - work->best_bend[index % 8] % BENDS) % BENDS));
+    const int number = (BENDS - work->best_bend[index % 8] % BENDS) % BENDS;
+    return bent_piece(work->arms[index % 8], number);
 }
 
 INLINE float2 bent_corner(local const Arms* work, int corner) {
@@ -152,11 +171,11 @@ INLINE Side bent_side(local const Arms* work, int side) {
                   work->arms[2 * side + 1].least_contrast};
 }
 
-// Writes the four sides. The whole group calls it.
-INLINE void bend_sides(EdgeMap map, global const Line* lines, global const Hypothesis* quad,
-                       local Arms* work, local Side* sides) {
+// Chooses the bend of each arm, for bent_side. The whole group calls it.
+INLINE void bend_arms(EdgeMap map, global const Track* tracks, global const Hypothesis* quad,
+                      local Arms* work) {
     for (int arm = local_index(); arm < 8; arm += GROUP_SIZE) {
-        work->arms[arm] = make_arm(lines, quad, arm);
+        work->arms[arm] = make_arm(tracks, quad, arm);
         work->bare[arm][0] = work->bare[arm][1] = 0;
         work->best_bend[arm] = 0;
     }
@@ -164,9 +183,5 @@ INLINE void bend_sides(EdgeMap map, global const Line* lines, global const Hypot
     find_bare_stations(map, work);
     local_barrier();
     choose_bends(map, work);
-    local_barrier();
-    for (int side = local_index(); side < 4; side += GROUP_SIZE) {
-        sides[side] = bent_side(work, side);
-    }
     local_barrier();
 }

@@ -1,6 +1,7 @@
 // Asks the reduced picture whether an edge runs along a line, and what lies on its two sides.
 #pragma once
 
+#include "polylines/lane_types.h"
 #include "polylines/plane.h"
 #include "polylines/quad_types.h"
 
@@ -8,29 +9,41 @@
 #define MAP_CONTRAST 8192.0f
 // The tangent of the greatest angle between an edge and the side that it supports: 22 degrees.
 #define MAX_EDGE_SLANT 0.4f
+// A side of this length strays farther from a straight line, so its edge is sought more widely.
+#define LONG_SIDE 120.0f
 // Colours are compared this far to either side of an edge: clear of its blur and of a drawn line.
 #define FLANK_DISTANCE 3.5f
 // An edge parts two regions if they differ by this share of its contrast.
 #define REGION_STEP_SHARE 0.6f
 
 typedef struct {
-    // The gradient at each edge pixel, and zero elsewhere and in a margin of kMapMargin.
-    global const short2* gradients;
-    global const uchar4* colors;
+    // The gradient at each edge pixel, with y in the upper half of the word; zero elsewhere and in
+    // a margin of kMapMargin. It is held row by row and then again column by column, so that the
+    // pixels across any line are neighbours in memory.
+    global const int* gradients;
+    global const int* colors; // red, green, blue and a fourth byte
     int2 size;
 } EdgeMap;
 
-INLINE int map_stride(int2 size) {
-    return size.x + 2 * kMapMargin;
+typedef struct {
+    Ints x, y;
+} Pixels;
+
+INLINE Ints map_index(int2 size, Pixels at, Ints by_columns) {
+    const int2 whole = size + 2 * kMapMargin;
+    const Ints line = (by_columns ? at.x : at.y) + kMapMargin;
+    return line * (by_columns ? (Ints)(whole.y) : (Ints)(whole.x)) + kMapMargin +
+           (by_columns ? at.y + whole.x * whole.y : at.x);
 }
 
-INLINE int map_index(int2 size, int2 pixel) {
-    return (pixel.y + kMapMargin) * map_stride(size) + pixel.x + kMapMargin;
+INLINE Ints nearest_below(Floats place, int end) {
+    const Floats rounded = place + 0.5f;
+    const Floats positive = rounded > 0 ? rounded : (Floats)(0);
+    return to_ints(positive < end - 1 ? positive : (Floats)(end - 1));
 }
 
-INLINE int2 nearest_pixel(int2 size, float2 point) {
-    return (int2)(clamp((int)(point.x + 0.5f), 0, size.x - 1),
-                  clamp((int)(point.y + 0.5f), 0, size.y - 1));
+INLINE Pixels nearest_pixels(int2 size, Points points) {
+    return (Pixels){nearest_below(points.x, size.x), nearest_below(points.y, size.y)};
 }
 
 INLINE float length_of(float2 vector) {
@@ -42,83 +55,114 @@ INLINE float2 unit(float2 vector) {
 }
 
 // Edges are not found in the outermost pixels, so those tell nothing either way.
-INLINE bool is_in_view(EdgeMap map, float2 point) {
-    return point.x >= 1 && point.y >= 1 && point.x <= map.size.x - 2 && point.y <= map.size.y - 2;
+INLINE Ints is_in_view(EdgeMap map, Points at) {
+    return (at.x >= 1) & (at.y >= 1) & (at.x <= map.size.x - 2) & (at.y <= map.size.y - 2);
 }
 
-// A place on a side, and the edge that is expected there.
+// Places on a side, and the edge that is expected there.
 typedef struct {
-    float2 point;
-    float2 direction;     // a unit vector
+    Points point;
+    Points direction;     // a unit vector
     float least_contrast; // negative if the lighter side is on the left
-} Probe;
+    Ints is_wide;         // the edge may be two pixels away, else one
+} Probes;
 
 // A thin edge has a pixel in every row or column that crosses it, so probes look along those.
-INLINE int2 probe_axis(Probe probe) {
-    return fabs(probe.direction.x) >= fabs(probe.direction.y) ? (int2)(0, 1) : (int2)(1, 0);
+INLINE Ints looks_along_column(Probes probes) {
+    return fabs(probes.direction.x) >= fabs(probes.direction.y);
+}
+
+// The contrast of a gradient that suits the probe, negative if its other side is the lighter, or 0.
+INLINE Floats contrast_for(Probes probes, Ints gradient) {
+    const float scale = (probes.least_contrast > 0 ? 1 : -1) / MAP_CONTRAST;
+    const Points forward = {probes.direction.x * scale, probes.direction.y * scale};
+    const Points found = {to_floats(gradient << 16 >> 16), to_floats(gradient >> 16)};
+    const Floats across = crosses(forward, found);
+    const Floats along = forward.x * found.x + forward.y * found.y;
+    const Ints suits = (fabs(across) > fabs(probes.least_contrast)) &
+                       (fabs(along) <= MAX_EDGE_SLANT * fabs(across));
+    return suits ? across : (Floats)(0);
+}
+
+// The contrasts at the pixels that a probe looks at, the nearest first.
+#define NEAR_LOOKS 3
+#define LOOKS 5
+#define LOOK_OFFSET(look) ((look) % 2 == 0 ? (look) / 2 : -((look) + 1) / 2)
+typedef struct {
+    Floats contrasts[LOOKS];
+} Looks;
+
+INLINE Looks look_across(EdgeMap map, Probes probes) {
+    const Ints center =
+        map_index(map.size, nearest_pixels(map.size, probes.point), looks_along_column(probes));
+    const FourWords near = gather_four(map.gradients, center - 1);
+    Looks looks = {{contrast_for(probes, near.words[1]), contrast_for(probes, near.words[0]),
+                    contrast_for(probes, near.words[2]), (Floats)(0), (Floats)(0)}};
+    if (lane_bits(probes.is_wide) != 0) {
+        const Ints before = gather(map.gradients, center - 2);
+        looks.contrasts[3] = contrast_for(probes, probes.is_wide ? before : (Ints)(0));
+        looks.contrasts[4] = contrast_for(probes, probes.is_wide ? near.words[3] : (Ints)(0));
+    }
+    return looks;
+}
+
+// An opposite edge counts only if it is near: the background may turn lighter than the sheet, but a
+// drawn line has one beside it too.
+INLINE Ints has_edge(EdgeMap map, Probes probes) {
+    const Looks at = look_across(map, probes);
+    return (at.contrasts[0] != 0) | (at.contrasts[1] != 0) | (at.contrasts[2] != 0) |
+           (at.contrasts[3] > 0) | (at.contrasts[4] > 0);
 }
 
 typedef struct {
-    int offset;     // along the probe's axis
-    float contrast; // 0 if there is no edge, and negative if its other side is the lighter
-} Sighting;
+    Points pixel;    // the probe's own if there is no edge
+    Floats contrast; // 0 if there is no edge, and negative for an opposite one
+} Sightings;
 
-// The nearest edge within `slack` pixels, 1 or 2. An opposite edge is the second choice, and must
-// be close: the background may turn lighter than the sheet, but a drawn line has one beside it too.
-INLINE Sighting find_edge(EdgeMap map, Probe probe, int slack) {
-    global const short2* center =
-        map.gradients + map_index(map.size, nearest_pixel(map.size, probe.point));
-    const int step = probe_axis(probe).x != 0 ? 1 : map_stride(map.size);
-    const float2 forward = probe.direction * ((probe.least_contrast > 0 ? 1 : -1) / MAP_CONTRAST);
-    Sighting opposite = {0, 0};
-#pragma unroll 1
-    for (int turn = 0; turn <= 2 * slack; ++turn) {
-        const int offset = turn % 2 == 0 ? turn / 2 : -(turn + 1) / 2;
-        const short2 gradient = center[offset * step];
-        if (as_int(gradient) == 0) {
-            continue;
-        }
-        const float across = forward.x * gradient.y - forward.y * gradient.x;
-        const float along = forward.x * gradient.x + forward.y * gradient.y;
-        if (fabs(across) > fabs(probe.least_contrast) &&
-            fabs(along) <= MAX_EDGE_SLANT * fabs(across)) {
-            if (across > 0) {
-                return (Sighting){offset, across};
-            }
-            if (turn <= 2) {
-                opposite = (Sighting){offset, across};
-            }
-        }
+// The nearest of the edges that has_edge accepts, with an opposite one as the second choice.
+INLINE Sightings find_edge(EdgeMap map, Probes probes) {
+    const Looks at = look_across(map, probes);
+    Floats contrast = 0;
+    Ints offset = 0;
+#pragma unroll
+    for (int look = 0; look < LOOKS; ++look) {
+        const Floats seen = at.contrasts[look];
+        const Ints takes = (contrast <= 0) & (look < NEAR_LOOKS ? seen != 0 : seen > 0);
+        contrast = takes ? seen : contrast;
+        offset = takes ? (Ints)(LOOK_OFFSET(look)) : offset;
     }
-    return opposite;
+    const Pixels own = nearest_pixels(map.size, probes.point);
+    const Ints down = looks_along_column(probes) ? offset : (Ints)(0);
+    return (Sightings){{to_floats(own.x + offset - down), to_floats(own.y + down)}, contrast};
 }
 
-INLINE bool has_edge(EdgeMap map, Probe probe, int slack) {
-    return find_edge(map, probe, slack).contrast != 0;
-}
+// Differences of colour, from -255 to 255.
+typedef struct {
+    Ints red, green, blue;
+} Steps;
 
-INLINE float2 sighted_point(Probe probe, Sighting sighting) {
-    return floor(probe.point + 0.5f) + convert_float2(sighting.offset * probe_axis(probe));
-}
-
-// Longer sides stray farther from a straight line.
-INLINE int slack_for(float length) {
-    return length < 120 ? 1 : 2;
-}
-
-INLINE float3 color_at(EdgeMap map, float2 point) {
-    const int2 pixel = nearest_pixel(map.size, point);
-    const uchar4 color = map.colors[pixel.y * map.size.x + pixel.x];
-    return (float3)(color.x, color.y, color.z) * (1.0f / 255);
+INLINE Ints colors_at(EdgeMap map, Points points) {
+    const Pixels at = nearest_pixels(map.size, points);
+    return gather(map.colors, at.y * map.size.x + at.x);
 }
 
 // The colour on the right of a line less that on its left.
-INLINE float3 flank_difference(EdgeMap map, float2 point, float2 direction) {
-    const float2 right = FLANK_DISTANCE * right_of(direction);
-    return color_at(map, point + right) - color_at(map, point - right);
+INLINE Steps flank_steps(EdgeMap map, Points points, Points direction) {
+    const Ints right = colors_at(map, advance(points, FLANK_DISTANCE, rights_of(direction)));
+    const Ints left = colors_at(map, advance(points, -FLANK_DISTANCE, rights_of(direction)));
+#ifdef __ENDIAN_LITTLE__
+#define STEP(channel) ((right >> 8 * (channel) & 255) - (left >> 8 * (channel) & 255))
+#else
+#define STEP(channel) ((right >> 8 * (3 - (channel)) & 255) - (left >> 8 * (3 - (channel)) & 255))
+#endif
+    return (Steps){STEP(0), STEP(1), STEP(2)};
 }
 
-// Whether the root mean square of a colour difference is above `contrast`.
-INLINE bool exceeds(float3 difference, float contrast) {
-    return exact_dot3(difference, difference) > 3 * contrast * contrast;
+INLINE Ints agreement(Steps a, Steps b) {
+    return a.red * b.red + a.green * b.green + a.blue * b.blue;
+}
+
+// Whether the root mean square of a step is above `contrast`.
+INLINE Ints exceeds(Steps step, Floats contrast) {
+    return to_floats(agreement(step, step)) > 3 * 255 * 255 * contrast * contrast;
 }

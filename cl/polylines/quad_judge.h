@@ -4,8 +4,8 @@
 #include "polylines/quad_survey.h"
 
 // Limits that no confidence makes up for.
-#define LEAST_SIDE_SUPPORT 0.4f
-#define LEAST_CORNER_SINE 0.45f
+#define PLAUSIBLE_SUPPORT 0.4f
+#define PLAUSIBLE_SINE 0.45f
 #define MAX_FORESHORTENING 3.0f // of one side against its opposite
 
 // Confidence starts from the supported share of the outline, in which the weakest side counts
@@ -37,10 +37,10 @@ INLINE float2 heading(local const Side* sides, int side) {
 INLINE bool is_plausible(local const Survey* survey, int side) {
     const int seen = count_of(survey->counts[side], kSeen);
     local const Side* sides = survey->sides;
-    return cross2(heading(sides, side), heading(sides, side + 1)) >= LEAST_CORNER_SINE &&
+    return cross2(heading(sides, side), heading(sides, side + 1)) >= PLAUSIBLE_SINE &&
            side_length(sides[side]) <= MAX_FORESHORTENING * side_length(sides[(side + 2) % 4]) &&
            3 * seen >= STATIONS &&
-           count_of(survey->counts[side], kSupported) >= LEAST_SIDE_SUPPORT * seen;
+           count_of(survey->counts[side], kSupported) >= PLAUSIBLE_SUPPORT * seen;
 }
 
 // The cosine of the first corner in space, for a lens of that focal length in the picture's middle.
@@ -93,7 +93,7 @@ typedef struct {
 INLINE Shares shares_of(local const Survey* survey) {
     Shares shares = {.weakest_side = 1};
     for (int side = 0; side < 4; ++side) {
-        const uint counts = survey->counts[side];
+        const int counts = survey->counts[side];
         const float each = exact_divide(0.25f, count_of(counts, kSeen));
         shares.seen += count_of(counts, kSeen) * (0.25f / STATIONS);
         shares.supported += count_of(counts, kSupported) * each;
@@ -106,8 +106,8 @@ INLINE Shares shares_of(local const Survey* survey) {
 
 INLINE float doubt(local const Survey* survey, Shares shares, int2 size) {
     return THIN_LINE_DOUBT * shares.thin + CLUTTER_DOUBT * shares.cluttered +
-           UNSEEN_DOUBT * (1 - shares.seen) + STEP_DOUBT / 8 * popcount(survey->stepping_ends) +
-           RUN_ON_DOUBT / 8 * popcount(survey->running_ends) +
+           UNSEEN_DOUBT * (1 - shares.seen) + STEP_DOUBT / 8 * popcount(stepping_ends(survey)) +
+           RUN_ON_DOUBT / 8 * popcount(running_ends(survey)) +
            SKEW_DOUBT * oddness(survey->sides, size) +
            min(exact_divide(SMALLNESS_DOUBT, extent_of(survey->sides)), MOST_SMALLNESS_DOUBT);
 }
@@ -124,7 +124,7 @@ INLINE float likeness_to_document(local const Survey* survey, Shares shares, int
     const float central =
         1 - 0.5f * exact_divide(length_of(center - 0.5f * diagonal), length_of(diagonal));
     const float solid = 1 - 0.7f * shares.thin;
-    const float apart = 1 - 0.09f * popcount(survey->edged_ends);
+    const float apart = 1 - 0.09f * popcount(edged_ends(survey));
     const float whole = 1 - survey->bare_middles * (0.25f / (STATIONS - 2 * CORNER_STATIONS));
     return light * central * solid * apart * whole;
 }

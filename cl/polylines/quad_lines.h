@@ -5,69 +5,75 @@
 #include "polylines/quad_evidence.h"
 
 typedef struct {
-    global const Line* lines;
-    global const uint2* profiles; // the bits of a word, and the number set before it
-    int words;                    // of each profile
+    global const Track* tracks;
+    global const int* profiles; // the bits of a word in its lower half, the number before it above
+    int words;                  // of each profile
 } Lines;
 
-// A line in one of its two directions. The rectangle lies on its right.
+// The fields of a Track, in lanes.
 typedef struct {
-    float2 start; // of its segment; distances along the track count from here
-    float2 direction;
-    float length; // of its segment
-    float least_contrast;
-    float start_on_line;
-    float sense; // 1 along the line, -1 against it
-    float span;
-    int line;
-} Track;
+    Points start;
+    Points direction;
+    Floats length;
+    Floats start_on_line;
+    Floats span;
+    Floats weight;
+    Ints id;
+} Tracks;
 
-INLINE Track make_track(global const Line* lines, int id) {
-    const Line line = lines[id / 2];
-    const float2 direction = (float2)(line.direction_x, line.direction_y);
-    const float sense = id % 2 == 0 ? 1 : -1;
-    const float start = id % 2 == 0 ? line.from : line.to;
-    return (Track){(float2)(line.origin_x, line.origin_y) + start * direction,
-                   sense * direction,
-                   line.to - line.from,
-                   sense * line.least_contrast,
-                   start,
-                   sense,
-                   line.span,
-                   id / 2};
+INLINE Tracks load_tracks(global const Track* tracks, Ints id) {
+#if LANES == 8
+    const Ints first = id * (int)(sizeof(Track) / sizeof(int));
+    const FourWords low = gather_four((global const int*)tracks, first);
+    const FourWords high = gather_four((global const int*)tracks, first + 4);
+#define FIELDS(four, i) bits_to_floats(four.words[i]), bits_to_floats(four.words[(i) + 1])
+    return (Tracks){{FIELDS(low, 0)}, {FIELDS(low, 2)}, FIELDS(high, 0), FIELDS(high, 2), id};
+#else
+    global const float4* fields = (global const float4*)(tracks + id);
+    const float4 low = fields[0];
+    const float4 high = fields[1];
+    return (Tracks){low.xy, low.zw, high.x, high.y, high.z, high.w, id};
+#endif
 }
 
-INLINE float2 point_on(Track track, float distance) {
-    return track.start + distance * track.direction;
+// The distances along `a` and along `b` at which they cross, as x and y. They are not parallel.
+INLINE Points crossing(Tracks a, Tracks b) {
+    const Points apart = {b.start.x - a.start.x, b.start.y - a.start.y};
+    const Floats scale = divide((Floats)(1), crosses(a.direction, b.direction));
+    return (Points){crosses(apart, b.direction) * scale, crosses(apart, a.direction) * scale};
 }
 
-// The distances along `a` and along `b` at which they cross. They must not be parallel.
-INLINE float2 crossing(Track a, Track b) {
-    const float2 apart = b.start - a.start;
-    return (float2)(cross2(apart, b.direction), cross2(apart, a.direction)) *
-           exact_divide(1, cross2(a.direction, b.direction));
+INLINE Floats above_zero(Floats values) {
+    return values > 0 ? values : (Floats)(0);
+}
+
+// A place on a track, with the numbers of pixels before it on the line: all, and the supported.
+typedef struct {
+    Floats distance;
+    Ints pixels;
+    Ints supported;
+} Mark;
+
+INLINE Mark mark_at(Lines lines, Tracks track, Floats distance) {
+    const Floats along =
+        above_zero(track.start_on_line + ((track.id & 1) == 0 ? distance : -distance));
+    const Ints at = to_ints((along < track.span ? along : track.span) + 0.5f);
+    const Ints word = gather(lines.profiles, (track.id >> 1) * lines.words + (at >> kProfileShift));
+    const Ints earlier = word & (((Ints)(1) << (at & (kProfileWordLength - 1))) - 1);
+    return (Mark){distance, at, (word >> kProfileWordLength) + popcount(earlier)};
 }
 
 // The pixels of a stretch that lie along an edge, that do not, and that are outside the picture.
 typedef struct {
-    float supported;
-    float missing;
-    float unseen;
+    Floats supported;
+    Floats missing;
+    Floats unseen;
 } Stretch;
 
-// The number of pixels on the line before `distance` along the track, and of supported ones.
-INLINE int2 count_before(Lines lines, Track track, float distance) {
-    const int at =
-        (int)(clamp(track.start_on_line + track.sense * distance, 0.0f, track.span) + 0.5f);
-    const uint2 word = lines.profiles[track.line * lines.words + at / kProfileWordLength];
-    return (int2)(at, word.y + popcount(word.x & ((1u << at % kProfileWordLength) - 1)));
-}
-
-INLINE Stretch measure_stretch(Lines lines, Track track, float from, float to) {
-    if (to <= from) {
-        return (Stretch){0, 0, 0};
-    }
-    const float2 counts =
-        convert_float2(abs(count_before(lines, track, to) - count_before(lines, track, from)));
-    return (Stretch){counts.y, counts.x - counts.y, max(to - from - counts.x, 0.0f)};
+// All are 0 unless `to` lies after `from`.
+INLINE Stretch stretch_between(Mark from, Mark to) {
+    const Ints exists = to.distance > from.distance;
+    const Floats seen = fabs(to_floats(exists ? to.pixels - from.pixels : (Ints)(0)));
+    const Floats supported = fabs(to_floats(exists ? to.supported - from.supported : (Ints)(0)));
+    return (Stretch){supported, seen - supported, above_zero(to.distance - from.distance - seen)};
 }

@@ -27,23 +27,53 @@ INLINE float side_length(Side side) {
     return length_of(side.end - side.start);
 }
 
-// The place on a side that lies `distance` along the chord between its corners.
-INLINE Probe probe_along(Side side, float distance) {
-    const float2 chord = unit(side.end - side.start);
-    const bool early = distance < exact_dot2(side.first_knot - side.start, chord);
-    const bool late = distance >= exact_dot2(side.second_knot - side.start, chord);
-    const float2 from = early ? side.start : (late ? side.second_knot : side.first_knot);
-    const float2 to = early ? side.first_knot : (late ? side.end : side.second_knot);
+// A side, ready to be probed. Distances count along the chord between its corners.
+typedef struct {
+    float2 from;
+    float2 direction;
+    float distance; // of `from`
+    float pace;     // distance for each pixel along the piece
+} Piece;
+
+typedef struct {
+    Piece pieces[3];
+    float length;
+    float least_contrast;
+} Course;
+
+INLINE Piece make_piece(float2 start, float2 chord, float2 from, float2 to) {
     const float2 direction = unit(to - from);
-    const float onward = exact_divide(distance - exact_dot2(from - side.start, chord),
-                                      max(exact_dot2(direction, chord), 0.5f));
-    return (Probe){from + onward * direction, direction, side.least_contrast};
+    return (Piece){from, direction, exact_dot2(from - start, chord),
+                   max(exact_dot2(direction, chord), 0.5f)};
 }
 
-INLINE float station_distance(float length, int station) {
-    return CORNER_BLUR + (length - 2 * CORNER_BLUR) * ((station + 0.5f) * (1.0f / STATIONS));
+INLINE Course course_of(Side side) {
+    const float2 chord = unit(side.end - side.start);
+    return (Course){{make_piece(side.start, chord, side.start, side.first_knot),
+                     make_piece(side.start, chord, side.first_knot, side.second_knot),
+                     make_piece(side.start, chord, side.second_knot, side.end)},
+                    side_length(side),
+                    side.least_contrast};
 }
 
-INLINE Probe probe_station(Side side, int station) {
-    return probe_along(side, station_distance(side_length(side), station));
+INLINE Probes probes_along(Course course, Floats distance) {
+    const Ints early = distance < course.pieces[1].distance;
+    const Ints late = distance >= course.pieces[2].distance;
+#define OF_PIECE(field)                                                                            \
+    (early ? (Floats)(course.pieces[0].field)                                                      \
+           : (late ? (Floats)(course.pieces[2].field) : (Floats)(course.pieces[1].field)))
+    const Points from = {OF_PIECE(from.x), OF_PIECE(from.y)};
+    const Points direction = {OF_PIECE(direction.x), OF_PIECE(direction.y)};
+    const Floats onward = divide(distance - OF_PIECE(distance), OF_PIECE(pace));
+    return (Probes){advance(from, onward, direction), direction, course.least_contrast,
+                    (Floats)(course.length) >= LONG_SIDE};
+}
+
+INLINE Floats station_distance(Course course, Ints station) {
+    return CORNER_BLUR +
+           (course.length - 2 * CORNER_BLUR) * ((to_floats(station) + 0.5f) * (1.0f / STATIONS));
+}
+
+INLINE Probes probe_stations(Course course, Ints station) {
+    return probes_along(course, station_distance(course, station));
 }

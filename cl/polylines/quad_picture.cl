@@ -1,28 +1,37 @@
 // The two stages of the rectangle search that read the whole picture: the first reduces it, and
 // the last fits the sides at full resolution.
+#define LANES 1
 #include "common/picture.h"
 #include "polylines/quad_outline.h"
 
-// Averages blocks of `factor` by `factor` pixels; those at the far borders may be smaller.
-kernel void reduce_picture(PICTURE(picture), int2 size, int factor, int2 reduced_size,
-                           global uchar4* reduced) {
-    const int2 at = (int2)(get_global_id(0), get_global_id(1));
-    if (at.x >= reduced_size.x || at.y >= reduced_size.y) {
-        return;
-    }
-    const int2 first = at * factor;
-    const int2 extent = min(size - first, (int2)factor);
-    float3 sum = 0;
-    for (int y = first.y; y < first.y + extent.y; ++y) {
-        global const Channel* row = ROW(picture, y);
-        int3 row_sum = 0;
-        for (int x = first.x; x < first.x + extent.x; ++x) {
-            row_sum += read_rgb16(row, x);
+// Averages blocks of `factor` by `factor` pixels; those at the far borders may be smaller. A group
+// takes a strip of one row of blocks, and sums its columns first.
+GROUP_KERNEL void reduce_picture(PICTURE(picture), int2 size, int factor, int2 reduced_size,
+                                 global uchar4* reduced) {
+    local int columns[kStripWidth * PICTURE_CHANNELS];
+    const int first_block = get_group_id(0) * (kStripWidth / factor);
+    const int blocks = min(kStripWidth / factor, reduced_size.x - first_block);
+    const int2 corner = (int2)(first_block, get_group_id(1)) * factor;
+    const int2 extent = min(size - corner, (int2)(blocks * factor, factor));
+    for (int y = 0; y < extent.y; ++y) {
+        global const Channel* row = ROW(picture, corner.y + y) + (size_t)corner.x * PICTURE_CHANNELS;
+        for (int i = local_index(); i < extent.x * PICTURE_CHANNELS; i += GROUP_SIZE) {
+            columns[i] = (y > 0 ? columns[i] : 0) + channel_to_16_bits(row[i]);
         }
-        sum += convert_float3(row_sum);
     }
-    const float3 mean = sum * exact_divide(1, 257.0f * extent.x * extent.y);
-    reduced[at.y * reduced_size.x + at.x] = convert_uchar4((int4)(convert_int3(mean + 0.5f), 255));
+    local_barrier();
+
+    for (int block = local_index(); block < blocks; block += GROUP_SIZE) {
+        const int width = min(factor, extent.x - block * factor);
+        float4 sum = 0;
+        for (int x = block * factor; x < block * factor + width; ++x) {
+            local const int* column = columns + x * PICTURE_CHANNELS;
+            sum += convert_float4((int4)(READ_RGB((int), column), 0));
+        }
+        const float4 mean = sum * exact_divide(1, 257.0f * width * extent.y);
+        reduced[get_group_id(1) * reduced_size.x + first_block + block] =
+            convert_uchar4(convert_int4(mean + 0.5f));
+    }
 }
 
 // The colour across an edge is sampled this many steps either way. A step is a quarter of a reduced
@@ -187,24 +196,26 @@ INLINE Chord corner_line(Side side, local const float2* stations, local const Fi
 
 INLINE float2 find_station(PICTURE(picture), int2 size, int factor, EdgeMap map, Side side,
                            int station) {
-    const Probe probe = probe_station(side, station);
-    const Sighting edge = find_edge(map, probe, 2);
+    const Course course = course_of(side);
+    Probes probe = probe_stations(course, station);
+    probe.is_wide = true;
+    const Sightings edge = find_edge(map, probe);
     if (edge.contrast == 0 || !is_in_view(map, probe.point)) {
-        return (float2)(-station_distance(side_length(side), station), 0);
+        return (float2)(-station_distance(course, station), 0);
     }
     const float2 point =
-        locate_edge(PASS_IMAGE(picture), size, factor, sighted_point(probe, edge), probe.direction);
+        locate_edge(PASS_IMAGE(picture), size, factor, edge.pixel, probe.direction);
     const float2 along = unit(side.end - side.start);
     return (float2)(exact_dot2(along, point - side.start), cross2(along, point - side.start));
 }
 
-// One group for each quad that is kept.
-GROUP_KERNEL void fit_quads(PICTURE(picture), int2 size, int factor, global const short2* gradients,
+// One group for each quad that is kept, from `first` on.
+GROUP_KERNEL void fit_quads(int first, PICTURE(picture), int2 size, int factor, global const int* gradients,
                             int2 reduced_size, global const Candidate* candidates,
                             global const int* kept, global FittedQuad* quads) {
     local float2 stations[4][STATIONS];
     local Fit fits[4][3];
-    global const Candidate* candidate = candidates + kept[get_group_id(0)];
+    global const Candidate* candidate = candidates + kept[first + get_group_id(0)];
     const EdgeMap map = {gradients, 0, reduced_size};
     for (int item = local_index(); item < 4 * STATIONS; item += GROUP_SIZE) {
         stations[item / STATIONS][item % STATIONS] =
@@ -220,7 +231,7 @@ GROUP_KERNEL void fit_quads(PICTURE(picture), int2 size, int factor, global cons
     }
     local_barrier();
 
-    global FittedQuad* quad = quads + get_group_id(0);
+    global FittedQuad* quad = quads + first + get_group_id(0);
     for (int side = local_index(); side < 4; side += GROUP_SIZE) {
         const int before = (side + 3) % 4;
         float2 corner = corner_of(candidate, side);

@@ -1,5 +1,6 @@
 // Drops the candidates that another explains better. Both kernels take one group for each
-// candidate, and compare it with all the others.
+// place in the list of candidates from `first` on, and compare it with all the others.
+#include "common/atomics.h"
 #include "polylines/quad_outline.h"
 
 // Sides this close are one: the two edges of a drawn line, or of a card and its shadow.
@@ -98,18 +99,23 @@ INLINE bool any_in_group(bool found, local int* flag) {
     }
     local_barrier();
     if (found) {
-        atomic_or(flag, 1);
+        fetch_or_local(flag, 1);
     }
     local_barrier();
     return *flag != 0;
 }
 
-GROUP_KERNEL void find_unions(global const Candidate* candidates, global uchar* is_union) {
+GROUP_KERNEL void find_unions(int first, global const Candidate* candidates, global const Counts* counts, global uchar* is_union) {
     local int flag;
-    global const Candidate* own = candidates + get_group_id(0);
+    const int place = first + get_group_id(0);
+    const int count = counts->candidates;
+    if (place >= count) {
+        return;
+    }
+    global const Candidate* own = candidates + place;
     const Polygon whole = polygon_of(own);
     bool found = false;
-    for (int index = local_index(); index < get_num_groups(0) && !found; index += GROUP_SIZE) {
+    for (int index = local_index(); index < count && !found; index += GROUP_SIZE) {
         global const Candidate* other = candidates + index;
         const Polygon part = polygon_of(other);
         found = other->support >= SURE_SUPPORT && other->support + SUPPORT_NOISE >= own->support &&
@@ -117,18 +123,23 @@ GROUP_KERNEL void find_unions(global const Candidate* candidates, global uchar* 
     }
     found = any_in_group(found, &flag);
     if (local_index() == 0) {
-        is_union[get_group_id(0)] = found;
+        is_union[place] = found;
     }
 }
 
 // Appends the indices of the candidates that stay, in no particular order.
-GROUP_KERNEL void drop_repeats(global const Candidate* candidates, global const uchar* is_union,
-                               global int* kept, global int* count) {
+GROUP_KERNEL void drop_repeats(int first, global const Candidate* candidates, global const uchar* is_union,
+                               global int* kept, global Counts* counts) {
     local int flag;
-    global const Candidate* own = candidates + get_group_id(0);
+    const int place = first + get_group_id(0);
+    const int count = counts->candidates;
+    if (place >= count) {
+        return;
+    }
+    global const Candidate* own = candidates + place;
     const Polygon lesser = polygon_of(own);
-    bool found = is_union[get_group_id(0)];
-    for (int index = local_index(); index < get_num_groups(0) && !found; index += GROUP_SIZE) {
+    bool found = is_union[place];
+    for (int index = local_index(); index < count && !found; index += GROUP_SIZE) {
         global const Candidate* other = candidates + index;
         const bool is_better =
             other->score > own->score || (other->score == own->score && other->slot < own->slot);
@@ -136,6 +147,6 @@ GROUP_KERNEL void drop_repeats(global const Candidate* candidates, global const 
                 repeats(lesser, polygon_of(other));
     }
     if (!any_in_group(found, &flag) && local_index() == 0) {
-        kept[atomic_inc(count)] = get_group_id(0);
+        kept[atomic_inc(&counts->kept)] = place;
     }
 }

@@ -1,10 +1,11 @@
 // Walks round a quad and counts what the picture shows along its sides and beyond its corners.
 #pragma once
 
+#include "common/atomics.h"
 #include "polylines/quad_outline.h"
 
 // Clutter is looked for at each of these distances in turn, so that one neighbour counts little.
-#define CLUTTER_DISTANCE(station) (5.0f + (station) % 4 * 3)
+#define CLUTTER_DISTANCE(station) to_floats(5 + ((station)&3) * 3)
 // Differences of colour below this count as none.
 #define FAINTEST_STEP 0.03f
 // A side is probed at this many pixels beyond the blur of each corner.
@@ -15,82 +16,98 @@
 // The counts of a side's stations, one in each byte of a word.
 enum { kSeen, kSupported, kStepped, kCluttered };
 
-INLINE int count_of(uint counts, int kind) {
+INLINE int count_of(int counts, int kind) {
     return counts >> 8 * kind & 255;
 }
 
 typedef struct {
     Side sides[4];
-    uint counts[4];
+    Course courses[4];
+    int counts[4];
     int lighter_inside; // stations for, less those against
     int bare_middles;   // stations away from the corners that have no edge
-    // One bit for each end, as in Candidate::free_ends. Beyond it there is:
-    int stepping_ends; // a step of colour
-    int running_ends;  // the same step as before it
-    int edged_ends;    // an edge
+    // END_PROBES bits for each end, in the order of Candidate::free_ends. Beyond it they find:
+    int steps_beyond;   // a step of colour
+    int running_beyond; // the same step as before it
+    int edges_beyond;   // an edge
 } Survey;
 
-INLINE uint survey_station(EdgeMap map, Side side, int station, int* lighter_inside) {
-    Probe probe = probe_station(side, station);
-    const int slack = slack_for(side_length(side));
-    if (!is_in_view(map, probe.point)) {
-        return 0;
+// One bit for each end at which at least `least` probes found something.
+INLINE int ends_with(int findings, int least) {
+    int ends = 0;
+    for (int end = 0; end < 8; ++end) {
+        ends |= (popcount(findings >> END_PROBES * end & ((1 << END_PROBES) - 1)) >= least) << end;
     }
-    const Sighting edge = find_edge(map, probe, slack);
-    const float3 step = flank_difference(map, sighted_point(probe, edge), probe.direction);
-    const float lighter = step.x + step.y + step.z;
-    *lighter_inside += (lighter > 2 * FAINTEST_STEP) - (lighter < -2 * FAINTEST_STEP);
-    const bool supported = edge.contrast != 0;
-    const bool stepped = supported && exceeds(step, REGION_STEP_SHARE * edge.contrast);
-    probe.point -= CLUTTER_DISTANCE(station) * right_of(probe.direction);
-    return 1 << 8 * kSeen | supported << 8 * kSupported | stepped << 8 * kStepped |
-           has_edge(map, probe, slack) << 8 * kCluttered;
+    return ends;
 }
 
-// Looks for what continues a side beyond a corner.
-INLINE void survey_end(EdgeMap map, int end, local Survey* survey) {
-    const Side side = survey->sides[end / 2];
-    int steps = 0;
-    int same_steps = 0;
-    int edges = 0;
-    const Probe within = probe_station(side, end % 2 == 0 ? CORNER_STATIONS / 2
-                                                          : STATIONS - 1 - CORNER_STATIONS / 2);
-    const float3 own_step = flank_difference(map, within.point, within.direction);
-#pragma unroll 1
-    for (int i = 1; i <= END_PROBES; ++i) {
-        const float past = CORNER_BLUR + i;
-        Probe probe = probe_along(side, end % 2 == 0 ? -past : side_length(side) + past);
-        probe.least_contrast *= 0.5f;
-        const float3 step = flank_difference(map, probe.point, probe.direction);
-        const bool is_step = exceeds(step, max(FAINTEST_STEP, fabs(probe.least_contrast)));
-        steps += is_step;
-        same_steps += is_step && exact_dot3(step, own_step) > 0;
-        edges += has_edge(map, probe, 1);
-    }
-    atomic_or(&survey->stepping_ends, (steps == END_PROBES) << end);
-    atomic_or(&survey->running_ends, (same_steps == END_PROBES) << end);
-    atomic_or(&survey->edged_ends, (2 * edges > END_PROBES) << end);
+INLINE int stepping_ends(local const Survey* survey) {
+    return ends_with(survey->steps_beyond, END_PROBES);
 }
 
+INLINE int running_ends(local const Survey* survey) {
+    return ends_with(survey->running_beyond, END_PROBES);
+}
+
+INLINE int edged_ends(local const Survey* survey) {
+    return ends_with(survey->edges_beyond, END_PROBES / 2 + 1);
+}
+
+INLINE void clear_survey(local Survey* survey) {
+    survey->counts[0] = survey->counts[1] = survey->counts[2] = survey->counts[3] = 0;
+    survey->lighter_inside = survey->bare_middles = 0;
+    survey->steps_beyond = survey->running_beyond = survey->edges_beyond = 0;
+}
+
+INLINE void survey_stations(EdgeMap map, int side, Ints station, local Survey* survey) {
+    Probes probes = probe_stations(survey->courses[side], station);
+    const Ints seen = is_in_view(map, probes.point);
+    const Sightings edge = find_edge(map, probes);
+    const Steps step = flank_steps(map, edge.pixel, probes.direction);
+    const Ints supported = seen & (edge.contrast != 0);
+    const Ints stepped = supported & exceeds(step, REGION_STEP_SHARE * edge.contrast);
+    probes.point = advance(probes.point, -CLUTTER_DISTANCE(station), rights_of(probes.direction));
+    const Ints cluttered = seen & has_edge(map, probes);
+    fetch_add_local(survey->counts + side, count_lanes(seen) << 8 * kSeen |
+                                               count_lanes(supported) << 8 * kSupported |
+                                               count_lanes(stepped) << 8 * kStepped |
+                                               count_lanes(cluttered) << 8 * kCluttered);
+
+    const Ints lighter = seen ? step.red + step.green + step.blue : (Ints)(0);
+    const int faintest = (int)(2 * 255 * FAINTEST_STEP);
+    fetch_add_local(&survey->lighter_inside,
+                    count_lanes(lighter > faintest) - count_lanes(lighter < -faintest));
+    const Ints in_middle = (station >= CORNER_STATIONS) & (station < STATIONS - CORNER_STATIONS);
+    fetch_add_local(&survey->bare_middles, count_lanes(in_middle & !supported));
+}
+
+// Looks for what continues a side beyond its corners, with the probes from number `first` on.
+INLINE void survey_ends(EdgeMap map, int first, local Survey* survey) {
+    const Course course = survey->courses[first / (2 * END_PROBES)];
+    const Ints at_start = ((first + LANE_NUMBERS) & END_PROBES) == 0;
+    const Probes within =
+        probe_stations(course, at_start ? (Ints)(CORNER_STATIONS / 2)
+                                        : (Ints)(STATIONS - 1 - CORNER_STATIONS / 2));
+    const Steps own_step = flank_steps(map, within.point, within.direction);
+
+    const Floats past = CORNER_BLUR + 1 + to_floats((first + LANE_NUMBERS) & (END_PROBES - 1));
+    Probes beyond = probes_along(course, at_start ? -past : course.length + past);
+    beyond.least_contrast *= 0.5f;
+    beyond.is_wide = 0;
+    const Steps step = flank_steps(map, beyond.point, beyond.direction);
+    const Ints is_step = exceeds(step, max(FAINTEST_STEP, fabs(beyond.least_contrast)));
+    fetch_or_local(&survey->steps_beyond, lane_bits(is_step) << first);
+    fetch_or_local(&survey->running_beyond, lane_bits(is_step & (agreement(step, own_step) > 0))
+                                                << first);
+    fetch_or_local(&survey->edges_beyond, lane_bits(has_edge(map, beyond)) << first);
+}
+
+// Adds to a cleared survey whose courses are set. The whole group calls it.
 INLINE void survey_sides(EdgeMap map, local Survey* survey) {
-    int lighter_inside = 0;
-    int bare_middles = 0;
-#pragma unroll 1
-    for (int index = 0; index < 4; ++index) {
-        const Side side = survey->sides[index];
-        uint counts = 0;
-        for (int station = local_index(); station < STATIONS; station += GROUP_SIZE) {
-            const uint found = survey_station(map, side, station, &lighter_inside);
-            counts += found;
-            if (station >= CORNER_STATIONS && station < STATIONS - CORNER_STATIONS) {
-                bare_middles += !count_of(found, kSupported);
-            }
-        }
-        atomic_add(survey->counts + index, counts);
+    FOR_LANES(first, 4 * STATIONS) {
+        survey_stations(map, first / STATIONS, first % STATIONS + LANE_NUMBERS, survey);
     }
-    atomic_add(&survey->lighter_inside, lighter_inside);
-    atomic_add(&survey->bare_middles, bare_middles);
-    for (int end = local_index(); end < 8; end += GROUP_SIZE) {
-        survey_end(map, end, survey);
+    FOR_LANES(first, 8 * END_PROBES) {
+        survey_ends(map, first, survey);
     }
 }

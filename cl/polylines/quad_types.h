@@ -7,28 +7,35 @@ namespace ocellus::detail::quads {
 #endif
 
 enum {
-    kMapMargin = 2,          // as far as a probe looks past the border
-    kProfileWordLength = 32, // pixels along a line for each word of its profile
-    kMostProfileWords = 128, // enough for the diagonal of the largest reduced picture
+    kMapMargin = 2, // as far as a probe looks past the border
+    kProfileShift = 4,
+    kProfileWordLength = 1 << kProfileShift, // pixels along a line for each word of its profile
+    kMostProfileWords = 256, // enough for the diagonal of the largest reduced picture
     kTurnsPerLine = 12,      // the best corners that are tried at the end of a line
     kQuadsPerLine = 5,       // the best by each of three ratings: two, two and one
     kLineIdBits = 20,
+    kStripWidth = 1024,   // of the pixels that a group reduces; no factor is as large
+    kPointsPerMapper = 1024,
     kLensMeshCells = 128, // each way; linear steps then follow a strong lens to 0.05 pixels
 };
 
-// A segment, continued both ways to the picture's border.
-struct Line {
-    float origin_x, origin_y;       // where it enters the picture
-    float direction_x, direction_y; // a unit vector, with the lighter side on its right
-    float from, to;                 // the segment, as distances from the origin
-    float span;                     // where it leaves the picture
-    float least_contrast;           // weaker edges do not continue it
-    float weight; // 1 if it parts two regions, less if it is the edge of a thin line
+// A segment, continued both ways to the picture's border, in one of its two directions. Segment i
+// gives track 2i, which has the lighter side on its right, and the reverse, 2i + 1. A rectangle lies
+// on the right of its tracks.
+struct Track {
+    float start_x, start_y;         // of the segment; distances along the track count from here
+    float direction_x, direction_y; // a unit vector
+    float length;                   // of the segment
+    float start_on_line;            // counted from where track 2i enters the picture
+    float span;                     // from there to where it leaves
+    float weight;                   // 1 if it parts two regions, less at the edge of a thin line
+    float least_contrast;           // weaker edges do not continue it; negative for track 2i + 1
+    float unused[3];                // so that it loads in vectors of four
 };
 
-// Four directed lines, clockwise. Line i has the ids 2i and, reversed, 2i + 1.
+// Four tracks, clockwise.
 struct Hypothesis {
-    int lines[4]; // the first is -1 in an empty slot
+    int tracks[4]; // the first is -1 in an empty slot
 };
 
 // A hypothesis that the edges bear out.
@@ -51,16 +58,23 @@ struct FittedQuad {
     int slot;
 };
 
+// The lengths of the two lists that the search appends to.
+struct Counts {
+    int candidates;
+    int kept;
+};
+
 // A 3x3 matrix, row by row.
 struct Homography {
     float m[9];
 };
 
 #ifdef __OPENCL_VERSION__
-typedef struct Line Line;
+typedef struct Track Track;
 typedef struct Hypothesis Hypothesis;
 typedef struct Candidate Candidate;
 typedef struct FittedQuad FittedQuad;
+typedef struct Counts Counts;
 typedef struct Homography Homography;
 #else
 } // namespace ocellus::detail::quads

@@ -4,7 +4,7 @@
 
 INLINE Candidate describe(local const Survey* survey, int2 size, int slot) {
     Candidate candidate = {.slot = slot,
-                           .free_ends = ~(survey->stepping_ends | survey->edged_ends)};
+                           .free_ends = ~(stepping_ends(survey) | edged_ends(survey))};
     bool plausible = true;
     for (int index = 0; index < 4; ++index) {
         const Side side = survey->sides[index];
@@ -20,31 +20,35 @@ INLINE Candidate describe(local const Survey* survey, int2 size, int slot) {
     return candidate;
 }
 
-// One group for each slot. Appends the candidates, in no particular order.
-GROUP_KERNEL void verify_quads(global const Hypothesis* hypotheses, global const Line* lines,
-                               global const short2* gradients, global const uchar4* colors,
-                               int2 size, float min_confidence, global Candidate* candidates,
-                               global int* count) {
+// One group for each slot from `first` on. Appends the candidates, in no particular order.
+GROUP_KERNEL void verify_quads(int first, global const Hypothesis* hypotheses,
+                               global const Track* tracks, global const int* gradients,
+                               global const int* colors, int2 size, float min_confidence,
+                               global Candidate* candidates, global Counts* counts) {
     local Arms arms;
     local Survey survey;
-    const int slot = get_group_id(0) * get_num_groups(1) + get_group_id(1);
-    if (hypotheses[slot].lines[0] < 0) {
+    const int slot = first + get_group_id(0);
+    if (hypotheses[slot].tracks[0] < 0) {
         return;
     }
     if (local_index() == 0) {
-        survey.counts[0] = survey.counts[1] = survey.counts[2] = survey.counts[3] = 0;
-        survey.lighter_inside = survey.bare_middles = 0;
-        survey.stepping_ends = survey.running_ends = survey.edged_ends = 0;
+        clear_survey(&survey);
     }
     const EdgeMap map = {gradients, colors, size};
-    bend_sides(map, lines, hypotheses + slot, &arms, survey.sides);
+    bend_arms(map, tracks, hypotheses + slot, &arms);
+    for (int index = local_index(); index < 4; index += GROUP_SIZE) {
+        const Side side = bent_side(&arms, index);
+        survey.sides[index] = side;
+        survey.courses[index] = course_of(side);
+    }
+    local_barrier();
     survey_sides(map, &survey);
     local_barrier();
 
     if (local_index() == 0) {
         const Candidate candidate = describe(&survey, size, slot);
         if (candidate.confidence >= min_confidence) {
-            candidates[atomic_inc(count)] = candidate;
+            candidates[atomic_inc(&counts->candidates)] = candidate;
         }
     }
 }

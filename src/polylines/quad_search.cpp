@@ -1,8 +1,8 @@
 #include "polylines/quad_search.hpp"
 
 #include "polylines/chains.hpp"
+#include "polylines/launches.hpp"
 #include "polylines/quad_types.h"
-#include "runtime/operation.hpp"
 
 #include <ocellus/polylines.hpp>
 
@@ -23,119 +23,156 @@ constexpr double kComfortableSide = 16;
 constexpr float kShortestSide = 12;
 // Wider gaps are left to the profiles, which also see what lies in them.
 constexpr float kSegmentGap = 3;
-// Every segment is tried against every other, in launches too short to trip a display watchdog.
-constexpr int kPairsPerLaunch = 1 << 26;
+// The most that one launch takes on: tracks, hypotheses or quads, and pairs of any of them.
+constexpr std::size_t kTracksPerLaunch = 1 << 13;
+constexpr std::size_t kQuadsPerLaunch = 1 << 14;
+constexpr std::size_t kPairsPerLaunch = 1 << 26;
+
+/// On a CPU one work-item takes a whole line or quad, eight places at a time, and the barriers cost
+/// nothing.
+Program search_program(Queue& queue) {
+    const bool on_gpu = shape(queue) == Shape::Gpu;
+    return {queue, "polylines/quad_search.cl", {{"LANES", on_gpu ? 1 : 8}}, on_gpu ? 128 : 1};
+}
+
+Program picture_program(Queue& queue, PixelFormat format) {
+    return {queue, "polylines/quad_picture.cl", picture_defines(format),
+            shape(queue) == Shape::Gpu ? 256 : 1};
+}
 
 /// The stages of one search, and the reduced picture that they share.
 class Search {
 public:
     Search(Queue& queue, const PictureView& picture, const RectangleOptions& options)
         : queue_(queue), picture_(picture), min_confidence_(options.min_confidence),
-          whole_(queue, "polylines/quad_picture.cl", picture_defines(picture.format()),
-                 group_size(256)) {
+          whole_(picture_program(queue, picture.format())), search_(search_program(queue)) {
         const int longer = std::max(picture.width(), picture.height());
         const double wanted = std::max(kSearchSize, kComfortableSide / options.min_side);
         factor_ = std::max(1, static_cast<int>(std::lround(longer / wanted)));
         size_ = {ceil_div(picture.width(), factor_), ceil_div(picture.height(), factor_)};
         min_side_ = std::max(kShortestSide, options.min_side * longer / factor_);
+        profile_words_ =
+            static_cast<int>(std::hypot(size_.width, size_.height)) / kProfileWordLength + 1;
     }
 
     std::vector<FittedQuad> run() {
         if (std::min(size_.width, size_.height) < kShortestSide) {
             return {};
         }
-        reduced_ = queue_.image<Rgba8>(size_);
-        whole_.launch("reduce_picture", items(size_), picture_, picture_.size(), factor_, size_,
-                      reduced_pixels());
-        const Buffer<Hypothesis> hypotheses = propose();
-        const Buffer<Candidate> candidates = verify(hypotheses);
-        const Buffer<std::int32_t> kept = select(candidates);
-        if (kept.empty()) {
+        reduce();
+        const Polylines outlines = polylines(queue_, faint_edges(queue_, reduced_));
+        const Buffer<Segment> found = find_segments(outlines);
+        if (found.size() < 4) {
             return {};
         }
-        const auto fitted = queue_.buffer<FittedQuad>(kept.size());
-        whole_.launch("fit_quads", groups(kept.size()), picture_, picture_.size(), factor_,
-                      gradients_, size_, candidates, kept, fitted);
-        return queue_.download(fitted);
+        map_gradients(outlines.edges.points);
+        profile(found);
+        const Buffer<Candidate> candidates = verify(propose());
+        return fit(candidates, select(candidates));
     }
 
 private:
-    /// On a CPU one work-item takes a whole line or quad, and the barriers cost nothing.
-    int group_size(int on_gpu) const { return shape(queue_) == Shape::Cpu ? 1 : on_gpu; }
-
     Buffer<Rgba8> reduced_pixels() const { return {reduced_.memory(), size_.area()}; }
 
-    Buffer<Hypothesis> propose() {
-        const Polylines outlines = polylines(queue_, faint_edges(queue_, reduced_));
+    void reduce() {
+        reduced_ = queue_.image<Rgba8>(size_);
+        whole_.launch("reduce_picture",
+                      groups(ceil_div(size_.width, kStripWidth / factor_), size_.height), picture_,
+                      picture_.size(), factor_, size_, reduced_pixels());
+    }
+
+    Buffer<Segment> find_segments(const Polylines& outlines) const {
         SegmentOptions straight;
         straight.min_segment = 0.5F * std::min(min_side_, 2 * kShortestSide);
         straight.max_gap = kSegmentGap;
-        const Buffer<Segment> found = segments(queue_, outlines, straight);
-        const int count = static_cast<int>(found.size());
-        if (count < 4) {
-            return {};
-        }
-        const Program program(queue_, "polylines/quad_search.cl", {}, group_size(128));
-        const Buffer<EdgePoint>& points = outlines.edges.points;
-        gradients_ = zeros<std::uint32_t>(
-            queue_, Size{size_.width + 2 * kMapMargin, size_.height + 2 * kMapMargin}.area());
-        program.launch("map_gradients", items(points.size()), points,
-                       static_cast<int>(points.size()), size_, gradients_);
+        return segments(queue_, outlines, straight);
+    }
 
-        const int diagonal = static_cast<int>(std::hypot(size_.width, size_.height));
-        const int words = diagonal / kProfileWordLength + 1;
-        const auto profiles = queue_.buffer<std::uint64_t>(count * words);
-        lines_ = queue_.buffer<Line>(count);
-        program.launch("profile_lines", groups(count), found, gradients_, reduced_pixels(), size_,
-                       words, lines_, profiles);
-        const auto turns = queue_.buffer<std::int32_t>(2 * count * kTurnsPerLine);
-        const int batch = std::max(kPairsPerLaunch / count, 1);
-        for (int first = 0; first < count; first += batch) {
-            program.launch("find_turns", groups(std::min(batch, count - first), 2), lines_,
-                           profiles, words, first, count, min_side_, turns);
-        }
-        auto hypotheses = queue_.buffer<Hypothesis>(2 * count * kQuadsPerLine);
-        program.launch("propose_quads", groups(count, 2), lines_, profiles, words, turns, min_side_,
-                       hypotheses);
+    void map_gradients(const Buffer<EdgePoint>& points) {
+        const Size with_margin = {size_.width + 2 * kMapMargin, size_.height + 2 * kMapMargin};
+        gradients_ = zeros<std::int32_t>(queue_, 2 * with_margin.area());
+        counts_ = queue_.buffer<Counts>(1);
+        search_.launch("map_gradients", groups(ceil_div(points.size(), kPointsPerMapper)), points,
+                       static_cast<int>(points.size()), size_, gradients_, counts_);
+    }
+
+    void profile(const Buffer<Segment>& found) {
+        tracks_ = queue_.buffer<Track>(2 * found.size());
+        profiles_ = queue_.buffer<std::int32_t>(found.size() * profile_words_);
+        in_parts(found.size(), kTracksPerLaunch, [&](int first, std::size_t count) {
+            search_.launch("profile_lines", groups(count), first, found, gradients_,
+                           reduced_pixels(), size_, profile_words_, tracks_, profiles_);
+        });
+    }
+
+    Buffer<Hypothesis> propose() const {
+        const std::size_t tracks = tracks_.size();
+        const auto turns = queue_.buffer<std::int32_t>(tracks * kTurnsPerLine);
+        in_parts(tracks, kPairsPerLaunch / (tracks / 2), [&](int first, std::size_t count) {
+            search_.launch("find_turns", groups(count), first, tracks_, profiles_, profile_words_,
+                           static_cast<int>(tracks / 2), min_side_, turns);
+        });
+        auto hypotheses = queue_.buffer<Hypothesis>(tracks * kQuadsPerLine);
+        in_parts(tracks, kTracksPerLaunch, [&](int first, std::size_t count) {
+            search_.launch("propose_quads", groups(count), first, tracks_, profiles_,
+                           profile_words_, turns, min_side_, hypotheses);
+        });
         return hypotheses;
     }
 
-    Buffer<Candidate> verify(const Buffer<Hypothesis>& hypotheses) {
-        if (hypotheses.empty()) {
-            return {};
-        }
-        const Program program(queue_, "polylines/quad_verify.cl", {}, group_size(64));
-        const auto candidates = queue_.buffer<Candidate>(hypotheses.size());
-        const auto count = zeros<std::int32_t>(queue_, 1);
-        program.launch("verify_quads", groups(lines_.size(), 2 * kQuadsPerLine), hypotheses, lines_,
-                       gradients_, reduced_pixels(), size_, min_confidence_, candidates, count);
-        return candidates.first(read_value(queue_, count));
+    /// The list has room for every hypothesis, and `counts_` says how much of it is used.
+    Buffer<Candidate> verify(const Buffer<Hypothesis>& hypotheses) const {
+        auto candidates = queue_.buffer<Candidate>(hypotheses.size());
+        in_parts(hypotheses.size(), kQuadsPerLaunch, [&](int first, std::size_t count) {
+            search_.launch("verify_quads", groups(count), first, hypotheses, tracks_, gradients_,
+                           reduced_pixels(), size_, min_confidence_, candidates, counts_);
+        });
+        return candidates;
     }
 
-    Buffer<std::int32_t> select(const Buffer<Candidate>& candidates) {
-        if (candidates.empty()) {
-            return {};
-        }
-        const Program program(queue_, "polylines/quad_select.cl", {}, group_size(128));
-        const auto is_union = queue_.buffer<std::uint8_t>(candidates.size());
-        const auto kept = queue_.buffer<std::int32_t>(candidates.size());
-        const auto count = zeros<std::int32_t>(queue_, 1);
-        program.launch("find_unions", groups(candidates.size()), candidates, is_union);
-        program.launch("drop_repeats", groups(candidates.size()), candidates, is_union, kept,
-                       count);
-        return kept.first(read_value(queue_, count));
+    /// Waits for the number of candidates that stay. It waits for their own number too if that
+    /// saves launches.
+    Buffer<std::int32_t> select(const Buffer<Candidate>& candidates) const {
+        const std::size_t room = candidates.size();
+        const std::size_t places =
+            room * room <= kPairsPerLaunch ? room : read_value(queue_, counts_).candidates;
+        const std::size_t most = kPairsPerLaunch / std::max<std::size_t>(places, 1);
+        const auto is_union = queue_.buffer<std::uint8_t>(places);
+        const auto kept = queue_.buffer<std::int32_t>(places);
+        in_parts(places, most, [&](int first, std::size_t count) {
+            search_.launch("find_unions", groups(count), first, candidates, counts_, is_union);
+        });
+        in_parts(places, most, [&](int first, std::size_t count) {
+            search_.launch("drop_repeats", groups(count), first, candidates, is_union, kept,
+                           counts_);
+        });
+        return kept.first(read_value(queue_, counts_).kept);
+    }
+
+    std::vector<FittedQuad> fit(const Buffer<Candidate>& candidates,
+                                const Buffer<std::int32_t>& kept) const {
+        const auto fitted = queue_.buffer<FittedQuad>(kept.size());
+        in_parts(kept.size(), kQuadsPerLaunch, [&](int first, std::size_t count) {
+            whole_.launch("fit_quads", groups(count), first, picture_, picture_.size(), factor_,
+                          gradients_, size_, candidates, kept, fitted);
+        });
+        return queue_.download(fitted);
     }
 
     Queue& queue_;
     PictureView picture_;
     float min_confidence_;
     Program whole_;
+    Program search_;
     int factor_ = 1;
     Size size_;
     float min_side_ = 0;
+    int profile_words_ = 0;
     Image<Rgba8> reduced_;
-    Buffer<std::uint32_t> gradients_; ///< `short2` in a kernel.
-    Buffer<Line> lines_;
+    Buffer<std::int32_t> gradients_; ///< As cl/polylines/quad_evidence.h describes them.
+    Buffer<Track> tracks_;
+    Buffer<std::int32_t> profiles_;
+    Buffer<Counts> counts_;
 };
 
 } // namespace
