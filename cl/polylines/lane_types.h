@@ -31,8 +31,20 @@ INLINE int lane_of(Ints values, int lane) {
 }
 
 INLINE Ints gather(global const int* words, Ints at) {
-#define WORD(lane) words[(uint)at.s##lane]
+#if X86_LANES
+    return __builtin_ia32_gatherd_d256((Ints)(0), (const int*)(size_t)words, at, (Ints)(-1), 4);
+#else
+#define WORD(lane) words[at.s##lane]
     return (Ints)(EACH_LANE(WORD));
+#endif
+}
+
+// The popcount of numbers below 2^16. POCL takes the lanes of the built-in one by one.
+INLINE Ints count_short_bits(Ints bits) {
+    const Ints twos = bits - (bits >> 1 & 0x5555);
+    const Ints fours = (twos & 0x3333) + (twos >> 2 & 0x3333);
+    const Ints eights = (fours + (fours >> 4)) & 0x0f0f;
+    return (eights + (eights >> 8)) & 31;
 }
 
 #else
@@ -47,6 +59,7 @@ typedef float2 Points;
 #define bits_to_floats as_float
 #define divide exact_divide
 #define square_root exact_sqrt
+#define count_short_bits popcount
 #define lane_bits(condition) (uint)((condition) != 0)
 #define FIRST_LANE(values) (values)
 #define EACH_LANE(function) function(0)
@@ -77,8 +90,11 @@ INLINE FourWords gather_four(global const int* words, Ints at) {
 #define PAIR(low, high)                                                                            \
     (int8)(load_global_int4(words + (uint)at.low), load_global_int4(words + (uint)at.high))
     const int8 a = PAIR(s0, s4), b = PAIR(s1, s5), c = PAIR(s2, s6), d = PAIR(s3, s7);
-#define WORDS(low, high) (int8)(a.low, b.low, c.low, d.low, a.high, b.high, c.high, d.high)
-    return (FourWords){{WORDS(s0, s4), WORDS(s1, s5), WORDS(s2, s6), WORDS(s3, s7)}};
+#define MIX(one, other, order) ((int16)(one, other)).order
+    const int8 ab_low = MIX(a, b, s08194c5d), ab_high = MIX(a, b, s2a3b6e7f);
+    const int8 cd_low = MIX(c, d, s08194c5d), cd_high = MIX(c, d, s2a3b6e7f);
+    return (FourWords){{MIX(ab_low, cd_low, s018945cd), MIX(ab_low, cd_low, s23ab67ef),
+                        MIX(ab_high, cd_high, s018945cd), MIX(ab_high, cd_high, s23ab67ef)}};
 #else
     const int4 four = vload4(0, words + at);
     return (FourWords){{four.x, four.y, four.z, four.w}};

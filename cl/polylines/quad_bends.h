@@ -16,7 +16,7 @@
 // A bend must gain this many stations, and miss at most one in four.
 #define LEAST_BEND_GAIN 4
 // A GPU waits for the loads of this many stations together.
-#define STATIONS_AT_ONCE (LANES == 1 ? 4 : 1)
+#define STATIONS_AT_ONCE (LANES == 1 ? 4 : 2)
 
 // From the middle of a side's segment to one of its corners. Arm 2i leads back to the start of
 // side i and arm 2i + 1 on to its end.

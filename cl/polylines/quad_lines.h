@@ -60,7 +60,7 @@ INLINE Mark mark_at(Lines lines, Tracks track, Floats distance) {
     const Ints at = to_ints((along < track.span ? along : track.span) + 0.5f);
     const Ints word = gather(lines.profiles, (track.id >> 1) * lines.words + (at >> kProfileShift));
     const Ints earlier = word & (((Ints)(1) << (at & (kProfileWordLength - 1))) - 1);
-    return (Mark){distance, at, (word >> kProfileWordLength) + popcount(earlier)};
+    return (Mark){distance, at, (word >> kProfileWordLength) + count_short_bits(earlier)};
 }
 
 // The pixels of a stretch that lie along an edge, that do not, and that are outside the picture.
