@@ -36,4 +36,29 @@ INLINE void warp_barrier(void) {
     __asm__ volatile("bar.warp.sync 0xffffffff;" ::: "memory");
 }
 
+// A team is eight consecutive lanes of a warp, in any kernel. Only they must reach these calls.
+#define TEAM_SIZE 8
+
+INLINE int team_first_lane(void) {
+    return warp_lane() & -TEAM_SIZE;
+}
+
+// Bit i is the `condition` of the team's lane i.
+INLINE uint team_ballot(bool condition) {
+    uint votes;
+    __asm__ volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, %2; }"
+                     : "=r"(votes)
+                     : "r"((uint)condition), "r"(0xffu << team_first_lane()));
+    return votes >> team_first_lane() & 0xff;
+}
+
+// The value of the team's lane `own ^ operand`.
+INLINE uint team_read_xor(uint value, int operand) {
+    uint result;
+    __asm__ volatile("shfl.sync.bfly.b32 %0, %1, %2, 31, %3;"
+                     : "=r"(result)
+                     : "r"(value), "r"(operand), "r"(0xffu << team_first_lane()));
+    return result;
+}
+
 #endif

@@ -1,17 +1,18 @@
-// The last step of ordering chains, which both shapes share.
+// What both shapes of the program for chains share: the linking, and the last step of ordering.
 #pragma once
 
+#include "polylines/links.cl"
 #include "polylines/path.h"
 
 // Copies the points into their order, and the chains into a list of their own size.
-kernel void gather_chains(global const float4* points, global const int* order, uint point_count,
-                          global const Path* chains, uint chain_count, global float4* kept_points,
+kernel void gather_chains(global const float4* points, global const int* order, int point_count,
+                          global const Path* chains, int chain_count, global float4* kept_points,
                           global Path* kept_chains) {
-    const uint index = item_index();
-    if (index < point_count) {
+    const int first = item_index() * ITEM_POINTS;
+    for (int index = first; index < min(first + ITEM_POINTS, point_count); ++index) {
         kept_points[index] = points[order[index]];
     }
-    if (index < chain_count) {
+    for (int index = first; index < min(first + ITEM_POINTS, chain_count); ++index) {
         kept_chains[index] = chains[index];
     }
 }

@@ -1,7 +1,11 @@
 // Orders linked points by walking along them. One task does it all: each link is then followed
 // once, where tasks that share the work would each have to find out who owns a chain.
 
+#define LANES 8
 #include "polylines/chains.h"
+
+// Chains mostly stay within this many points of their leader, so those are fetched ahead.
+#define POINTS_AHEAD 16384
 
 INLINE void reverse(global int* entries, int count) {
     for (int low = 0, high = count - 1; low < high; ++low, --high) {
@@ -32,6 +36,7 @@ TASK_KERNEL void walk_chains(global const int2* links, global const uchar* stron
                              global int2* totals) {
     int2 total = 0;
     for (int leader = 0; leader < count; ++leader) {
+        PREFETCH_FOR_READING(links + min(leader + POINTS_AHEAD, count - 1));
         if (visited[leader] | (strong && !strong[leader])) {
             continue;
         }

@@ -2,8 +2,8 @@
 // "heading" 2 * point + side leaves the point through that side's link. Only one point in four, a
 // milestone, takes part in the jumping; the others walk to the next milestone and ask it.
 
+#define LANES 1
 #include "polylines/chains.h"
-#include "polylines/constants.h"
 
 // What lies ahead of a heading, over a stretch that begins with its own point.
 typedef struct __attribute__((aligned(16))) {
@@ -34,14 +34,9 @@ INLINE Stretch single_step(global const int2* links, global const uchar* strong,
     return (Stretch){next, 1, heading + (strong && !strong[point] ? WEAK : 0), 0};
 }
 
-// Each block of points has one milestone, chosen by a hash so that no pattern in a picture avoids
-// them.
 INLINE bool is_milestone(int heading, uint count) {
     const uint block = heading / 2 / kPointsPerMilestone;
-    uint hash = block * 0x9e3779b1u;
-    hash = (hash ^ hash >> 15) * 0x85ebca6bu;
-    return heading / 2 ==
-           min(block * kPointsPerMilestone + mul_hi(hash, (uint)kPointsPerMilestone), count - 1);
+    return heading / 2 == min(hashed_pick(block, kPointsPerMilestone), count - 1);
 }
 
 INLINE int milestone_slot(int heading) {
@@ -65,13 +60,13 @@ kernel void walk_to_milestones(global const int2* links, global const uchar* str
     }
 }
 
-// Makes every unfinished stretch between milestones kHopsPerJump times as long.
-kernel void jump(global const Stretch* shorter, uint count, global Stretch* longer) {
+// Makes every unfinished stretch between milestones `hops` times as long.
+kernel void jump(global const Stretch* shorter, uint count, uint hops, global Stretch* longer) {
     if (item_index() >= count) {
         return;
     }
     Stretch stretch = shorter[item_index()];
-    for (int hop = 1; hop < kHopsPerJump && stretch.next >= 0; ++hop) {
+    for (int hop = 1; hop < hops && stretch.next >= 0; ++hop) {
         stretch = extend(stretch, shorter[milestone_slot(stretch.next)]);
     }
     longer[item_index()] = stretch;

@@ -7,7 +7,7 @@ enum {
     kFullGradient = 255 * 64 * 10 / 16,
     // A chain is followed down to this fraction of the contrast that it must reach.
     kHysteresis = 2,
-    // Edge pixels are recorded in one 64-bit word for each run of this many pixels of a row.
+    // Edge pixels are recorded in two 32-bit words for each run of this many pixels of a row.
     kRunLength = 64,
     // Positions are found in this fraction of a pixel.
     kSubpixels = 256,
@@ -15,15 +15,20 @@ enum {
     kGpuTileHeight = 20, // and one run wide; its two stages fill 27 KB of local memory
     kCpuTileWidth = 512, // the rows in flight stay in the first-level cache
     kCpuTileHeight = 64,
+    kCpuItemPoints = 1024, // that one work-item links
 
-    // Pointer jumping: the share of points that take part, and how far they get in one launch.
+    // Pointer jumping: the share of points that take part as milestones.
     kPointsPerMilestone = 4,
-    kHopsPerJump = 16,
 
     // Chains are cut into pieces of this many points first, which bounds the depth of splitting.
     kPieceLength = 512,
     kCpuSplitWindow = 8 * kPieceLength,
 
+    // A refit leaves one vertex in this many of a polyline alone, which bounds what it can undo.
+    kPinInterval = 1024,
+
     // The ends of sides are sorted into cells this wide; the default gap reaches about four.
     kCellSize = 12,
+    // One side in this many may cut its row, if the row runs on as far and is not straight.
+    kRowCutInterval = 256,
 };

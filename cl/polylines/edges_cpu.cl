@@ -2,8 +2,7 @@
 // last few rows of each stage. In every row buffer, entry i belongs to column i - MARGIN of the
 // tile.
 
-#define EIGHT_LANES
-#include "common/lanes.h"
+#define LANES 8
 #include "polylines/threshold.h"
 
 DEFINE_UNALIGNED(global, uchar, 16)
@@ -11,8 +10,8 @@ DEFINE_UNALIGNED(private, ushort, 16)
 DEFINE_UNALIGNED(private, ushort, 8)
 DEFINE_UNALIGNED(private, int, 8)
 
-#define LANES 16
-#define MARGIN LANES
+#define SHORTS 16 // in a vector
+#define MARGIN SHORTS
 #define STRIDE (kCpuTileWidth + 3 * MARGIN)
 
 // Rings of rows, each a power of two that holds what the next stage reads.
@@ -53,7 +52,7 @@ INLINE void load_lanes(global const Channel* row, int x, ushort (*levels)[STRIDE
 #elif PICTURE_BITS == 8 && PICTURE_CHANNELS == 1
     store_private_ushort16(convert_ushort16(load_global_uchar16(row + x)) << 4, levels[0] + i);
 #else
-    for (int lane = 0; lane < LANES; ++lane) {
+    for (int lane = 0; lane < SHORTS; ++lane) {
         load_pixel(row, x + lane, levels, i + lane);
     }
 #endif
@@ -61,13 +60,14 @@ INLINE void load_lanes(global const Channel* row, int x, ushort (*levels)[STRIDE
 
 // Each stage fills the tile's `span` columns and a vector more, starting as far left as the next
 // stage looks.
-INLINE void load_row(global const Channel* row, int width, int left, int span,
-                     ushort (*levels)[STRIDE]) {
-    for (int i = -HALO; i < span + LANES - HALO; i += LANES) {
-        if (left + i >= 0 && i + LANES <= width - left) {
+INLINE void load_row(global const Channel* row, global const Channel* later_row, int width,
+                     int left, int span, ushort (*levels)[STRIDE]) {
+    for (int i = -HALO; i < span + SHORTS - HALO; i += SHORTS) {
+        if (left + i >= 0 && i + SHORTS <= width - left) {
+            PREFETCH_FOR_READING(later_row + (size_t)(left + i) * PICTURE_CHANNELS);
             load_lanes(row, left + i, levels, MARGIN + i);
         } else {
-            for (int lane = i; lane < i + LANES; ++lane) {
+            for (int lane = i; lane < i + SHORTS; ++lane) {
                 load_pixel(row, left + clamp(lane, -left, width - left - 1), levels, MARGIN + lane);
             }
         }
@@ -76,12 +76,12 @@ INLINE void load_row(global const Channel* row, int width, int left, int span,
 
 INLINE void blur_row(Rows* rows, int y, int span) {
     for (int color = 0; color < COLORS; ++color) {
-        for (int i = MARGIN - HALO; i < MARGIN + span + LANES - HALO; i += LANES) {
+        for (int i = MARGIN - HALO; i < MARGIN + span + SHORTS - HALO; i += SHORTS) {
 #define LEVELS(dy) load_private_ushort16(RING(rows->levels, y + (dy))[color] + i)
             const ushort16 sum = BINOMIAL(LEVELS(-2), LEVELS(-1), LEVELS(0), LEVELS(1), LEVELS(2));
             store_private_ushort16(sum >> COLUMN_SHIFT, rows->columns + i);
         }
-        for (int i = MARGIN - 2; i < MARGIN + span + LANES - 2; i += LANES) {
+        for (int i = MARGIN - 2; i < MARGIN + span + SHORTS - 2; i += SHORTS) {
 #define COLUMNS(dx) load_private_ushort16(rows->columns + i + (dx))
             const ushort16 sum =
                 BINOMIAL(COLUMNS(-2), COLUMNS(-1), COLUMNS(0), COLUMNS(1), COLUMNS(2));
@@ -156,21 +156,23 @@ INLINE void record_crossings(const Rows* rows, int y, int* peaks, int count, glo
 }
 
 // The outputs are those of edges_gpu.cl.
-TASK_KERNEL void find_edge_pixels(PICTURE(picture), int width, int height,
-                                  global const int* threshold, global ulong* masks,
+TASK_KERNEL void find_edge_pixels(int first_tile, PICTURE(picture), int width, int height,
+                                  global const int* threshold, global uint2* masks,
                                   global uint* counts, global int2* crossings) {
     const uint tiles_per_row = CEIL_DIV((uint)width, kCpuTileWidth);
-    const int left = get_global_id(0) % tiles_per_row * kCpuTileWidth;
-    const int top = get_global_id(0) / tiles_per_row * kCpuTileHeight;
+    const uint tile = first_tile + get_global_id(0);
+    const int left = tile % tiles_per_row * kCpuTileWidth;
+    const int top = tile / tiles_per_row * kCpuTileHeight;
     const int columns = min(width - left, (int)kCpuTileWidth);
     const int span = CEIL_DIV(columns, kRunLength) * kRunLength;
     const int least = least_steepness(*threshold);
 
     Rows rows;
     int peaks[kCpuTileWidth + 8];
-    store_private_ushort16(0, rows.columns + MARGIN + span + LANES - HALO);
+    store_private_ushort16(0, rows.columns + MARGIN + span + SHORTS - HALO);
     for (int y = -2 * HALO; y < min(height - top, (int)kCpuTileHeight); ++y) {
-        load_row(ROW(picture, top + clamp(y + HALO, -top, height - top - 1)), width, left, span,
+#define PICTURE_ROW(y) ROW(picture, top + clamp(y, -top, height - top - 1))
+        load_row(PICTURE_ROW(y + HALO), PICTURE_ROW(y + HALO + 2), width, left, span,
                  RING(rows.levels, y + HALO));
         if (y + 2 >= -2) {
             blur_row(&rows, y + 2, span);
@@ -183,7 +185,7 @@ TASK_KERNEL void find_edge_pixels(PICTURE(picture), int width, int height,
             int count = 0;
             for (int x = 0; x < columns; x += kRunLength, ++run) {
                 const ulong mask = find_peaks(&rows, y, x, columns, least, peaks, &count);
-                masks[run] = mask;
+                masks[run] = (uint2)(mask, mask >> 32);
                 counts[run] = popcount(mask);
             }
             record_crossings(&rows, y, peaks, count, crossings + (size_t)(top + y) * width + left);

@@ -1,5 +1,6 @@
 // Edge pixels, GPU shape: a group blurs, differentiates and thins one tile in local memory.
 
+#define LANES 1
 #include "polylines/threshold.h"
 
 #define TILE_WIDTH kRunLength
@@ -71,8 +72,8 @@ INLINE Cross cross_at(local const int* steepness, int x, int y) {
 
 // Writes the edge pixels of each run as bits, and their number. `crossings` has a place for every
 // pixel; each row of a tile fills its own places from the left.
-GROUP_KERNEL void find_edge_pixels(PICTURE(picture), int width, int height,
-                                   global const int* threshold, global ulong* masks,
+GROUP_KERNEL void find_edge_pixels(int first_tile, PICTURE(picture), int width, int height,
+                                   global const int* threshold, global uint2* masks,
                                    global uint* counts, global Crossing* crossings) {
     local Packed columns[LOADED_WIDTH * BLURRED_HEIGHT];
     local Packed blurred[BLURRED_WIDTH * BLURRED_HEIGHT];
@@ -82,7 +83,7 @@ GROUP_KERNEL void find_edge_pixels(PICTURE(picture), int width, int height,
     local int* steepness = (local int*)columns;
 
     const uint runs_per_row = CEIL_DIV((uint)width, kRunLength);
-    const uint tile = get_group_id(0);
+    const uint tile = first_tile + get_group_id(0);
     const int2 corner = (int2)(tile % runs_per_row * TILE_WIDTH, tile / runs_per_row * TILE_HEIGHT);
     const int2 extent = min((int2)(width, height) - corner, (int2)(TILE_WIDTH, TILE_HEIGHT));
     const int least = least_steepness(*threshold);
@@ -120,7 +121,7 @@ GROUP_KERNEL void find_edge_pixels(PICTURE(picture), int width, int height,
     for (int y = local_index(); y < extent.y; y += GROUP_SIZE) {
         const ulong mask = upsample(half_masks[2 * y + 1], half_masks[2 * y]);
         const size_t run = (size_t)(corner.y + y) * runs_per_row + tile % runs_per_row;
-        masks[run] = mask;
+        masks[run] = (uint2)(mask, mask >> 32);
         counts[run] = popcount(mask);
     }
 }

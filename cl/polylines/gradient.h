@@ -3,9 +3,9 @@
 // 14 bits, and central differences of those.
 #pragma once
 
-#include "common/arithmetic.h"
 #include "common/picture.h"
 #include "polylines/constants.h"
+#include "polylines/lane_types.h"
 
 // How far a pixel's decision looks: 2 for the blur, 1 for the difference, 1 for the maximum.
 #define HALO 4
@@ -29,23 +29,6 @@ INLINE int3 read_levels(global const Channel* row, int x) {
     global const Channel* pixel = row + (size_t)x * PICTURE_CHANNELS;
     return READ_RGB(to_level, pixel);
 }
-
-// The rest works on `Ints` and `Floats`: one pixel, or eight if the program defines EIGHT_LANES.
-#ifdef EIGHT_LANES
-typedef int8 Ints;
-typedef float8 Floats;
-#define to_ints convert_int8
-#define to_floats convert_float8
-#define divide exact_divide8
-#define square_root exact_sqrt8
-#else
-typedef int Ints;
-typedef float Floats;
-#define to_ints convert_int
-#define to_floats convert_float
-#define divide exact_divide
-#define square_root exact_sqrt
-#endif
 
 // The central differences of the blurred red, green and blue in one direction.
 typedef struct {

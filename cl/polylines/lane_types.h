@@ -13,10 +13,16 @@ typedef float8 Floats;
 typedef struct {
     Floats x, y;
 } Points;
+typedef struct {
+    Ints x, y;
+} IntPairs;
 
 #define LANE_NUMBERS ((int8)(0, 1, 2, 3, 4, 5, 6, 7))
 #define to_ints convert_int8
 #define to_floats convert_float8
+#define to_signed as_int8
+#define to_unsigned as_uint8
+#define float_bits as_int8
 #define bits_to_floats as_float8
 #define divide exact_divide8
 #define square_root exact_sqrt8
@@ -30,21 +36,11 @@ INLINE int lane_of(Ints values, int lane) {
     return ((const int*)&values)[lane];
 }
 
-INLINE Ints gather(global const int* words, Ints at) {
-#if X86_LANES
-    return __builtin_ia32_gatherd_d256((Ints)(0), (const int*)(size_t)words, at, (Ints)(-1), 4);
-#else
-#define WORD(lane) words[at.s##lane]
-    return (Ints)(EACH_LANE(WORD));
-#endif
-}
-
-// The popcount of numbers below 2^16. POCL takes the lanes of the built-in one by one.
-INLINE Ints count_short_bits(Ints bits) {
-    const Ints twos = bits - (bits >> 1 & 0x5555);
-    const Ints fours = (twos & 0x3333) + (twos >> 2 & 0x3333);
-    const Ints eights = (fours + (fours >> 4)) & 0x0f0f;
-    return (eights + (eights >> 8)) & 31;
+// POCL takes the lanes of popcount one by one.
+INLINE Ints count_bits(Ints bits) {
+    const uint8 twos = as_uint8(bits) - (as_uint8(bits) >> 1 & 0x55555555u);
+    const uint8 fours = (twos & 0x33333333u) + (twos >> 2 & 0x33333333u);
+    return as_int8(((fours + (fours >> 4)) & 0x0f0f0f0fu) * 0x01010101u >> 24);
 }
 
 #else
@@ -52,25 +48,22 @@ INLINE Ints count_short_bits(Ints bits) {
 typedef int Ints;
 typedef float Floats;
 typedef float2 Points;
+typedef int2 IntPairs;
 
 #define LANE_NUMBERS 0
 #define to_ints convert_int
 #define to_floats convert_float
+#define to_signed as_int
+#define to_unsigned as_uint
+#define float_bits as_int
 #define bits_to_floats as_float
 #define divide exact_divide
 #define square_root exact_sqrt
-#define count_short_bits popcount
 #define lane_bits(condition) (uint)((condition) != 0)
 #define FIRST_LANE(values) (values)
 #define EACH_LANE(function) function(0)
-
-INLINE int lane_of(Ints values, int lane) {
-    return values;
-}
-
-INLINE Ints gather(global const int* words, Ints at) {
-    return words[at];
-}
+#define lane_of(values, lane) (values)
+#define count_bits popcount
 
 #endif
 
@@ -78,31 +71,12 @@ INLINE Ints gather(global const int* words, Ints at) {
 #define FOR_LANES(first, count)                                                                    \
     for (int first = local_index() * LANES; first < (count); first += GROUP_SIZE * LANES)
 
-typedef struct {
-    Ints words[4];
-} FourWords;
-
-DEFINE_UNALIGNED(global, int, 4)
-
-// The four words from each of `at` on, for the price of one gather.
-INLINE FourWords gather_four(global const int* words, Ints at) {
-#if LANES == 8
-#define PAIR(low, high)                                                                            \
-    (int8)(load_global_int4(words + (uint)at.low), load_global_int4(words + (uint)at.high))
-    const int8 a = PAIR(s0, s4), b = PAIR(s1, s5), c = PAIR(s2, s6), d = PAIR(s3, s7);
-#define MIX(one, other, order) ((int16)(one, other)).order
-    const int8 ab_low = MIX(a, b, s08194c5d), ab_high = MIX(a, b, s2a3b6e7f);
-    const int8 cd_low = MIX(c, d, s08194c5d), cd_high = MIX(c, d, s2a3b6e7f);
-    return (FourWords){{MIX(ab_low, cd_low, s018945cd), MIX(ab_low, cd_low, s23ab67ef),
-                        MIX(ab_high, cd_high, s018945cd), MIX(ab_high, cd_high, s23ab67ef)}};
-#else
-    const int4 four = vload4(0, words + at);
-    return (FourWords){{four.x, four.y, four.z, four.w}};
-#endif
-}
-
 INLINE int count_lanes(Ints condition) {
     return popcount(lane_bits(condition));
+}
+
+INLINE Ints lesser(Ints values, int limit) {
+    return values < limit ? values : (Ints)(limit);
 }
 
 INLINE Points spread(float2 point) {
@@ -120,4 +94,8 @@ INLINE Points rights_of(Points direction) {
 
 INLINE Floats crosses(Points a, Points b) {
     return a.x * b.y - a.y * b.x;
+}
+
+INLINE Floats dots(Points a, Points b) {
+    return a.x * b.x + a.y * b.y;
 }

@@ -1,154 +1,276 @@
 // From the edge pixels of the runs to a list of points, each linked to its neighbours along the
-// edge.
+// edge. All kernels but the first take ITEM_POINTS points with each work-item, LANES at a time, and
+// the lists that they write have room for a whole last vector.
 
 #include "polylines/constants.h"
+#include "polylines/lane_memory.h"
 #include "polylines/plane.h"
 
-// Unpacks the crossings of gradient.h. `lanes` work-items share each row of a tile, which is
+#define ITEM_POINTS (LANES == 1 ? 1 : kCpuItemPoints)
+#define FOR_ITEM_POINTS(first, count)                                                              \
+    for (int first = item_index() * ITEM_POINTS, end = min(first + ITEM_POINTS, count);            \
+         first < end; first += LANES)
+
+// Unpacks the crossings of gradient.h. `sharers` work-items share each row of a tile, which is
 // `tile_runs` runs long. `starts` holds the number of points before each run, and their total.
 kernel void list_points(global const uint* starts, global const int2* crossings, int2 size,
-                        uint tile_runs, uint lanes, global const int* threshold,
+                        uint tile_runs, uint sharers, global const int* threshold,
                         global float4* points, global int2* pixels, global uchar* strong) {
     const uint runs_per_row = CEIL_DIV((uint)size.x, kRunLength);
     const uint tiles_per_row = CEIL_DIV(runs_per_row, tile_runs);
-    const uint y = item_index() / lanes / tiles_per_row;
-    const uint run = item_index() / lanes % tiles_per_row * tile_runs;
+    const uint y = item_index() / sharers / tiles_per_row;
+    const uint run = item_index() / sharers % tiles_per_row * tile_runs;
     if (y >= size.y) {
         return;
     }
     const uint first = starts[y * runs_per_row + run];
     const uint end = starts[y * runs_per_row + min(run + tile_runs, runs_per_row)];
     const int strong_gradient = kHysteresis * *threshold;
-    for (uint point = first + item_index() % lanes; point < end; point += lanes) {
-        const int2 words = crossings[(size_t)y * size.x + run * kRunLength + (point - first)];
-        const int2 gradient = (int2)(words.x, words.x << 16) >> 16;
-        const int2 offset = (int2)(words.y, words.y << 8) >> 24;
+    global const int2* row = crossings + (size_t)y * size.x + run * kRunLength;
+    for (uint point = first + item_index() % sharers; point < end; point += sharers) {
+#if LANES == 8
+        PREFETCH_FOR_READING(row + (y + 1 < size.y ? size.x : 0) + (point - first));
+#endif
+        const int2 words = row[point - first];
+        const int4 fields = (int4)(words.y, words.y << 8, words.x, words.x << 16) >>
+                            (int4)(24, 24, 16, 16); // the offset, then the gradient
         const int2 pixel = (int2)(run * kRunLength + (words.y & 0xffff), y);
-        points[point] =
-            (float4)(convert_float2(pixel) + convert_float2(offset) * (1.0f / kSubpixels),
-                     convert_float2(gradient) * (1.0f / kFullGradient));
+        const float4 units = (float4)((float2)(1.0f / kSubpixels), (float2)(1.0f / kFullGradient));
+        points[point] = convert_float4((int4)(pixel, 0, 0)) + convert_float4(fields) * units;
         pixels[point] = pixel;
         strong[point] =
-            gradient.x * gradient.x + gradient.y * gradient.y >= strong_gradient * strong_gradient;
+            fields.z * fields.z + fields.w * fields.w >= strong_gradient * strong_gradient;
     }
 }
 
-// The points in row `pixel.y + dy` within `reach` columns of the pixel: the first, and how many.
-INLINE int2 points_near(global const ulong* masks, global const uint* starts, int2 size, int2 pixel,
-                        int dy, int reach) {
-    const int y = clamp(pixel.y + dy, 0, size.y - 1);
-    const uint row = y * CEIL_DIV((uint)size.x, kRunLength);
-    const uint left = max(pixel.x - reach, 0);
-    const uint right = pixel.x + min(reach, size.x - 1 - pixel.x);
-    const uint left_run = row + left / kRunLength;
-    const uint right_run = row + right / kRunLength;
-    const int first = starts[left_run] + popcount(masks[left_run] & ~(~0ul << left % kRunLength));
-    const int end = starts[right_run] + popcount(masks[right_run] & ~(~1ul << right % kRunLength));
-    return (int2)(first, y == pixel.y + dy ? end - first : 0);
+// The listed points, and the runs by which they are found.
+typedef struct {
+    global const float4* points;
+    global const int2* pixels;
+    int count;
+    global const int* masks; // two words for each run, and two to spare
+    global const int* starts;
+    int2 size;
+} PointList;
+
+// Consecutive points.
+typedef struct {
+    Ints first;
+    Ints count;
+} Neighbors;
+
+// The points in row `y` within `reach` columns of `x`.
+INLINE Neighbors points_near(PointList list, Ints x, Ints y, int reach) {
+    const Ints is_inside = (y >= 0) & (y < list.size.y);
+    const Ints left = x > reach ? x - reach : (Ints)(0);
+    const Ints columns = x - left + 1 + lesser(list.size.x - 1 - x, reach);
+    const Ints run = (is_inside ? y : (Ints)(0)) * (int)CEIL_DIV((uint)list.size.x, kRunLength) +
+                     to_signed(to_unsigned(left) / kRunLength);
+    const FourWords masks = gather_scaled(list.masks, 2, run);
+    const Ints is_late = (left & 32) != 0;
+    const Ints bit = left & 31;
+    const Ints own = is_late ? masks.words[1] : masks.words[0];
+    const Ints next = bit + columns > 32 ? (is_late ? masks.words[2] : masks.words[1]) : (Ints)(0);
+    const Ints near = to_signed(to_unsigned(own) >> to_unsigned(bit)) | next << (32 - bit);
+    const Ints before =
+        count_bits(own & ~((Ints)(-1) << bit)) + count_bits(is_late ? masks.words[0] : (Ints)(0));
+    return (Neighbors){gather(list.starts, run) + before,
+                       is_inside ? count_bits(near & ~((Ints)(-1) << columns)) : (Ints)(0)};
 }
 
-// The lane of the least distance among those allowed, or 8. The first of two near-equals wins.
-INLINE int nearest_lane(float8 distances, int8 allowed) {
-    const int8 keys =
-        allowed ? (as_int8(distances) & ~15) | (int8)(0, 1, 2, 3, 4, 5, 6, 7) : (int8)(INT_MAX - 7);
-    const int4 four = keys.lo < keys.hi ? keys.lo : keys.hi;
-    return min(min(four.x, four.y), min(four.z, four.w)) & 15;
+typedef struct {
+    Points position;
+    Points gradient;
+} EdgePoints;
+
+INLINE EdgePoints load_edge_points(PointList list, Ints index) {
+    const FourWords it =
+        gather_vectors((global const int4*)list.points, lesser(index, list.count - 1));
+    return (EdgePoints){{bits_to_floats(it.words[0]), bits_to_floats(it.words[1])},
+                        {bits_to_floats(it.words[2]), bits_to_floats(it.words[3])}};
+}
+
+// The nearest point so far on one side of another.
+typedef struct {
+    Ints index;
+    Ints distance; // the leading bits of its square, so that the first of two near-equals wins
+} Wish;
+
+INLINE void offer(Wish* wish, Ints is_allowed, Ints index, Ints distance) {
+    const Ints wins = is_allowed & (distance < wish->distance);
+    wish->index = wins ? index : wish->index;
+    wish->distance = wins ? distance : wish->distance;
 }
 
 // Neighbours whose gradients differ by more than about 70 degrees lie on different edges.
 #define MIN_COSINE_SQUARED 0.1f
 
+INLINE void consider(PointList list, EdgePoints own, Ints index, Ints exists, Wish sides[2]) {
+    const EdgePoints other = load_edge_points(list, index);
+    const Points apart = {other.position.x - own.position.x, other.position.y - own.position.y};
+    const Floats agreement = dots(other.gradient, own.gradient);
+    const Floats steepness = fma(own.gradient.y, own.gradient.y, own.gradient.x * own.gradient.x);
+    const Ints same_edge =
+        exists & (agreement * agreement >=
+                  MIN_COSINE_SQUARED * steepness * dots(other.gradient, other.gradient));
+    const Floats ahead = crosses(own.gradient, apart);
+    const Ints distance = float_bits(dots(apart, apart)) & ~15;
+    offer(sides, same_edge & (ahead > 0), index, distance);
+    offer(sides + 1, same_edge & (ahead < 0), index, distance);
+}
+
+INLINE void consider_row(PointList list, EdgePoints own, Neighbors row, Wish sides[2]) {
+    consider(list, own, row.first, row.count > 0, sides);
+    consider(list, own, row.first + 1, row.count > 1, sides);
+    if (lane_bits(row.count > 2) != 0) {
+        consider(list, own, row.first + 2, row.count > 2, sides);
+    }
+}
+
+INLINE Ints is_left_of(IntPairs a, IntPairs b) {
+    return (a.x + 1 == b.x) & (a.y == b.y);
+}
+
+INLINE IntPairs choose_both_sides(PointList list, Ints self) {
+    const Ints previous = self > 0 ? self - 1 : self;
+    const Ints next = lesser(self + 1, list.count - 1);
+    const IntPairs pixel = gather_pairs(list.pixels, self);
+    const Neighbors above = points_near(list, pixel.x, pixel.y - 1, 1);
+    const Neighbors below = points_near(list, pixel.x, pixel.y + 1, 1);
+
+    const EdgePoints own = load_edge_points(list, self);
+    Wish sides[2] = {{(Ints)(-1), (Ints)(INT_MAX)}, {(Ints)(-1), (Ints)(INT_MAX)}};
+    consider_row(list, own, above, sides);
+    consider(list, own, previous, is_left_of(gather_pairs(list.pixels, previous), pixel), sides);
+    consider(list, own, next, is_left_of(pixel, gather_pairs(list.pixels, next)), sides);
+    consider_row(list, own, below, sides);
+    return (IntPairs){sides[0].index, sides[1].index};
+}
+
 // Each point wishes for the nearest point of the same edge on either side, among its eight
 // neighbours. Only mutual wishes become links, so chains cannot branch.
 kernel void choose_neighbors(global const float4* points, global const int2* pixels, int count,
-                             global const ulong* masks, global const uint* starts, int2 size,
+                             global const int* masks, global const int* starts, int2 size,
                              global int2* wishes) {
-    if (item_index() >= count) {
-        return;
+    const PointList list = {points, pixels, count, masks, starts, size};
+    FOR_ITEM_POINTS(first, count) {
+        store_pairs(choose_both_sides(list, lesser(first + LANE_NUMBERS, count - 1)),
+                    wishes + first);
     }
-    const int self = item_index();
-    const int2 above = points_near(masks, starts, size, pixels[self], -1, 1);
-    const int2 below = points_near(masks, starts, size, pixels[self], 1, 1);
-    const int previous = max(self - 1, 0);
-    const int next = min(self + 1, count - 1);
-#define IS_BESIDE(a, b) ((pixels[a].x + 1 == pixels[b].x) & (pixels[a].y == pixels[b].y))
-    const int8 exists = (int8)((int3)(above.y), IS_BESIDE(previous, self), IS_BESIDE(self, next),
-                               (int3)(below.y)) > (int8)(0, 1, 2, 0, 0, 0, 1, 2);
-    const int others[9] = {above.x, above.x + 1, above.x + 2, previous, next,
-                           below.x, below.x + 1, below.x + 2, -1};
-
-#define OTHER(lane) points[min(others[lane], count - 1)]
-    const float16 low = (float16)(OTHER(0), OTHER(1), OTHER(2), OTHER(3));
-    const float16 high = (float16)(OTHER(4), OTHER(5), OTHER(6), OTHER(7));
-    const float4 point = points[self];
-    const float8 dx = (float8)(low.s048c, high.s048c) - point.x;
-    const float8 dy = (float8)(low.s159d, high.s159d) - point.y;
-    const float8 gx = (float8)(low.s26ae, high.s26ae);
-    const float8 gy = (float8)(low.s37bf, high.s37bf);
-
-    const float8 agreement = gx * point.z + gy * point.w;
-    const int8 same_edge = exists & (agreement * agreement >=
-                                     MIN_COSINE_SQUARED * squared(point.zw) * (gx * gx + gy * gy));
-    const float8 ahead = point.z * dy - point.w * dx;
-    const float8 distances = dx * dx + dy * dy;
-    wishes[self] = (int2)(others[nearest_lane(distances, same_edge & (ahead > 0))],
-                          others[nearest_lane(distances, same_edge & (ahead < 0))]);
 }
 
-INLINE int if_mutual(global const int2* wishes, int point, int neighbor) {
-    const int2 back = wishes[max(neighbor, 0)];
-    return (back.x == point) | (back.y == point) ? neighbor : -1;
+INLINE Ints if_mutual(global const int2* wishes, Ints point, Ints neighbor) {
+    const IntPairs back = gather_pairs(wishes, neighbor < 0 ? point : neighbor);
+    return (back.x == point) | (back.y == point) ? neighbor : (Ints)(-1);
 }
 
-kernel void keep_mutual_links(global const int2* wishes, uint count, global int2* links) {
-    const uint point = item_index();
-    if (point < count) {
-        const int2 wish = wishes[point];
-        links[point] = (int2)(if_mutual(wishes, point, wish.x), if_mutual(wishes, point, wish.y));
+// Also finds the ends that may be bridged: `open_sides` is 1 where only the side ahead has no link,
+// -1 where only that behind has none, and else 0. Weak ends take no part: they are where an edge
+// fades, not where it turns.
+kernel void keep_mutual_links(global const int2* wishes, global const uchar* strong, int count,
+                              global int2* links, global Ints* open_sides) {
+    FOR_ITEM_POINTS(first, count) {
+        const Ints self = lesser(first + LANE_NUMBERS, count - 1);
+        const IntPairs wish = gather_pairs(wishes, self);
+        const IntPairs link = {if_mutual(wishes, self, wish.x), if_mutual(wishes, self, wish.y)};
+        store_pairs(link, links + first);
+#define STRONG(lane) strong[min(first + lane, count - 1)]
+        const Ints takes_part = ((Ints)(EACH_LANE(STRONG)) != 0) & (first + LANE_NUMBERS < count);
+        open_sides[first / LANES] =
+            takes_part ? ((link.x < 0) & 1) - ((link.y < 0) & 1) : (Ints)(0);
     }
 }
 
 // The blur leaves no maximum at the tip of a sharp corner: a gap of up to this many pixels.
 #define MAX_BRIDGE 2.9f
+#define BRIDGE_REACH 2
+#define WINDOW (2 * BRIDGE_REACH + 1)
 
-INLINE bool is_end(int2 links) {
-    return (links.x < 0) != (links.y < 0);
-}
+// The other ends in the window around an end.
+typedef struct {
+    Ints firsts[WINDOW]; // the first point of each row
+    Ints ends;           // bit WINDOW * row + i for point i of a row
+} Window;
 
-// Whether `other` lies on the side of an end that has no link.
-INLINE bool faces(float4 end, int2 links, float4 other) {
-    const float ahead = cross2(end.zw, other.xy - end.xy);
-    return links.x < 0 ? ahead > 0 : ahead < 0;
-}
-
-// Each end of a chain wishes for the nearest other end, if one of the two faces the other.
-// Weak ends take no part: they are where an edge fades, not where it turns.
-kernel void bridge_ends(global const float4* points, global const int2* pixels, int count,
-                        global const ulong* masks, global const uint* starts, int2 size,
-                        global const uchar* strong, global const int2* links, global int2* wishes) {
-    if (item_index() >= count) {
-        return;
-    }
-    const int self = item_index();
-    const int2 own = links[self];
-    wishes[self] = own;
-    if (!(is_end(own) & strong[self])) {
-        return;
-    }
-    int nearest = -1;
-    float least = MAX_BRIDGE * MAX_BRIDGE;
+INLINE Window ends_around(PointList list, global const int* open_sides, Ints end) {
+    const IntPairs pixel = gather_pairs(list.pixels, end);
+    Window window;
+    window.ends = 0;
 #pragma unroll
-    for (int dy = -2; dy <= 2; ++dy) {
-        const int2 row = points_near(masks, starts, size, pixels[self], dy, 2);
-        for (int other = row.x; other < row.x + row.y; ++other) {
-            if (is_end(links[other]) && strong[other] &&
-                squared(points[other].xy - points[self].xy) < least &&
-                (faces(points[self], own, points[other]) ||
-                 faces(points[other], links[other], points[self]))) {
-                least = squared(points[other].xy - points[self].xy);
-                nearest = other;
-            }
+    for (int row = 0; row < WINDOW; ++row) {
+        const Neighbors near =
+            points_near(list, pixel.x, pixel.y + row - BRIDGE_REACH, BRIDGE_REACH);
+        const FourWords sides = gather_four(open_sides, near.first);
+        const Ints last_side = gather(open_sides, near.first + 4);
+        window.firsts[row] = near.first;
+#pragma unroll
+        for (int i = 0; i < WINDOW; ++i) {
+            const Ints counts = (near.count > i) & (near.first + i != end);
+            const Ints side = counts ? (i < 4 ? sides.words[i % 4] : last_side) : (Ints)(0);
+            window.ends |= (side & 1) << (WINDOW * row + i);
         }
     }
-    wishes[self] = own < 0 ? (int2)(nearest) : own;
+    return window;
+}
+
+// The point of the lowest bit of `window.ends`.
+INLINE Ints first_end_in(Window window) {
+    const Ints bit = count_bits(~window.ends & (window.ends - 1));
+    Ints point = window.firsts[0] + bit;
+#pragma unroll
+    for (int row = 1; row < WINDOW; ++row) {
+        point = bit >= WINDOW * row ? window.firsts[row] + bit - WINDOW * row : point;
+    }
+    return point;
+}
+
+// The nearest other end, if it or this one faces the other with its open side, or -1.
+INLINE Ints nearest_ends(PointList list, global const int* open_sides, Ints end) {
+    const EdgePoints own = load_edge_points(list, end);
+    const Floats own_side = to_floats(gather(open_sides, end));
+    Wish nearest = {(Ints)(-1), float_bits((Floats)(MAX_BRIDGE * MAX_BRIDGE))};
+    for (Window window = ends_around(list, open_sides, end); lane_bits(window.ends != 0) != 0;
+         window.ends &= window.ends - 1) {
+        const Ints index = window.ends != 0 ? first_end_in(window) : end;
+        const EdgePoints other = load_edge_points(list, index);
+        const Points apart = {other.position.x - own.position.x, other.position.y - own.position.y};
+        const Ints face =
+            (crosses(own.gradient, apart) * own_side > 0) |
+            (crosses(other.gradient, apart) * to_floats(gather(open_sides, index)) < 0);
+        offer(&nearest, face, index, float_bits(fma(apart.y, apart.y, apart.x * apart.x)));
+    }
+    return nearest.index;
+}
+
+// Links the ends that are each other's nearest. The earlier of the two does it for both.
+kernel void bridge_ends(global const float4* points, global const int2* pixels, int count,
+                        global const int* masks, global const int* starts, int2 size,
+                        global const int* open_sides, global int* links) {
+    const PointList list = {points, pixels, count, masks, starts, size};
+    int ends[ITEM_POINTS + LANES - 1];
+    int found = 0;
+    FOR_ITEM_POINTS(first, count) {
+        const Ints is_end = ((global const Ints*)open_sides)[first / LANES] != 0;
+        found = append_lanes(ends, found, first + LANE_NUMBERS, is_end);
+    }
+    int others[ITEM_POINTS + LANES - 1];
+    int pairs = 0;
+    for (int first = 0; first < found; first += LANES) {
+        const Ints end = listed_lanes(ends, first, found);
+        const Ints other = nearest_ends(list, open_sides, end);
+        const Ints is_pair = (other > end) & (first + LANE_NUMBERS < found);
+        append_lanes(others, pairs, other, is_pair);
+        pairs = append_lanes(ends, pairs, end, is_pair);
+    }
+    for (int first = 0; first < pairs; first += LANES) {
+        const Ints end = listed_lanes(ends, first, pairs);
+        const Ints other = listed_lanes(others, first, pairs);
+        for (uint lanes = lane_bits(nearest_ends(list, open_sides, other) == end); lanes != 0;
+             lanes &= lanes - 1) {
+            const int2 pair =
+                (int2)(lane_of(end, lowest_bit(lanes)), lane_of(other, lowest_bit(lanes)));
+            links[2 * pair.x + (open_sides[pair.x] < 0)] = pair.y;
+            links[2 * pair.y + (open_sides[pair.y] < 0)] = pair.x;
+        }
+    }
 }

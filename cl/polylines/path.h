@@ -35,3 +35,11 @@ INLINE int find_path(global const Path* paths, int count, int index) {
     }
     return low;
 }
+
+// One index in each block of `length`, chosen by a hash so that no pattern in a picture avoids
+// them.
+INLINE uint hashed_pick(uint block, uint length) {
+    uint hash = block * 0x9e3779b1u;
+    hash = (hash ^ hash >> 15) * 0x85ebca6bu;
+    return block * length + mul_hi(hash, length);
+}

@@ -1,7 +1,7 @@
 // Asks the reduced picture whether an edge runs along a line, and what lies on its two sides.
 #pragma once
 
-#include "polylines/lane_types.h"
+#include "polylines/lane_memory.h"
 #include "polylines/plane.h"
 #include "polylines/quad_types.h"
 
@@ -25,11 +25,7 @@ typedef struct {
     int2 size;
 } EdgeMap;
 
-typedef struct {
-    Ints x, y;
-} Pixels;
-
-INLINE Ints map_index(int2 size, Pixels at, Ints by_columns) {
+INLINE Ints map_index(int2 size, IntPairs at, Ints by_columns) {
     const int2 whole = size + 2 * kMapMargin;
     const Ints line = (by_columns ? at.x : at.y) + kMapMargin;
     return line * (by_columns ? (Ints)(whole.y) : (Ints)(whole.x)) + kMapMargin +
@@ -42,8 +38,8 @@ INLINE Ints nearest_below(Floats place, int end) {
     return to_ints(positive < end - 1 ? positive : (Floats)(end - 1));
 }
 
-INLINE Pixels nearest_pixels(int2 size, Points points) {
-    return (Pixels){nearest_below(points.x, size.x), nearest_below(points.y, size.y)};
+INLINE IntPairs nearest_pixels(int2 size, Points points) {
+    return (IntPairs){nearest_below(points.x, size.x), nearest_below(points.y, size.y)};
 }
 
 INLINE float length_of(float2 vector) {
@@ -78,7 +74,7 @@ INLINE Floats contrast_for(Probes probes, Ints gradient) {
     const Points forward = {probes.direction.x * scale, probes.direction.y * scale};
     const Points found = {to_floats(gradient << 16 >> 16), to_floats(gradient >> 16)};
     const Floats across = crosses(forward, found);
-    const Floats along = forward.x * found.x + forward.y * found.y;
+    const Floats along = dots(forward, found);
     const Ints suits = (fabs(across) > fabs(probes.least_contrast)) &
                        (fabs(along) <= MAX_EDGE_SLANT * fabs(across));
     return suits ? across : (Floats)(0);
@@ -131,7 +127,7 @@ INLINE Sightings find_edge(EdgeMap map, Probes probes) {
         contrast = takes ? seen : contrast;
         offset = takes ? (Ints)(LOOK_OFFSET(look)) : offset;
     }
-    const Pixels own = nearest_pixels(map.size, probes.point);
+    const IntPairs own = nearest_pixels(map.size, probes.point);
     const Ints down = looks_along_column(probes) ? offset : (Ints)(0);
     return (Sightings){{to_floats(own.x + offset - down), to_floats(own.y + down)}, contrast};
 }
@@ -142,7 +138,7 @@ typedef struct {
 } Steps;
 
 INLINE Ints colors_at(EdgeMap map, Points points) {
-    const Pixels at = nearest_pixels(map.size, points);
+    const IntPairs at = nearest_pixels(map.size, points);
     return gather(map.colors, at.y * map.size.x + at.x);
 }
 
@@ -151,7 +147,7 @@ INLINE Steps flank_steps(EdgeMap map, Points points, Points direction) {
     const Ints right = colors_at(map, advance(points, FLANK_DISTANCE, rights_of(direction)));
     const Ints left = colors_at(map, advance(points, -FLANK_DISTANCE, rights_of(direction)));
 #ifdef __ENDIAN_LITTLE__
-#define STEP(channel) ((right >> 8 * (channel) & 255) - (left >> 8 * (channel) & 255))
+#define STEP(channel) ((right >> 8 * (channel)&255) - (left >> 8 * (channel)&255))
 #else
 #define STEP(channel) ((right >> 8 * (3 - (channel)) & 255) - (left >> 8 * (3 - (channel)) & 255))
 #endif

@@ -22,18 +22,11 @@ typedef struct {
 } Tracks;
 
 INLINE Tracks load_tracks(global const Track* tracks, Ints id) {
-#if LANES == 8
-    const Ints first = id * (int)(sizeof(Track) / sizeof(int));
-    const FourWords low = gather_four((global const int*)tracks, first);
-    const FourWords high = gather_four((global const int*)tracks, first + 4);
+    const Ints first = id * (int)(sizeof(Track) / sizeof(int4));
+    const FourWords low = gather_vectors((global const int4*)tracks, first);
+    const FourWords high = gather_vectors((global const int4*)tracks + 1, first);
 #define FIELDS(four, i) bits_to_floats(four.words[i]), bits_to_floats(four.words[(i) + 1])
     return (Tracks){{FIELDS(low, 0)}, {FIELDS(low, 2)}, FIELDS(high, 0), FIELDS(high, 2), id};
-#else
-    global const float4* fields = (global const float4*)(tracks + id);
-    const float4 low = fields[0];
-    const float4 high = fields[1];
-    return (Tracks){low.xy, low.zw, high.x, high.y, high.z, high.w, id};
-#endif
 }
 
 // The distances along `a` and along `b` at which they cross, as x and y. They are not parallel.
@@ -60,7 +53,7 @@ INLINE Mark mark_at(Lines lines, Tracks track, Floats distance) {
     const Ints at = to_ints((along < track.span ? along : track.span) + 0.5f);
     const Ints word = gather(lines.profiles, (track.id >> 1) * lines.words + (at >> kProfileShift));
     const Ints earlier = word & (((Ints)(1) << (at & (kProfileWordLength - 1))) - 1);
-    return (Mark){distance, at, (word >> kProfileWordLength) + count_short_bits(earlier)};
+    return (Mark){distance, at, (word >> kProfileWordLength) + count_bits(earlier)};
 }
 
 // The pixels of a stretch that lie along an edge, that do not, and that are outside the picture.

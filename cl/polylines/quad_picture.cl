@@ -14,7 +14,8 @@ GROUP_KERNEL void reduce_picture(PICTURE(picture), int2 size, int factor, int2 r
     const int2 corner = (int2)(first_block, get_group_id(1)) * factor;
     const int2 extent = min(size - corner, (int2)(blocks * factor, factor));
     for (int y = 0; y < extent.y; ++y) {
-        global const Channel* row = ROW(picture, corner.y + y) + (size_t)corner.x * PICTURE_CHANNELS;
+        global const Channel* row =
+            ROW(picture, corner.y + y) + (size_t)corner.x * PICTURE_CHANNELS;
         for (int i = local_index(); i < extent.x * PICTURE_CHANNELS; i += GROUP_SIZE) {
             columns[i] = (y > 0 ? columns[i] : 0) + channel_to_16_bits(row[i]);
         }
@@ -210,9 +211,10 @@ INLINE float2 find_station(PICTURE(picture), int2 size, int factor, EdgeMap map,
 }
 
 // One group for each quad that is kept, from `first` on.
-GROUP_KERNEL void fit_quads(int first, PICTURE(picture), int2 size, int factor, global const int* gradients,
-                            int2 reduced_size, global const Candidate* candidates,
-                            global const int* kept, global FittedQuad* quads) {
+GROUP_KERNEL void fit_quads(int first, PICTURE(picture), int2 size, int factor,
+                            global const int* gradients, int2 reduced_size,
+                            global const Candidate* candidates, global const int* kept,
+                            global FittedQuad* quads) {
     local float2 stations[4][STATIONS];
     local Fit fits[4][3];
     global const Candidate* candidate = candidates + kept[first + get_group_id(0)];

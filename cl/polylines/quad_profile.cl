@@ -19,7 +19,7 @@ GROUP_KERNEL void map_gradients(global const float4* points, int count, int2 siz
     for (int index = first + local_index(); index < end; index += GROUP_SIZE) {
         const float4 point = points[index];
         const int2 gradient = convert_int2(point.zw * MAP_CONTRAST);
-        const Pixels pixel = nearest_pixels(size, spread(point.xy));
+        const IntPairs pixel = nearest_pixels(size, spread(point.xy));
         const int word = gradient.y << 16 | (gradient.x & 0xffff);
         gradients[FIRST_LANE(map_index(size, pixel, 0))] = word;
         gradients[FIRST_LANE(map_index(size, pixel, -1))] = word;
@@ -86,8 +86,15 @@ INLINE Track make_track(Line line, float sense, float weight) {
     const float start_on_line = sense > 0 ? line.from : line.to;
     const float2 start = line.origin + start_on_line * line.direction;
     const float2 direction = sense * line.direction;
-    return (Track){start.x,       start.y,   direction.x, direction.y, line.to - line.from,
-                   start_on_line, line.span, weight,      sense * line.least_contrast};
+    return (Track){start.x,
+                   start.y,
+                   direction.x,
+                   direction.y,
+                   line.to - line.from,
+                   start_on_line,
+                   line.span,
+                   weight,
+                   sense * line.least_contrast};
 }
 
 INLINE Ints is_supported(EdgeMap map, Line line, Floats at) {

@@ -69,7 +69,8 @@ GROUP_KERNEL void find_turns(int first, global const Track* tracks, global const
     const Tracks a = load_tracks(tracks, id);
     FOR_LANES(segment, segments) {
         const Ints exists = segment + LANE_NUMBERS < segments;
-        const Tracks b = tracks_to_the_right(tracks, a, exists ? segment + LANE_NUMBERS : (Ints)(0));
+        const Tracks b =
+            tracks_to_the_right(tracks, a, exists ? segment + LANE_NUMBERS : (Ints)(0));
         const Ints ratings = rate_turns(lines, a, b, min_side);
         keep_best(best, kTurnsPerLine,
                   exists & (ratings > 0) ? ratings << kLineIdBits | b.id : (Ints)(0));

@@ -105,7 +105,8 @@ INLINE bool any_in_group(bool found, local int* flag) {
     return *flag != 0;
 }
 
-GROUP_KERNEL void find_unions(int first, global const Candidate* candidates, global const Counts* counts, global uchar* is_union) {
+GROUP_KERNEL void find_unions(int first, global const Candidate* candidates,
+                              global const Counts* counts, global uchar* is_union) {
     local int flag;
     const int place = first + get_group_id(0);
     const int count = counts->candidates;
@@ -128,8 +129,9 @@ GROUP_KERNEL void find_unions(int first, global const Candidate* candidates, glo
 }
 
 // Appends the indices of the candidates that stay, in no particular order.
-GROUP_KERNEL void drop_repeats(int first, global const Candidate* candidates, global const uchar* is_union,
-                               global int* kept, global Counts* counts) {
+GROUP_KERNEL void drop_repeats(int first, global const Candidate* candidates,
+                               global const uchar* is_union, global int* kept,
+                               global Counts* counts) {
     local int flag;
     const int place = first + get_group_id(0);
     const int count = counts->candidates;

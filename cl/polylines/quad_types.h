@@ -14,14 +14,14 @@ enum {
     kTurnsPerLine = 12,      // the best corners that are tried at the end of a line
     kQuadsPerLine = 5,       // the best by each of three ratings: two, two and one
     kLineIdBits = 20,
-    kStripWidth = 1024,   // of the pixels that a group reduces; no factor is as large
+    kStripWidth = 1024, // of the pixels that a group reduces; no factor is as large
     kPointsPerMapper = 1024,
     kLensMeshCells = 128, // each way; linear steps then follow a strong lens to 0.05 pixels
 };
 
 // A segment, continued both ways to the picture's border, in one of its two directions. Segment i
-// gives track 2i, which has the lighter side on its right, and the reverse, 2i + 1. A rectangle lies
-// on the right of its tracks.
+// gives track 2i, which has the lighter side on its right, and the reverse, 2i + 1. A rectangle
+// lies on the right of its tracks.
 struct Track {
     float start_x, start_y;         // of the segment; distances along the track count from here
     float direction_x, direction_y; // a unit vector

@@ -1,5 +1,6 @@
 // Fits each side to its points and moves the vertices to where the sides meet.
 
+#include "polylines/constants.h"
 #include "polylines/vertex.h"
 
 // The blur rounds a corner over this many points on either side, so the fit leaves them out.
@@ -16,16 +17,17 @@ INLINE int lower_bound(global const int* values, int count, int value) {
     return low + (values[low] < value);
 }
 
-// Makes a polyline of each chain from `starts`, the ascending list of points that are vertices.
-kernel void list_vertices(global const float4* points, global const Path* chains, int chain_count,
-                          global const int* starts, uint count, global Vertex* vertices,
-                          global Path* paths) {
+// Makes a polyline of each chain from `starts`, the ascending list of the points that split.h
+// marks.
+kernel void list_vertices(global const float4* points, global const Path* chains,
+                          global const uint* marks, global const int* starts, uint count,
+                          global Vertex* vertices, global Path* paths) {
     const uint index = item_index();
     if (index >= count) {
         return;
     }
     const int start = starts[index];
-    const int path = find_path(chains, chain_count, start);
+    const int path = marks[start] - 1;
     const Path chain = chains[path];
     vertices[index] = (Vertex){points[start].xy, start, path};
     if (start == chain.first) {
@@ -46,7 +48,7 @@ INLINE float4 fit_side(Trace trace, Vertex from, Vertex to) {
     Floats sums[4] = {0, 0, 0, 0}; // along, across, and each of them times along
     OVERLAP_LOADS
     for (int step = 0; step < count; step += 8) {
-        const PointLanes eight =
+        const Points eight =
             load_points(trace.points, trace.chain, from.start + skipped + step, count - step);
         const Floats dx = LANE_STEPS < count - step ? eight.x - middle.x : (Floats)(0);
         const Floats dy = LANE_STEPS < count - step ? eight.y - middle.y : (Floats)(0);
@@ -100,12 +102,13 @@ INLINE Vertex join_sides(Trace trace, Vertex vertex, float4 before, float4 after
     return vertex;
 }
 
-// Writes each vertex's new place to both `moved` and `refitted`.
+// Writes each vertex's new place to both `moved` and `refitted`. The vertex at `pin` in every
+// kPinInterval of a polyline stays.
 kernel void move_vertices(global const float4* points, global const Path* chains,
                           global const Path* paths, global const Vertex* vertices, uint count,
-                          global const float4* lines, global Vertex* moved,
+                          int pin, global const float4* lines, global Vertex* moved,
                           global Vertex* refitted) {
-    const uint index = item_index();
+    const uint index = team_index();
     if (index >= count) {
         return;
     }
@@ -113,10 +116,12 @@ kernel void move_vertices(global const float4* points, global const Path* chains
     const Trace trace = {points, chains[vertex.path], 0};
     const int previous = previous_in(paths[vertex.path], index);
     const int next = next_in(paths[vertex.path], index);
+    const bool is_pinned = (index - paths[vertex.path].first) % kPinInterval == pin;
     if (previous >= 0 && next >= 0 && next != index) {
-        vertex = join_sides(trace, vertex, lines[previous], lines[index],
-                            side_steps(trace, vertices[previous], vertex),
-                            side_steps(trace, vertex, vertices[next]));
+        vertex = is_pinned ? vertex
+                           : join_sides(trace, vertex, lines[previous], lines[index],
+                                        side_steps(trace, vertices[previous], vertex),
+                                        side_steps(trace, vertex, vertices[next]));
     } else if (squared(points[vertex.start].zw) > 0) { // a drawing's ends stay at their junctions
         vertex.position = previous < 0 ? lines[index].lo : lines[previous].hi;
     }
@@ -125,7 +130,8 @@ kernel void move_vertices(global const float4* points, global const Path* chains
 }
 
 // Puts back both vertices of each side that no longer fits, and with them every further vertex
-// whose side would not fit otherwise. Work-items that meet write the same value.
+// whose side would not fit otherwise, up to a pinned one. Work-items that meet write the same
+// value.
 kernel void keep_tolerance(global const float4* points, global const Path* chains,
                            global const Path* paths, global const Vertex* vertices, uint count,
                            float tolerance, global const Vertex* moved, global Vertex* refitted) {

@@ -5,6 +5,7 @@
 #include "polylines/constants.h"
 #include "polylines/path.h"
 #include "polylines/plane.h"
+#include "polylines/segment.h"
 
 // Shorter sides have no direction to speak of. In pixels, like the next three.
 #define MIN_SIDE_LENGTH 5.0f
@@ -20,11 +21,6 @@
 #define DEVIATION_COST 8.0f
 // The contrast of a side is the mean of at most about this many of its points.
 #define CONTRAST_SAMPLES 16
-
-typedef struct {
-    float x1, y1, x2, y2;
-    float strength;
-} Segment;
 
 typedef struct __attribute__((aligned(16))) {
     float2 ends[2];
@@ -139,13 +135,14 @@ INLINE float join_cost(Side side, Side other, float2 gap) {
     return worst <= MAX_DEVIATION ? exact_sqrt(squared(gap)) + DEVIATION_COST * worst : INFINITY;
 }
 
-kernel void choose_partners(global const Side* sides, global const float4* rays, uint end_count,
-                            float max_gap, int2 grid, global const int* cell_heads,
+// For `count` ends from `first` on.
+kernel void choose_partners(int first, global const Side* sides, global const float4* rays,
+                            int count, float max_gap, int2 grid, global const int* cell_heads,
                             global const int* next_in_cell, global int* partners) {
-    const uint end = item_index();
-    if (end >= end_count) {
+    if (item_index() >= count) {
         return;
     }
+    const int end = first + item_index();
     partners[end] = -1;
     if (sides[end / 2].length == 0) {
         return;
@@ -180,6 +177,35 @@ kernel void choose_partners(global const Side* sides, global const float4* rays,
 INLINE int follow(global const int* partners, int end) {
     const int partner = partners[end];
     return partner >= 0 && partners[partner] == end ? partner ^ 1 : -1;
+}
+
+// Whether the row that leaves `side` by its second end runs on far and leaves its line.
+INLINE bool winds_on(global const Side* sides, global const int* partners, int side) {
+    int middle = -1;
+    int exit = 2 * side + 1;
+    for (int step = 1; step <= kRowCutInterval && exit >= 0; ++step) {
+        exit = follow(partners, exit);
+        middle = step == kRowCutInterval / 2 ? exit : middle;
+    }
+    return exit >= 0 && !is_near(make_chord(sides[side].ends[1], end_position(sides, exit)),
+                                 end_position(sides, middle), 2 * MAX_DEVIATION);
+}
+
+// A row along a spiral could hold every side, and one work-item walks it. So each block of sides
+// picks one by a hash, and lists the end after which its row is to be cut, or -1.
+kernel void find_row_cuts(global const Side* sides, uint blocks, global const int* partners,
+                          global int* cuts) {
+    const uint block = item_index();
+    if (block < blocks) {
+        const int side = hashed_pick(block, kRowCutInterval);
+        cuts[block] = winds_on(sides, partners, side) ? 2 * side + 1 : -1;
+    }
+}
+
+kernel void cut_rows(global const int* cuts, uint blocks, global int* partners) {
+    if (item_index() < blocks && cuts[item_index()] >= 0) {
+        partners[cuts[item_index()]] = -1;
+    }
 }
 
 // A row is walked by its lowest side. Returns the end by which the walk leaves the row's first

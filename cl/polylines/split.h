@@ -5,6 +5,11 @@
 #include "polylines/path.h"
 #include "polylines/plane.h"
 
+// Splitting marks each point: with this if it is a vertex, else with 0.
+INLINE uint vertex_mark(int chain) {
+    return chain + 1;
+}
+
 // A point's claim to split its span: 0 within the tolerance, else higher for a farther point.
 // Its place in the span replaces the distance's last bits, so the earlier of two near-equals wins.
 // `type` is int or int8.

@@ -9,7 +9,7 @@ INLINE int best_bid(global const float4* points, Path chain, int from, int to, f
     const float limit = scaled_limit(chord, tolerance);
     int8 best = 0;
     for (int step = 1; step < to - from; step += 8) {
-        const PointLanes eight = load_points(points, chain, from + step, to - from - step);
+        const Points eight = load_points(points, chain, from + step, to - from - step);
         const float8 distances = scaled_distance8(chord, eight.x, eight.y);
         const int8 bids = SPLIT_BID(int8, distances, limit, step + LANE_STEPS);
         best = bids > best ? bids : best;
@@ -18,13 +18,11 @@ INLINE int best_bid(global const float4* points, Path chain, int from, int to, f
     return max(max(four.x, four.y), max(four.z, four.w));
 }
 
-INLINE void split_piece(global const float4* points, Path chain, int first, float tolerance,
-                        global uint* is_vertex) {
+INLINE void split_piece(global const float4* points, Path chain, uint mark, int first,
+                        float tolerance, global uint* marks) {
     const int last = piece_end(chain, first);
-    const int end = min(first + kPieceLength, chain.first + chain.count);
-    for (int point = first; point < end; ++point) {
-        is_vertex[point] = point == first || point == last;
-    }
+    const bool ends_chain = !chain.closed && last - first < kPieceLength;
+    marks[first] = marks[ends_chain ? last : first] = mark;
     int span_ends[kPieceLength];
     int pending = 1;
     span_ends[0] = last;
@@ -34,14 +32,14 @@ INLINE void split_piece(global const float4* points, Path chain, int first, floa
             from = span_ends[--pending];
         } else {
             span_ends[pending++] = from + bidder(bid);
-            is_vertex[from + bidder(bid)] = 1;
+            marks[from + bidder(bid)] = mark;
         }
     }
 }
 
 TASK_KERNEL void split_chains(global const float4* points, int point_count,
                               global const Path* chains, int chain_count, float tolerance,
-                              global uint* is_vertex) {
+                              global uint* marks) {
     const int window = get_global_id(0) * kCpuSplitWindow;
     const int window_end = window + min((int)kCpuSplitWindow, point_count - window);
     for (int i = find_path(chains, chain_count, window);
@@ -50,7 +48,11 @@ TASK_KERNEL void split_chains(global const float4* points, int point_count,
         const int skipped = CEIL_DIV(max(window - chain.first, 0), kPieceLength);
         const int end = min(chain.first + chain.count, window_end);
         for (int first = chain.first + skipped * kPieceLength; first < end; first += kPieceLength) {
-            split_piece(points, chain, first, tolerance, is_vertex);
+            const int piece_length = min((int)kPieceLength, chain.first + chain.count - first);
+            for (int step = 0; step < piece_length; ++step) {
+                marks[first + step] = 0;
+            }
+            split_piece(points, chain, vertex_mark(i), first, tolerance, marks);
         }
     }
 }

@@ -12,29 +12,30 @@ typedef struct {
     float2 from_position;
     float2 to_position;
     int from; // -1 once the point is settled
+    uint mark;
 } Candidate;
 
-INLINE Candidate enter(global const float4* points, Path chain, int point, int window,
-                       global uint* is_vertex) {
-    Candidate candidate = {0, 0, 0, -1};
+INLINE Candidate enter(global const float4* points, Path chain, uint mark, int point, int window,
+                       global uint* marks) {
+    Candidate candidate = {0, 0, 0, -1, mark};
     const int from = point - (point - chain.first) % kPieceLength;
     if (from >= window && from - window < kPieceLength) {
         const int to = piece_end(chain, from);
         const bool is_end = point == from || point == to;
-        is_vertex[point] = is_end;
+        marks[point] = is_end ? mark : 0;
         candidate = (Candidate){points[point].xy, points[from].xy, points[wrap(chain, to)].xy,
-                                is_end ? -1 : from};
+                                is_end ? -1 : from, mark};
     }
     return candidate;
 }
 
 INLINE void follow_split(Candidate* candidate, global const float4* points, int point, int bid,
-                         global uint* is_vertex) {
+                         global uint* marks) {
     const int split = candidate->from + bidder(bid);
     if (bid == 0) {
         candidate->from = -1;
     } else if (point == split) {
-        is_vertex[point] = 1;
+        marks[point] = candidate->mark;
         candidate->from = -1;
     } else if (point > split) {
         candidate->from = split;
@@ -46,7 +47,7 @@ INLINE void follow_split(Candidate* candidate, global const float4* points, int 
 
 GROUP_KERNEL void split_chains(global const float4* points, int point_count,
                                global const Path* chains, int chain_count, float tolerance,
-                               global uint* is_vertex) {
+                               global uint* marks) {
     local int best_bids[SLOTS]; // of the span that starts at each slot
     local int last_round_with_bids;
     const int window = get_group_id(0) * kPieceLength;
@@ -58,7 +59,8 @@ GROUP_KERNEL void split_chains(global const float4* points, int point_count,
         candidates[i].from = -1;
         if (first + i < point_count) {
             chain += first + i == chains[chain].first + chains[chain].count;
-            candidates[i] = enter(points, chains[chain], first + i, window, is_vertex);
+            candidates[i] =
+                enter(points, chains[chain], vertex_mark(chain), first + i, window, marks);
         }
     }
     if (local_index() == 0) {
@@ -94,7 +96,7 @@ GROUP_KERNEL void split_chains(global const float4* points, int point_count,
         for (int i = 0; i < SLOTS_PER_ITEM; ++i) {
             if (candidates[i].from >= 0) {
                 follow_split(candidates + i, points, first + i,
-                             best_bids[candidates[i].from - window], is_vertex);
+                             best_bids[candidates[i].from - window], marks);
             }
         }
         local_barrier();

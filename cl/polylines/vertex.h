@@ -17,10 +17,6 @@ typedef struct {
     float tolerance;
 } Trace;
 
-INLINE float2 point_at(Trace trace, int index) {
-    return trace.points[wrap(trace.chain, index)].xy;
-}
-
 INLINE int side_steps(Trace trace, Vertex from, Vertex to) {
     return steps_between(trace.chain, from.start, to.start);
 }
@@ -34,10 +30,10 @@ INLINE bool points_fit(Trace trace, Chord chord, int first, int count) {
     Ints too_far = 0;
     OVERLAP_LOADS
     for (int step = 0; step < count; step += 8) {
-        const PointLanes eight = load_points(trace.points, trace.chain, first + step, count - step);
+        const Points eight = load_points(trace.points, trace.chain, first + step, count - step);
         too_far |= lane_distances(chord, eight.x, eight.y) > limit;
     }
-    return !any_lane(too_far);
+    return step_bits(too_far) == 0;
 }
 
 INLINE bool side_fits(Trace trace, Vertex from, Vertex to) {
@@ -50,15 +46,16 @@ INLINE bool side_fits(Trace trace, Vertex from, Vertex to) {
 // Of the points `first` to `last` steps after `origin`, the first that is no nearer to the line
 // `before` than to `after`, or else the last.
 INLINE int find_handover(Trace trace, Chord before, Chord after, int origin, int first, int last) {
-    int step = first;
-    for (; step < last; ++step) {
-        const float2 point = point_at(trace, origin + step);
-        if (scaled_distance(before, point) * after.scale >=
-            scaled_distance(after, point) * before.scale) {
-            break;
+    for (int step = first; step < last; step += 8) {
+        const Points eight =
+            load_points(trace.points, trace.chain, wrap(trace.chain, origin + step), last - step);
+        const uint past = step_bits(lane_distances(before, eight.x, eight.y) * after.scale >=
+                                    lane_distances(after, eight.x, eight.y) * before.scale);
+        if (past != 0) {
+            return step + lowest_bit(past);
         }
     }
-    return step;
+    return max(first, last);
 }
 
 // How far the blur can pull an edge away from the tip of a sharp corner, in pixels.

@@ -87,6 +87,7 @@ struct PolylineOptions {
 
 /// Simplifies chains to the tolerance, fits each side to its points by least squares, and puts the
 /// vertices where the sides meet. The ends of a drawing's chains stay, so that junctions hold.
+/// To simplify a result again, copy its edges, which shares them, before moving it into `reuse`.
 OCELLUS_API Polylines polylines(Queue& queue, const Edges& edges,
                                 const PolylineOptions& options = {}, Polylines reuse = {});
 

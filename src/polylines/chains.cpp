@@ -1,8 +1,8 @@
 #include "polylines/chains.hpp"
 
 #include "polylines/constants.h"
+#include "polylines/launches.hpp"
 #include "primitives/scan.hpp"
-#include "runtime/operation.hpp"
 
 #include <array>
 
@@ -12,9 +12,15 @@ namespace {
 /// Four laps of the longest loop must be counted in 31 bits.
 constexpr std::size_t kMaxPoints = (std::size_t{1} << 29) - 1;
 
+/// The first round of jumping finishes nearly all chains of a photograph. Later ones therefore hop
+/// as far as they may even if no chain is finished, which saves launches.
+constexpr std::uint32_t kFirstHops = 16;
+constexpr std::uint32_t kMostHops = 1024;
+constexpr std::uint32_t kHopsPerLaunch = 1 << 24;
+
 struct Totals {
-    std::uint32_t points;
-    std::uint32_t chains;
+    std::int32_t points;
+    std::int32_t chains;
 };
 
 /// The kept points chain after chain, and the chains, in lists that could hold every point.
@@ -53,9 +59,13 @@ Stretches jump_to_ends(Queue& queue, const Program& program, const LinkedPoints&
     auto spare = queue.buffer<Stretch>(found.from_milestones.size());
     program.launch("walk_to_milestones", items(found.to_milestones.size()), linked.links,
                    linked.strong, count, found.to_milestones, found.from_milestones);
-    for (std::uint64_t reach = 1; reach < milestones; reach *= kHopsPerJump) {
-        program.launch("jump", items(spare.size()), found.from_milestones, 2 * milestones, spare);
+    const std::uint32_t later_hops = std::clamp(kHopsPerLaunch / milestones, kFirstHops, kMostHops);
+    for (std::uint64_t reach = 1; reach < milestones;) {
+        const std::uint32_t hops = reach == 1 ? kFirstHops : later_hops;
+        program.launch("jump", items(spare.size()), found.from_milestones, 2 * milestones, hops,
+                       spare);
         std::swap(found.from_milestones, spare);
+        reach *= hops;
     }
     return found;
 }
@@ -83,7 +93,7 @@ Edges order_chains(Queue& queue, const LinkedPoints& linked, int min_length, Edg
     }
     require(linked.points.size() <= kMaxPoints, "edges", "there are 2^29 edge pixels or more");
     const bool on_gpu = shape(queue) == Shape::Gpu;
-    const Program program(queue, on_gpu ? "polylines/chains_gpu.cl" : "polylines/chains_cpu.cl");
+    const Program program = chains_program(queue);
     const Ordering ordering = on_gpu ? jump(queue, program, linked, min_length)
                                      : walk(queue, program, linked, min_length);
     const Totals totals = read_value(queue, ordering.totals);
@@ -91,8 +101,9 @@ Edges order_chains(Queue& queue, const LinkedPoints& linked, int min_length, Edg
     reuse.size = linked.size;
     reuse_or_allocate(queue, reuse.points, totals.points);
     reuse_or_allocate(queue, reuse.chains, totals.chains);
-    program.launch("gather_chains", items(totals.points), linked.points, ordering.order,
-                   totals.points, ordering.chains, totals.chains, reuse.points, reuse.chains);
+    program.launch("gather_chains", point_items(queue, totals.points), linked.points,
+                   ordering.order, totals.points, ordering.chains, totals.chains, reuse.points,
+                   reuse.chains);
     return reuse;
 }
 

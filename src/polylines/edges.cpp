@@ -1,7 +1,7 @@
 #include "polylines/chains.hpp"
 #include "polylines/constants.h"
+#include "polylines/launches.hpp"
 #include "primitives/scan.hpp"
-#include "runtime/operation.hpp"
 
 #include <algorithm>
 #include <array>
@@ -14,7 +14,10 @@ namespace {
 using namespace detail;
 
 /// A run of a photograph holds about this many edge pixels.
-constexpr std::uint32_t kGpuLanesPerRun = 8;
+constexpr std::uint32_t kGpuItemsPerRun = 8;
+constexpr std::size_t kTilesPerLaunch = 1 << 15;
+/// Vectors may reach this far beyond the end of a list.
+constexpr std::size_t kSpareLanes = 8;
 /// Unless noise forbids it, edges are followed down to this fraction of the picture's range.
 constexpr int kRangePerContrast = 40;
 constexpr int kRangePerFaintContrast = 80;
@@ -36,13 +39,12 @@ EdgePixels find_edge_pixels(Queue& queue, const PictureView& picture, float min_
                             int range_per_contrast) {
     const Size size = picture.size();
     const std::size_t runs = tile_count(size, {kRunLength, 1});
-    EdgePixels found{queue.buffer<std::int32_t>(1), queue.buffer<std::uint64_t>(runs),
+    EdgePixels found{queue.buffer<std::int32_t>(1), queue.buffer<std::uint64_t>(runs + 1),
                      queue.buffer<std::uint32_t>(runs + 1),
                      queue.buffer<std::uint64_t>(size.area())};
 
     const bool on_gpu = shape(queue) == Shape::Gpu;
-    const Program program(queue, on_gpu ? "polylines/edges_gpu.cl" : "polylines/edges_cpu.cl",
-                          picture_defines(picture.format()));
+    const Program program = shaped_program(queue, "edges", picture_defines(picture.format()));
     if (min_contrast > 0) {
         const float gradient = min_contrast * float{kFullGradient} / float{kHysteresis};
         queue.fill(found.threshold, std::max(static_cast<std::int32_t>(std::lround(gradient)), 1));
@@ -50,37 +52,43 @@ EdgePixels find_edge_pixels(Queue& queue, const PictureView& picture, float min_
         program.launch("choose_threshold", groups(1), picture, size.width, size.height,
                        range_per_contrast, found.threshold);
     }
-    const Range tiles = on_gpu ? groups(tile_count(size, {kRunLength, kGpuTileHeight}))
-                               : tasks(tile_count(size, {kCpuTileWidth, kCpuTileHeight}));
-    program.launch("find_edge_pixels", tiles, picture, size.width, size.height, found.threshold,
-                   found.masks, found.starts, found.crossings);
+    const Size tile =
+        on_gpu ? Size{kRunLength, kGpuTileHeight} : Size{kCpuTileWidth, kCpuTileHeight};
+    in_parts(tile_count(size, tile), kTilesPerLaunch, [&](int first, std::size_t count) {
+        program.launch("find_edge_pixels", on_gpu ? groups(count) : tasks(count), first, picture,
+                       size.width, size.height, found.threshold, found.masks, found.starts,
+                       found.crossings);
+    });
     found.count = read_value(queue, exclusive_scan(queue, found.starts.first(runs), found.starts));
     return found;
 }
 
 LinkedPoints link_edge_pixels(Queue& queue, Size size, const EdgePixels& found) {
-    const std::uint32_t count = found.count;
+    const bool on_gpu = shape(queue) == Shape::Gpu;
+    const auto count = static_cast<int>(found.count);
+    const std::size_t room = std::size_t{found.count} + kSpareLanes;
     LinkedPoints linked{size,
                         queue.buffer<EdgePoint>(count),
-                        queue.buffer<Links>(count),
+                        queue.buffer<Links>(room).first(count),
                         queue.buffer<std::uint8_t>(count),
                         {}};
     const auto pixels = queue.buffer<std::array<std::int32_t, 2>>(count);
-    const auto wishes = queue.buffer<Links>(count);
+    const auto wishes = queue.buffer<Links>(room);
+    const auto open_sides = queue.buffer<std::int32_t>(room);
 
-    const Program program(queue, "polylines/links.cl");
-    const bool on_gpu = shape(queue) == Shape::Gpu;
+    const Program program = chains_program(queue);
     const int tile_width = on_gpu ? kRunLength : kCpuTileWidth;
-    const std::uint32_t lanes = on_gpu && size.width >= kRunLength ? kGpuLanesPerRun : 1;
-    program.launch("list_points", items(tile_count(size, {tile_width, 1}) * lanes), found.starts,
+    const std::uint32_t sharers = on_gpu && size.width >= kRunLength ? kGpuItemsPerRun : 1;
+    program.launch("list_points", items(tile_count(size, {tile_width, 1}) * sharers), found.starts,
                    found.crossings, size, static_cast<std::uint32_t>(tile_width / kRunLength),
-                   lanes, found.threshold, linked.points, pixels, linked.strong);
-    program.launch("choose_neighbors", items(count), linked.points, pixels, static_cast<int>(count),
-                   found.masks, found.starts, size, wishes);
-    program.launch("keep_mutual_links", items(count), wishes, count, linked.links);
-    program.launch("bridge_ends", items(count), linked.points, pixels, static_cast<int>(count),
-                   found.masks, found.starts, size, linked.strong, linked.links, wishes);
-    program.launch("keep_mutual_links", items(count), wishes, count, linked.links);
+                   sharers, found.threshold, linked.points, pixels, linked.strong);
+    const Range all_points = point_items(queue, count);
+    program.launch("choose_neighbors", all_points, linked.points, pixels, count, found.masks,
+                   found.starts, size, wishes);
+    program.launch("keep_mutual_links", all_points, wishes, linked.strong, count, linked.links,
+                   open_sides);
+    program.launch("bridge_ends", all_points, linked.points, pixels, count, found.masks,
+                   found.starts, size, open_sides, linked.links);
     return linked;
 }
 

@@ -1,6 +1,5 @@
-#include "polylines/constants.h"
+#include "polylines/launches.hpp"
 #include "primitives/scan.hpp"
-#include "runtime/operation.hpp"
 
 #include <ocellus/polylines.hpp>
 
@@ -14,6 +13,10 @@ using namespace detail;
 
 /// The search for partners grows with the square of the gap.
 constexpr double kMaxGap = 256;
+/// The cells that all ends search in one launch.
+constexpr std::size_t kCellsPerLaunch = 1 << 24;
+/// Fewer sides make no row that takes long to walk, which saves two launches.
+constexpr std::size_t kLongestUncutRow = 1 << 14;
 
 /// As in cl/polylines/segments.cl.
 using Side = std::array<float, 8>;
@@ -38,9 +41,21 @@ Sides pair_sides(Queue& queue, const Program& program, const Polylines& polyline
                    polylines.paths, static_cast<int>(polylines.paths.size()), polylines.vertices,
                    polylines.vertex_points, count, grid, paired.sides, cell_heads, next_in_cell,
                    rays);
-    program.launch("choose_partners", items(ends), paired.sides, rays, ends, max_gap, grid,
-                   cell_heads, next_in_cell, paired.partners);
+    const auto cells_across = static_cast<std::size_t>(max_gap / kCellSize) + 2;
+    in_parts(ends, kCellsPerLaunch / (cells_across * cells_across),
+             [&](int first, std::size_t some) {
+                 program.launch("choose_partners", items(some), first, paired.sides, rays,
+                                static_cast<int>(some), max_gap, grid, cell_heads, next_in_cell,
+                                paired.partners);
+             });
     return paired;
+}
+
+void cut_long_rows(Queue& queue, const Program& program, const Sides& paired) {
+    const auto blocks = static_cast<std::uint32_t>(paired.sides.size() / kRowCutInterval);
+    const auto cuts = queue.buffer<std::int32_t>(blocks);
+    program.launch("find_row_cuts", items(blocks), paired.sides, blocks, paired.partners, cuts);
+    program.launch("cut_rows", items(blocks), cuts, blocks, paired.partners);
 }
 
 } // namespace
@@ -56,8 +71,11 @@ Buffer<Segment> segments(Queue& queue, const Polylines& polylines, const Segment
     if (polylines.paths.empty()) {
         return {};
     }
-    const Program program(queue, "polylines/segments.cl");
+    const Program program = polylines_program(queue);
     const Sides paired = pair_sides(queue, program, polylines, options.max_gap);
+    if (paired.sides.size() > kLongestUncutRow) {
+        cut_long_rows(queue, program, paired);
+    }
 
     const auto count = static_cast<std::uint32_t>(paired.sides.size());
     const auto joined = queue.buffer<Segment>(count);

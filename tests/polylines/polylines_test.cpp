@@ -170,7 +170,7 @@ TEST_CASE("a result that is passed back in still owns its edges") {
     Polylines result = polylines(queue(), picture);
     result = polylines(queue(), picture, {}, std::move(result));
     REQUIRE(result.edges.points.owner() != nullptr);
-    const Edges& its_edges = result.edges;
+    const Edges its_edges = result.edges;
     result = polylines(queue(), its_edges, {3, {}}, std::move(result));
     CHECK(result.edges.points.owner() != nullptr);
     CHECK(same_bits(expected, {queue(), result}));
