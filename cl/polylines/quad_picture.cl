@@ -2,7 +2,7 @@
 // the last fits the sides at full resolution.
 #define LANES 1
 #include "common/picture.h"
-#include "polylines/quad_outline.h"
+#include "polylines/quad_fit.h"
 
 // Averages blocks of `factor` by `factor` pixels; those at the far borders may be smaller. A group
 // takes a strip of one row of blocks, and sums its columns first.
@@ -38,16 +38,10 @@ GROUP_KERNEL void reduce_picture(PICTURE(picture), int2 size, int factor, int2 r
 // The colour across an edge is sampled this many steps either way. A step is a quarter of a reduced
 // pixel, and at least half a pixel.
 #define PROFILE_REACH 8
+#define PROFILE_LENGTH (2 * PROFILE_REACH + 1)
 #define PEAK_REACH 4
 // Profiles at this many places along the edge are added up, against noise.
 #define PROFILE_LANES 3
-
-// A station farther than this from a line does not belong to it, in reduced pixels.
-#define FIT_TOLERANCE 0.75f
-#define FIT_TRIALS 8
-// Where paper is not flat, this many stations next to a corner decide where it lies.
-#define END_STATIONS 22
-#define LEAST_END_INLIERS 10
 
 INLINE float3 interpolate(PICTURE(picture), int2 size, float2 point) {
     const float2 inside = clamp(point, (float2)0, convert_float2(size - 1));
@@ -67,20 +61,38 @@ INLINE float2 enlarge(float2 point, int factor) {
     return (point + 0.5f) * factor - 0.5f;
 }
 
-// Moves a point of the reduced picture across `direction` to the middle of the edge there.
-INLINE float2 locate_edge(PICTURE(picture), int2 size, int factor, float2 point, float2 direction) {
-    const float2 step = max(0.25f * factor, 0.5f) * right_of(direction);
-    const float2 center = enlarge(point, factor);
-    float3 colors[2 * PROFILE_REACH + 1];
-#pragma unroll 1
-    for (int at = 0; at <= 2 * PROFILE_REACH; ++at) {
-        colors[at] = 0;
-        for (int lane = 0; lane < PROFILE_LANES; ++lane) {
-            const float2 along = (lane - PROFILE_LANES / 2) * factor * direction;
-            colors[at] += interpolate(PASS_IMAGE(picture), size,
-                                      center + along + (at - PROFILE_REACH) * step);
-        }
+// Where a station has found its edge, in the whole picture.
+typedef struct {
+    float2 center;
+    float2 direction;
+    int has_edge;
+} Site;
+
+INLINE Site find_site(EdgeMap map, int factor, Course course, int station) {
+    Probes probe = probe_stations(course, station);
+    probe.is_wide = true;
+    const Sightings edge = find_edge(map, probe);
+    return (Site){enlarge(edge.pixel, factor), probe.direction,
+                  edge.contrast != 0 && is_in_view(map, probe.point)};
+}
+
+INLINE float2 profile_step(Site site, int factor) {
+    return max(0.25f * factor, 0.5f) * right_of(site.direction);
+}
+
+INLINE float3 sample_profile(PICTURE(picture), int2 size, int factor, Site site, int at) {
+    const float2 across = (at - PROFILE_REACH) * profile_step(site, factor);
+    float3 sum = 0;
+#pragma unroll
+    for (int lane = 0; lane < PROFILE_LANES; ++lane) {
+        const float2 along = (lane - PROFILE_LANES / 2) * factor * site.direction;
+        sum += interpolate(PASS_IMAGE(picture), size, site.center + along + across);
     }
+    return sum;
+}
+
+// The middle of the edge in a profile, in steps from the profile's own.
+INLINE float locate_edge(local const float3* colors) {
     int peak = PROFILE_REACH;
     float steepest = 0;
     for (int at = PROFILE_REACH - PEAK_REACH; at <= PROFILE_REACH + PEAK_REACH; ++at) {
@@ -98,151 +110,58 @@ INLINE float2 locate_edge(PICTURE(picture), int2 size, int factor, float2 point,
             max(exact_dot3(colors[at + 1] - colors[at], change) - floor_level, 0.0f);
         moments += weight * (float2)(at + 0.5f - PROFILE_REACH, 1);
     }
-    const float2 located = center + (moments.y > 0 ? exact_divide(moments.x, moments.y) : 0) * step;
-    return (located + 0.5f) * exact_divide(1, factor) - 0.5f;
+    return moments.y > 0 ? exact_divide(moments.x, moments.y) : 0;
 }
 
-// Stations and fitted lines are held in a side's own frame: x along the chord between its corners
-// and y to the right of it. A station without an edge has a negative x.
-typedef struct {
-    float offset;
-    float slope;
-    int inliers;
-} Fit;
-
-INLINE float residual(Fit fit, float2 station) {
-    return station.y - fit.offset - fit.slope * station.x;
+// In the side's frame, as quad_fit.h describes it.
+INLINE float2 place_station(Side side, int factor, Site site, local const float3* colors) {
+    const float2 located = site.center + locate_edge(colors) * profile_step(site, factor);
+    const float2 point = (located + 0.5f) * exact_divide(1, factor) - 0.5f - side.start;
+    const float2 along = unit(side.end - side.start);
+    return (float2)(exact_dot2(along, point), cross2(along, point));
 }
 
-INLINE float truncated_cost(Fit fit, local const float2* stations, int count) {
-    float cost = 0;
-#pragma unroll 2
-    for (int i = 0; i < count; ++i) {
-        const float error = min(fabs(residual(fit, stations[i])), FIT_TOLERANCE);
-        cost += stations[i].x >= 0 ? error * error : 0;
+// One group for each side of each quad that is kept, from quad `first` on.
+GROUP_KERNEL void fit_quad_sides(int first, PICTURE(picture), int2 size, int factor,
+                                 global const int* gradients, int2 reduced_size,
+                                 global const Candidate* candidates, global const int* kept,
+                                 global FittedQuad* quads) {
+    local Site sites[STATIONS];
+    local float3 colors[STATIONS][PROFILE_LENGTH];
+    local SideFit work;
+    global const Candidate* candidate = candidates + kept[first + get_group_id(0)];
+    const int index = get_group_id(1);
+    const Side side = side_of(candidate, index);
+    const Course course = course_of(side);
+    const EdgeMap map = {gradients, 0, reduced_size};
+    for (int station = local_index(); station < STATIONS; station += GROUP_SIZE) {
+        sites[station] = find_site(map, factor, course, station);
     }
-    return cost;
-}
-
-// Least squares, with weights that fall to zero at `tolerance` from the line so far.
-INLINE Fit refit(Fit fit, local const float2* stations, int count, float tolerance) {
-    const float middle = stations[count / 2].x;
-    const float scale = exact_divide(1, tolerance * tolerance);
-    float3 powers = 0; // of x
-    float2 products = 0;
-    fit.inliers = 0;
-#pragma unroll 2
-    for (int i = 0; i < count; ++i) {
-        const float error = residual(fit, stations[i]);
-        const float weight = stations[i].x >= 0 ? max(1 - error * error * scale, 0.0f) : 0;
-        const float x = stations[i].x - fabs(middle);
-        powers += weight * (float3)(1, x, x * x);
-        products += weight * error * (float2)(1, x);
-        fit.inliers += weight > 0;
-    }
-    const float determinant = powers.x * powers.z - powers.y * powers.y;
-    if (fit.inliers >= 3 && determinant > 0) {
-        const float turn = exact_divide(powers.x * products.y - powers.y * products.x, determinant);
-        fit.offset += exact_divide(products.x - turn * powers.y, powers.x) - turn * fabs(middle);
-        fit.slope += turn;
-    }
-    return fit;
-}
-
-// Starts from the best of a few lines through two stations, or from the chord.
-INLINE Fit fit_line(local const float2* stations, int count) {
-    Fit best = {0, 0, 0};
-    float least = truncated_cost(best, stations, count);
-#pragma unroll 1
-    for (int trial = 0; trial < FIT_TRIALS; ++trial) {
-        const int first = (2 * trial + 1) * (count - count / 3) / (2 * FIT_TRIALS);
-        const float2 a = stations[first];
-        const float2 b = stations[first + count / 3];
-        if (a.x >= 0 && b.x > a.x) {
-            const float slope = exact_divide(b.y - a.y, b.x - a.x);
-            const Fit fit = {a.y - slope * a.x, slope, 0};
-            const float cost = truncated_cost(fit, stations, count);
-            best = cost < least ? fit : best;
-            least = min(cost, least);
+    local_barrier();
+    for (int item = local_index(); item < STATIONS * PROFILE_LENGTH; item += GROUP_SIZE) {
+        const int station = item / PROFILE_LENGTH;
+        if (sites[station].has_edge) {
+            colors[station][item % PROFILE_LENGTH] = sample_profile(
+                PASS_IMAGE(picture), size, factor, sites[station], item % PROFILE_LENGTH);
         }
     }
-    best = refit(best, stations, count, 2 * FIT_TOLERANCE);
-    best = refit(best, stations, count, FIT_TOLERANCE);
-    return refit(best, stations, count, FIT_TOLERANCE);
-}
-
-INLINE local const float2* end_stations(local const float2* stations, bool at_end) {
-    return at_end ? stations + STATIONS - END_STATIONS : stations;
-}
-
-// The line on which one corner of a side lies: that of the whole side, unless the stations next to
-// the corner clearly follow another. `fits` holds those of the start, the end and the whole.
-INLINE Chord corner_line(Side side, local const float2* stations, local const Fit* fits,
-                         bool at_end) {
-    local const float2* near = end_stations(stations, at_end);
-    const Fit own = fits[at_end];
-    const float own_cost = truncated_cost(own, near, END_STATIONS);
-    const float whole_cost = truncated_cost(fits[2], near, END_STATIONS);
-    // The constant lets the whole side win where both fit to a fraction of a pixel.
-    const bool is_bent = own.inliers >= LEAST_END_INLIERS && 2 * own_cost + 0.5f < whole_cost;
-    if (!is_bent && 2 * fits[2].inliers < STATIONS) {
-        return at_end ? make_chord(side.second_knot, side.end)
-                      : make_chord(side.start, side.first_knot);
-    }
-    const Fit fit = is_bent ? own : fits[2];
-    const float2 along = unit(side.end - side.start);
-    return (Chord){side.start + fit.offset * right_of(along), along + fit.slope * right_of(along),
-                   1};
-}
-
-INLINE float2 find_station(PICTURE(picture), int2 size, int factor, EdgeMap map, Side side,
-                           int station) {
-    const Course course = course_of(side);
-    Probes probe = probe_stations(course, station);
-    probe.is_wide = true;
-    const Sightings edge = find_edge(map, probe);
-    if (edge.contrast == 0 || !is_in_view(map, probe.point)) {
-        return (float2)(-station_distance(course, station), 0);
-    }
-    const float2 point =
-        locate_edge(PASS_IMAGE(picture), size, factor, edge.pixel, probe.direction);
-    const float2 along = unit(side.end - side.start);
-    return (float2)(exact_dot2(along, point - side.start), cross2(along, point - side.start));
-}
-
-// One group for each quad that is kept, from `first` on.
-GROUP_KERNEL void fit_quads(int first, PICTURE(picture), int2 size, int factor,
-                            global const int* gradients, int2 reduced_size,
-                            global const Candidate* candidates, global const int* kept,
-                            global FittedQuad* quads) {
-    local float2 stations[4][STATIONS];
-    local Fit fits[4][3];
-    global const Candidate* candidate = candidates + kept[first + get_group_id(0)];
-    const EdgeMap map = {gradients, 0, reduced_size};
-    for (int item = local_index(); item < 4 * STATIONS; item += GROUP_SIZE) {
-        stations[item / STATIONS][item % STATIONS] =
-            find_station(PASS_IMAGE(picture), size, factor, map,
-                         side_of(candidate, item / STATIONS), item % STATIONS);
+    local_barrier();
+    for (int station = local_index(); station < STATIONS; station += GROUP_SIZE) {
+        work.stations[station] = sites[station].has_edge
+                                     ? place_station(side, factor, sites[station], colors[station])
+                                     : (float2)(-station_distance(course, station), 0);
     }
     local_barrier();
-
-    for (int item = local_index(); item < 4 * 3; item += GROUP_SIZE) {
-        const int part = item % 3;
-        fits[item / 3][part] = fit_line(end_stations(stations[item / 3], part == 1),
-                                        part == 2 ? STATIONS : END_STATIONS);
-    }
-    local_barrier();
+    fit_parts(&work);
 
     global FittedQuad* quad = quads + first + get_group_id(0);
-    for (int side = local_index(); side < 4; side += GROUP_SIZE) {
-        const int before = (side + 3) % 4;
-        float2 corner = corner_of(candidate, side);
-        intersect(corner_line(side_of(candidate, before), stations[before], fits[before], true),
-                  corner_line(side_of(candidate, side), stations[side], fits[side], false),
-                  &corner);
-        vstore2(enlarge(corner, factor), side, quad->corners);
+    for (int end = local_index(); end < 2; end += GROUP_SIZE) {
+        const Chord line = corner_line(side, &work, end);
+        const float2 point = enlarge(line.from, factor);
+        quad->sides[index][end] =
+            (CornerLine){point.x, point.y, line.direction.x, line.direction.y};
     }
-    if (local_index() == 0) {
+    if (local_index() == 0 && index == 0) {
         quad->score = candidate->score;
         quad->confidence = candidate->confidence;
         quad->slot = candidate->slot;

@@ -51,8 +51,14 @@ struct Candidate {
     int slot;      // of its hypothesis; breaks ties
 };
 
+// The line that a side follows next to a corner, in pixels of the whole picture.
+struct CornerLine {
+    float x, y;
+    float direction_x, direction_y;
+};
+
 struct FittedQuad {
-    float corners[8]; // in pixels of the whole picture
+    struct CornerLine sides[4][2]; // at the start and at the end of each
     float score;
     float confidence;
     int slot;
@@ -73,6 +79,7 @@ struct Homography {
 typedef struct Track Track;
 typedef struct Hypothesis Hypothesis;
 typedef struct Candidate Candidate;
+typedef struct CornerLine CornerLine;
 typedef struct FittedQuad FittedQuad;
 typedef struct Counts Counts;
 typedef struct Homography Homography;

@@ -23,9 +23,10 @@ constexpr double kComfortableSide = 16;
 constexpr float kShortestSide = 12;
 // Wider gaps are left to the profiles, which also see what lies in them.
 constexpr float kSegmentGap = 3;
-// The most that one launch takes on: tracks, hypotheses or quads, and pairs of any of them.
+// The most that one launch takes on: tracks, hypotheses, quads to fit, and pairs of any of them.
 constexpr std::size_t kTracksPerLaunch = 1 << 13;
 constexpr std::size_t kQuadsPerLaunch = 1 << 14;
+constexpr std::size_t kFitsPerLaunch = 1 << 11;
 constexpr std::size_t kPairsPerLaunch = 1 << 26;
 
 /// On a CPU one work-item takes a whole line or quad, eight places at a time, and the barriers cost
@@ -152,9 +153,9 @@ private:
     std::vector<FittedQuad> fit(const Buffer<Candidate>& candidates,
                                 const Buffer<std::int32_t>& kept) const {
         const auto fitted = queue_.buffer<FittedQuad>(kept.size());
-        in_parts(kept.size(), kQuadsPerLaunch, [&](int first, std::size_t count) {
-            whole_.launch("fit_quads", groups(count), first, picture_, picture_.size(), factor_,
-                          gradients_, size_, candidates, kept, fitted);
+        in_parts(kept.size(), kFitsPerLaunch, [&](int first, std::size_t count) {
+            whole_.launch("fit_quad_sides", groups(count, 4), first, picture_, picture_.size(),
+                          factor_, gradients_, size_, candidates, kept, fitted);
         });
         return queue_.download(fitted);
     }
@@ -175,6 +176,15 @@ private:
     Buffer<Counts> counts_;
 };
 
+/// Not finite if the lines are parallel, which makes the quad no convex one.
+Float2 meeting(const CornerLine& a, const CornerLine& b) {
+    const double along =
+        ((double{b.x} - a.x) * b.direction_y - (double{b.y} - a.y) * b.direction_x) /
+        (double{a.direction_x} * b.direction_y - double{a.direction_y} * b.direction_x);
+    return {static_cast<float>(a.x + along * a.direction_x),
+            static_cast<float>(a.y + along * a.direction_y)};
+}
+
 } // namespace
 
 std::vector<Quad> search_quads(Queue& queue, const PictureView& picture,
@@ -186,8 +196,8 @@ std::vector<Quad> search_quads(Queue& queue, const PictureView& picture,
     std::vector<Quad> found(fitted.size());
     for (std::size_t i = 0; i < found.size(); ++i) {
         for (std::size_t corner = 0; corner < 4; ++corner) {
-            found[i].corners[corner] = {fitted[i].corners[2 * corner],
-                                        fitted[i].corners[2 * corner + 1]};
+            found[i].corners[corner] =
+                meeting(fitted[i].sides[(corner + 3) % 4][1], fitted[i].sides[corner][0]);
         }
         found[i].score = fitted[i].score;
         found[i].confidence = fitted[i].confidence;
