@@ -88,6 +88,21 @@ def test_options_reach_the_result(ocellus, tmp_path):
     assert vertices("--min-contrast", 0.6) == 0
 
 
+def test_options_reach_the_segments(ocellus, tmp_path):
+    dashes = np.zeros((20, 100), np.uint8)
+    dashes[10, 5:36] = dashes[10, 50:81] = 255
+    file = write(tmp_path / "dashes.png", dashes)
+
+    def lengths(*options):
+        ocellus("polylines", file, "-o", tmp_path, "--no-preview", "--drawing", *options)
+        rows = (tmp_path / "dashes.segments.csv").read_text().splitlines()[1:]
+        return [float(row.split(",")[4]) for row in rows]
+
+    assert lengths("--max-gap", 20) == lengths("--max-gap-share", 0.5) == [30, 30]
+    assert lengths("--max-gap", 20, "--max-gap-share", 0.5) == [75]
+    assert lengths("--min-segment", 31) == []
+
+
 @pytest.mark.parametrize("ink, paper", [(255, 0), (1, 0), (20, 240)])
 def test_a_drawing_is_split_at_its_junction(ocellus, tmp_path, ink, paper):
     drawing = np.full((50, 70), paper, np.uint8)

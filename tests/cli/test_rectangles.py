@@ -2,6 +2,7 @@
 
 import csv
 import json
+from xml.etree import ElementTree
 
 import cv2
 import numpy as np
@@ -37,7 +38,7 @@ def corners_of(row):
     return np.float32([[row[f"x{i}"], row[f"y{i}"]] for i in range(1, 5)])
 
 
-def test_corners_are_written_as_csv_and_json(ocellus, tmp_path):
+def test_corners_are_written_as_csv_json_and_svg(ocellus, tmp_path):
     truth = photograph(tmp_path / "page.png")
     ocellus("rectangles", tmp_path / "page.png", "-o", tmp_path / "out")
     [row] = read_rows(tmp_path / "out/page.quads.csv")
@@ -45,6 +46,10 @@ def test_corners_are_written_as_csv_and_json(ocellus, tmp_path):
     [quad] = json.loads((tmp_path / "out/page.quads.json").read_text())["quads"]
     assert np.allclose(quad["corners"], corners_of(row))
     assert quad["pose"] is None
+    drawing = ElementTree.parse(tmp_path / "out/page.quads.svg")
+    [polygon] = drawing.iter("{http://www.w3.org/2000/svg}polygon")
+    pairs = [pair.split(",") for pair in polygon.get("points").split()]
+    assert np.allclose(np.array(pairs, float), corners_of(row))
     assert cv2.imread(str(tmp_path / "out/page.preview.jpg")) is not None
     assert not list((tmp_path / "out").glob("*crop*"))
 
@@ -90,6 +95,22 @@ def test_the_count_and_size_of_crops_can_be_chosen(ocellus, tmp_path):
     assert read_rows(tmp_path / "best/two.quads.csv")[0]["x1"] == pytest.approx(29.5, abs=0.1)
 
 
+def test_small_and_doubtful_rectangles_can_be_asked_for(ocellus, tmp_path):
+    picture = np.zeros((480, 640), np.uint8)
+    picture[50:300, 50:350] = picture[400:420, 500:520] = 200
+    picture[230:, 280:400] = 0  # hides a corner of the large one
+    cv2.imwrite(str(tmp_path / "two.png"), picture)
+
+    def found(*options):
+        ocellus("rectangles", tmp_path / "two.png", "-o", tmp_path, "--no-preview", *options)
+        return read_rows(tmp_path / "two.quads.csv")
+
+    [large] = found()
+    assert found("--min-confidence", large["confidence"] - 0.01) == [large]
+    assert found("--min-confidence", large["confidence"] + 0.01) == []
+    assert [row["x1"] for row in found("--min-side", 0.02)] == pytest.approx([49.5, 499.5], abs=0.2)
+
+
 def test_no_rectangle_gives_the_header_alone_and_counts_as_finished(ocellus, tmp_path):
     cv2.imwrite(str(tmp_path / "blank.png"), np.full((60, 80), 128, np.uint8))
     command = ["rectangles", tmp_path / "blank.png", "-o", tmp_path / "out", "--crop"]
@@ -115,7 +136,9 @@ def test_a_video_is_searched_frame_by_frame(ocellus, tmp_path):
     assert lefts == pytest.approx([39.5, 59.5, 79.5], abs=0.3)
 
 
-@pytest.mark.parametrize("options", [["--fov", 200], ["--min-side", 0], ["--crop-size", "9x9"]])
+@pytest.mark.parametrize(
+    "options", [["--fov", 200], ["--min-side", 0], ["--min-confidence", 0], ["--crop-size", "9x9"]]
+)
 def test_bad_options_are_named(ocellus, tmp_path, options):
     photograph(tmp_path / "page.png")
     done = ocellus("rectangles", tmp_path / "page.png", "-o", tmp_path, *options, status=2)

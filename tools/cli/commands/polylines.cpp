@@ -1,6 +1,7 @@
 #include "cli/command.hpp"
 #include "cli/pictures.hpp"
 #include "cli/preview.hpp"
+#include "cli/svg.hpp"
 
 #include <ocellus/io/file.hpp>
 #include <ocellus/opencv.hpp>
@@ -49,7 +50,7 @@ template <class Point> std::string json_points(const std::vector<Point>& points,
 }
 
 /// One polyline a line, streamed because a large picture has millions of points.
-void write_json(const std::filesystem::path& path, cv::Size size, const Found& found) {
+void write_json(const std::filesystem::path& path, Size size, const Found& found) {
     io::OutputFile file(path);
     file.write("{\"width\":" + number_text(size.width) + ",\"height\":" + number_text(size.height) +
                ",\"polylines\":[");
@@ -66,27 +67,12 @@ void write_json(const std::filesystem::path& path, cv::Size size, const Found& f
     file.commit();
 }
 
-/// The view box starts at -0.5, so that the drawing lies exactly over the picture.
-void write_svg(const std::filesystem::path& path, const std::string& title, cv::Size size,
+void write_svg(const std::filesystem::path& path, const std::string& title, Size size,
                const Found& found) {
-    const std::string width = number_text(size.width);
-    const std::string height = number_text(size.height);
-    io::OutputFile file(path);
-    file.write(R"(<svg xmlns="http://www.w3.org/2000/svg" width=")" + width + R"(" height=")" +
-               height + R"(" viewBox="-0.5 -0.5 )" + width + ' ' + height + "\">\n<title>" +
-               xml_text(title) + "</title>\n");
-    file.write(R"(<g fill="none" stroke="black" stroke-linecap="round" stroke-linejoin="round">)"
-               "\n");
+    SvgFile file(path, title, size);
     for (const Path line : found.paths) {
-        std::string text = line.closed != 0 ? "<polygon points=\"" : "<polyline points=\"";
-        for (int i = 0; i < std::max(line.count, 2); ++i) { // a dot shows only if it is repeated
-            const Float2 vertex = found.vertices[line.first + i % line.count];
-            text += number_text(vertex.x, kDecimals) + ',' + number_text(vertex.y, kDecimals) + ' ';
-        }
-        text.back() = '"';
-        file.write(text + "/>\n");
+        file.add(&found.vertices[line.first], line.count, line.closed != 0);
     }
-    file.write("</g>\n</svg>\n");
     file.commit();
 }
 
@@ -135,10 +121,12 @@ class PolylinesCommand final : public FileCommand {
         options
             .add("--tolerance", outline_.tolerance,
                  "Greatest distance from an edge to its polyline, in pixels")
-            .range(0, 1e6);
+            .range(0, 1e6)
+            .shown_as("PIXELS");
         options
             .add("--min-length", min_length_, "Drop chains of fewer pixels (8, or 1 with --edges)")
-            .range(0);
+            .range(0)
+            .shown_as("PIXELS");
         options
             .add("--min-contrast", outline_.edges.min_contrast,
                  "Contrast that an edge must reach, from 0 to 1; 0 chooses it for each picture")
@@ -147,9 +135,11 @@ class PolylinesCommand final : public FileCommand {
         options.add("--edges,--drawing", is_drawing_, "The input is an edge map or a line drawing");
         options.add("--keep-gaps", keeps_gaps_, "Do not bridge one-pixel gaps").needs("--edges");
         options.add("--min-segment", segment_.min_segment, "Drop shorter segments, in pixels")
-            .range(0);
+            .range(0)
+            .shown_as("PIXELS");
         options.add("--max-gap", segment_.max_gap, "Widest gap within a segment, in pixels")
-            .range(0, 256);
+            .range(0, 256)
+            .shown_as("PIXELS");
         options
             .add("--max-gap-share", segment_.max_gap_share,
                  "Most that a segment's gaps add up to, as a share of its pieces")
@@ -167,9 +157,10 @@ class PolylinesCommand final : public FileCommand {
         const cv::Mat picture = job.picture();
         const cv::Mat input = is_drawing_ ? lines_of(picture) : picture;
         const Found found = job.on_device([&](Queue& queue) { return find(queue, input); });
-        write_json(job.output("polylines.json"), picture.size(), found);
+        const Size size = {picture.cols, picture.rows};
+        write_json(job.output("polylines.json"), size, found);
         write_segments(job.output("segments.csv"), found.segments);
-        write_svg(job.output("polylines.svg"), job.name(), picture.size(), found);
+        write_svg(job.output("polylines.svg"), job.name(), size, found);
         if (writes_edge_map_) {
             write_picture(job.output("edges.png"), found.edge_map);
         }

@@ -2,6 +2,7 @@
 #include "cli/command.hpp"
 #include "cli/pictures.hpp"
 #include "cli/preview.hpp"
+#include "cli/svg.hpp"
 #include "cli/tables.hpp"
 
 #include <ocellus/opencv.hpp>
@@ -81,6 +82,15 @@ void write_json(const std::filesystem::path& file, const std::vector<Quad>& quad
         .write(file);
 }
 
+void write_svg(const std::filesystem::path& path, const std::string& title, Size size,
+               const std::vector<Quad>& quads) {
+    SvgFile file(path, title, size);
+    for (const Quad& quad : quads) {
+        file.add(quad.corners.data(), quad.corners.size(), true);
+    }
+    file.commit();
+}
+
 cv::Mat draw_quads(const cv::Mat& picture, const std::vector<Quad>& quads) {
     cv::Mat canvas = to_display(picture);
     for (std::size_t rank = quads.size(); rank-- > 0;) {
@@ -104,12 +114,15 @@ class Rectangles final : public FileCommand {
         camera_.declare(options);
         options.add("--fov", fov_, "Horizontal angle of view in degrees, for pose and true aspect")
             .range(1, 179)
+            .shown_as("DEGREES")
             .excludes("--camera");
         options.add("--crop", crop_, "Write each rectangle as seen from the front");
         options.add("--crop-size", crop_size_, "Size of the crops; else each keeps its own shape")
             .range(1, 32768)
             .needs("--crop");
-        options.add("--max-count", search_.max_count, "Keep only this many of the best; 0 keeps all").range(0);
+        options
+            .add("--max-count", search_.max_count, "Keep only this many of the best; 0 keeps all")
+            .range(0);
         options
             .add("--min-side", search_.min_side,
                  "Shortest side, as a share of the picture's longer")
@@ -121,6 +134,7 @@ class Rectangles final : public FileCommand {
         options.output("crop*.png", "each rectangle, numbered from 1", [this] { return crop_; });
         options.output("quads.csv", "corners, score, aspect ratio and pose, best first");
         options.output("quads.json", "the same");
+        options.output("quads.svg", "the outlines as a drawing");
     }
 
     void process(Job& job) override {
@@ -147,6 +161,7 @@ class Rectangles final : public FileCommand {
         }
         write_table(job.output("quads.csv"), quads, search.camera.has_value());
         write_json(job.output("quads.json"), quads, size);
+        write_svg(job.output("quads.svg"), job.name(), size, quads);
         job.preview([&] { return draw_quads(picture, quads); });
     }
 
