@@ -57,11 +57,11 @@ INLINE Color interpolate_color(PICTURE(picture), int2 size, float2 point) {
 }
 
 // `homography` takes the result's pixels to the mesh, or to the picture if `mesh` is null. Each
-// pixel is the mean of a grid of `samples`.
-kernel void resample(PICTURE(picture), int2 size, Homography homography, global const float2* mesh,
-                     int2 samples, IMAGE(Channel, result), int2 result_size) {
-    const int2 at = (int2)(get_global_id(0), get_global_id(1));
-    if (at.x >= result_size.x || at.y >= result_size.y) {
+// pixel is the mean of a grid of `samples`. Fills the rows from `top` up to `end.y`.
+kernel void resample(int top, PICTURE(picture), int2 size, Homography homography,
+                     global const float2* mesh, int2 samples, IMAGE(Channel, result), int2 end) {
+    const int2 at = (int2)(get_global_id(0), top + get_global_id(1));
+    if (at.x >= end.x || at.y >= end.y) {
         return;
     }
     const float2 spacing = (float2)(exact_divide(1, samples.x), exact_divide(1, samples.y));

@@ -1,8 +1,8 @@
 #include "polylines/rectify.hpp"
 
+#include "polylines/launches.hpp"
 #include "polylines/quad_geometry.hpp"
 #include "polylines/quad_types.h"
-#include "runtime/operation.hpp"
 
 #include <cmath>
 
@@ -23,6 +23,7 @@ constexpr double kMostGrowth = 1.25;
 // Each way, for one pixel of a result that is smaller than its source.
 constexpr double kMostSamples = 16;
 constexpr int kLongestSide = 1 << 15;
+constexpr std::size_t kSamplesPerLaunch = 1 << 25;
 
 /// A box of rays, as x / z and y / z.
 struct Field {
@@ -102,8 +103,13 @@ void resample(Queue& queue, const PictureView& picture, FourPoints corners,
         }
     }
     const Program program(queue, "polylines/rectify.cl", picture_defines(picture.format()));
-    program.launch("resample", items(result.size()), picture, picture.size(),
-                   homography_to(corners, result.size()), mesh, samples, result, result.size());
+    const Homography homography = homography_to(corners, result.size());
+    const std::size_t rows_per_launch = kSamplesPerLaunch / (samples.area() * result.width());
+    in_parts(result.height(), rows_per_launch, [&](int top, std::size_t rows) {
+        program.launch("resample", items(result.width(), rows), top, picture, picture.size(),
+                       homography, mesh, samples, result,
+                       Size{result.width(), top + static_cast<int>(rows)});
+    });
 }
 
 /// The longer of side `first` and its opposite, in pixels.
@@ -165,6 +171,8 @@ Picture rectify(Queue& queue, const PictureView& picture, const Quad& quad,
     require(!picture.empty(), kOperation, "the picture is empty");
     require(options.size == Size{} || !options.size.empty(), kOperation,
             "size must be positive both ways, or 0x0");
+    require_between(kOperation, "size", std::max(options.size.width, options.size.height), 0,
+                    kLongestSide);
     if (options.camera) {
         validate(*options.camera);
     }

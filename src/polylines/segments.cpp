@@ -71,6 +71,7 @@ Buffer<Segment> segments(Queue& queue, const Polylines& polylines, const Segment
     if (polylines.paths.empty()) {
         return {};
     }
+    require(!polylines.edges.size.empty(), "segments", "the edges' size is not set");
     const Program program = polylines_program(queue);
     const Sides paired = pair_sides(queue, program, polylines, options.max_gap);
     if (paired.sides.size() > kLongestUncutRow) {

@@ -62,10 +62,12 @@ TEST_CASE("a shape that is no rectangle has a large pose error", "[quads]") {
 }
 
 TEST_CASE("rectifying an upright box copies it", "[quads][small]") {
-    test::Random random(3);
+    test::Random random(GENERATE(range(0, 6)));
     Queue& queue = test::queue();
-    const auto noise = test::noise_picture(random, {23, 17});
-    const Rect box = {3, 2, 13, 9};
+    const auto noise = test::noise_picture(random, {random.integer(1, 70), random.integer(1, 12)});
+    Rect box = {random.integer(0, noise.width() - 1), random.integer(0, noise.height() - 1), 0, 0};
+    box.width = random.integer(1, noise.width() - box.x);
+    box.height = random.integer(1, noise.height() - box.y);
     const Image<Rgb8> target = test::padded_image<Rgb8>(queue, box.size());
     rectify(queue, test::upload_padded(queue, noise), quad_around(box, noise.size()), {}, target);
     const auto crop = queue.download(target);
@@ -133,6 +135,7 @@ TEST_CASE("bad corners and sizes are refused", "[quads]") {
     const auto picture = queue.upload(HostImage<std::uint8_t>({8, 8}, 0));
     Quad quad = quad_around({1, 1, 4, 4}, picture.size());
     CHECK_THROWS_WITH(rectify(queue, picture, quad, {{0, 5}, {}}), mentions("size"));
+    CHECK_THROWS_WITH(rectify(queue, picture, quad, {{40000, 5}, {}}), mentions("32768"));
     CHECK_THROWS_WITH(rectify(queue, PictureView(), quad), mentions("empty"));
     std::swap(quad.corners[1], quad.corners[3]);
     CHECK_THROWS_WITH(rectify(queue, picture, quad), mentions("clockwise"));

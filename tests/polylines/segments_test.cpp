@@ -123,6 +123,10 @@ TEST_CASE("segments refuses invalid input by name") {
     Polylines mismatched;
     mismatched.paths = queue().buffer<Path>(1);
     CHECK_THROWS_WITH(segments(queue(), mismatched), mentions("do not belong together"));
+    const Edges sizeless{{},
+                         queue().upload(std::vector<EdgePoint>(1)),
+                         queue().upload(std::vector<Path>{{0, 1, 0}})};
+    CHECK_THROWS_WITH(segments(queue(), polylines(queue(), sizeless)), mentions("size"));
 }
 
 } // namespace
