@@ -13,6 +13,17 @@ NB_MODULE(_core, module) {
     const nb::exception<FileError> file(
         module, "FileError",
         nb::make_tuple(nb::handle(PyExc_OSError), nb::handle(PyExc_ValueError)));
+    // A file's name need not be UTF-8, which nanobind's own translator takes the message to be.
+    nb::register_exception_translator(
+        [](const std::exception_ptr& thrown, void* type) {
+            try {
+                std::rethrow_exception(thrown);
+            } catch (const FileError& error) {
+                const nb::object message = nb::steal(PyUnicode_DecodeFSDefault(error.what()));
+                PyErr_SetObject(static_cast<PyObject*>(type), message.ptr());
+            }
+        },
+        file.ptr());
     const nb::exception<DeviceError> device(module, "DeviceError", PyExc_RuntimeError);
 
     bind_session(module);

@@ -207,3 +207,17 @@ def test_a_decimal_comma_locale_changes_nothing(tmp_path):
     environment = {**os.environ, "LOCPATH": str(tmp_path), "OCELLUS_CACHE_DIR": str(tmp_path)}
     printed = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, env=environment)
     assert printed.split() == [b"1.125", b"0.125", b"2.5"]
+
+
+@pytest.mark.parametrize(
+    "name", ["图片.xyz", os.fsdecode(b"caf\xe9.xyz")], ids=["utf-8", "latin-1"]
+)
+def test_a_file_error_names_the_file_in_any_encoding(tmp_path, name):
+    with pytest.raises(ocellus.FileError, match=f"{name}: cannot be read"):
+        ocellus.io.read_cloud(tmp_path / name)
+
+
+def test_poses_take_the_commands_name_for_their_up_axis(tmp_path):
+    (tmp_path / "poses.txt").write_text("0 1 2 3 0 0 0 1\n")
+    poses, _ = ocellus.io.read_poses(tmp_path / "poses.txt", world_up="y")
+    assert poses[0, :3, 3].tolist() == [3, 1, 2]
