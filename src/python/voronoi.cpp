@@ -8,27 +8,31 @@ namespace {
 // Every options struct of the family starts with these two fields.
 template <class Options> Keywords& read_surface(Keywords& keywords, Options& options) {
     DistanceGeometry& geometry = options.geometry;
-    std::array<double, 2> sampling{geometry.spacing_y, geometry.spacing_x};
+    std::array<double, 2> spacing{geometry.spacing_y, geometry.spacing_x};
     keywords
         .choose("metric", geometry.metric,
                 {{"flat", DistanceMetric::Flat},
                  {"wrap", DistanceMetric::Wrap},
                  {"sphere", DistanceMetric::Sphere}})
-        .read("sampling", sampling)
-        .read("sphere_shape", geometry.canvas)
-        .read("first_row", geometry.first_row)
-        .choose(
-            "method", options.method,
-            {{"exact", DistanceMethod::Exact}, {"jump_flooding", DistanceMethod::JumpFlooding}});
-    geometry.spacing_y = sampling[0];
-    geometry.spacing_x = sampling[1];
+        .read("spacing", spacing)
+        .choose("method", options.method,
+                {{"exact", DistanceMethod::Exact}, {"flood", DistanceMethod::JumpFlooding}});
+    geometry.spacing_y = spacing[0];
+    geometry.spacing_x = spacing[1];
     return keywords;
+}
+
+// For an image that may be a crop of the sphere.
+template <class Options> Keywords& read_region(Keywords& keywords, Options& options) {
+    return read_surface(keywords, options)
+        .read("canvas_shape", options.geometry.canvas)
+        .read("first_row", options.geometry.first_row);
 }
 
 Arrays transform(const Session& session, const Memory& mask, const nb::dict& given) {
     Keywords keywords(given);
     DistanceOptions options;
-    read_surface(keywords, options)
+    read_region(keywords, options)
         .read("invert", options.invert)
         .read("signed", options.signed_distance)
         .read("nearest", options.nearest)
@@ -43,9 +47,35 @@ Arrays transform(const Session& session, const Memory& mask, const nb::dict& giv
 Memory spread_labels(const Session& session, const Memory& labels, const nb::dict& given) {
     Keywords keywords(given);
     VoronoiOptions options;
-    read_surface(keywords, options).read("unlabeled", options.unlabeled).finish();
+    read_region(keywords, options).read("unlabeled", options.unlabeled).finish();
     return session.run(
         [&](Queue& queue) { return voronoi_labels(queue, labels.image<std::int32_t>(), options); });
+}
+
+Memory hard_mask(const Session& session, const Memory& coverage, std::uint32_t from,
+                 std::uint32_t to, const nb::dict& given) {
+    Keywords keywords(given);
+    VoronoiMaskOptions options;
+    read_region(keywords, options).read("clip", options.clip).finish();
+    return session.run([&](Queue& queue) {
+        return voronoi_mask(queue, coverage.image<std::uint32_t>(), {from, to}, options);
+    });
+}
+
+/// `kOperation` is feather_mask or distance_ramp.
+template <auto kOperation>
+Memory soft_mask(const Session& session, const Memory& coverage, std::uint32_t from,
+                 std::uint32_t to, const nb::dict& given) {
+    Keywords keywords(given);
+    FeatherOptions options;
+    read_region(keywords, options)
+        .read("feather", options.feather)
+        .read("width", options.width)
+        .read("power", options.power)
+        .finish();
+    return session.run([&](Queue& queue) {
+        return kOperation(queue, coverage.image<std::uint32_t>(), {from, to}, options, {});
+    });
 }
 
 template <class T> Image<T> packed(Queue& queue, const Image<T>& image) {
@@ -63,7 +93,7 @@ public:
         BlendOptions options;
         Size canvas;
         read_surface(keywords, options.seams)
-            .read("shape", canvas)
+            .read("canvas_shape", canvas)
             .read("feather", options.seams.feather)
             .read("weight_total", options.seams.weight_total)
             .choose("blend", options.blend,
@@ -110,6 +140,9 @@ private:
 void bind_voronoi(nb::module_& module) {
     module.def("distance_transform", transform);
     module.def("voronoi_labels", spread_labels);
+    module.def("voronoi_mask", hard_mask);
+    module.def("feather_mask", soft_mask<feather_mask>);
+    module.def("distance_ramp", soft_mask<distance_ramp>);
     nb::class_<Rig>(module, "Blender")
         .def(nb::init<const Session&, const Arrays&, const std::vector<std::array<int, 2>>&,
                       const nb::dict&>())

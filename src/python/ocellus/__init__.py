@@ -41,7 +41,16 @@ from ._superpixels import (
     slic,
     superpixels,
 )
-from ._voronoi import Blender, Distances, distance_transform, distance_transform_edt, voronoi_labels
+from ._voronoi import (
+    Blender,
+    Distances,
+    distance_ramp,
+    distance_transform,
+    distance_transform_edt,
+    feather_mask,
+    voronoi_labels,
+    voronoi_mask,
+)
 
 __all__ = [
     "Blender",
@@ -76,10 +85,12 @@ __all__ = [
     "depth_to_normals",
     "depth_to_points",
     "devices",
+    "distance_ramp",
     "distance_transform",
     "distance_transform_edt",
     "edges",
     "extent_covering",
+    "feather_mask",
     "filter_depth",
     "free_space",
     "io",
@@ -92,4 +103,5 @@ __all__ = [
     "superpixels",
     "to_device",
     "voronoi_labels",
+    "voronoi_mask",
 ]

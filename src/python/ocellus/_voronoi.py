@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypedDict, cast
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _core
 from ._call import AnyArray, Array, Call, as_array, channel_type, image_of
@@ -18,13 +18,16 @@ if TYPE_CHECKING:
 
 class SurfaceOptions(TypedDict, total=False):
     metric: Literal["flat", "wrap", "sphere"]
-    sampling: tuple[float, float]
-    sphere_shape: tuple[int, int]
+    spacing: tuple[float, float]
+    method: Literal["exact", "flood"]
+
+
+class RegionOptions(SurfaceOptions, total=False):
+    canvas_shape: tuple[int, int]
     first_row: int
-    method: Literal["exact", "jump_flooding"]
 
 
-class DistanceOptions(SurfaceOptions, total=False):
+class DistanceOptions(RegionOptions, total=False):
     invert: bool
     signed: bool
     nearest: bool
@@ -52,9 +55,9 @@ def distance_transform(mask: Array, **options: Unpack[DistanceOptions]) -> Dista
     Args:
         metric: "flat"; "wrap", which joins the left edge to the right; or "sphere", in radians on
             an equirectangular canvas.
-        sampling: The spacing of the rows and of the columns.
-        sphere_shape, first_row: The whole canvas, and where `mask` starts, if it is a crop.
-        method: "jump_flooding" is approximate, and is there for comparisons.
+        spacing: The distance between rows, and between columns.
+        canvas_shape, first_row: The whole sphere, and where `mask` starts, if it is a crop.
+        method: "exact"; or "flood", which is approximate and is there for comparisons.
         invert: The sites are the pixels that are not zero.
         signed: Sites get the negative distance to the nearest pixel that is no site.
         nearest, squared: Also return these.
@@ -90,7 +93,7 @@ def distance_transform_edt(
         raise ValueError(f"input has {array.ndim} axes; 1 and 2 are supported")
     spacing = np.broadcast_to(1.0 if sampling is None else sampling, array.ndim).tolist()
     image: Any = array if array.ndim == 2 else np.asarray(array)[np.newaxis]
-    found = distance_transform(image, sampling=(spacing[0], spacing[-1]), nearest=return_indices)
+    found = distance_transform(image, spacing=(spacing[0], spacing[-1]), nearest=return_indices)
 
     wanted = []
     if return_distances:
@@ -108,22 +111,91 @@ def distance_transform_edt(
     return returned[0] if len(returned) == 1 else returned or None
 
 
-def voronoi_labels(
-    labels: Array, *, unlabeled: int = 0, **options: Unpack[SurfaceOptions]
-) -> Array:
+def _whole_numbers(given: Any, name: str, dtype: DTypeLike) -> AnyArray:
+    """An image whose values are all those of `dtype`."""
+    array = image_of(given, name)
+    if not np.can_cast(array.dtype, dtype):
+        wide = np.asarray(array)
+        if np.any(wide.astype(dtype) != wide):
+            raise ValueError(f"{name} must be whole numbers that fit {np.dtype(dtype)}")
+    return array
+
+
+def voronoi_labels(labels: Array, *, unlabeled: int = 0, **options: Unpack[RegionOptions]) -> Array:
     """Gives each pixel the label of the nearest one that is not `unlabeled`, as int32.
 
     The options are those of `distance_transform`.
     """
-    array = image_of(labels, "labels")
-    if not np.can_cast(array.dtype, np.int32):
-        wide = np.asarray(array)
-        if np.any(wide.astype(np.int32) != wide):
-            raise ValueError("labels must be whole numbers that fit int32")
+    array = _whole_numbers(labels, "labels", np.int32)
     call = Call(array)
     keywords = {"unlabeled": unlabeled, **options}
     spread = _core.voronoi_labels(call.session, call.send(array, np.int32), keywords)
     return cast(Array, call.result(spread, np.int32))
+
+
+def _group_mask(
+    operation: Callable[..., _core.Memory],
+    coverage: Array,
+    groups: tuple[int, int],
+    options: Mapping[str, object],
+) -> Array:
+    if len(groups) != 2 or not all(0 <= group < 2**32 for group in groups):
+        raise ValueError(f"groups must be two masks of 32 bits, not {groups}")
+    array = _whole_numbers(coverage, "coverage", np.uint32)
+    call = Call(array)
+    mask = operation(call.session, call.send(array, np.uint32), *groups, options)
+    return cast(Array, call.result(mask, np.uint8))
+
+
+def voronoi_mask(
+    coverage: Array,
+    groups: tuple[int, int] = (1, 2),
+    *,
+    clip: bool = False,
+    **options: Unpack[RegionOptions],
+) -> Array:
+    """uint8: 255 where the nearest site is of the first group, else 0.
+
+    A group's sites are the pixels that it covers and the other does not.
+
+    Args:
+        coverage: Bit i is set where layer i covers.
+        groups: The layers of each of the two groups, as bits.
+        clip: Also give 0 wherever the first group does not cover.
+
+    The other options are those of `distance_transform`.
+    """
+    return _group_mask(_core.voronoi_mask, coverage, groups, {"clip": clip, **options})
+
+
+class FeatherOptions(RegionOptions, total=False):
+    feather: float
+    width: float
+    power: float
+
+
+def feather_mask(
+    coverage: Array, groups: tuple[int, int] = (1, 2), **options: Unpack[FeatherOptions]
+) -> Array:
+    """uint8: the weight of the first group against the second, as `Blender` gives it for two.
+
+    Args:
+        feather: From 0, a hard seam, to 100, a transition across the whole overlap.
+        width, power: Replace the transition's width and power, which `feather` sets.
+
+    The other arguments are those of `voronoi_mask`.
+    """
+    return _group_mask(_core.feather_mask, coverage, groups, options)
+
+
+def distance_ramp(
+    coverage: Array, groups: tuple[int, int] = (1, 2), **options: Unpack[FeatherOptions]
+) -> Array:
+    """uint8: round(255 * min(d / width, 1) ** power), d from the first group's nearest site.
+
+    The second group may be 0. The arguments are those of `feather_mask`.
+    """
+    return _group_mask(_core.distance_ramp, coverage, groups, options)
 
 
 class BlendOptions(SurfaceOptions, total=False):
@@ -139,19 +211,19 @@ class Blender:
     Args:
         layers: RGBA pictures or grey masks. Each covers where its alpha or grey is at least half.
         offsets: The (x, y) of each layer on the canvas. Without them, all have the canvas's shape.
-        shape: Of the canvas; by default it just holds the layers.
+        canvas_shape: By default the canvas just holds the layers.
         feather: From 0, a hard seam, to 100, a transition across the whole overlap.
         weight_total: The number that stands for a weight of one; 65535 by default.
         blend, levels: "feather", or "multiband" with that many halvings.
 
-    The other options are those of `distance_transform`.
+    `metric`, `spacing` and `method` are those of `distance_transform`.
     """
 
     def __init__(
         self,
         layers: Sequence[AnyArray],
         offsets: ArrayLike | None = None,
-        shape: tuple[int, int] | None = None,
+        canvas_shape: tuple[int, int] | None = None,
         **options: Unpack[BlendOptions],
     ) -> None:
         self._call = call = Call(*layers)
@@ -164,7 +236,8 @@ class Blender:
         places = np.zeros_like(shapes) if offsets is None else np.asarray(offsets)
         if places.shape != shapes.shape or places.dtype.kind not in "iu":
             raise ValueError("offsets must be one pair of integers (x, y) for each layer")
-        keywords = {"shape": shape or (places[:, ::-1] + shapes).max(axis=0).tolist(), **options}
+        canvas = canvas_shape or (places[:, ::-1] + shapes).max(axis=0).tolist()
+        keywords = {"canvas_shape": canvas, **options}
         self._blender = _core.Blender(call.session, pictures, places.tolist(), keywords)
 
     def owners(self) -> AnyArray:
