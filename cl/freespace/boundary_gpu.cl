@@ -10,7 +10,8 @@
 
 DEFINE_COSTS(int)
 
-#define WARM_UP_COLUMNS 12
+// On road scenes a tenth of the chunks are wrong after 12 columns, and hardly any after this many.
+#define WARM_UP_COLUMNS 32
 #define MAX_STATES (kMaxCells + 1)
 
 // One group for each column. `stops` gets its first state at which stopping is free.
@@ -167,9 +168,9 @@ INLINE void full_barrier(void) {
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 }
 
-// The first chunk after `done` that entered with the wrong totals, or `chunks`.
+// The first chunk from `first` up to `chunks` that entered with the wrong totals, or `chunks`.
 INLINE int first_wrong_chunk(global const uint4* entries, global const uint4* exits, int stride,
-                             int done, int chunks, local int* found) {
+                             int first, int chunks, local int* found) {
     if (local_index() == 0) {
         *found = chunks;
     }
@@ -178,7 +179,7 @@ INLINE int first_wrong_chunk(global const uint4* entries, global const uint4* ex
     const size_t end = (size_t)chunks * words;
     size_t wrong = end;
 #pragma unroll 4
-    for (size_t i = (size_t)(done + 1) * words + local_index(); i < end; i += GROUP_SIZE) {
+    for (size_t i = (size_t)first * words + local_index(); i < end; i += GROUP_SIZE) {
         wrong = any(entries[i] != exits[i - words]) ? min(wrong, i) : wrong;
     }
     if (wrong < end) {
@@ -206,26 +207,27 @@ INLINE bool trace_chunk(Trellis trellis, int chunk, int state, bool may_join, gl
 }
 
 // The way back is guessed too: from each chunk's cheapest last state, then from where its right
-// neighbour leads, until nothing changes.
-INLINE void trace_path(Trellis trellis, int chunks, global ushort* last_states, global int* path,
-                       local int* changes) {
-    for (int chunk = local_index(); chunk < chunks; chunk += GROUP_SIZE) {
+// neighbour leads, until nothing changes. The path from chunk `end` on is known.
+INLINE void trace_path(Trellis trellis, int first, int end, global ushort* last_states,
+                       global int* path, local int* changes) {
+    for (int chunk = first + local_index(); chunk < end; chunk += GROUP_SIZE) {
         trace_chunk(trellis, chunk, trellis.cheapest[chunk_end(trellis, chunk) - 1], false, path);
     }
+    const int led_end = min(end, (trellis.columns - 1) / kChunkColumns);
     int changed;
     do {
         full_barrier();
-        for (int chunk = local_index(); chunk < chunks - 1; chunk += GROUP_SIZE) {
+        for (int chunk = first + local_index(); chunk < led_end; chunk += GROUP_SIZE) {
             const int next = chunk_end(trellis, chunk);
-            last_states[chunk] =
+            last_states[chunk - first] =
                 previous_state(trellis.moves, trellis.cheapest, trellis.stride, next, path[next]);
         }
         if (local_index() == 0) {
             *changes = 0;
         }
         full_barrier();
-        for (int chunk = local_index(); chunk < chunks - 1; chunk += GROUP_SIZE) {
-            if (trace_chunk(trellis, chunk, last_states[chunk], true, path)) {
+        for (int chunk = first + local_index(); chunk < led_end; chunk += GROUP_SIZE) {
+            if (trace_chunk(trellis, chunk, last_states[chunk - first], true, path)) {
                 atomic_inc(changes);
             }
         }
@@ -234,18 +236,18 @@ INLINE void trace_path(Trellis trellis, int chunks, global ushort* last_states, 
     } while (changed != 0);
 }
 
-// One group.
+// One group, for the chunks from `first` up to `end`. With `mend` it makes their moves right, which
+// needs the earlier ones' to be. With `trace` it then finds their path, which needs the later
+// ones'.
 GROUP_KERNEL void join_chunks(TRELLIS_PARAMETERS, global ushort* entries, global ushort* exits,
-                              global int* path) {
+                              int first, int end, int mend, int trace, global int* path) {
     local Sweep sweep;
     local int shared;
     const Trellis trellis = {costs, columns, states, stride, moves, cheapest};
-    const int chunks = (columns - 1) / kChunkColumns + 1;
-    int chunk = 0;
-    for (;;) {
+    for (int chunk = mend ? max(first, 1) : end;; ++chunk) {
         chunk = first_wrong_chunk((global const uint4*)entries, (global const uint4*)exits, stride,
-                                  chunk, chunks, &shared);
-        if (chunk == chunks) {
+                                  chunk, end, &shared);
+        if (chunk == end) {
             break;
         }
         global ushort* exit = exits + (size_t)chunk * stride;
@@ -253,5 +255,7 @@ GROUP_KERNEL void join_chunks(TRELLIS_PARAMETERS, global ushort* entries, global
         sweep_columns(&sweep, trellis, chunk * kChunkColumns, chunk_end(trellis, chunk), true);
         save_excess(&sweep, trellis, chunk_end(trellis, chunk), exit);
     }
-    trace_path(trellis, chunks, entries, path, &shared);
+    // The entries of these chunks have served.
+    trace_path(trellis, first, trace ? end : first, entries + (size_t)first * stride, path,
+               &shared);
 }

@@ -4,10 +4,11 @@
 #include "common/lanes.h"
 #include "freespace/view.h"
 
+// draw_columns takes the rows of the picture and of the polar grid from `first_index` on.
 #define DRAW_COLUMNS_PARAMETERS                                                                    \
     VIEW_PARAMETERS, IMAGE(const ushort, codes), struct GridSettings grid,                         \
         IMAGE(const int, summary), IMAGE(const uint, evidence), IMAGE(uchar, free_mask),           \
-        IMAGE(uchar, polar)
+        IMAGE(uchar, polar), int first_index
 #define DRAW_MAP_PARAMETERS                                                                        \
     VIEW_PARAMETERS, struct GridSettings grid, IMAGE(const uchar, polar), int map_height,          \
         IMAGE(uchar, map)

@@ -41,7 +41,7 @@ INLINE int8 is_seen(const View* view, IMAGE(const ushort, codes), struct GridSet
 
 // One task for each row of the picture and of the polar grid, whichever are more.
 TASK_KERNEL void draw_columns(DRAW_COLUMNS_PARAMETERS) {
-    const int index = get_global_id(1);
+    const int index = first_index + get_global_id(1);
     const int blocks = (projection.width - 1) / kLanes + 1;
     for (int block = 0; index < projection.height && block < blocks; ++block) {
         const int column = block * kLanes;

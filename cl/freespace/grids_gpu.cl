@@ -8,7 +8,7 @@ kernel void draw_columns(DRAW_COLUMNS_PARAMETERS) {
         return;
     }
     const int column = get_global_id(0);
-    const int index = get_global_id(1);
+    const int index = first_index + get_global_id(1);
     if (index < projection.height) {
         ROW(free_mask, index)[column] = IS_IN_RUN(AT_COLUMN, index) ? FREE : 0;
     }

@@ -5,6 +5,9 @@
 namespace ocellus::detail::freespace {
 namespace {
 
+/// At worst one work-group redoes every chunk in turn. This many keep it clear of a watchdog.
+constexpr int kChunksPerJoin = 128;
+
 Program boundary_program(Queue& queue, int states) {
     // A work-item takes a state, so on a coarse grid most of a large group would only wait.
     constexpr int kSmallGroup = 32;
@@ -31,13 +34,23 @@ void cheapest_path(Queue& queue, const Buffer<std::uint16_t>& costs, int states,
                        path);
         return;
     }
-    const std::size_t chunks = ceil_div(path.size(), kChunkColumns);
-    const auto entries = queue.buffer<std::uint16_t>(chunks * stride);
-    const auto exits = queue.buffer<std::uint16_t>(chunks * stride);
+    const int chunks = ceil_div(columns, kChunkColumns);
+    const auto entries = queue.buffer<std::uint16_t>(Size{stride, chunks}.area());
+    const auto exits = queue.buffer<std::uint16_t>(Size{stride, chunks}.area());
     program.launch("sweep_chunks", groups(chunks), costs, columns, states, stride, moves, cheapest,
                    entries, exits);
-    program.launch("join_chunks", groups(1), costs, columns, states, stride, moves, cheapest,
-                   entries, exits, path);
+    const auto join = [&](int first, bool mend, bool trace) {
+        program.launch("join_chunks", groups(1), costs, columns, states, stride, moves, cheapest,
+                       entries, exits, first, std::min(first + kChunksPerJoin, chunks), mend, trace,
+                       path);
+    };
+    const int last = (chunks - 1) / kChunksPerJoin * kChunksPerJoin;
+    for (int first = 0; first <= last; first += kChunksPerJoin) {
+        join(first, true, first == last);
+    }
+    for (int first = last - kChunksPerJoin; first >= 0; first -= kChunksPerJoin) {
+        join(first, false, true);
+    }
 }
 
 Buffer<std::int32_t> find_stops(Queue& queue, const ImageView<ObstacleEvidence>& evidence,

@@ -20,6 +20,9 @@ using namespace detail::freespace;
 static_assert(sizeof(Ground) == 17 * sizeof(float) && sizeof(Stixel) == 10 * sizeof(float),
               "cl/freespace/results.h declares these too");
 
+/// Single work-items walk whole columns, and must beat a watchdog.
+constexpr int kMaxSide = 1 << 17;
+
 void estimate_ground(Queue& queue, const DepthSource& source, const GroundSettings& settings,
                      const Buffer<Ground>& ground) {
     const Program program(queue, "freespace/ground.cl", {}, shape(queue) == Shape::Cpu ? 1 : 256);
@@ -69,8 +72,16 @@ public:
         const auto rows_of = [&](int width, int rows) {
             return on_cpu_ ? tasks(1, rows) : items(width, rows);
         };
-        launch(program, "draw_columns", rows_of(size_.width, std::max(size_.height, grid_.cells)),
-               codes_, grid_, summary_, result_.evidence, result_.free, result_.polar);
+        // A polar cell may search its whole column for the ground on both sides of a hole.
+        constexpr std::size_t kStepsPerLaunch = std::size_t{1} << 31;
+        const auto band =
+            static_cast<int>(std::clamp<std::size_t>(kStepsPerLaunch / size_.area(), 1, kMaxCells));
+        for (int first = 0; first < grid_.cells; first += band) {
+            const int end =
+                first + band < grid_.cells ? first + band : std::max(size_.height, grid_.cells);
+            launch(program, "draw_columns", rows_of(size_.width, end - first), codes_, grid_,
+                   summary_, result_.evidence, result_.free, result_.polar, first);
+        }
         launch(program, "draw_map", rows_of(result_.map.height(), grid_.cells), grid_,
                result_.polar, result_.map.height(), result_.map);
     }
@@ -110,6 +121,8 @@ FreeSpace free_space(Queue& queue, const DepthView& depth, const Intrinsics& cam
                      const FreeSpaceOptions& options, FreeSpace reuse) {
     validate(options);
     const Size size = depth.size();
+    require_between("free_space", "the map's width", size.width, 0, kMaxSide);
+    require_between("free_space", "the map's height", size.height, 0, kMaxSide);
     const DepthSource source(queue, depth, camera);
     const Lens lens(queue, camera, size);
     const GridSettings grid = grid_settings(depth, camera, options);

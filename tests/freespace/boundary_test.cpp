@@ -1,6 +1,7 @@
 #include "catch.hpp"
 #include "freespace/boundary.hpp"
 #include "support/device.hpp"
+#include "support/launches.hpp"
 #include "support/random.hpp"
 
 #include <algorithm>
@@ -117,7 +118,18 @@ TEST_CASE("Viterbi is exact on large tables, and breaks ties alike in both shape
     }
 }
 
+TEST_CASE("a GPU joins a wide table in several launches, and its ends still decide the path") {
+    constexpr int kColumns = 4200;
+    Queue counting(test::queue(Tuning::Gpu).context(), {true});
+    CHECK(solve(counting, long_tie(kColumns, 18, GENERATE(true, false))) == Path(kColumns, 0));
+    CHECK(test::launches(counting, "freespace/join_chunks") == 5);
+
+    test::Random random(3);
+    const Costs costs = random_costs(random, kColumns, 20, 20);
+    CHECK(solve(counting, costs) == solve(test::queue(Tuning::Cpu), costs));
+}
+
 TEST_CASE("one column at either end decides the whole path", "[small]") {
     const bool decided_at_start = GENERATE(true, false);
-    CHECK(solve(test::queue(), long_tie(42, 18, decided_at_start)) == Path(42, 0));
+    CHECK(solve(test::queue(), long_tie(51, 18, decided_at_start)) == Path(51, 0));
 }

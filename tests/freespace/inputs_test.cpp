@@ -4,6 +4,7 @@
 #include "support/device.hpp"
 #include "support/freespace.hpp"
 #include "support/image_checks.hpp"
+#include "support/launches.hpp"
 #include "support/random.hpp"
 
 #include <ocellus/error.hpp>
@@ -205,6 +206,22 @@ TEST_CASE("device memory is at most 16 bytes a pixel beside the grids") {
     const std::size_t grids =
         result.polar.size().area() * (1 + sizeof(ObstacleEvidence)) + result.map.size().area();
     CHECK(queue().memory_use().peak - before - grids <= 16 * disparity.size().area());
+}
+
+TEST_CASE("a fine grid of a large map is drawn in several launches, and a longer side is refused") {
+    Rig rig = robot_rig(15, 0, {1400, 1000});
+    rig.options.max_range = 2;
+    rig.options.half_width = 0.1;
+    rig.options.cell_size = 0.001;
+    Queue counting(queue().context(), {true});
+    const HostFreeSpace seen = observe(counting, render(floor_scene(), rig.viewpoint).depth, rig);
+    CHECK(launches(counting, "freespace/draw_columns") == 2);
+    CHECK(seen.state_at(0.8, 0) == kFree);
+    CHECK(seen.state_at(1.9, 0) == kFree);
+    CHECK(seen.free(700, 999) == kFree);
+    for (const Size size : {Size{131073, 1}, {1, 131073}}) {
+        CHECK_THROWS_WITH(observe(queue(), HostImage<float>(size), rig), mentions("131072"));
+    }
 }
 
 TEST_CASE("bad options are refused by name") {
