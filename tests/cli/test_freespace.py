@@ -21,12 +21,12 @@ def rotation(yaw=0.0, pitch=10.0):
     return np.column_stack([right, np.cross(forward, right), forward])
 
 
-def render(x=0.0, y=0.0, yaw=0.0):
+def render(x=0.0, y=0.0, yaw=0.0, crate=CRATE):
     """The depth of a floor with the crate on it."""
     v, u = np.indices((HEIGHT, WIDTH))
     rays = np.dstack([(u - 159.5) / FOCAL, (v - 119.5) / FOCAL, np.ones(u.shape)]) @ rotation(yaw).T
     floor = np.where(rays[..., 2] < 0, -CAMERA_HEIGHT / rays[..., 2], np.inf)
-    slabs = (CRATE - [x, y, CAMERA_HEIGHT])[:, None, None] / rays
+    slabs = (crate - [x, y, CAMERA_HEIGHT])[:, None, None] / rays
     enter, leave = slabs.min(0).max(2), slabs.max(0).min(2)
     depth = np.minimum(floor, np.where((enter < leave) & (enter > 0), enter, np.inf))
     return np.where(depth < 12, depth, 0).astype(np.float32)
@@ -216,11 +216,92 @@ def test_options_override_the_preset(ocellus, crate, camera, out):
     assert "clearance" in ocellus(*run, "--clearance", 0.01, status=2).stderr
 
 
-def test_plain_rule(ocellus, crate, camera, out):
-    ocellus("freespace", crate, "--camera", camera, "-o", out, "--plain-threshold", 0.1234)
+@pytest.fixture
+def observe(ocellus, tmp_path, camera, out):
+    """Runs indoors on a map of floats, and returns the columns' endings."""
+
+    def run(values, *options):
+        np.save(tmp_path / "seen.npy", values)
+        indoors = ["--camera", camera, "-o", out, "--preset", "indoor"]
+        ocellus("freespace", tmp_path / "seen.npy", *indoors, *options)
+        with (out / "seen.boundary.csv").open() as file:
+            return [row["ending"] for row in csv.DictReader(file)]
+
+    return run
+
+
+def floor_with_pit():
+    """It lies 0.18 m deep, to the left."""
+    depth = render()
+    depth[150:190, 10:60] *= 1.6
+    return depth
+
+
+@pytest.mark.parametrize(
+    "option",
+    [
+        ("--min-drop", 0.2),
+        ("--cross-fall", 0.5),
+        ("--depth-noise", 0.08),
+        ("--min-hanging-area", 9),
+    ],
+)
+def test_options_that_let_a_pit_pass(observe, option):
+    assert observe(floor_with_pit())[30] == "drop"
+    assert observe(floor_with_pit(), *option)[30] == "open"
+
+
+def test_disparity_noise_lets_a_pit_pass(observe):
+    stereo = [disparity_of(floor_with_pit()), "--input", "disparity", "--baseline", BASELINE]
+    assert observe(*stereo)[30] == "drop"
+    assert observe(*stereo, "--disparity-noise", 2)[30] == "open"
+
+
+def test_a_small_post_needs_its_pixels(observe):
+    post = render(crate=np.array([[1, -0.02, 0], [1.04, 0.02, 0.1]]))
+    assert observe(post, "--min-obstacle-pixels", 32)[160] == "obstacle"
+    assert observe(post, "--min-obstacle-pixels", 1024)[160] == "open"
+
+
+def test_a_shelf_stands_below_the_sill_and_hangs_above_it(observe):
+    shelf = [render(crate=np.array([[1.5, -0.2, 0.15], [1.6, 0.2, 0.25]])), "--min-hanging-area", 9]
+    assert observe(*shelf, "--sill-height", 0.3)[160] == "obstacle"
+    assert observe(*shelf, "--sill-height", 0.1)[160] == "open"
+
+
+@pytest.mark.parametrize(("gap", "state"), [(0.2, UNKNOWN), (0.6, FREE)])
+def test_a_hole_is_bridged_up_to_the_gap(observe, out, gap, state):
+    depth = render()
+    depth[(depth > 1) & (depth < 1.4)] = 0
+    observe(depth, "--max-gap", gap)
+    assert load_as_map_server(out / "seen.map.yaml")(1.2, -0.2) == state
+
+
+@pytest.mark.parametrize(
+    ("option", "wide", "narrow"),
+    [
+        ("--max-pitch", 12, 7),
+        ("--max-roll", 12, 7),
+        ("--min-camera-height", 0.25, 0.4),
+        ("--max-camera-height", 0.35, 0.2),
+    ],
+)
+def test_a_plane_out_of_bounds_is_not_the_ground(observe, out, option, wide, narrow):
+    roll = cv2.getRotationMatrix2D((159.5, 119.5), 10, 1)
+    depth = cv2.warpAffine(render(), roll, (WIDTH, HEIGHT), flags=cv2.INTER_NEAREST)
+    for bound in (wide, narrow):
+        observe(depth, option, bound)
+        assert json.loads((out / "seen.json").read_text())["ground_found"] == (bound == wide)
+
+
+@pytest.mark.parametrize(("options", "share"), [([], 0.38), (["--plain-share", 0.7], 0.7)])
+def test_plain_rule(ocellus, crate, camera, out, options, share):
+    ocellus(
+        "freespace", crate, "--camera", camera, "-o", out, "--plain-threshold", 0.1234, *options
+    )
     below = (np.arange(HEIGHT)[:, None] - 119.5) * read(crate) / 1000 / FOCAL
     expected = np.where(below <= 0.1234, 0, 255)
-    expected[: HEIGHT - round(0.38 * HEIGHT)] = 127
+    expected[read(crate) == 0] = expected[: HEIGHT - round(share * HEIGHT)] = 127
     assert (read(out / "crate.mask.png") == expected).all()
 
 

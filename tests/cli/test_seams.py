@@ -161,6 +161,27 @@ def test_one_colour_blends_to_itself(ocellus, tmp_path, blend, deep):
     assert np.array_equal(weights_in(tmp_path, BOXES).sum(0), 255 * covered)
 
 
+def test_more_levels_spread_a_step_of_exposure_further(ocellus, tmp_path):
+    layers = {"a": layer((0, 0, 130, 60), (80,) * 3), "b": layer((30, 0, 130, 60), (180,) * 3)}
+    run = ["seams", save(tmp_path / "in", layers), "-o", tmp_path]
+    widths = []
+    for levels in (1, 2, 3):
+        ocellus(*run, "--blend", "multiband", "--levels", levels)
+        row = read(tmp_path / "panorama.png")[30, :, 0]
+        widths.append(np.count_nonzero((row > 82) & (row < 178)))
+    assert 0 < 1.5 * widths[0] < widths[1] < widths[2] / 1.5
+    assert "multiband" in ocellus(*run, "--levels", 2, status=2).stderr
+    assert "--levels" in ocellus(*run, "--blend", "multiband", "--levels", 13, status=2).stderr
+
+
+def test_flooding_finds_the_same_seams_by_other_kernels(ocellus, tmp_path):
+    folder = save(tmp_path / "in", {name: layer(box) for name, box in BOXES.items()})
+    for method, kernel in (("exact", "solve_tiles"), ("flood", "flood_step")):
+        done = ocellus("seams", folder, "-o", tmp_path / method, "--method", method, "--profile")
+        assert kernel in done.stdout + done.stderr
+        check_outputs(tmp_path / method, BOXES, box_covers(), 100)
+
+
 def test_identical_nested_and_empty_layers(ocellus, tmp_path):
     boxes = {"a": (50, 20, 9, 9), "b": BOXES["b"], "c": BOXES["b"], "d": (0, 0, 0, 0)}
     folder = save(tmp_path / "in", {name: layer(box) for name, box in boxes.items()})
