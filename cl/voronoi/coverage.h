@@ -7,7 +7,7 @@
 // In these two, `x` and `y` count within the layer.
 
 INLINE bool covers(global const uint* coverage, const struct LayerBox box, uint x, uint y) {
-    return coverage[box.first_word + x / kStripWidth * box.height + y] >> x % kStripWidth & 1;
+    return coverage[box.first_word + x / kStripWidth * box.strip_pitch + y] >> x % kStripWidth & 1;
 }
 
 // The pixel's place among the depths, and among the weights.
@@ -26,9 +26,9 @@ INLINE uint coverage_from(global const uint* coverage, const struct LayerBox box
         return 0;
     }
     const int strip = x >> 5;
-    const uint at = box.first_word + strip * box.height + y;
-    const uint low = strip >= 0 ? coverage[at] : 0;
-    const uint high = (strip + 1) * kStripWidth < box.width ? coverage[at + box.height] : 0;
+    global const uint* words = coverage + box.first_word + (long)strip * box.strip_pitch;
+    const uint low = strip >= 0 ? words[y] : 0;
+    const uint high = (strip + 1) * kStripWidth < box.width ? (words + box.strip_pitch)[y] : 0;
     return (uint)(upsample(high, low) >> (x & 31));
 }
 

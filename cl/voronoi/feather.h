@@ -51,12 +51,14 @@ INLINE uint strength_of(const Feather feather, float depth) {
         return 0;
     }
     const float ratio = exact_divide(trimmed, trimmed_depth(feather, feather.deepest));
-    return (uint)fma(power_of(ratio, feather.power), (float)FULL_STRENGTH, 0.5f);
+    return (int)fma(power_of(ratio, feather.power), (float)FULL_STRENGTH, 0.5f);
 }
 
 // The second layer's part of `total` when only two have any strength. A tie goes to the owner.
 INLINE uint second_share(uint strength, uint total) {
-    const uint sum = FULL_STRENGTH + strength;
-    const uint share = strength * total / sum;
-    return share + (2 * (strength * total - share * sum) > sum);
+    // No vector unit divides integers. The estimate is at most one off, however it is rounded.
+    const int sum = FULL_STRENGTH + strength;
+    const int estimate = (int)((float)(int)strength * (float)(int)total / (float)sum + 0.5f);
+    const int twice_lacking = 2 * as_int(strength * total - (uint)estimate * sum);
+    return estimate + (twice_lacking > sum) - (twice_lacking <= -sum);
 }

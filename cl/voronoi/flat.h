@@ -49,6 +49,11 @@ INLINE bool challenges(Cost cost, Cost best) {
     return cost <= best;
 }
 
+// Whether close_up saves work for costs up to `cost`.
+INLINE bool is_close(Cost cost) {
+    return false;
+}
+
 // Whether quick_distance_of serves for costs up to `cost`: here, whether a float holds them.
 INLINE bool is_quick(Cost cost) {
     return cost < 1 << 24;

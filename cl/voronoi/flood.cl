@@ -46,10 +46,11 @@ kernel void seed_flood(struct Space space, global const uint* bits, int x_bits,
 }
 
 kernel void flood_step(struct Space space, global const float* restrict tables, int x_bits,
-                       int step, global const uint* restrict known, global uint* restrict next) {
+                       int step, int first_row, global const uint* restrict known,
+                       global uint* restrict next) {
     const Metric metric = {space, tables};
     const int x = get_global_id(0);
-    const int y = get_global_id(1);
+    const int y = first_row + get_global_id(1);
     if (x >= space.width || y >= space.height) {
         return;
     }

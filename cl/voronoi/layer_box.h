@@ -18,7 +18,8 @@ struct LayerBox {
     int width;
     int height;
     // Its coverage, one bit a pixel: strip s and row y of the layer are word first_word + s *
-    // height + y.
+    // strip_pitch + y. The padding is zero.
+    int strip_pitch;
     unsigned int first_word;
     // Its depths and weights, in packed rows, start at pixel kPixelsPerBlock * first_block.
     unsigned int first_block;

@@ -8,20 +8,22 @@
 //   every pixel of the tile.
 // - Rows are tried outward from the rival's. Each then takes a column's pixels from the far end of
 //   the tile or not at all, and the search ends once rows are further away than what it has found.
+//
+// Among near sites most rows would pass. dense_cpu.h, near_cpu.h and near_gpu.h do without a rival.
 #pragma once
 
 #include "voronoi/output.h"
 
 // The first parameters of the kernels. `anchors` holds, by strip, the first and last row that can
-// be best at every `anchor_rows`th row. It is null if there are none.
+// be best at every `anchor_rows`th row. It is null if there are none. `wanted` is null, or a plane
+// of bits with at least one in every tile that is to be written.
 #define SEARCH_INPUTS                                                                              \
     struct Space space, global const float *restrict tables, global const uint *restrict bits,     \
-        global const int *restrict gaps, int first_strip, global const int2 *restrict anchors,     \
-        int anchor_rows
+        global const int *restrict gaps, global const uint *restrict wanted, int first_strip,      \
+        global const int2 *restrict anchors, int anchor_rows
 
-// The next ones of solve_tiles. `wanted` is null, or a plane of bits with at least one in every
-// tile that is to be written.
-#define TILE_INPUTS global const uint *restrict wanted, int first_tile, int strip_count
+// Whether tiles among near sites may take a short cut, which finds only squared pixels.
+#define HAS_NEAR_SEARCH (COST == COST_NARROW && !NEAREST)
 
 INLINE Rows overlap(Rows a, Rows b) {
     const Rows both = {max(a.first, b.first), min(a.last, b.last)};
@@ -92,8 +94,8 @@ INLINE int rank_of_row(const Metric metric, const SiteRow row, int y, int middle
     const int inside = (row.bits & inner_half) != 0 ? kStripWidth / 8 : kStripWidth * 3 / 8;
     const int outside = gap_outside(row, row.last / 2);
     const int gap = row.bits != 0 ? inside : outside;
-    const int rank = rank_of(cost_between(metric, gap < NO_GAP ? gap : 0, y, middle_y));
-    return gap < NO_GAP ? rank : INT_MAX;
+    const int rank = rank_of(cost_between(close_up(metric), gap < NO_GAP ? gap : 0, y, middle_y));
+    return rank | (gap < NO_GAP ? 0 : INT_MAX);
 }
 
 // Those of `rows` that could come nearer to the middle than row `y`; all, if that is negative.

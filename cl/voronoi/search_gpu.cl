@@ -2,6 +2,7 @@
 // each to sift the rows, then one column each to try those that pass.
 
 #include "common/lanes.h"
+#include "voronoi/near_gpu.h"
 #include "voronoi/sieve_gpu.h"
 
 #define COLUMNS_PER_ITEM (kStripWidth / GROUP_SIZE)
@@ -102,7 +103,11 @@ INLINE void sweep(const Metric metric, const Strip strip, const Sieve sieve, int
                 batch.members = screen(metric, strip, top, batch, column,
                                        best[part].cost[row_in_turn(step, 0)]);
             }
-            try_rows(metric, strip, top, batch, column, best + part);
+            if (is_close(sieve.bound)) {
+                try_rows(close_up(metric), strip, top, batch, column, best + part);
+            } else {
+                try_rows(metric, strip, top, batch, column, best + part);
+            }
         }
         start += step * GROUP_SIZE;
     } while (step * (end - start) >= 0);
@@ -133,7 +138,30 @@ INLINE void write_column(const Metric metric, const Strip strip, const Sieve sie
     }
 }
 
-GROUP_KERNEL void solve_tiles(SEARCH_INPUTS, TILE_INPUTS, OUTPUTS) {
+INLINE void clear_column(const Metric metric, const Strip strip, Rows tile, int column, Cost cost,
+                         Column* best) {
+#pragma unroll
+    for (int i = 0; i < kTileRows; ++i) {
+        best->cost[i] = cost;
+        best->site[i] = own_index(metric, strip, column, tile.first + i);
+    }
+}
+
+// For a tile that is solid, or has near sites. Its columns need nothing from each other.
+INLINE void cut_short(const Metric metric, const Strip strip, Rows tile, bool solid, OUTPUTS) {
+    const Sieve sieve = {.tile = tile, .bound = 0};
+    for (int part = 0; part < COLUMNS_PER_ITEM; ++part) {
+        Column best;
+        clear_column(metric, strip, tile, column_of(part), solid ? 0 : NO_COST, &best);
+        if (HAS_NEAR_SEARCH && !solid) {
+            search_near(metric.space, strip, tile.first, min(column_of(part), strip.last),
+                        best.cost);
+        }
+        write_column(metric, strip, sieve, PASS_OUTPUTS, column_of(part), &best);
+    }
+}
+
+GROUP_KERNEL void solve_tiles(SEARCH_INPUTS, int first_tile, int strip_count, OUTPUTS) {
     local int scratch[1];
     const Metric metric = {space, tables};
     const int number = get_group_id(0);
@@ -143,19 +171,16 @@ GROUP_KERNEL void solve_tiles(SEARCH_INPUTS, TILE_INPUTS, OUTPUTS) {
     if (!is_wanted(space, wanted, index, tile)) {
         return;
     }
-    Rows rows = anchored_rows(space, anchors, kAnchorRows, number, tile.first);
     const bool solid = is_solid(strip, tile);
-    rows.last = solid ? -1 : rows.last;
-    Sieve sieve = find_sieve(metric, strip, tile, rows, scratch);
-    sieve.bound = solid ? 0 : sieve.bound;
-
+    if (solid || (HAS_NEAR_SEARCH && has_near_sites(strip, tile))) {
+        cut_short(metric, strip, tile, solid, PASS_OUTPUTS);
+        return;
+    }
+    const Rows rows = anchored_rows(space, anchors, kAnchorRows, number, tile.first);
+    const Sieve sieve = find_sieve(metric, strip, tile, rows, scratch);
     Column best[COLUMNS_PER_ITEM];
     for (int part = 0; part < COLUMNS_PER_ITEM; ++part) {
-#pragma unroll
-        for (int i = 0; i < kTileRows; ++i) {
-            best[part].cost[i] = solid ? 0 : NO_COST;
-            best[part].site[i] = own_index(metric, strip, column_of(part), tile.first + i);
-        }
+        clear_column(metric, strip, tile, column_of(part), NO_COST, best + part);
     }
     sweep(metric, strip, sieve, parting_row(sieve), sieve.rows.last, 1, best, scratch);
     sweep(metric, strip, sieve, parting_row(sieve) - 1, sieve.rows.first, -1, best, scratch);

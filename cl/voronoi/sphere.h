@@ -13,31 +13,47 @@ INLINE float row_haversine(const Metric metric, int rows) {
     return metric.tables[abs(rows)];
 }
 
+typedef struct __attribute__((aligned(8))) {
+    float x;
+    float y;
+} Pair;
+
 // sin^2 and cos^2 of half the longitude that `gap` columns span.
-INLINE float2 turn_of(const Metric metric, int gap) {
-    return ((global const float2*)(metric.tables + metric.space.turns_at))[gap];
+INLINE global const Pair* turn_of(const Metric metric, int gap) {
+    return (global const Pair*)(metric.tables + metric.space.turns_at) + gap;
 }
 
 // The cosine and sine of the latitude of the image's row `y`.
-INLINE float2 latitude_of(const Metric metric, int y) {
-    return ((global const float2*)(metric.tables + metric.space.latitudes_at))[y];
+INLINE global const Pair* latitude_of(const Metric metric, int y) {
+    return (global const Pair*)(metric.tables + metric.space.latitudes_at) + y;
 }
 
-// The part of a cost that all the pixels of a column share.
-typedef float2 Across;
+// The part of a cost that all the pixels of a column share: toward the site, and its antipode.
+// Side by side the two would be passed as a float2, and no loop with one becomes vector code.
+typedef struct {
+    float site;
+    float antipode __attribute__((aligned(8)));
+} Across;
 
 INLINE Across across_of(const Metric metric, int gap, int site_y) {
-    return latitude_of(metric, site_y).x * turn_of(metric, gap);
+    const float radius = latitude_of(metric, site_y)->x;
+    const Across across = {radius * turn_of(metric, gap)->x, radius * turn_of(metric, gap)->y};
+    return across;
 }
 
 // The cost at row top + offset, or at the image's last row if that comes first.
 INLINE Cost cost_at(const Metric metric, Across across, int site_y, int top, int offset) {
     const int y = min(top + offset, metric.space.height - 1);
     const int mirrored_y = metric.space.canvas_height - 1 - 2 * metric.space.first_row - site_y;
-    const float radius = latitude_of(metric, y).x;
-    const int to_site = as_int(fma(radius, across.x, row_haversine(metric, y - site_y)));
-    const int to_antipode = as_int(fma(radius, across.y, row_haversine(metric, y - mirrored_y)));
-    return to_site < QUARTER_TURN ? to_site : 2 * QUARTER_TURN - min(to_antipode, QUARTER_TURN);
+    const float radius = latitude_of(metric, y)->x;
+    const int to_site = as_int(fma(radius, across.site, row_haversine(metric, y - site_y)));
+    if (metric.is_close_up) {
+        return to_site;
+    }
+    const int to_antipode =
+        as_int(fma(radius, across.antipode, row_haversine(metric, y - mirrored_y)));
+    const int beyond = 2 * QUARTER_TURN - min(to_antipode, QUARTER_TURN);
+    return to_site < QUARTER_TURN ? to_site : beyond;
 }
 
 // 2 asin(sqrt(h)) for h in 0..0.5: a least-squares polynomial, good to 3e-8.
@@ -54,6 +70,11 @@ INLINE float arc_of(float h) {
 INLINE float distance_of(const Metric metric, Cost cost) {
     const float arc = arc_of(as_float(min(cost, 2 * QUARTER_TURN - cost)));
     return cost < QUARTER_TURN ? arc : M_PI_F - arc;
+}
+
+// Whether close_up saves work for costs up to `cost`: they are safely under 90 degrees.
+INLINE bool is_close(Cost cost) {
+    return cost < as_int(0.49f);
 }
 
 // Whether quick_distance_of serves for costs up to `cost`.
@@ -91,7 +112,7 @@ INLINE int rank_of(Cost cost) {
 // A site's unit vector, along the direction in the equator's plane that is `gap` columns from it.
 INLINE float projection_of(const Metric metric, int gap, int site_y) {
     const Across across = across_of(metric, gap, site_y);
-    return across.y - across.x;
+    return across.antipode - across.site;
 }
 
 // A site near a tile: its projections on the tile's first and last meridians, the least one in
@@ -108,8 +129,13 @@ INLINE Rival rival_of(const Metric metric, Rows tile, int first_gap, int last_ga
     const int widest_gap = min(max(first_gap, last_gap), metric.space.period / 2);
     const Rival rival = {projection_of(metric, first_gap, site_y),
                          projection_of(metric, last_gap, site_y),
-                         projection_of(metric, widest_gap, site_y), latitude_of(metric, site_y).y};
+                         projection_of(metric, widest_gap, site_y), latitude_of(metric, site_y)->y};
     return rival;
+}
+
+// Unlike max, it is one instruction on every CPU.
+INLINE float greater(float a, float b) {
+    return a > b ? a : b;
 }
 
 // Whether a site of row `y` may be as near as the rival to some pixel of the tile. The difference
@@ -119,13 +145,14 @@ INLINE Rival rival_of(const Metric metric, Rows tile, int first_gap, int last_ga
 INLINE bool may_match(const Metric metric, const Rival rival, Rows tile, int first_gap,
                       int last_gap, int y) {
     const float rounding_allowance = 2e-6f;
-    const float2 latitude = latitude_of(metric, y);
-    const float at_ends = max(projection_of(metric, first_gap, y) - rival.first,
-                              projection_of(metric, last_gap, y) - rival.last);
+    const float at_ends = greater(projection_of(metric, first_gap, y) - rival.first,
+                                  projection_of(metric, last_gap, y) - rival.last);
     const bool anywhere = (first_gap == 0) | (metric.space.bulge == 0);
-    const float2 lead = {anywhere ? latitude.x - rival.least
-                                  : max(at_ends, at_ends * metric.space.bulge),
-                         latitude.y - rival.height};
-    return max(exact_dot2(lead, latitude_of(metric, tile.first)),
-               exact_dot2(lead, latitude_of(metric, tile.last))) >= -rounding_allowance;
+    const float outward = anywhere ? latitude_of(metric, y)->x - rival.least
+                                   : greater(at_ends, at_ends * metric.space.bulge);
+    const float upward = latitude_of(metric, y)->y - rival.height;
+    global const Pair* top = latitude_of(metric, tile.first);
+    global const Pair* bottom = latitude_of(metric, tile.last);
+    return greater(fma(upward, top->y, outward * top->x),
+                   fma(upward, bottom->y, outward * bottom->x)) >= -rounding_allowance;
 }

@@ -73,6 +73,16 @@ INLINE uint mirrored(uint word) {
 #endif
 }
 
+// As clz, but UINT_MAX if no bit is set.
+INLINE uint leading_zeros(uint word) {
+#if WARP_SIZE
+    __asm__("bfind.shiftamt.u32 %0, %0;" : "+r"(word));
+    return word;
+#else
+    return word != 0 ? clz(word) : UINT_MAX;
+#endif
+}
+
 // From `column` to the row's nearest site outside the strip.
 INLINE int gap_outside(const SiteRow row, int column) {
     return min(row.before + column, row.after + row.last - column);
@@ -88,10 +98,9 @@ INLINE int gap_at(const SiteRow row, int column) {
     const uint folded = row.bits >> column | mirrored(row.bits) >> to_end;
     const uint inside = (as_uint((float)(int)(folded & -folded)) << 1 >> 24) - 127;
 #else
-    const uint folded = row.bits << to_end | mirrored(row.bits) << column;
-    const uint inside = row.bits != 0 ? clz(folded) : UINT_MAX;
+    const uint inside = leading_zeros(row.bits << to_end | mirrored(row.bits) << column);
 #endif
-    return min(inside, (uint)gap_outside(row, column));
+    return min(min(inside, (uint)(row.before + column)), (uint)(row.after + (row.last - column)));
 }
 
 // In these two, `gap` is gap_at(row, column).

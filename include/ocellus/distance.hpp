@@ -12,7 +12,7 @@ enum class DistanceMetric {
     Sphere, ///< Along great circles of an equirectangular canvas, in radians.
 };
 
-/// The surface that an image's pixels lie on. No side may exceed 2^24 pixels.
+/// The surface that an image's pixels lie on. It has at most 2^24 columns and 2^20 rows.
 struct DistanceGeometry {
     DistanceMetric metric = DistanceMetric::Flat;
     /// Flat and Wrap: the distance between the centres of neighbouring columns, and of rows.

@@ -29,7 +29,7 @@ Distances distance_transform(Queue& queue, const ImageView<std::uint8_t>& mask,
                                              reuse.squared,
                                              reuse.nearest,
                                              {}};
-        const auto sites = pack_sites(queue, surface, mask, options.invert != interior);
+        const auto sites = sites_of_mask(queue, surface, mask, options.invert != interior);
         transform(queue, surface, options.method, sites, target);
     };
     measure(false);
@@ -52,7 +52,7 @@ Image<std::int32_t> voronoi_labels(Queue& queue, const ImageView<std::int32_t>& 
     program.launch("mark_unlabeled", items(size), labels, size, options.unlabeled, mask);
     const auto distance = queue.image<float>(size);
     const auto nearest = queue.image<std::int32_t>(size);
-    transform(queue, surface, options.method, pack_sites(queue, surface, mask, false),
+    transform(queue, surface, options.method, sites_of_mask(queue, surface, mask),
               {{0, 0, size.width, size.height, 0}, distance, {}, nearest, {}});
     program.launch("look_up_labels", items(size), labels, size, options.unlabeled, nearest, reuse);
     return reuse;

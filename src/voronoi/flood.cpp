@@ -24,17 +24,20 @@ std::vector<int> flood_steps(Size size) {
 
 } // namespace
 
-void flood_sites(Queue& queue, const Surface& surface, const Buffer<std::uint32_t>& sites,
+void flood_sites(Queue& queue, const Surface& surface, const Sites& sites,
                  const TransformTarget& target) {
     const Program program(queue, "voronoi/flood.cl", {{"COST", surface.cost}});
     const Size size = surface.size();
     const int x_bits = bits_for(size.width);
     auto known = queue.buffer<std::uint32_t>(size.area());
     auto next = queue.buffer<std::uint32_t>(size.area());
-    program.launch("seed_flood", items(size), surface.space, sites, x_bits, known);
+    program.launch("seed_flood", items(size), surface.space, sites.bits, x_bits, known);
+    const int band = kPixelsPerLaunch / size.width;
     for (const int step : flood_steps(size)) {
-        program.launch("flood_step", items(size), surface.space, surface.tables, x_bits, step,
-                       known, next);
+        for (int y = 0; y < size.height; y += band) {
+            program.launch("flood_step", items(size.width, std::min(band, size.height - y)),
+                           surface.space, surface.tables, x_bits, step, y, known, next);
+        }
         std::swap(known, next);
     }
     program.launch("write_flood", items(target.distance.size()), surface.space, surface.tables,

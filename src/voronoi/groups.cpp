@@ -49,7 +49,7 @@ private:
             const auto mask = queue_.image<std::uint8_t>(size);
             program_.launch("mark_sites", items(size), coverage_, size, group, other,
                             !nearest.empty(), mask);
-            transform(queue_, surface_, method_, pack_sites(queue_, surface_, mask, false),
+            transform(queue_, surface_, method_, sites_of_mask(queue_, surface_, mask),
                       {{0, 0, size.width, size.height, 0}, distance, {}, nearest, {}});
         }
         return distance;

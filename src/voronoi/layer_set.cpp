@@ -37,9 +37,9 @@ LayerSet::LayerSet(Queue& queue, std::string_view operation,
         check_layer(operation, surface, layer, boxes.size());
         const Size size = layer.picture.size();
         boxes.push_back({size.empty() ? 0 : layer.x, size.empty() ? 0 : layer.y, size.width,
-                         size.height, static_cast<unsigned>(words),
+                         size.height, strip_pitch(size.height), static_cast<unsigned>(words),
                          static_cast<unsigned>(pixels / kPixelsPerBlock)});
-        words += Size{ceil_div(size.width, kStripWidth), size.height}.area();
+        words += Size{ceil_div(size.width, kStripWidth), boxes.back().strip_pitch}.area();
         pixels += round_up(size.area(), kPixelsPerBlock);
         require(words <= std::numeric_limits<unsigned>::max(), operation,
                 "the layers hold more than 2^37 pixels");
@@ -54,7 +54,7 @@ LayerSet::LayerSet(Queue& queue, std::string_view operation,
         const Program program(queue, "voronoi/coverage.cl", picture_defines(picture.format()));
         program.launch("pack_coverage",
                        items(Size{ceil_div(picture.width(), kStripWidth) * kRowsPerSector,
-                                  ceil_div(picture.height(), kRowsPerSector)}),
+                                  boxes[i].strip_pitch / kRowsPerSector}),
                        picture, boxes[i], coverage);
     }
 }

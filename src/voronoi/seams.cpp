@@ -2,11 +2,15 @@
 #include "voronoi/layer_set.hpp"
 #include "voronoi/transform.hpp"
 
+#include <cmath>
 #include <numeric>
 
 namespace ocellus {
 namespace detail {
 namespace {
+
+/// One work-item visits all the layers at its pixels several times, and must beat a watchdog.
+constexpr int kMaxLayersPerCell = 2048;
 
 /// For each cell of the canvas, the layers whose boxes meet it.
 struct CellLists {
@@ -32,7 +36,7 @@ template <class Visit> void for_each_cell(Size canvas, const LayerBox& box, cons
     }
 }
 
-CellLists list_cells(const LayerSet& layers) {
+CellLists list_cells(std::string_view operation, const LayerSet& layers) {
     const Size canvas = layers.surface.size();
     const int cells = ceil_div(canvas.width, kCellSize) * ceil_div(canvas.height, kCellSize);
     std::vector<int> next(cells + 1);
@@ -41,6 +45,11 @@ CellLists list_cells(const LayerSet& layers) {
     }
     CellLists lists;
     lists.longest = *std::max_element(next.begin(), next.end());
+    if (lists.longest > kMaxLayersPerCell) {
+        refuse(operation, std::to_string(lists.longest) + " layers meet one square of " +
+                              to_text(Size{kCellSize, kCellSize}) + " pixels; the limit is " +
+                              std::to_string(kMaxLayersPerCell));
+    }
     next[0] = cells + 1;
     std::partial_sum(next.begin(), next.end(), next.begin());
     lists.members = next;
@@ -52,8 +61,8 @@ CellLists list_cells(const LayerSet& layers) {
     return lists;
 }
 
-Range plane_items(const Space& space) {
-    return items(space.strip_pitch, space.strips);
+Range plane_items(const Queue& queue, const Space& space) {
+    return items(space.strip_pitch / (shape(queue) == Shape::Cpu ? kTileRows : 1), space.strips);
 }
 
 /// Each layer's depth, at the pixels that it shares with another.
@@ -69,22 +78,26 @@ Buffer<float> find_depths(Queue& queue, const Program& program, const LayerSet& 
         if (depth.empty()) {
             continue;
         }
-        program.launch("find_layer_sites", plane_items(surface.space), surface.space, box,
+        program.launch("find_layer_sites", plane_items(queue, surface.space), surface.space, box,
                        layers.coverage, covered, shared, sites, wanted);
-        transform(queue, surface, method, sites,
+        transform(queue, surface, method, sites_of_plane(queue, surface, sites),
                   {{box.x, box.y, box.width, box.height, 0}, depth, {}, {}, wanted});
     }
     return depths;
 }
 
-/// Boxes that tile the canvas, each small enough for one launch. Rounding the weights of a pixel
-/// can take the square of its layers in steps.
+/// Boxes that tile the canvas, each small enough for one launch.
 std::vector<Rect> launch_parts(Size canvas, int most_layers) {
-    constexpr double kStepsPerLaunch = 0x1p30;
-    const double steps_per_item = kRowsPerItem * std::max(1.0, 1.0 * most_layers * most_layers);
-    const auto work_items = static_cast<int>(std::max(1.0, kStepsPerLaunch / steps_per_item));
-    const int width = std::min(canvas.width, work_items);
-    const int height = work_items / width * kRowsPerItem;
+    constexpr double kStepsPerLaunch = 0x1p28;
+    // A step looks up one layer at one pixel. Rounding the weights takes a logarithm of passes.
+    const double layers = std::max(most_layers, 1);
+    const double steps_per_pixel = layers * (1 + 3 * std::log2(layers));
+    const auto blocks =
+        static_cast<int>(kStepsPerLaunch / (steps_per_pixel * kStripWidth * kRowsPerItem));
+    const int strips = std::clamp(blocks, 1, ceil_div(canvas.width, kStripWidth));
+    const int width = strips * kStripWidth;
+    // NVIDIA allows 65535 groups along y.
+    const int height = std::clamp(blocks / strips, 1, 1 << 15) * kRowsPerItem;
     std::vector<Rect> parts;
     for (int y = 0; y < canvas.height; y += height) {
         for (int x = 0; x < canvas.width; x += width) {
@@ -114,8 +127,9 @@ Seams find_seams(Queue& queue, std::string_view operation, const LayerSet& layer
         return reuse;
     }
 
-    const Program program(queue, "voronoi/seams.cl");
-    const CellLists cells = list_cells(layers);
+    const CellLists cells = list_cells(operation, layers);
+    const bool on_cpu = shape(queue) == Shape::Cpu;
+    const Program program(queue, on_cpu ? "voronoi/seams_cpu.cl" : "voronoi/seams_gpu.cl");
     const auto members = queue.upload(cells.members);
     const auto boxes = queue.upload(layers.boxes);
 
@@ -127,12 +141,13 @@ Seams find_seams(Queue& queue, std::string_view operation, const LayerSet& layer
 
     const auto covered = queue.buffer<std::uint32_t>(surface.plane_words());
     const auto shared = queue.buffer<std::uint32_t>(surface.plane_words());
-    program.launch("find_overlaps", plane_items(space), space, boxes, members, layers.coverage,
-                   covered, shared);
+    program.launch("find_overlaps", plane_items(queue, space), space, boxes, members,
+                   layers.coverage, covered, shared);
     const auto depths = find_depths(queue, program, layers, options.method, covered, shared);
     for (const Rect part : launch_parts(surface.size(), cells.longest)) {
-        program.launch("share_pixels", items(Size{part.width, ceil_div(part.height, kRowsPerItem)}),
-                       space, part, boxes, members, layers.coverage, areas, shared, depths,
+        const int bands = ceil_div(part.height, kRowsPerItem);
+        program.launch("share_pixels", on_cpu ? tasks(bands) : items(part.width, bands), space,
+                       part, boxes, members, layers.coverage, areas, shared, depths,
                        transition.greatest_depth, transition.width, transition.power,
                        options.weight_total, weights, reuse.owners);
     }

@@ -1,36 +1,48 @@
 // The exact transform. cl/voronoi/search.h describes the method.
 
+#include "voronoi/near_tables.h"
 #include "voronoi/transform.hpp"
 
 namespace ocellus::detail {
 namespace {
 
-/// One launch solves at most this many tiles, 67 million pixels, to stay clear of a watchdog.
-constexpr int kTilesPerLaunch = 1 << 17;
+constexpr int kTilesPerLaunch = kPixelsPerLaunch / (kStripWidth * kTileRows);
 /// Up to this height, a tile may as well look at every row.
 constexpr int kRowsWithoutAnchors = 2 * kAnchorRows;
 
 /// The 2176 anchors of a 4096x4096 image then just fill a large GPU.
 constexpr int kAnchorGroupSize = 128;
 
-/// How many rows a work-item of find_gaps takes.
-int rows_per_item(const Queue& queue) {
-    return shape(queue) == Shape::Cpu ? kTileRows : 1;
+/// From `column` to the nearest set bit of `byte`, at most kNearReach.
+int gap_in_byte(int byte, int column) {
+    int gap = kNearReach;
+    for (int bit = 0; bit < 8; ++bit) {
+        gap = (byte >> bit & 1) != 0 ? std::min(gap, std::abs(column - bit)) : gap;
+    }
+    return gap;
 }
 
-Program pack_program(Queue& queue) {
-    // Small groups spread the few work-items of find_gaps over the whole device.
-    return {queue, "voronoi/pack.cl", {{"ROWS", rows_per_item(queue)}}, 32};
-}
-
-Buffer<std::int32_t> find_gaps(Queue& queue, const Surface& surface,
-                               const Buffer<std::uint32_t>& sites) {
-    auto gaps = queue.buffer<std::int32_t>(2 * surface.plane_words());
-    const Program program = pack_program(queue);
-    const int rows_per_group = rows_per_item(queue) * program.group_size();
-    program.launch("find_gaps", groups(ceil_div(surface.space.height, rows_per_group), 2),
-                   surface.space, sites, gaps);
-    return gaps;
+std::vector<NearTables> near_tables() {
+    const auto dense = [](int gap) { return static_cast<std::uint8_t>(std::min(gap * gap, 255)); };
+    const auto near = [](int gap) {
+        return static_cast<std::uint16_t>(std::min(gap * gap, kNearReach * kNearReach));
+    };
+    std::vector<NearTables> made(1);
+    NearTables& tables = made.front();
+    for (int byte = 0; byte < 256; ++byte) {
+        for (int i = 0; i < kSquaresPerByte; ++i) {
+            const int gap = gap_in_byte(byte, i - kByteMargin);
+            tables.dense_bytes[byte][i] = dense(gap);
+            tables.near_bytes[byte][i] = near(gap);
+        }
+    }
+    for (int i = 0; i <= 2 * kMaxNearRise; ++i) {
+        tables.rises[i] = near(i - kMaxNearRise) * 0x10001U;
+    }
+    for (int i = 0; i <= 2 * kMaxDenseGap; ++i) {
+        tables.dense_gaps[i] = dense(i - kMaxDenseGap);
+    }
+    return made;
 }
 
 /// The strips that a window meets. They may run over the right edge.
@@ -50,11 +62,9 @@ StripRange strips_of(const Space& space, const Window& window) {
 
 class Search {
 public:
-    Search(Queue& queue, const Surface& surface, const Buffer<std::uint32_t>& sites,
-           const TransformTarget& target)
+    Search(Queue& queue, const Surface& surface, const Sites& sites, const TransformTarget& target)
         : queue_(queue), surface_(surface), sites_(sites), target_(target),
-          on_cpu_(shape(queue) == Shape::Cpu), strips_(strips_of(surface.space, target.window)),
-          gaps_(find_gaps(queue, surface, sites)) {}
+          on_cpu_(shape(queue) == Shape::Cpu), strips_(strips_of(surface.space, target.window)) {}
 
     /// From a few anchors down to one every kAnchorRows rows, each level bounded by the last.
     void find_anchors() {
@@ -90,11 +100,16 @@ public:
         const int band = std::clamp(kTilesPerLaunch / strips_.count, 1, 1 << 15);
         for (int first = window.y / kTileRows; first < end; first += band) {
             const int rows = std::min(band, end - first);
-            launch(program, "solve_tiles",
-                   on_cpu_ ? tasks(ceil_div(strips_.count, kStripsPerTask), rows)
-                           : groups(strips_.count, rows),
-                   target_.wanted, first, strips_.count, window, target_.distance, target_.squared,
-                   target_.nearest);
+            const auto solve = [&](const Range& range, const auto&... own_arguments) {
+                launch(program, "solve_tiles", range, first, strips_.count, window,
+                       target_.distance, target_.squared, target_.nearest, own_arguments...);
+            };
+            if (on_cpu_) {
+                solve(tasks(ceil_div(strips_.count, kStripsPerTask), rows),
+                      table(queue_, "near tables", near_tables));
+            } else {
+                solve(groups(strips_.count, rows));
+            }
         }
     }
 
@@ -109,41 +124,23 @@ private:
     template <class... Values>
     void launch(const Program& program, std::string_view kernel, const Range& range,
                 const Values&... values) const {
-        program.launch(kernel, range, surface_.space, surface_.tables, sites_, gaps_, strips_.first,
-                       anchors_, anchor_rows_, values...);
+        program.launch(kernel, range, surface_.space, surface_.tables, sites_.bits, sites_.gaps,
+                       target_.wanted, strips_.first, anchors_, anchor_rows_, values...);
     }
 
     Queue& queue_;
     const Surface& surface_;
-    const Buffer<std::uint32_t>& sites_;
+    const Sites& sites_;
     const TransformTarget& target_;
     bool on_cpu_;
     StripRange strips_;
-    Buffer<std::int32_t> gaps_;
     Buffer<std::int32_t> anchors_;
     int anchor_rows_ = 0;
 };
 
 } // namespace
 
-Buffer<std::uint32_t> pack_sites(Queue& queue, const Surface& surface,
-                                 const ImageView<std::uint8_t>& mask, bool invert) {
-    const Space& space = surface.space;
-    auto sites = queue.buffer<std::uint32_t>(surface.plane_words());
-    const Program program = pack_program(queue);
-    if (shape(queue) == Shape::Cpu) {
-        program.launch("pack_rows", tasks(space.strip_pitch / kTileRows), mask, space, invert,
-                       sites);
-    } else {
-        program.launch(
-            "pack_words",
-            items(Size{space.strips * kRowsPerSector, space.strip_pitch / kRowsPerSector}), mask,
-            space, invert, sites);
-    }
-    return sites;
-}
-
-void search_sites(Queue& queue, const Surface& surface, const Buffer<std::uint32_t>& sites,
+void search_sites(Queue& queue, const Surface& surface, const Sites& sites,
                   const TransformTarget& target) {
     Search search(queue, surface, sites, target);
     search.find_anchors();

@@ -9,16 +9,10 @@ namespace {
 constexpr double kPi = 3.14159265358979323846;
 /// Keeps every column and row exact as a float, and every squared distance below 2^49.
 constexpr int kMaxSide = 1 << 24;
+/// One tile may have to look at every row, and must beat a watchdog.
+constexpr int kMaxRows = 1 << 20;
 /// Rounding a weight this large moves a distance by less than 1e-5 of itself.
 constexpr double kLeastWeight = 1 << 15;
-
-/// Rows are padded to whole tiles. A pitch with many factors of two would put the same row of
-/// every strip in the same few lines of a CPU's cache.
-int strip_pitch(int height) {
-    constexpr int kAliasingRows = 256;
-    const int rows = round_up(height, kTileRows);
-    return rows % kAliasingRows == 0 ? rows + kTileRows : rows;
-}
 
 /// The kernels also work out the costs of pixels that pad a tile.
 double padded_square(int side) {
@@ -128,10 +122,18 @@ void make_sphere(Queue& queue, std::string_view operation, const DistanceGeometr
 
 } // namespace
 
+int strip_pitch(int height) {
+    // A pitch with many factors of two would put the same row of every strip in the same few lines
+    // of a CPU's cache.
+    constexpr int kAliasingRows = 256;
+    const int rows = round_up(height, kTileRows);
+    return rows > 0 && rows % kAliasingRows == 0 ? rows + kTileRows : rows;
+}
+
 Surface::Surface(Queue& queue, std::string_view operation, Size size,
                  const DistanceGeometry& geometry) {
     require_between(operation, "the width", size.width, 0, kMaxSide);
-    require_between(operation, "the height", size.height, 0, kMaxSide);
+    require_between(operation, "the height", size.height, 0, kMaxRows);
     checked_area(size);
     space.width = size.width;
     space.height = size.height;

@@ -7,6 +7,9 @@
 
 namespace ocellus::detail {
 
+/// The words that a strip of `height` rows takes in a plane: whole tiles, and some padding.
+int strip_pitch(int height);
+
 /// An image's size and DistanceGeometry, checked and in the form that the kernels take.
 struct Surface {
     /// `operation` names the caller in errors.

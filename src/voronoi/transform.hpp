@@ -1,11 +1,13 @@
 #pragma once
 
-// The distance transform beneath every operation of the family. Sites come as a plane of bits:
-// Surface::plane_words() words, whose padding is zero.
+// The distance transform beneath every operation of the family.
 
 #include "voronoi/surface.hpp"
 
 namespace ocellus::detail {
+
+/// One launch finds the sites of at most this many pixels, to stay clear of a watchdog.
+constexpr int kPixelsPerLaunch = 1 << 26;
 
 /// What a transform writes. The images have the window's size; the last two may be left empty.
 struct TransformTarget {
@@ -17,17 +19,25 @@ struct TransformTarget {
     Buffer<std::uint32_t> wanted;
 };
 
-/// The zero pixels of `mask`, or with `invert` the others.
-Buffer<std::uint32_t> pack_sites(Queue& queue, const Surface& surface,
-                                 const ImageView<std::uint8_t>& mask, bool invert);
+/// The planes of cl/voronoi/strip.h, each of Surface::plane_words() words.
+struct Sites {
+    Buffer<std::uint32_t> bits;
+    Buffer<std::int32_t> gaps;
+};
 
-void search_sites(Queue& queue, const Surface& surface, const Buffer<std::uint32_t>& sites,
+/// The zero pixels of `mask`, or with `invert` the others.
+Sites sites_of_mask(Queue& queue, const Surface& surface, const ImageView<std::uint8_t>& mask,
+                    bool invert = false);
+/// The padding of `bits` must be zero.
+Sites sites_of_plane(Queue& queue, const Surface& surface, const Buffer<std::uint32_t>& bits);
+
+void search_sites(Queue& queue, const Surface& surface, const Sites& sites,
                   const TransformTarget& target);
-void flood_sites(Queue& queue, const Surface& surface, const Buffer<std::uint32_t>& sites,
+void flood_sites(Queue& queue, const Surface& surface, const Sites& sites,
                  const TransformTarget& target);
 
 inline void transform(Queue& queue, const Surface& surface, DistanceMethod method,
-                      const Buffer<std::uint32_t>& sites, const TransformTarget& target) {
+                      const Sites& sites, const TransformTarget& target) {
     (method == DistanceMethod::Exact ? search_sites : flood_sites)(queue, surface, sites, target);
 }
 

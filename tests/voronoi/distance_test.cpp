@@ -2,6 +2,7 @@
 #include "support/device.hpp"
 #include "support/distances.hpp"
 #include "support/image_checks.hpp"
+#include "support/launches.hpp"
 #include "support/random.hpp"
 #include "voronoi/geometries.hpp"
 
@@ -116,6 +117,9 @@ Mask turned(const Mask& mask, int columns) {
 TEST_CASE("tiny transforms equal brute force", "[small]") {
     check_against_brute_force(random_sites({35, 5}, 0.05, 1), {});
     check_against_brute_force(random_sites({35, 18}, 0.01, 2), geometry_of(DistanceMetric::Sphere));
+    // Whole tiles, among dense sites and then among near ones.
+    check_against_meijster(random_sites({32, 16}, 0.1, 3));
+    check_against_meijster(mask_of({32, 33}, {{1, 20}}));
     // Tall enough for anchors.
     check_against_brute_force(mask_of({2, 520}, {{0, 3}, {1, 400}}),
                               geometry_of(DistanceMetric::Wrap));
@@ -149,6 +153,37 @@ TEST_CASE("large flat transforms are exact at every pixel") {
     check_against_meijster(blob_sites({640, 560}, 150, 6));
     // Squares past 2^24, which a float cannot hold.
     check_against_meijster(mask_of({9000, 70}, {{3, 5}}));
+}
+
+TEST_CASE("flat transforms are exact where the sites thin out past each short cut's reach") {
+    Random random(61);
+    for (const double density : {0.9, 0.1, 0.02, 6e-3, 1e-3, 2e-5}) {
+        const Mask mask = random_sites({random.integer(300, 500), random.integer(300, 700)},
+                                       density, random.bits());
+        mask(0, 0) = 0;
+        check_against_meijster(mask);
+    }
+    // Every distance from 0 to 230 across, and down, from a dense region.
+    const Mask corner = random_sites({330, 300}, 0.3, 67);
+    for_each_pixel(corner.size(), [&](int x, int y) { corner(x, y) |= x > 100 || y > 70 ? 1 : 0; });
+    check_against_meijster(corner);
+}
+
+TEST_CASE("a large transform is cut into launches") {
+    // Thin, so that it has few pixels for its tiles.
+    const Mask mask = mask_of({97, 1 << 20}, {{3, 5}});
+    Queue counting(queue().context(), {true});
+    const auto distance = distance_transform(counting, counting.upload(mask)).distance;
+    CHECK(launches(counting, "voronoi/solve_tiles") == 2);
+    const HostImage<float> column = counting.download(distance.region({3, 0, 1, mask.height()}));
+    int wrong = 0;
+    for_each_pixel(column.size(), [&](int x, int y) {
+        wrong += column(x, y) != static_cast<float>(std::abs(y - 5)) ? 1 : 0;
+    });
+    CHECK(wrong == 0);
+    CHECK_THROWS_WITH(
+        distance_transform(queue(), queue().image<std::uint8_t>({1, mask.height() + 1})),
+        mentions("height"));
 }
 
 TEST_CASE("the holes of a real disparity map are measured exactly", "[data]") {

@@ -1,6 +1,7 @@
 #include "catch.hpp"
 #include "support/device.hpp"
 #include "support/image_checks.hpp"
+#include "support/launches.hpp"
 #include "support/panoramas.hpp"
 #include "support/random.hpp"
 #include "voronoi/geometries.hpp"
@@ -203,6 +204,43 @@ TEST_CASE("identical layers share equally, and the first owns") {
     CHECK(seams.owners(5, 4) == 0);
     CHECK(seams.weights.front()(5, 4) == (255 + count - 1) / count);
     CHECK(seams.weights.back()(5, 4) == 255 / count);
+}
+
+TEST_CASE("the units that rounding leaves go to the largest remainders") {
+    const Size canvas{70, 40};
+    Random random(71);
+    std::vector<HostLayer> layers;
+    for (int i = 0; i < 30; ++i) {
+        layers.push_back(ellipse_layer({random.integer(0, 20), random.integer(0, 10), 50, 30}));
+    }
+    const SeamOptions options = options_of(DistanceMetric::Flat, 100, 100);
+    const HostSeams seams = checked_seams(layers, canvas, options);
+    const TrueSeams truth(layers, canvas, options.geometry);
+    // A weight rounded up is then less too high than any rounded down would have been.
+    double widest = 0;
+    for_each_pixel(canvas, [&](int x, int y) {
+        std::vector<double> errors = truth.weights(truth.depths(x, y), options.feather);
+        for (std::size_t i = 0; i < layers.size(); ++i) {
+            errors[i] = seams.weights[i](x, y) - errors[i] * options.weight_total;
+        }
+        const auto [least, most] = std::minmax_element(errors.begin(), errors.end());
+        widest = std::max(widest, *most - *least);
+    });
+    CHECK(widest < 1.005);
+}
+
+TEST_CASE("a crowd of layers is shared out in several launches, up to a limit") {
+    Queue counting(queue().context(), {true});
+    const std::vector<HostLayer> layers{{Mask({8, 2}, 255), 60, 23}};
+    const DeviceLayers input(counting, layers);
+    std::vector<PanoramaLayer> crowd(2048, input.layers[0]);
+    const Seams seams =
+        find_seams(counting, crowd, {128, 128}, options_of(DistanceMetric::Flat, 50, 3000));
+    CHECK(launches(counting, "voronoi/share_pixels") >= 4);
+    CHECK(counting.download(seams.weights[3000 - 2048 - 1])(7, 1) == 2);
+    CHECK(counting.download(seams.weights[3000 - 2048])(7, 1) == 1);
+    crowd.push_back(crowd[0]);
+    CHECK_THROWS_WITH(find_seams(counting, crowd, {128, 128}), mentions("2049 layers meet"));
 }
 
 TEST_CASE("a layer inside another owns nothing, even where a third makes them equally deep") {
