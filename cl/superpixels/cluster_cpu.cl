@@ -99,12 +99,12 @@ INLINE uint add_samples(const Samples* samples, LaneSums* sums, uint used) {
 }
 
 // Assigns the samples of the strip's `cell`, and adds them to its nine `slots`.
-INLINE void sample_cell(FEATURES, Grid grid, Strip strip, int cell, int first_row, Weights weights,
+INLINE void sample_cell(FEATURES, Grid grid, Strip strip, int cell, int2 phase, Weights weights,
                         local const Center* centers, global Sums* slots) {
     const int2 step = (int2)(grid.x.sample_step, grid.y.sample_step);
-    const uint left = first_sample(grid.x, cell_start(grid.x, strip.first_column + cell));
+    const uint left = first_sample(grid.x, cell_start(grid.x, strip.first_column + cell), phase.x);
     const uint right = cell_start(grid.x, strip.first_column + cell + 1);
-    const int top = strip.corner.y + first_row;
+    const int top = strip.corner.y + phase.y;
     const int rows = CEIL_DIV(strip.end.y - top, step.y);
     const Rivals rivals = rivals_of(centers);
     const LaneSums none = {0};
@@ -128,13 +128,13 @@ INLINE void sample_cell(FEATURES, Grid grid, Strip strip, int cell, int first_ro
     }
     for (; used != 0; used &= used - 1) {
         const int choice = lowest_bit(used);
-        const int2 first = (int2)(left - strip.corner.x, first_row);
+        const int2 first = (int2)(left - strip.corner.x, phase.y);
         add_lanes(slots + choice, sums[choice],
                   first + shift_of_slot(grid, strip, 3 * cell + choice), step);
     }
 }
 
-GROUP_KERNEL void move_centers(FEATURES, CLUSTERS, int first_row, global Sums* next) {
+GROUP_KERNEL void move_centers(FEATURES, CLUSTERS, int2 phase, global Sums* next) {
     local Center centers[MAX_SLOTS];
     const Strip strip = strip_of_group(grid, strip_cells);
     load_centers(PASS_CLUSTERS, strip, centers);
@@ -144,7 +144,7 @@ GROUP_KERNEL void move_centers(FEATURES, CLUSTERS, int first_row, global Sums* n
         slots[slot] = none;
     }
     for (int cell = 0; cell < strip.cells; ++cell) {
-        sample_cell(PASS_FEATURES, grid, strip, cell, first_row, weights, centers + 3 * cell,
+        sample_cell(PASS_FEATURES, grid, strip, cell, phase, weights, centers + 3 * cell,
                     slots + 3 * cell);
     }
 }

@@ -82,7 +82,7 @@ INLINE int total_of_bins(local const int* first, int copies) {
     return total;
 }
 
-GROUP_KERNEL void move_centers(FEATURES, CLUSTERS, int first_row, global Sums* next) {
+GROUP_KERNEL void move_centers(FEATURES, CLUSTERS, int2 phase, global Sums* next) {
     local Center centers[MAX_SLOTS];
     local int bins[SUM_FIELDS * BINS];
     const Strip strip = strip_of_group(grid, strip_cells);
@@ -98,11 +98,11 @@ GROUP_KERNEL void move_centers(FEATURES, CLUSTERS, int first_row, global Sums* n
     local_barrier();
 
     const int2 step = (int2)(grid.x.sample_step, grid.y.sample_step);
-    for (uint x = first_sample(grid.x, strip.corner.x) + local_index() * step.x;
+    for (uint x = first_sample(grid.x, strip.corner.x, phase.x) + local_index() * step.x;
          x < (uint)strip.end.x; x += GROUP_SIZE * step.x) {
-        const Column column = assign_column(PASS_FEATURES, grid, strip, x,
-                                            strip.corner.y + first_row, step.y, centers, weights);
-        bin_column(column, (int2)(x - strip.corner.x, first_row), step.y, copies, bins);
+        const Column column = assign_column(PASS_FEATURES, grid, strip, x, strip.corner.y + phase.y,
+                                            step.y, centers, weights);
+        bin_column(column, (int2)(x - strip.corner.x, phase.y), step.y, copies, bins);
     }
     local_barrier();
 

@@ -16,6 +16,8 @@
 // planes may be where their regions meet.
 #define MOST_SCATTER 2.0f
 #define MOST_GAP 1.5f
+// In merge tolerances: a fit that leaves no doubt.
+#define SURE_FIT 0.25f
 
 typedef struct {
     global long* sums;
@@ -92,7 +94,12 @@ INLINE void offer_merge(Regions regions, int from, int to, float2 meeting, Plane
     const float error = p.count * (p.error + off_p) + q.count * (q.error + off_q);
     if (cost <= squared(warmth * tolerance) &&
         error <= (p.count + q.count) * most_error(settings)) {
-        atomic_min(regions.picks + from, as_uint(cost) >> REGION_BITS << REGION_BITS | to);
+        // Of those that fit beyond doubt the largest wins, or the parts of one wall would mostly
+        // pick one another, and wait. Its rank lies below the bits of any doubtful cost.
+        const uint rank = cost <= squared(SURE_FIT * tolerance)
+                              ? as_uint(0x1p31f) - as_uint((float)q.count)
+                              : as_uint(cost);
+        atomic_min(regions.picks + from, rank >> REGION_BITS << REGION_BITS | to);
     }
 }
 

@@ -114,9 +114,10 @@ INLINE void store_looks(Grid grid, Strip strip, local const Center* centers, glo
     }
 }
 
-// The first sampled column at or after `x`.
-INLINE uint first_sample(Axis axis, int x) {
-    return axis.sample_step == 1 ? x : CEIL_DIV((uint)x, axis.sample_step) * axis.sample_step;
+// The first sampled column at or after `x`, in a pass that samples column `phase`.
+INLINE uint first_sample(Axis axis, int x, int phase) {
+    const uint step = axis.sample_step;
+    return step == 1 ? x : CEIL_DIV(x + step - phase, step) * step + phase - step;
 }
 
 INLINE float8 add_square(float8 sum, float8 value, float center) {

@@ -24,9 +24,10 @@ Program cluster_program(Queue& queue, const Inputs& inputs) {
             group_size(queue, 128)};
 }
 
-/// The first sampled row of each cell. Successive rounds see different rows, spread evenly.
-int first_sampled_row(const Grid& grid, int round) {
-    return (5 * round + 4) % 8 * grid.y.sample_step / 8;
+/// The picture's first sampled column, and each cell's first sampled row. Successive rounds see
+/// different ones, spread evenly.
+Size sampling_phase(const Grid& grid, int round) {
+    return {(3 * round) % 8 * grid.x.sample_step / 8, (5 * round + 4) % 8 * grid.y.sample_step / 8};
 }
 
 Buffer<Seed> place_seeds(Queue& queue, const Inputs& inputs, const Features& features,
@@ -62,7 +63,7 @@ void cluster_by_lab(Queue& queue, const Inputs& inputs, const Features& features
         auto next = queue.buffer<std::int32_t>(slots * fields);
         program.launch("move_centers", groups(grid.y.cells, strips), features.colors,
                        features.geometry, grid, strip_cells, clusters.weights, seeds, sums,
-                       first_sampled_row(grid, round), next);
+                       sampling_phase(grid, round), next);
         sums = std::move(next);
     }
     program.launch("assign_pixels", groups(grid.y.cells, strips, bands), features.colors,
