@@ -170,12 +170,12 @@ INLINE void assign_cell(FEATURES, Grid grid, Strip strip, int cell, int top, int
 
 // The third index of the groups counts bands of `band_rows` rows within the strip.
 GROUP_KERNEL void assign_pixels(FEATURES, CLUSTERS, int band_rows, IMAGE(int, clusters),
-                                global Look* looks) {
+                                global Look* looks, global int* kept) {
     local Center centers[MAX_SLOTS];
     const Strip strip = strip_of_group(grid, strip_cells);
     load_centers(PASS_CLUSTERS, strip, centers);
     if (get_group_id(2) == 0) {
-        store_looks(grid, strip, centers, looks);
+        hand_over(grid, strip, centers, looks, kept);
     }
     const uint top = strip.corner.y + get_group_id(2) * band_rows;
     const uint bottom = min(top + band_rows, (uint)strip.end.y);

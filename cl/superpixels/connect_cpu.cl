@@ -27,14 +27,17 @@ INLINE void paint_run(global int* row, int width, uint start, uint end, int labe
     }
 }
 
-GROUP_KERNEL void paint_labels(RUNS, global const uint* offsets, IMAGE(int, labels),
-                               global int* bounds) {
+GROUP_KERNEL void paint_labels(RUNS, global const uint* heads, global uint* count,
+                               IMAGE(int, labels), global int* bounds) {
     local int owners[HELD_BOUNDS];
     local int4 held[HELD_BOUNDS];
     for (int slot = 0; slot < HELD_BOUNDS; ++slot) {
         owners[slot] = NO_SUPERPIXEL;
         held[slot] = INT_MAX;
     }
+    local uint own_offsets[kMaxUnscannedRows];
+    local uint scratch[GROUP_SCRATCH];
+    const Offsets offsets = row_offsets(heads, height, count, own_offsets, scratch);
     const Runs runs = GATHER_RUNS;
     const int2 band = band_of_group(runs);
     for (int y = band.x; y < band.y; ++y) {

@@ -7,9 +7,12 @@
 // Runs are short, so few work-items paint each.
 #define PAINTERS (GROUP_SIZE < 8 ? GROUP_SIZE : 8)
 
-GROUP_KERNEL void paint_labels(RUNS, global const uint* offsets, IMAGE(int, labels),
-                               global int* bounds) {
+GROUP_KERNEL void paint_labels(RUNS, global const uint* heads, global uint* count,
+                               IMAGE(int, labels), global int* bounds) {
     local int4 spans[GROUP_SIZE]; // start, end and label
+    local uint own_offsets[kMaxUnscannedRows];
+    local uint scratch[GROUP_SCRATCH];
+    const Offsets offsets = row_offsets(heads, height, count, own_offsets, scratch);
     const Runs runs = GATHER_RUNS;
     const int y = get_group_id(0);
     const RunRange row = runs_of_row(runs, y);

@@ -52,8 +52,8 @@ INLINE void store_center(NaspCenter center, NaspWeights weights, global NaspCent
 }
 
 kernel void start_centers(PICTURE(picture), CLOUD, Grid grid, NaspWeights weights,
-                          global const int4* seeds, global NaspCenter* centers,
-                          global Look* looks) {
+                          global const int4* seeds, global NaspCenter* centers, global Look* looks,
+                          global int* kept) {
     const uint cluster = item_index();
     if (cluster < (uint)(grid.x.cells * grid.y.cells)) {
         const int2 at =
@@ -62,6 +62,7 @@ kernel void start_centers(PICTURE(picture), CLOUD, Grid grid, NaspWeights weight
         store_center(seeds[cluster].z != 0 ? read_pixel(PASS_IMAGE(picture), PASS_CLOUD, at.x, at.y)
                                            : empty,
                      weights, centers + cluster, looks + cluster);
+        kept[cluster] = NO_PIECE;
     }
 }
 

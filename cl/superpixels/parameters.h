@@ -47,6 +47,8 @@ enum {
     kMaxStripCells = 32,
     // A cell's samples lie in at most this many rows: one vector of lanes.
     kSampleRows = 8,
+    // Up to this many rows, the groups that paint labels number them without a launch of a scan.
+    kMaxUnscannedRows = 2304,
     // Packed log depth: steps per doubling, and the doublings from its zero up to one metre.
     kDepthStepsPerOctave = 1024,
     kOctavesBelowMetre = 6,

@@ -12,8 +12,6 @@
 #include "superpixels/look.h"
 #include "superpixels/results.h"
 
-#define NO_PIECE (-1)
-
 // Touching pixels have clusters at most this many cells apart.
 #define REACH 3
 
@@ -162,8 +160,44 @@ GROUP_KERNEL void settle_pieces(RUNS, Grid grid, global const int* kept, global 
     }
 }
 
-// The label of a run, once `offsets` holds the number of superpixels that start above each row.
-INLINE int label_of_run(Runs runs, int run, global const uint* offsets) {
+// The number of superpixels that start above each row: in `scanned`, or if that is null in `own`.
+typedef struct {
+    global const uint* scanned;
+    local const uint* own;
+} Offsets;
+
+// `heads` has been scanned already if `count` is null. Otherwise each group scans it into `own`,
+// and the first leaves the total in `count`. Every work-item must reach the call.
+INLINE Offsets row_offsets(global const uint* heads, int height, global uint* count,
+                           local uint* own, local uint* scratch) {
+    const int rows = count ? height : 0;
+    for (int y = local_index(); y < rows; y += GROUP_SIZE) {
+        own[y] = heads[y];
+    }
+    local_barrier();
+    const int share = CEIL_DIV(rows, GROUP_SIZE);
+    const int first = local_index() * share;
+    const int end = min(first + share, rows);
+    uint sum = 0;
+    for (int y = first; y < end; ++y) {
+        sum += own[y];
+    }
+    uint total;
+    uint before = group_exclusive_sum(sum, scratch, &total);
+    for (int y = first; y < end; ++y) {
+        const uint in_row = own[y];
+        own[y] = before;
+        before += in_row;
+    }
+    if (count && get_global_id(0) == 0) {
+        *count = total;
+    }
+    local_barrier();
+    const Offsets offsets = {count ? 0 : heads, own};
+    return offsets;
+}
+
+INLINE int label_of_run(Runs runs, int run, Offsets offsets) {
     if (runs.values[run] == NO_SUPERPIXEL) {
         return NO_SUPERPIXEL;
     }
@@ -172,5 +206,6 @@ INLINE int label_of_run(Runs runs, int run, global const uint* offsets) {
     if (shared_read(runs.parents + head) != head) {
         head = find_root(runs.parents, run);
     }
-    return offsets[(uint)head / (uint)runs.width] + runs.tallies[head];
+    const uint y = (uint)head / (uint)runs.width;
+    return (offsets.scanned ? offsets.scanned[y] : offsets.own[y]) + runs.tallies[head];
 }

@@ -8,7 +8,7 @@
 #define BATCH_ROWS 4
 
 INLINE void sum_members(PICTURE(picture), IMAGE(const int, labels), int label, int4 box,
-                        long* sums) {
+                        int* sums) {
     FOR_BATCHES_OF_BOX(box, BATCH_ROWS) {
         // Two 16-bit sums a word.
         int red_and_green = 0;
@@ -25,22 +25,46 @@ INLINE void sum_members(PICTURE(picture), IMAGE(const int, labels), int label, i
         }
         const uint count = blue_and_count >> 16;
         sums[kCount] += count;
-        sums[kX] += (ulong)count * (x - box.x);
-        sums[kY] += (ulong)count * (y - box.y) + rows_down;
+        sums[kX] += count * (x - box.x);
+        sums[kY] += count * (y - box.y) + rows_down;
         sums[kRed] += red_and_green & 0xffff;
         sums[kGreen] += red_and_green >> 16;
         sums[kBlue] += blue_and_count & 0xffff;
     }
 }
 
-// A box of more than `max_area` pixels is left out, and sets LARGE_BOX_MARK in `count`.
+// Adds the group's `sums` to `totals`. Every work-item must reach the call.
+INLINE void add_up_region(const int* sums, local int* totals) {
+#pragma unroll
+    for (int field = 0; field < kRegionFields; ++field) {
+        int value = sums[field];
+#if WARP_SIZE
+        for (int lanes = WARP_SIZE / 2; lanes > 0; lanes /= 2) {
+            value += warp_read_xor(value, lanes);
+        }
+        value = warp_lane() == 0 ? value : 0;
+#endif
+        if (value != 0) {
+            atomic_add(totals + field, value);
+        }
+    }
+    local_barrier();
+}
+
+// A box with a side above `max_side` is left out, and sets LARGE_BOX_MARK in `count`. Up to 1024,
+// the sums of colour and position fit 32 bits.
 GROUP_KERNEL void measure_regions(PICTURE(picture), CLOUD, IMAGE(const int, labels),
-                                  global const int4* bounds, int max_area, global uint* count,
+                                  global const int4* bounds, int max_side, global uint* count,
                                   global Superpixel* regions, global SuperpixelSurface* surfaces) {
     local long scratch[kSurfaceFields];
+    local int totals[kRegionFields];
+    for (int field = local_index(); field < kRegionFields; field += GROUP_SIZE) {
+        totals[field] = 0;
+    }
+    local_barrier();
     const int label = get_group_id(0);
     int4 box = box_of(bounds, label);
-    if ((box.z - box.x) * (box.w - box.y) > max_area) {
+    if (max(box.z - box.x, box.w - box.y) > max_side) {
         box = 0;
         if (local_index() == 0) {
             atomic_or(count, LARGE_BOX_MARK);
@@ -56,11 +80,15 @@ GROUP_KERNEL void measure_regions(PICTURE(picture), CLOUD, IMAGE(const int, labe
             surfaces[label] = surface_record(surface);
         }
     } else {
-        long sums[kRegionFields] = {0};
+        int sums[kRegionFields] = {0};
         sum_members(PASS_IMAGE(picture), PASS_IMAGE(labels), label, box, sums);
-        total_over_group(sums, kRegionFields, scratch);
+        add_up_region(sums, totals);
         if (local_index() == 0) {
-            regions[label] = region_record(sums, box);
+            long wide[kRegionFields];
+            for (int field = 0; field < kRegionFields; ++field) {
+                wide[field] = totals[field];
+            }
+            regions[label] = region_record(wide, box);
         }
     }
 }

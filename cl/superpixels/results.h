@@ -2,6 +2,7 @@
 #pragma once
 
 #define NO_SUPERPIXEL (-1)
+#define NO_PIECE (-1)
 
 typedef struct {
     int pixels;

@@ -28,14 +28,8 @@ INLINE int gradient_at(FEATURES, int2 at, int2 size) {
 
 // A seed is x and y within its cell, then the pixel's two words. It lies at the lowest gradient of
 // the 3x3 pixels around the cell's middle; ties go to the middle, then to the first. If all nine
-// are left out, the cluster starts empty. Also clears `kept`.
-kernel void place_seeds(FEATURES, Grid grid, global int4* seeds, global int* kept) {
-    const uint cluster = item_index();
-    if (cluster >= (uint)(grid.x.cells * grid.y.cells)) {
-        return;
-    }
-    const int row = cluster / grid.x.cells;
-    const int column = cluster - row * grid.x.cells;
+// are left out, the cluster starts empty.
+INLINE int4 choose_seed(FEATURES, Grid grid, int column, int row) {
     const int2 size = (int2)(grid.x.length, grid.y.length);
     const int2 corner = cell_corner(grid, column, row);
     const int2 extent = cell_corner(grid, column + 1, row + 1) - corner;
@@ -51,6 +45,13 @@ kernel void place_seeds(FEATURES, Grid grid, global int4* seeds, global int* kep
         seed = is_better ? (int4)(at - corner, words) : seed;
         lowest = is_better ? rank : lowest;
     }
-    seeds[cluster] = seed;
-    kept[cluster] = -1;
+    return seed;
+}
+
+kernel void place_seeds(FEATURES, Grid grid, global int4* seeds) {
+    const uint cluster = item_index();
+    if (cluster < (uint)(grid.x.cells * grid.y.cells)) {
+        seeds[cluster] =
+            choose_seed(PASS_FEATURES, grid, cluster % grid.x.cells, cluster / grid.x.cells);
+    }
 }

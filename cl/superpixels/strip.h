@@ -17,7 +17,7 @@
 // Each strip leaves its own sums for each of its slots, so that none waits on another; `sums` is
 // null before the first pass.
 #define CLUSTERS                                                                                   \
-    Grid grid, int strip_cells, Weights weights, global const int4 *seeds, global const Sums *sums
+    Grid grid, int strip_cells, Weights weights, global int4 *seeds, global const Sums *sums
 #define PASS_CLUSTERS grid, strip_cells, weights, seeds, sums
 
 typedef struct {
@@ -45,6 +45,10 @@ INLINE int slot_count(Strip strip) {
 
 INLINE int2 cell_of_slot(Strip strip, int slot) {
     return (int2)(strip.first_column - 1 + slot / 3, strip.row - 1 + slot % 3);
+}
+
+INLINE int2 nearest_cell_of_slot(Grid grid, Strip strip, int slot) {
+    return clamp(cell_of_slot(strip, slot), (int2)0, (int2)(grid.x.cells, grid.y.cells) - 1);
 }
 
 INLINE int cluster_of_cell(Grid grid, int2 cell) {
@@ -76,14 +80,13 @@ INLINE Sums gather_sums(Grid grid, int strip_cells, global const Sums* sums, int
     return total;
 }
 
-INLINE Center center_of_slot(CLUSTERS, Strip strip, int slot) {
+INLINE Center center_of_slot(CLUSTERS, Strip strip, int slot, int4 seed) {
     const int2 cell = cell_of_slot(strip, slot);
     if (!has_cell(grid, cell.x, cell.y)) {
         const Center outside = {
             {(float4)(OUTSIDE_LIGHTNESS, 0, 0, 0), (float4)0}, (float2)0, (float2)0};
         return outside;
     }
-    const int4 seed = seeds[cluster_of_cell(grid, cell)];
     Sums members = {{0}};
     if (sums) {
         members = gather_sums(grid, strip_cells, sums, cell);
@@ -96,21 +99,24 @@ INLINE Center center_of_slot(CLUSTERS, Strip strip, int slot) {
 
 INLINE void load_centers(CLUSTERS, Strip strip, local Center* centers) {
     for (int slot = local_index(); slot < slot_count(strip); slot += GROUP_SIZE) {
-        centers[slot] = center_of_slot(PASS_CLUSTERS, strip, slot);
+        const int cluster = cluster_of_cell(grid, nearest_cell_of_slot(grid, strip, slot));
+        centers[slot] = center_of_slot(PASS_CLUSTERS, strip, slot, seeds[cluster]);
     }
 }
 
 // What to add to a slot's positions, so that they are relative to its cluster's own cell.
 INLINE int2 shift_of_slot(Grid grid, Strip strip, int slot) {
-    const int2 cell = max(cell_of_slot(strip, slot), 0);
+    const int2 cell = nearest_cell_of_slot(grid, strip, slot);
     return strip.corner - cell_corner(grid, cell.x, cell.y);
 }
 
-// The looks of the strip's own clusters, by which stray pieces later choose a neighbour.
-INLINE void store_looks(Grid grid, Strip strip, local const Center* centers, global Look* looks) {
+// Leaves for connectivity the looks of the strip's own clusters, and that none has `kept` a piece.
+INLINE void hand_over(Grid grid, Strip strip, local const Center* centers, global Look* looks,
+                      global int* kept) {
     for (int i = local_index(); i < strip.cells; i += GROUP_SIZE) {
-        looks[cluster_of_cell(grid, (int2)(strip.first_column + i, strip.row))] =
-            centers[3 * i + 4].look;
+        const int cluster = cluster_of_cell(grid, (int2)(strip.first_column + i, strip.row));
+        looks[cluster] = centers[3 * i + 4].look;
+        kept[cluster] = NO_PIECE;
     }
 }
 

@@ -31,21 +31,24 @@ Size sampling_phase(const Grid& grid, int round) {
 }
 
 Buffer<Seed> place_seeds(Queue& queue, const Inputs& inputs, const Features& features,
-                         const Clusters& clusters) {
-    auto seeds = queue.buffer<Seed>(cell_count(clusters.grid));
+                         const Grid& grid) {
+    auto seeds = queue.buffer<Seed>(cell_count(grid));
     cluster_program(queue, inputs)
-        .launch("place_seeds", items(seeds.size()), features.colors, features.geometry,
-                clusters.grid, seeds, clusters.kept);
+        .launch("place_seeds", items(seeds.size()), features.colors, features.geometry, grid,
+                seeds);
     return seeds;
 }
 
 void cluster_by_lab(Queue& queue, const Inputs& inputs, const Features& features,
                     const Clusters& clusters, int iterations,
                     const ImageView<std::int32_t>& chosen) {
-    const Buffer<Seed> seeds = place_seeds(queue, inputs, features, clusters);
     const Grid& grid = clusters.grid;
     const Program program = cluster_program(queue, inputs);
     const bool on_cpu = shape(queue) == Shape::Cpu;
+    // A GPU's first round places the seeds itself.
+    const Buffer<Seed> seeds = on_cpu || iterations == 0
+                                   ? place_seeds(queue, inputs, features, grid)
+                                   : queue.buffer<Seed>(cell_count(grid));
 
     // On a GPU a strip has a sampled column for each work-item, and a band a row for each lane.
     const int strip_samples = on_cpu ? 512 : program.group_size();
@@ -68,13 +71,13 @@ void cluster_by_lab(Queue& queue, const Inputs& inputs, const Features& features
     }
     program.launch("assign_pixels", groups(grid.y.cells, strips, bands), features.colors,
                    features.geometry, grid, strip_cells, clusters.weights, seeds, sums, band_rows,
-                   chosen, clusters.looks);
+                   chosen, clusters.looks, clusters.kept);
 }
 
 void cluster_by_nasp(Queue& queue, const Inputs& inputs, const Features& features,
                      const Clusters& clusters, const SuperpixelOptions& options,
                      const ImageView<std::int32_t>& chosen) {
-    const Buffer<Seed> seeds = place_seeds(queue, inputs, features, clusters);
+    const Buffer<Seed> seeds = place_seeds(queue, inputs, features, clusters.grid);
     const Grid& grid = clusters.grid;
     const NaspWeights weights = nasp_weights(grid, options.sigmas);
     const auto centers = queue.buffer<NaspCenter>(seeds.size());
@@ -90,7 +93,7 @@ void cluster_by_nasp(Queue& queue, const Inputs& inputs, const Features& feature
     const int batch = static_cast<int>(kPixelsPerLaunch / cell_side(grid) / cell_side(grid));
 
     program.launch("start_centers", items(centers.size()), picture, points, normals, grid, weights,
-                   seeds, centers, clusters.looks);
+                   seeds, centers, clusters.looks, clusters.kept);
     for (int round = 0; round <= options.iterations; ++round) {
         for (int first = 0; round > 0 && first < cells; first += batch) {
             program.launch("move_centers", groups(std::min(batch, cells - first)), picture, points,

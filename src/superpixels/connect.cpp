@@ -32,12 +32,15 @@ Regions connect(Queue& queue, const Clusters& clusters, bool has_gaps,
     pieces.launch(program, "vote_for_neighbors", rows, grid, clusters.weights, clusters.looks,
                   clusters.kept);
     pieces.launch(program, "settle_pieces", rows, grid, clusters.kept, heads);
-    regions.count = exclusive_scan(queue, heads, heads);
+    const bool scans_first = has_gaps || labels.height() > kMaxUnscannedRows;
+    regions.count =
+        scans_first ? exclusive_scan(queue, heads, heads) : queue.buffer<std::uint32_t>(1);
     if (has_gaps) {
         regions.bounds = queue.buffer<Bounds>(read_value(queue, regions.count));
         clear_bounds(queue, regions.bounds);
     }
-    pieces.on_bands(program, "paint_labels", heads, labels, regions.bounds);
+    pieces.on_bands(program, "paint_labels", heads,
+                    scans_first ? Buffer<std::uint32_t>() : regions.count, labels, regions.bounds);
     return regions;
 }
 

@@ -23,7 +23,7 @@ void measure_by_boxes(Queue& queue, const Inputs& inputs, bool gated, const Regi
         has_depth ? 128 : 256);
     program.launch("measure_regions", groups(regions.bounds.size(), has_depth ? 2 : 1),
                    inputs.picture, inputs.points, inputs.normals, result.labels, regions.bounds,
-                   static_cast<int>(side * side), regions.count, result.regions, result.surfaces);
+                   static_cast<int>(side), regions.count, result.regions, result.surfaces);
 }
 
 /// A work-item for each tile: bounded work in each launch, whatever the superpixels' shapes.

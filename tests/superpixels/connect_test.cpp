@@ -136,3 +136,11 @@ TEST_CASE("stray pieces join the neighbours that the rules name") {
         CHECK(same_bits(connected(queue(Tuning::Cpu), made, masked > 0), expected));
     }
 }
+
+TEST_CASE("pictures on both sides of the height that needs a scan are numbered alike") {
+    Random random(2);
+    const int rows = stages::kMaxUnscannedRows / 4 + GENERATE(0, 1);
+    const Clustering made = random_clustering(random, 4, {2, rows}, 0.3, 0);
+    const Tuning tuning = GENERATE(Tuning::Gpu, Tuning::Cpu);
+    CHECK(same_bits(connected(queue(tuning), made, false), stated_labels(made)));
+}
