@@ -30,14 +30,19 @@ INLINE float8 distance_outside(float8 values, float low, float high) {
     return nearest - values;
 }
 
-// A bit for each rival that may get a key below one of `keys` between the positions `first` and
-// `last`. The bound rounds as choice_keys does, so it is never too high.
-INLINE uint rivals_within(Rivals rivals, int8 keys, float2 first, float2 last) {
-    const int4 halves = max(keys.lo, keys.hi);
-    const int worst = max(max(halves.x, halves.y), max(halves.z, halves.w));
+// What each rival costs at least between the positions `first` and `last`. This rounds as
+// choice_keys does, so it is never too high.
+INLINE float8 least_distances(Rivals rivals, float2 first, float2 last) {
     const float8 across = distance_outside(rivals.x, first.x, last.x);
     const float8 down = distance_outside(rivals.y, first.y, last.y);
-    return lane_bits8(as_int8(fma(down, down, across * across)) <= (worst | CHOICE_MASK));
+    return fma(down, down, across * across);
+}
+
+// A bit for each rival that may get a key below one of `keys`.
+INLINE uint rivals_within(float8 least, int8 keys) {
+    const int4 halves = max(keys.lo, keys.hi);
+    const int worst = max(max(halves.x, halves.y), max(halves.z, halves.w));
+    return lane_bits8(as_int8(least) <= (worst | CHOICE_MASK));
 }
 
 typedef struct {
@@ -46,40 +51,53 @@ typedef struct {
     int8 keys[kSampleRows];
 } Block;
 
-// The block's first pixel is `at`, and its pixels lie `step` apart. Those from row `rows` on repeat
-// the last.
+// Eight rows from `at` on, whose pixels lie `step` apart. Those from row `rows` on repeat the last.
+INLINE void load_block(IMAGE(const int, image), int2 at, int2 step, int rows, int width,
+                       int8* block) {
+    const long pitch = ROW(image, step.y) - ROW(image, 0);
+    const int ahead = min(at.x + PREFETCH_COLUMNS, width - 1);
+    global const int* row = ROW(image, at.y);
+    for (int i = 0; i < kSampleRows; ++i) {
+        PREFETCH_FOR_READING(row + ahead);
+        block[i] = load_lanes(row, at.x, step.x, width);
+        row += i + 1 < rows ? pitch : 0;
+    }
+}
+
+// Of the pixels that load_block names.
 INLINE void assign_block(FEATURES, Grid grid, Strip strip, int2 at, int2 step, int rows,
                          Rivals rivals, Weights weights, Block* block) {
-    const int width = grid.x.length;
-    const int ahead = min(at.x + PREFETCH_COLUMNS, width - 1);
-    const float8 x = convert_float8(at.x - strip.corner.x + LANES * step.x);
+    load_block(PASS_IMAGE(colors), at, step, rows, grid.x.length, block->colors);
+#if HAS_DEPTH
+    load_block(PASS_IMAGE(geometry), at, step, rows, grid.x.length, block->geometry);
+#endif
+    const int2 first = at - strip.corner;
+    const float8 x = convert_float8(first.x + LANES * step.x);
     const Center own = rivals.centers[OWN_CHOICE];
     Looks looks[kSampleRows];
-    float y[kSampleRows];
+    float8 y[kSampleRows];
+    int8 keys[kSampleRows];
     int8 worst = 0;
+#pragma unroll
     for (int row = 0; row < kSampleRows; ++row) {
-        const int source = at.y + min(row, rows - 1) * step.y;
-        PREFETCH_FOR_READING(ROW(colors, source) + ahead);
-        block->colors[row] = load_lanes(ROW(colors, source), at.x, step.x, width);
-#if HAS_DEPTH
-        PREFETCH_FOR_READING(ROW(geometry, source) + ahead);
-        block->geometry[row] = load_lanes(ROW(geometry, source), at.x, step.x, width);
-#endif
-        y[row] = source - strip.corner.y;
+        y[row] = row == 0 ? (float8)first.y : y[row - 1] + (float)step.y;
         looks[row] =
             pixel_looks(block->colors[row], HAS_DEPTH ? block->geometry[row] : (int8)0, weights);
-        block->keys[row] = choice_keys(looks[row], x, (float8)y[row], own, OWN_CHOICE, weights);
-        worst = max(worst, block->keys[row]);
+        keys[row] = choice_keys(looks[row], x, y[row], own, OWN_CHOICE, weights);
+        worst = max(worst, keys[row]);
     }
-    for (uint left =
-             rivals_within(rivals, worst, (float2)(x.s0, y[0]), (float2)(x.s7, y[kSampleRows - 1]));
-         left != 0; left &= left - 1) {
+    const float8 bounds =
+        least_distances(rivals, (float2)(x.s0, y[0].s0), (float2)(x.s7, y[kSampleRows - 1].s0));
+    for (uint left = rivals_within(bounds, worst); left != 0; left &= left - 1) {
         const int choice = lowest_bit(left) + (lowest_bit(left) >= OWN_CHOICE);
         const Center center = rivals.centers[choice];
-#pragma unroll 1
+#pragma unroll
         for (int row = 0; row < kSampleRows; ++row) {
-            block->keys[row] = min(block->keys[row], choice_keys(looks[row], x, (float8)y[row],
-                                                                 center, choice, weights));
+            keys[row] = min(keys[row], choice_keys(looks[row], x, y[row], center, choice, weights));
         }
+    }
+#pragma unroll
+    for (int row = 0; row < kSampleRows; ++row) {
+        block->keys[row] = keys[row];
     }
 }

@@ -127,7 +127,7 @@ INLINE uint first_sample(Axis axis, int x, int phase) {
 }
 
 INLINE float8 add_square(float8 sum, float8 value, float center) {
-    const float8 difference = value - center;
+    const float8 difference = center - value;
     return fma(difference, difference, sum);
 }
 
@@ -168,7 +168,7 @@ INLINE int8 choice_keys(Looks looks, float8 x, float8 y, Center center, int choi
     distance = add_square(distance, looks.b, color.z);
 #if HAS_DEPTH
     const float4 surface = center.look.geometry;
-    const float8 step = looks.depth - surface.w;
+    const float8 step = surface.w - looks.depth;
     float8 apart = add_square(step * step, looks.normal_x, surface.x);
     apart = add_square(add_square(apart, looks.normal_y, surface.y), looks.normal_z, surface.z);
     distance = fma(color.w != 0 ? apart : (float8)weights.missing_depth, looks.has_depth, distance);
