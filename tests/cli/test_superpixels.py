@@ -140,11 +140,15 @@ def test_compactness_and_iterations_shape_the_superpixels(ocellus, disc, tmp_pat
         ocellus("superpixels", disc, "-o", tmp_path, "--size", 15, "--no-preview", *options)
         return read(tmp_path / "disc.labels.png")
 
-    def raggedness(found):
-        return (found[1:] != found[:-1]).sum() + (found[:, 1:] != found[:, :-1]).sum()
+    is_red = read(disc)[..., 2] > 120
+
+    def mixed(found):
+        """The pixels that are of their superpixel's rarer colour."""
+        red = np.bincount(found.ravel(), is_red.ravel())
+        return np.minimum(red, np.bincount(found.ravel()) - red).sum()
 
     plain = labels()
-    assert raggedness(labels("--compactness", 10000)) < 0.9 * raggedness(plain)
+    assert mixed(labels("--compactness", 10000)) > 100 + 5 * mixed(plain)
     assert not np.array_equal(labels("--iterations", 0), plain)
 
 
