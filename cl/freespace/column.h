@@ -1,8 +1,8 @@
-// Searches along a column of pixel codes, by a team.
+// Searches along a column of pixel codes, by a crew.
 #pragma once
 
 #include "common/lanes.h"
-#include "freespace/team.h"
+#include "freespace/crew.h"
 #include "freespace/view.h"
 
 #define UP -1
@@ -11,7 +11,7 @@
 #define NOT_FOUND UINT_MAX
 
 // Rows are read this many at a time, so that the waits for memory overlap.
-#define SEARCH_ROWS (TEAM_SIZE > 4 ? TEAM_SIZE : 4)
+#define SEARCH_ROWS (CREW_SIZE > 4 ? CREW_SIZE : 4)
 
 // The first row from `first` to `last`, both in the picture, whose class is among `classes` and
 // whose range is at least `least_steps`; or -1.
@@ -20,13 +20,13 @@ INLINE int find_row(IMAGE(const ushort, codes), int column, int first, int last,
     const int distance = (last - first) * direction;
     for (int done = 0; done <= distance; done += SEARCH_ROWS) {
         uint found = NOT_FOUND;
-        for (int i = team_member(); i < SEARCH_ROWS; i += TEAM_SIZE) {
+        for (int i = crew_member(); i < SEARCH_ROWS; i += CREW_SIZE) {
             const int step = min(done + i, distance);
             const int code = ROW(codes, first + step * direction)[column];
             const bool fits = (classes >> CLASS_OF(code) & 1) & (STEPS_OF(code) >= least_steps);
             found = min(found, fits ? step : NOT_FOUND);
         }
-        found = team_min(found);
+        found = crew_min(found);
         if (found != NOT_FOUND) {
             return first + (int)found * direction;
         }
@@ -70,7 +70,7 @@ typedef struct {
 
 INLINE Stretch read_stretch(IMAGE(const ushort, codes), int width, Upright upright, int first) {
     Stretch stretch = {0, 0, 0, 0};
-    for (int i = team_member(); i < STRETCH && i <= first; i += TEAM_SIZE) {
+    for (int i = crew_member(); i < STRETCH && i <= first; i += CREW_SIZE) {
         const int column = column_on(upright, first - i, width);
         const int code = column >= 0 && column < width ? ROW(codes, first - i)[column] : 0;
         const int class = CLASS_OF(code);
@@ -84,8 +84,8 @@ INLINE Stretch read_stretch(IMAGE(const ushort, codes), int width, Upright uprig
         stretch.front |= front << i;
         stretch.front_steps += front * steps;
     }
-    const Stretch whole = {team_or(stretch.body), team_or(stretch.blocking), team_or(stretch.front),
-                           team_sum(stretch.front_steps)};
+    const Stretch whole = {crew_or(stretch.body), crew_or(stretch.blocking), crew_or(stretch.front),
+                           crew_sum(stretch.front_steps)};
     return whole;
 }
 

@@ -110,11 +110,11 @@ INLINE void write_summary(Stixel stixel, int cell, struct GridSettings grid, int
     ROW(summary, kStopCell)[column] = cell;
 }
 
-// One team for each column of `summary`, which is padded to whole blocks.
+// One crew for each column of `summary`, which is padded to whole blocks.
 GROUP_KERNEL void describe_columns(VIEW_PARAMETERS, IMAGE(const ushort, codes),
                                    struct GridSettings grid, global const int* stops,
                                    global Stixel* stixels, IMAGE(int, summary)) {
-    const int column = get_global_id(0) / TEAM_SIZE;
+    const int column = get_global_id(0) / CREW_SIZE;
     if (column / kLanes > (projection.width - 1) / kLanes) {
         return;
     }
@@ -125,7 +125,7 @@ GROUP_KERNEL void describe_columns(VIEW_PARAMETERS, IMAGE(const ushort, codes),
         cell = stops[column];
         stixel = describe_column(&view, PASS_IMAGE(codes), grid, column, &cell);
     }
-    if (team_member() == 0) {
+    if (crew_member() == 0) {
         write_summary(stixel, cell, grid, column, PASS_IMAGE(summary));
         if (column < projection.width) {
             stixels[column] = stixel;

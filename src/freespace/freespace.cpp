@@ -60,8 +60,8 @@ public:
         // A column is one long serial walk, so small groups spread them over the whole device.
         constexpr int kWarp = 32;
         const Program program(queue_, "freespace/stixels.cl", {}, kWarp);
-        const bool has_teams = tuning(queue_).warp_instructions && program.group_size() == kWarp;
-        const int columns_per_group = has_teams ? 1 : program.group_size();
+        const bool has_crews = tuning(queue_).warp_instructions && program.group_size() == kWarp;
+        const int columns_per_group = has_crews ? 1 : program.group_size();
         launch(program, "describe_columns", groups(ceil_div(summary_.width(), columns_per_group)),
                codes_, grid_, stops, result_.stixels, summary_);
     }

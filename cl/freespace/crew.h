@@ -1,16 +1,16 @@
-// Sums and minima over a team: a warp where the device has them, else one work-item alone.
-// The whole team must reach each call. None holds a barrier.
+// Sums and minima over a crew: a warp where the device has them, else one work-item alone.
+// The whole crew must reach each call. None holds a barrier.
 #pragma once
 
 #include "common/warp.h"
 
-#define TEAM_ADD(a, b) ((a) + (b))
-#define TEAM_OR(a, b) ((a) | (b))
+#define CREW_ADD(a, b) ((a) + (b))
+#define CREW_OR(a, b) ((a) | (b))
 
 #if WARP_SIZE
 
-#define TEAM_SIZE WARP_SIZE
-#define DEFINE_TEAM_REDUCE(name, combine)                                                          \
+#define CREW_SIZE WARP_SIZE
+#define DEFINE_CREW_REDUCE(name, combine)                                                          \
     INLINE uint name(uint value) {                                                                 \
         for (int step = 1; step < WARP_SIZE; step *= 2) {                                          \
             value = combine(value, warp_read_xor(value, step));                                    \
@@ -20,18 +20,18 @@
 
 #else
 
-#define TEAM_SIZE 1
-#define DEFINE_TEAM_REDUCE(name, combine)                                                          \
+#define CREW_SIZE 1
+#define DEFINE_CREW_REDUCE(name, combine)                                                          \
     INLINE uint name(uint value) {                                                                 \
         return value;                                                                              \
     }
 
 #endif
 
-DEFINE_TEAM_REDUCE(team_sum, TEAM_ADD)
-DEFINE_TEAM_REDUCE(team_or, TEAM_OR)
-DEFINE_TEAM_REDUCE(team_min, min)
+DEFINE_CREW_REDUCE(crew_sum, CREW_ADD)
+DEFINE_CREW_REDUCE(crew_or, CREW_OR)
+DEFINE_CREW_REDUCE(crew_min, min)
 
-INLINE int team_member(void) {
-    return local_index() % TEAM_SIZE;
+INLINE int crew_member(void) {
+    return local_index() % CREW_SIZE;
 }
