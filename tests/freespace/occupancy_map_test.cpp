@@ -2,6 +2,7 @@
 #include "support/device.hpp"
 #include "support/freespace.hpp"
 #include "support/image_checks.hpp"
+#include "support/random.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -56,6 +57,33 @@ TEST_CASE("log odds add up and stop at their bounds", "[small]") {
     CHECK(state_at(seen, map.extent(), 0.5, 2.5) == kOccupied);
     CHECK(state_at(seen, map.extent(), 0.5, 0.5) == kFree);
     CHECK(state_at(seen, map.extent(), 1.5, 0.5) == kUnknown);
+}
+
+TEST_CASE("a frame lands cell for cell on a map of any size, and is cut at its edges") {
+    Random random(7);
+    for (int round = 0; round < 12; ++round) {
+        HostImage<std::uint8_t> states({random.integer(1, 70), 2 * random.integer(1, 30)});
+        std::generate(states.begin(), states.end(), [&] {
+            return std::array{kOccupied, kUnknown, kFree}[random.integer(0, 2)];
+        });
+        const Size size{random.integer(1, 90), random.integer(1, 70)};
+        // The map's column and row of the frame's first cell.
+        const int left = random.integer(1 - states.width(), size.width - 1);
+        const int top = random.integer(1 - states.height(), size.height - 1);
+        OccupancyMap map(queue(), {size, 1, 0, 0});
+        map.integrate(queue(), frame_of(states),
+                      level_pose(left, size.height - top - states.height() / 2.0, 0));
+
+        HostImage<std::uint8_t> expected(size);
+        for_each_pixel(size, [&](int x, int y) {
+            const bool seen =
+                x >= left && x < left + states.width() && y >= top && y < top + states.height();
+            expected(x, y) = seen ? states(x - left, y - top) : kUnknown;
+        });
+        CHECK(same_bits(
+            queue().download(map.states(queue(), padded_image<std::uint8_t>(queue(), size))),
+            expected));
+    }
 }
 
 TEST_CASE("one occupied cell is never lost, whatever the heading and the cell size") {

@@ -92,6 +92,24 @@ void check_against_meijster(const Mask& mask) {
     CHECK(same_bits(measure(mask, options).squared, truth));
 }
 
+void check_labels(const Mask& sites) {
+    VoronoiOptions options;
+    options.unlabeled = -1;
+    HostImage<std::int32_t> labels(sites.size());
+    for_each_pixel(sites.size(),
+                   [&](int x, int y) { labels(x, y) = sites(x, y) == 0 ? x % 5 : -1; });
+    const auto cells =
+        queue().download(voronoi_labels(queue(), upload_padded(queue(), labels), options,
+                                        padded_image<std::int32_t>(queue(), sites.size())));
+    const BruteForce brute_force(sites, {});
+    HostImage<std::int32_t> expected(sites.size());
+    for_each_pixel(sites.size(), [&](int x, int y) {
+        const int site = brute_force(x, y).index;
+        expected(x, y) = site < 0 ? options.unlabeled : labels.data()[site];
+    });
+    CHECK(same_bits(cells, expected));
+}
+
 Mask any_mask(Random& random, Size size) {
     switch (random.integer(0, 4)) {
     case 0:
@@ -314,24 +332,15 @@ TEST_CASE("a signed distance is negative on the sites, and invert swaps the two 
 }
 
 TEST_CASE("each pixel takes the label of its nearest site", "[small]") {
-    const Mask sites = random_sites({34, 9}, 0.04, 23);
-    VoronoiOptions options;
-    options.unlabeled = -1;
-    HostImage<std::int32_t> labels(sites.size());
-    for_each_pixel(sites.size(),
-                   [&](int x, int y) { labels(x, y) = sites(x, y) == 0 ? x % 5 : -1; });
-    const auto cells =
-        queue().download(voronoi_labels(queue(), upload_padded(queue(), labels), options,
-                                        padded_image<std::int32_t>(queue(), sites.size())));
-    const BruteForce brute_force(sites, {});
-    HostImage<std::int32_t> expected(sites.size());
-    for_each_pixel(sites.size(),
-                   [&](int x, int y) { expected(x, y) = labels.data()[brute_force(x, y).index]; });
-    CHECK(same_bits(cells, expected));
+    check_labels(random_sites({34, 9}, 0.04, 23));
+    check_labels(Mask({3, 2}, 1));
+}
 
-    const HostImage<std::int32_t> blank({3, 2}, -1);
-    CHECK(same_bits(queue().download(voronoi_labels(queue(), queue().upload(blank), options)),
-                    blank));
+TEST_CASE("labels spread to their nearest pixels at random sizes") {
+    Random random(79);
+    for (int round = 0; round < 10; ++round) {
+        check_labels(any_mask(random, {random.integer(1, 100), random.integer(1, 60)}));
+    }
 }
 
 TEST_CASE("a tiny flood finds the nearest sites", "[small]") {

@@ -2,6 +2,7 @@
 #include "support/device.hpp"
 #include "support/image_checks.hpp"
 #include "support/panoramas.hpp"
+#include "support/random.hpp"
 #include "voronoi/geometries.hpp"
 
 #include <cmath>
@@ -104,6 +105,20 @@ TEST_CASE("tiny masks of two groups follow their formulas", "[small]") {
 TEST_CASE("the hard mask gives each pixel to the group of its nearest site") {
     check_hard_mask(Scene({97, 61}), GENERATE(DistanceMetric::Flat, DistanceMetric::Wrap),
                     GENERATE(false, true));
+}
+
+TEST_CASE("all three masks follow their formulas at random sizes") {
+    Random random(73);
+    for (int round = 0; round < 8; ++round) {
+        const Scene scene({random.integer(8, 130), random.integer(6, 70)});
+        CAPTURE(scene.size.width, scene.size.height);
+        FeatherOptions options;
+        options.geometry =
+            geometry_of(random.chance(0.5) ? DistanceMetric::Flat : DistanceMetric::Wrap);
+        options.feather = random.uniform(20, 100);
+        check_hard_mask(scene, options.geometry.metric, random.chance(0.5));
+        check_feather_and_ramp(scene, options);
+    }
 }
 
 TEST_CASE("the hard mask on the sphere follows the nearer group") {

@@ -209,9 +209,9 @@ TEST_CASE("identical layers share equally, and the first owns") {
 TEST_CASE("the units that rounding leaves go to the largest remainders") {
     const Size canvas{70, 40};
     Random random(71);
-    std::vector<HostLayer> layers;
-    for (int i = 0; i < 30; ++i) {
-        layers.push_back(ellipse_layer({random.integer(0, 20), random.integer(0, 10), 50, 30}));
+    std::vector<HostLayer> layers(30);
+    for (HostLayer& layer : layers) {
+        layer = ellipse_layer({random.integer(0, 20), random.integer(0, 10), 50, 30});
     }
     const SeamOptions options = options_of(DistanceMetric::Flat, 100, 100);
     const HostSeams seams = checked_seams(layers, canvas, options);
