@@ -59,6 +59,15 @@ def test_mixed_sizes_and_a_summary_that_names_the_device(ocellus, folder, out):
     assert "0.preview.jpg" in names(out)
 
 
+def test_several_queues_share_a_folder_and_an_input_too_large_fails_alone(ocellus, folder, out):
+    write_mask(folder / "3a.png", width=9000, height=9000)
+    like_a_small_gpu = {"OCELLUS_DEVICE": "pocl", "OCELLUS_TUNING": "gpu", "POCL_MEMORY_LIMIT": 1}
+    arguments = ("distance", folder, "-o", out, *PLAIN, "--threads", "6")
+    finished = ocellus(*arguments, status=1, env=like_a_small_gpu)
+    assert finished.stderr.count("3a.png: out of device memory") == 1
+    assert widths(out) == {str(i): 5 + i for i in range(7)}
+
+
 def test_a_bad_file_is_named_and_the_rest_go_on(ocellus, folder, out):
     (folder / "1.png").write_text("not a picture")
     (folder / "2.png").write_bytes(b"")

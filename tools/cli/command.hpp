@@ -44,7 +44,7 @@ enum class ExitStatus { Done = 0, InputsFailed = 1, BadUsage = 2, NoDevice = 3 }
 /// Tells the user something, on standard error. The same text is shown only once in a run.
 void note(const std::string& text);
 
-/// Lends the device's queue to one thread at a time.
+/// Lends a queue of the device.
 class DeviceAccess {
 public:
     DeviceAccess() = default;
@@ -55,7 +55,8 @@ public:
     DeviceAccess& operator=(DeviceAccess&&) = delete;
 
     /// Calls `work(Queue&)` and returns its result. Others wait meanwhile, so only upload, compute
-    /// and download in it. It is also the place to touch state that a command's jobs share.
+    /// and download in it. It may be called again if memory runs out. In a command that joins its
+    /// inputs it is called once and alone, and is the place to touch state that the jobs share.
     template <class Work> auto on_device(Work&& work) {
         using Result = std::invoke_result_t<Work, Queue&>;
         if constexpr (std::is_void_v<Result>) {
@@ -71,7 +72,8 @@ private:
     virtual void lend_queue(const std::function<void(Queue&)>& work) = 0;
 };
 
-/// One input file, or one frame of a video. The jobs' first on_device() calls run in input order.
+/// One input file, or one frame of a video. In a command that joins its inputs, the jobs' first
+/// on_device() calls run in input order.
 class Job final : public DeviceAccess {
 public:
     struct Frame {

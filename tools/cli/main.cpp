@@ -2,12 +2,27 @@
 #include <string>
 #include <vector>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 #include "cli/engine/arguments.hpp"
 #include "cli/engine/console.hpp"
 
 namespace {
 
 using ocellus::cli::ExitStatus;
+
+/// Each file needs the same large blocks. Handing them back to the system in between costs a page
+/// fault for every 4 KB, and stalls all threads.
+void keep_freed_memory() {
+#ifdef __GLIBC__
+    constexpr int kLargestKeptBlock = 32 << 20; // the most that glibc allows
+    mallopt(M_MMAP_THRESHOLD, kLargestKeptBlock);
+    mallopt(M_TRIM_THRESHOLD, 8 * kLargestKeptBlock);
+    mallopt(M_TOP_PAD, 2 * kLargestKeptBlock);
+#endif
+}
 
 ExitStatus report(const std::exception& error, ExitStatus status) {
     ocellus::cli::console().message(ocellus::cli::cause_of(error));
@@ -30,5 +45,6 @@ ExitStatus run(const std::vector<std::string>& arguments) {
 } // namespace
 
 int main(int argc, char** argv) {
+    keep_freed_memory();
     return static_cast<int>(run({argv + 1, argv + argc}));
 }

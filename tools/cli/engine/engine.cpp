@@ -37,8 +37,8 @@ std::vector<Input> checked_inputs(const Options& options, const CommonOptions& c
 
 Engine::Engine(FileCommand& command, const Options& options, const CommonOptions& common)
     : command_(&command), options_(&options), common_(&common),
-      inputs_(checked_inputs(options, common)), outputs_(options, common, inputs_), device_(common),
-      next_input_(common.shard_index) {
+      inputs_(checked_inputs(options, common)), outputs_(options, common, inputs_),
+      device_(common, options.joins_inputs()), next_input_(common.shard_index) {
     for (std::size_t i = next_input_; i < inputs_.size(); i += common.shard_count) {
         ++expected_;
     }
@@ -49,7 +49,7 @@ ExitStatus Engine::run() {
     cv::setNumThreads(0); // the files are worked on in parallel instead
     watch_for_interruption();
     prepare();
-    device_.queue();
+    device_.context();
     outputs_.create();
 
     if (!common_->quiet) {
@@ -198,8 +198,8 @@ void Engine::print_summary(double seconds) {
     if (done_ > 1) {
         std::cout << " (" << number_text(static_cast<double>(done_) / seconds, 1) << "/s)";
     }
-    std::cout << " on " << device_.queue().context().device().name << " -> "
-              << common_->output.u8string() << '\n';
+    std::cout << " on " << device_.context().device().name << " -> " << common_->output.u8string()
+              << '\n';
 }
 
 void Engine::print_profile(double seconds) {
@@ -220,7 +220,7 @@ void Engine::print_profile(double seconds) {
     time_row("reading and writing, all threads", std::max(on_host, 0.0) * kMillisecondsPerSecond);
     time_row("device, with transfers and compiling",
              device_.busy_seconds() * kMillisecondsPerSecond);
-    for (const StageTime& stage : device_.queue().take_profile()) {
+    for (const StageTime& stage : device_.take_profile()) {
         time_row("  " + stage.name, stage.milliseconds);
     }
     time_row("wall clock", seconds * kMillisecondsPerSecond);

@@ -4,54 +4,136 @@
 #include "cli/options.hpp"
 #include "runtime/tuning.hpp"
 
-namespace ocellus::cli {
+#include <algorithm>
 
-Queue& SharedDevice::queue() {
-    if (queue_) {
-        return *queue_;
-    }
-    ContextOptions context;
-    context.device = common_->device;
-    if (!common_->quiet) {
-        context.on_compile = [](const std::string& /*program*/) {
+namespace ocellus::cli {
+namespace {
+
+constexpr std::size_t kQueuesOnDiscreteGpu = 4;
+
+Context open_device(const CommonOptions& common) {
+    ContextOptions options;
+    options.device = common.device;
+    if (!common.quiet) {
+        options.on_compile = [](const std::string& /*program*/) {
             console().message_once("compiling kernels for this device; later runs start at once");
         };
     }
-    QueueOptions options;
-    options.profile = common_->profile;
     try {
-        queue_.emplace(Context(context), options);
+        return Context(options);
     } catch (const DeviceError& error) {
         throw NoDevice(error.what());
     } catch (const InvalidArgument& error) {
         throw UsageError(error.what());
     }
-    if (const auto fault = detail::known_fault(queue_->context().device()); !fault.empty()) {
-        console().message("warning: " + fault);
+}
+
+Queue open_queue(const Context& context, const CommonOptions& common) {
+    QueueOptions options;
+    options.profile = common.profile;
+    return Queue(context, options);
+}
+
+} // namespace
+
+/// Waits for a queue, and holds it until it goes.
+class SharedDevice::Loan {
+public:
+    Loan(SharedDevice& device, std::optional<std::size_t> turn) : device_(&device) {
+        const Clock::time_point asked = Clock::now();
+        std::unique_lock lock(device.mutex_);
+        device.changed_.wait(lock, [&] {
+            const bool is_next = !device.in_order_ || !turn || *turn == device.turn_;
+            return is_next && device.lent_ < device.most_lent_;
+        });
+        if (device.idle_.empty()) {
+            device.idle_.push_back(open_queue(device.context(), *device.common_));
+        }
+        held_.splice(held_.end(), device.idle_, device.idle_.begin());
+        ++device.lent_;
+        is_alone_ = device.most_lent_ == 1;
+        if (is_alone_) {
+            std::for_each(device.idle_.begin(), device.idle_.end(), std::mem_fn(&Queue::trim));
+        }
+        device.waiting_seconds_ += seconds_since(asked);
+        granted_ = Clock::now();
     }
-    return *queue_;
+
+    ~Loan() {
+        const std::lock_guard lock(device_->mutex_);
+        device_->idle_.splice(device_->idle_.begin(), held_);
+        --device_->lent_;
+        device_->busy_seconds_ += seconds_since(granted_);
+        device_->changed_.notify_all();
+    }
+    Loan(const Loan&) = delete;
+    Loan& operator=(const Loan&) = delete;
+
+    Queue& queue() { return held_.front(); }
+    bool is_alone() const { return is_alone_; }
+
+private:
+    SharedDevice* device_;
+    std::list<Queue> held_;
+    bool is_alone_ = true;
+    Clock::time_point granted_;
+};
+
+const Context& SharedDevice::context() {
+    if (!context_) {
+        context_ = open_device(*common_);
+        idle_.push_back(open_queue(*context_, *common_));
+        if (!in_order_ && detail::tuning(idle_.front()).stage_transfers) {
+            most_lent_ = kQueuesOnDiscreteGpu;
+        }
+        if (const std::string fault = detail::known_fault(context_->device()); !fault.empty()) {
+            console().message("warning: " + fault);
+        }
+    }
+    return *context_;
 }
 
 void SharedDevice::lend(std::optional<std::size_t> turn, const std::function<void(Queue&)>& work) {
-    const Clock::time_point asked = Clock::now();
-    if (turn) {
-        std::unique_lock lock(turn_mutex_);
-        turn_passed_.wait(lock, [&] { return turn_ == *turn; });
+    context();
+    while (true) {
+        Loan loan(*this, turn);
+        try {
+            work(loan.queue());
+            return;
+        } catch (const OutOfMemory&) {
+            if (loan.is_alone()) {
+                throw;
+            }
+            const std::lock_guard lock(mutex_);
+            most_lent_ = 1;
+        }
     }
-    const std::lock_guard lock(queue_mutex_);
-    waiting_seconds_ += seconds_since(asked);
-    const Clock::time_point granted = Clock::now();
-    work(queue());
-    busy_seconds_ += seconds_since(granted);
 }
 
 void SharedDevice::pass(std::size_t turn) {
-    const std::lock_guard lock(turn_mutex_);
+    const std::lock_guard lock(mutex_);
     passed_early_.insert(turn);
     while (passed_early_.erase(turn_) != 0) {
         ++turn_;
     }
-    turn_passed_.notify_all();
+    changed_.notify_all();
+}
+
+std::vector<StageTime> SharedDevice::take_profile() {
+    std::vector<StageTime> totals;
+    for (Queue& queue : idle_) {
+        for (const StageTime& stage : queue.take_profile()) {
+            const auto same = [&](const StageTime& total) { return total.name == stage.name; };
+            const auto total = std::find_if(totals.begin(), totals.end(), same);
+            if (total == totals.end()) {
+                totals.push_back(stage);
+            } else {
+                total->milliseconds += stage.milliseconds;
+                total->calls += stage.calls;
+            }
+        }
+    }
+    return totals;
 }
 
 } // namespace ocellus::cli

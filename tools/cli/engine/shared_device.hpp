@@ -3,6 +3,7 @@
 #include <condition_variable>
 #include <cstddef>
 #include <functional>
+#include <list>
 #include <mutex>
 #include <optional>
 #include <set>
@@ -12,35 +13,43 @@
 
 namespace ocellus::cli {
 
-/// One queue that the worker threads take turns at. While one has it the others decode and encode,
-/// and the device holds the memory of one input only.
+/// The queues that the worker threads borrow between decoding and encoding. One is enough, except
+/// on a discrete GPU, where a single thread's transfers would keep all the others waiting.
 class SharedDevice {
 public:
-    explicit SharedDevice(const CommonOptions& common) : common_(&common) {}
+    /// With `in_order` there is one queue, and it is lent by turns.
+    SharedDevice(const CommonOptions& common, bool in_order)
+        : common_(&common), in_order_(in_order) {}
 
     /// Opens the device on first use. Throws NoDevice. Only for when no worker runs.
-    Queue& queue();
+    const Context& context();
 
-    /// Runs `work` alone, and with a `turn` (0, 1, ...) only after all earlier turns have passed.
+    /// Runs `work` with a queue to itself, and with a `turn` (0, 1, ...) in order only after all
+    /// earlier turns have passed. If it runs out of memory beside others, it runs again alone.
     void lend(std::optional<std::size_t> turn, const std::function<void(Queue&)>& work);
 
     /// Each turn must be passed once, whether it was used or not.
     void pass(std::size_t turn);
 
-    /// Seconds, summed over all threads.
+    // These are summed over all threads and queues.
     double busy_seconds() const { return busy_seconds_; }
     double waiting_seconds() const { return waiting_seconds_; }
+    std::vector<StageTime> take_profile();
 
 private:
-    const CommonOptions* common_;
+    class Loan;
 
-    std::mutex queue_mutex_;
-    std::optional<Queue> queue_;
+    const CommonOptions* common_;
+    bool in_order_;
+    std::optional<Context> context_;
+
+    std::mutex mutex_;
+    std::condition_variable changed_;
+    std::list<Queue> idle_; ///< The last used first.
+    std::size_t lent_ = 0;
+    std::size_t most_lent_ = 1;
     double busy_seconds_ = 0;
     double waiting_seconds_ = 0;
-
-    std::mutex turn_mutex_;
-    std::condition_variable turn_passed_;
     std::size_t turn_ = 0;
     std::set<std::size_t> passed_early_;
 };
