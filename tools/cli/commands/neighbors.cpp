@@ -16,18 +16,21 @@ namespace {
 constexpr std::size_t kMaxNeighbors = std::size_t{1} << 30;
 constexpr std::size_t kBatchNeighbors = std::size_t{1} << 24;
 
+void check_result_size(std::size_t neighbors, const std::string& remedy) {
+    if (neighbors > kMaxNeighbors) {
+        throw InvalidArgument("the result would hold " + std::to_string(neighbors) +
+                              " neighbours, past the limit of " + std::to_string(kMaxNeighbors) +
+                              "; " + remedy);
+    }
+}
+
 struct Found {
     std::vector<std::int32_t> indices;
     std::vector<float> distances;
     std::vector<std::int64_t> offsets;
     std::vector<std::int32_t> counts;
 
-    void make_room(std::size_t neighbors, const std::string& remedy) {
-        if (neighbors > kMaxNeighbors) {
-            throw InvalidArgument("the result would hold " + std::to_string(neighbors) +
-                                  " neighbours, past the limit of " +
-                                  std::to_string(kMaxNeighbors) + "; " + remedy);
-        }
+    void make_room(std::size_t neighbors) {
         indices.resize(neighbors);
         distances.resize(neighbors);
     }
@@ -114,6 +117,9 @@ class NeighborsCommand final : public FileCommand {
         const io::Cloud others =
             queries_.given() ? io::read_cloud(queries_.file_for(job)) : io::Cloud();
         const io::Cloud& queries = queries_.given() ? others : cloud;
+        if (k_) {
+            check_result_size(queries.points.size() * k(), "lower -k, or split the queries");
+        }
         const Found found = job.on_device([&](Queue& queue) {
             const Octree tree(queue, cloud.points);
             const auto points =
@@ -126,7 +132,7 @@ class NeighborsCommand final : public FileCommand {
 
     Found find_nearest(Queue& queue, const Octree& tree, const PointsView& queries) const {
         Found found;
-        found.make_room(queries.size() * k(), "lower -k, or split the queries");
+        found.make_room(queries.size() * k());
         const std::size_t step = std::max<std::size_t>(kBatchNeighbors / k(), 1);
         for (std::size_t first = 0; first < queries.size(); first += step) {
             const PointsView batch = queries.slice(first, std::min(step, queries.size() - first));
@@ -146,8 +152,9 @@ class NeighborsCommand final : public FileCommand {
             found.offsets.push_back(found.offsets.back() +
                                     std::min(count, max_neighbors_.value_or(count)));
         }
-        found.make_room(static_cast<std::size_t>(found.offsets.back()),
-                        "lower --radius, or give --max-neighbors");
+        const auto total = static_cast<std::size_t>(found.offsets.back());
+        check_result_size(total, "lower --radius, or give --max-neighbors");
+        found.make_room(total);
         const auto store = [&](std::size_t first, const RadiusNeighbors& batch) {
             found.store(queue, static_cast<std::size_t>(found.offsets[first]), batch);
         };
