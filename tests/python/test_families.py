@@ -122,6 +122,20 @@ def test_an_octree_over_an_organised_cloud():
     np.testing.assert_allclose(curvature, np.zeros((9, 12)), atol=1e-5)
 
 
+def test_a_radius_search_comes_in_batches():
+    points = np.outer(np.arange(6), [1, 0, 0])
+    tree = ocellus.Octree(points)
+    radii = [0, 1, 9, 1, 0, 0]
+    batches = dict(tree.radius_search_in_batches(points, radii, batch_size=4))
+    assert {first: len(found.indices) for first, found in batches.items()} == {0: 4, 2: 6, 3: 4, 5: 1}
+    indices = np.concatenate([found.indices for found in batches.values()])
+    assert np.array_equal(indices, tree.radius_search(points, radii).indices)
+    capped = tree.radius_search_in_batches(points, 9, max_neighbors=2, batch_size=6)
+    assert [first for first, _ in capped] == [0, 3]
+    with pytest.raises(ValueError, match="batch_size"):
+        next(tree.radius_search_in_batches(points, 1, batch_size=0))
+
+
 def test_distances_on_other_surfaces_and_voronoi_labels():
     mask = np.ones((4, 8), bool)
     mask[:, 0] = False

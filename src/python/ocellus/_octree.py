@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, TypedDict, cast
 
@@ -120,6 +120,41 @@ class Octree:
         call, arrays = self._within(_points_of(queries, "the queries"), radius, options)
         types = (np.int64, np.int32, np.float32, np.int32)
         return RadiusNeighbors(*map(call.result, arrays, types))
+
+    def radius_search_in_batches(
+        self,
+        queries: ArrayLike,
+        radius: float | ArrayLike,
+        *,
+        max_neighbors: int | None = None,
+        squared: bool = False,
+        batch_size: int = 1 << 24,
+    ) -> Iterator[tuple[int, RadiusNeighbors[NDArray[Any]]]]:
+        """`radius_search` for results of any size, as NumPy arrays.
+
+        Yields the number of a batch's first query and the results from that query on. A batch has
+        at most `batch_size` neighbours, unless it is a single query.
+        """
+        if batch_size < 1:
+            raise ValueError("batch_size must be above zero")
+        points, radii = np.asarray(queries), np.asarray(radius)
+        lengths = np.ravel(self.radius_count(points, radii))
+        if max_neighbors:
+            lengths = np.minimum(lengths, max_neighbors)
+        offsets = np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
+        points, radii = points.reshape(-1, 3), radii.ravel() if radii.ndim else radii
+        first = 0
+        while first < len(points):
+            fitting = int(np.searchsorted(offsets, offsets[first] + batch_size, "right")) - 1
+            part = slice(first, max(fitting, first + 1))
+            reach = radii[part] if radii.ndim else radii
+            yield (
+                first,
+                self.radius_search(
+                    points[part], reach, max_neighbors=max_neighbors, squared=squared
+                ),
+            )
+            first = part.stop
 
     def radius_count(self, queries: Array, radius: float | AnyArray) -> Array:
         """How many points are at most `radius` from each query, as int32."""
