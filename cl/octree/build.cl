@@ -39,8 +39,8 @@ INLINE void store_child(global Child* child, Box box, int first, int count, int 
                      least_index};
 }
 
-// The six numbers are taken apart before the first barrier: reducing a negated float3 lane by
-// lane gives a wrong y and z on Intel's CPU runtime.
+// The six numbers are taken apart before the first barrier: Intel's CPU runtime loses part of
+// a negated float3 there (tests/drivers/intel_negated_float3.cl).
 INLINE Box group_box(Box own, local uint* scratch) {
     uint keys[6] = {~ordered_key(own.low.x), ~ordered_key(own.low.y), ~ordered_key(own.low.z),
                     ordered_key(own.high.x), ordered_key(own.high.y), ordered_key(own.high.z)};
@@ -109,10 +109,13 @@ GROUP_KERNEL void gather_points(POINTS(points), global const uint* codes, global
             prefetch_point(PASS_POINTS(points), order[i + PREFETCH_TURNS]);
         }
         if (i < POINT_COUNT(points)) {
-            store_point(cloud, i, load_point(PASS_POINTS(points), order[i]), order[i]);
+            const bool finite = codes[i] >> OCTREE_CODE_BITS == 0;
+            store_point(cloud, i,
+                        finite ? load_point(PASS_POINTS(points), order[i]) : (float3)(NAN),
+                        order[i]);
             gaps[i] = i == 0 ? OUTER_GAP : gap_depth(codes[i - 1], codes[i], 0);
         } else {
-            store_point(cloud, i, (float3)(0), -1);
+            store_point(cloud, i, (float3)(NAN), -1);
         }
     }
 }
@@ -396,11 +399,11 @@ GROUP_KERNEL void merge_to_root(global Child* children, global uchar* gaps,
 }
 
 // Puts the points back into the caller's order.
-GROUP_KERNEL void restore_points(global float* planes, uint plane_size, uint finite_points,
-                                 uint count, global float* points) {
+GROUP_KERNEL void restore_points(global float* planes, uint plane_size, uint count,
+                                 global float* points) {
     const Cloud cloud = cloud_from(planes, plane_size);
     const Share share = group_share(count);
     FOR_EACH(i, share) {
-        vstore3(i < finite_points ? cloud_point(cloud, i) : (float3)(NAN), cloud.index[i], points);
+        vstore3(cloud_point(cloud, i), cloud.index[i], points);
     }
 }

@@ -14,11 +14,20 @@
 #define OCTREE_MAX_LEVELS (OCTREE_MAX_GRIDS * OCTREE_CODE_BITS / 3 + 1)
 
 // The sorted points are four planes: x, y, z and the caller's index. Each plane has this many
-// entries past the last point, so that vector loads need no check.
+// entries past the last point, so that vector loads need no check. They and all
+// non-finite points, which come last, are NaN.
 #define OCTREE_PADDING 32
 
 // How many queries a CPU task serves.
 #define OCTREE_TASK_QUERIES 512
+
+// On a GPU, rows up to this length are sorted by counting the smaller entries.
+#define OCTREE_SHORT_ROW 256
+
+// Places in a buffer of postponed queries: two counters, and then the queries' numbers.
+#define OCTREE_POSTPONED_COUNT 0
+#define OCTREE_EXTENSIONS_ASKED 1
+#define OCTREE_POSTPONED_LIST 2
 
 // A child of a node, in a tight box. `first` is a leaf's first point, or ~n for node n. `count` is
 // the number of points below it, negated for a long leaf whose points all coincide.
@@ -74,4 +83,22 @@ struct OctreeRequest {
     int descend_once;
     int row_length; // unless the rows have offsets
     int squared;
+};
+
+// Where a GPU work-item stopped when its steps were used up.
+struct OctreeProgress {
+    int node;
+    int children; // a walk's key, or a sweep's mask
+    int depth;
+    int first; // the points of the current leaf that are still to be read
+    int end;
+    int found;
+    int stack[OCTREE_MAX_LEVELS][2];
+};
+
+// How long a walk in registers may go on. The first few that need more than `steps` get more.
+struct OctreeAllowance {
+    int steps;
+    int extra_steps;
+    unsigned extensions;
 };

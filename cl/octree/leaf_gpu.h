@@ -3,6 +3,8 @@
 
 #include "octree/search.h"
 
+// A leaf is read in blocks of as many points as a mask has bits.
+#define BLOCK 32
 #define QUAD_START(place) ((place) & ~3)
 
 INLINE int4 distances_to4(Cloud cloud, int aligned_place, float3 query) {
@@ -12,21 +14,18 @@ INLINE int4 distances_to4(Cloud cloud, int aligned_place, float3 query) {
     return as_int4(SQUARED_LENGTH(x, y, z));
 }
 
-// Bit n is set if point `block` + n is one of first..end and within `range`. A block has 32 points.
+// Bit n is set if point `block` + n is one of first..end and within `range`.
 INLINE uint points_in_range(Cloud cloud, int block, int first, int end, float3 query, int range) {
-    const int length = min(end - block, 32);
+    const int length = min(end - block, BLOCK);
     uint found = 0;
     for (int n = 0; n < length; n += 4) {
         const int4 bits = (distances_to4(cloud, block + n, query) <= range) & (int4)(1, 2, 4, 8);
         found |= (uint)(bits.x | bits.y | bits.z | bits.w) << n;
     }
-    return found & (~0u << max(first - block, 0)) & (~0u >> (32 - length));
+    return found & (~0u << max(first - block, 0)) & (~0u >> (BLOCK - length));
 }
 
-INLINE int count_in_leaf(Cloud cloud, int first, int end, Query query) {
-    int count = 0;
-    for (int block = QUAD_START(first); block < end; block += 32) {
-        count += popcount(points_in_range(cloud, block, first, end, query.point, query.range));
-    }
-    return count;
+// What a launch cannot finish, it lists for later ones.
+INLINE void postpone(global uint* postponed, uint number) {
+    postponed[OCTREE_POSTPONED_LIST + atomic_inc(postponed + OCTREE_POSTPONED_COUNT)] = number;
 }

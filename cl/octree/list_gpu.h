@@ -16,26 +16,41 @@ INLINE int range_of_list(const Neighbor* list, Query query) {
     return min(query.range, distance_of(list[CAPACITY - 1]));
 }
 
+// NVIDIA's compiler would turn the choice into a maximum, and compare a second time for it.
+INLINE void move_if(bool moves, Neighbor* to, bool takes_first, Neighbor first, Neighbor second) {
+#if WARP_SIZE
+    __asm__("{ .reg .pred p, q; setp.ne.u32 p, %3, 0; setp.ne.u32 q, %4, 0;"
+            "  @p selp.b64 %0, %1, %2, q; }"
+            : "+l"(*to)
+            : "l"(first), "l"(second), "r"((uint)moves), "r"((uint)takes_first));
+#else
+    if (moves) {
+        *to = takes_first ? first : second;
+    }
+#endif
+}
+
 // The last entry drops out.
 INLINE void insert(Neighbor* list, Neighbor found) {
     bool moves = found < list[CAPACITY - 1];
 #pragma unroll
     for (int i = CAPACITY - 1; i > 0; --i) {
         const bool next_moves = found < list[i - 1];
-        if (moves) {
-            list[i] = next_moves ? list[i - 1] : found;
-        }
+        move_if(moves, list + i, next_moves, list[i - 1], found);
         moves = next_moves;
     }
     list[0] = moves ? found : list[0];
 }
 
-// Inserts each point as it is read, which suits a list that most points enter, or a list of one.
+INLINE uint least_of_four(uint4 values) {
+    return min(min(values.x, values.y), min(values.z, values.w));
+}
+
+// Inserts each point as it is read, which suits a list of one.
 INLINE void insert_points(Cloud cloud, int first, int end, Query query, Neighbor* list) {
     for (int quad = QUAD_START(first); quad < end; quad += 4) {
         const int4 distances = distances_to4(cloud, quad, query.point);
-        const uint2 lower = min(as_uint2(distances.lo), as_uint2(distances.hi));
-        if (min(lower.x, lower.y) <= (uint)range_of_list(list, query)) {
+        if (least_of_four(as_uint4(distances)) <= (uint)range_of_list(list, query)) {
             const int4 indices = *(global const int4*)(cloud.index + quad);
 #define INSERT_LANE(n)                                                                             \
     if (quad + n >= first && quad + n < end && distances.s##n <= query.range) {                    \
@@ -52,19 +67,15 @@ INLINE void insert_points(Cloud cloud, int first, int end, Query query, Neighbor
 // Testing all points first and inserting afterwards keeps a warp together: it inserts as often as
 // its busiest work-item, not whenever any of them has to.
 INLINE void scan_leaf(Cloud cloud, int first, int end, Query query, Neighbor* list) {
-    #ifndef OLDSCAN
-#define OLDSCAN 0
-#endif
- if (CAPACITY == 1 && !OLDSCAN) {
+    if (CAPACITY == 1) {
         insert_points(cloud, first, end, query, list);
         return;
     }
-    for (int block = QUAD_START(first); block < end; block += 32) {
+    for (int block = QUAD_START(first); block < end; block += BLOCK) {
         const int range = range_of_list(list, query);
         uint found = points_in_range(cloud, block, first, end, query.point, range);
         for (; found != 0; found &= found - 1) {
-            const int place = block + lowest_bit(found);
-            insert(list, make_neighbor(distance_to(cloud, place, query.point), cloud.index[place]));
+            insert(list, neighbor_at(cloud, block + lowest_bit(found), query.point));
         }
     }
 }

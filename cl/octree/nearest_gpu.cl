@@ -1,85 +1,71 @@
-// The k nearest points for a k up to CAPACITY, GPU shape: a work-item walks the tree for one query
-// and keeps its row in registers. Queries come in Morton order, so a warp reads the same few
-// leaves.
-#include "octree/leaf_gpu.h"
+// The k nearest points for a k up to CAPACITY, GPU shape: a work-item serves one query and keeps
+// its row in registers. Queries come in the order of a curve, so a warp reads the same few leaves.
+#include "octree/team_gpu.h"
 
-// The list stays in ascending order, and its last entry drops out.
-INLINE void insert(Neighbor* list, Neighbor found) {
-    bool moves = found < list[CAPACITY - 1];
-#pragma unroll
-    for (int i = CAPACITY - 1; i > 0; --i) {
-        const bool next_moves = found < list[i - 1];
-        if (moves) {
-            list[i] = next_moves ? list[i - 1] : found;
-        }
-        moves = next_moves;
+typedef struct OctreeAllowance Allowance;
+
+// Gives a walk whose steps are used up some more, once, if few others have asked. A postponed walk
+// starts anew, and a search with one far outlier would wait for that.
+INLINE bool extend(Allowance* left, global uint* postponed) {
+    if (left->extra_steps > 0 &&
+        atomic_inc(postponed + OCTREE_EXTENSIONS_ASKED) < left->extensions) {
+        left->steps += left->extra_steps;
     }
-    list[0] = moves ? found : list[0];
+    left->extra_steps = 0;
+    return left->steps >= 0;
 }
 
-// Testing all points first and inserting afterwards keeps a warp together: it inserts as often as
-// its busiest work-item, not whenever any of them has to.
-INLINE void scan_leaf(Cloud cloud, int first, int end, Query query, Neighbor* list) {
-    for (int block = QUAD_START(first); block < end; block += 32) {
-        const int range = min(query.range, distance_of(list[CAPACITY - 1]));
-        uint found = points_in_range(cloud, block, first, end, query.point, range);
-        for (; found != 0; found &= found - 1) {
-            const int place = block + lowest_bit(found);
-            insert(list, make_neighbor(distance_to(cloud, place, query.point), cloud.index[place]));
-        }
-    }
-}
-
-INLINE void report_list(const Neighbor* list, Row row, Request request) {
-    const int unused = CAPACITY - row.length;
-#if CAPACITY % 4 == 0
-    if (((size_t)row.indices | (size_t)row.distances | unused * sizeof(int)) % sizeof(int4) == 0) {
-#pragma unroll
-        for (int i = 0; i < CAPACITY; i += 4) {
-            if (i >= unused) {
-#define FOUR(read) (read(list[i]), read(list[i + 1]), read(list[i + 2]), read(list[i + 3]))
-#define REPORTED(neighbor) reported_distance(distance_of(neighbor), request)
-                *(global int4*)(row.indices + i - unused) = (int4)FOUR(index_of);
-                *(global float4*)(row.distances + i - unused) = (float4)FOUR(REPORTED);
-            }
-        }
-        return;
-    }
-#endif
-#pragma unroll
-    for (int i = 0; i < CAPACITY; ++i) {
-        if (i >= unused) {
-            report(row, i - unused, list[i], request);
-        }
-    }
-}
-
-kernel void find_nearest(QUERY_PARAMETERS, RESULT_PARAMETERS) {
-    const uint turn = begin + item_index();
-    if (turn >= end) {
-        return;
-    }
-    const Tree tree = THE_TREE;
-    const uint number = QUERY_NUMBER(turn);
-    const Query query = LOAD_QUERY(number);
-    const int wanted = ROW_OF(number).length;
-
-    // A shorter row takes the end of the list, behind entries that nothing displaces.
-    Neighbor list[CAPACITY];
-#pragma unroll
-    for (int i = 0; i < CAPACITY; ++i) {
-        list[i] = i < CAPACITY - wanted ? 0 : NO_NEIGHBOR;
-    }
+// False if it takes too many steps.
+INLINE bool search_alone(Tree tree, Query query, int wanted, Request request, Allowance left,
+                         global uint* postponed, Neighbor* list) {
+    clear_list(list, wanted);
     int2 stack[OCTREE_MAX_LEVELS];
     Walk walk = start_walk(tree);
-    int range = wanted > 0 ? query.range : NO_RANGE;
-    for (Leaf leaf; next_nearest_leaf(tree, query.point, range, &walk, stack, &leaf);) {
-        scan_leaf(tree.cloud, leaf.first, leaf.first + points_worth_testing(leaf, wanted), query,
-                  list);
+    int range = query.range;
+    for (Leaf leaf;;) {
+        const bool found =
+            next_nearest_leaf(tree, query.point, range, &walk, stack, &leaf, &left.steps);
+        if (!found && left.steps >= 0) {
+            return true;
+        }
+        const int length = found ? points_worth_testing(leaf, wanted) : 0;
+        left.steps -= CEIL_DIV(length, BLOCK);
+        if (left.steps < 0 && !extend(&left, postponed)) {
+            return false;
+        }
+        if (found) {
+            scan_leaf(tree.cloud, leaf.first, leaf.first + length, query, list);
+        }
         walk.worst = list[CAPACITY - 1];
         if (index_of(walk.worst) >= 0) {
             range = range_when_full(distance_of(walk.worst), request);
         }
     }
-    report_list(list, ROW_OF(number), request);
+}
+
+GROUP_KERNEL void find_nearest(QUERY_PARAMETERS, int in_teams, int point_count, Allowance allowance,
+                               global uint* postponed, RESULT_PARAMETERS) {
+    const uint turn = begin + get_global_id(0);
+    const uint number = QUERY_NUMBER(min(turn, end - 1));
+    const int wanted = turn < end ? ROW_OF(number).length : 0;
+    Query query = LOAD_QUERY(number);
+    query.range = wanted > 0 ? query.range : NO_RANGE;
+    Neighbor list[CAPACITY];
+    bool done = false;
+#if WARP_SIZE
+    local TeamMemory memory;
+    if (in_teams) {
+        clear_list(list, wanted);
+        done = search_in_team(THE_TREE, point_count, query, wanted, &memory, list);
+        query.range = range_of_list(list, query);
+    }
+#endif
+    if (wanted == 0) {
+        return;
+    }
+    if (done || search_alone(THE_TREE, query, wanted, request, allowance, postponed, list)) {
+        report_list(list, ROW_OF(number), request);
+    } else {
+        postpone(postponed, number);
+    }
 }

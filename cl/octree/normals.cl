@@ -70,7 +70,8 @@ INLINE float4 fit_plane(global const float* points, global const int* neighbors,
     return least_axis(diagonal * scale, mixed * scale);
 }
 
-// Row n of the neighbours belongs to point first + n.
+// Row n of the neighbours belongs to point first + n. With offsets, `row_length` is the most that
+// is read of each.
 kernel void fit_normals(global const float* points, uint first, uint count,
                         global const long* offsets, int row_length, global const int* neighbors,
                         float4 viewpoint, global float* normals, global float* curvature) {
@@ -79,7 +80,7 @@ kernel void fit_normals(global const float* points, uint first, uint count,
         return;
     }
     const long start = offsets ? offsets[row] : (long)row * row_length;
-    const int length = offsets ? (int)(offsets[row + 1] - start) : row_length;
+    const int length = offsets ? min((int)(offsets[row + 1] - start), row_length) : row_length;
     const float3 point = vload3(first + row, points);
     const float4 plane = fit_plane(points, neighbors + start, length, point);
     const bool faces_away = exact_dot3(plane.xyz, viewpoint.xyz - point) < 0;

@@ -45,8 +45,8 @@ INLINE void prefetch_point(POINTS(points), uint number) {
     }
 }
 
-// For numbers and vectors. Times zero, a finite number is zero and any other is NaN.
-#define ALL_FINITE(x, y, z) ((x)*0 + (y)*0 + (z)*0 == 0)
+// For numbers and vectors.
+#define ALL_FINITE(x, y, z) ((fabs(x) < INFINITY) & (fabs(y) < INFINITY) & (fabs(z) < INFINITY))
 
 INLINE bool is_finite_point(float3 point) {
     return ALL_FINITE(point.x, point.y, point.z);

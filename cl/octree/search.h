@@ -1,5 +1,5 @@
-// What the search kernels of both shapes share: their parameters, a query's row of results, a heap
-// for long rows, and counting.
+// What the search kernels of both shapes share: their parameters, a query's row of results, and a
+// heap for long rows.
 #pragma once
 
 #include "octree/walk.h"
@@ -81,76 +81,18 @@ INLINE void sink(Row row, int size, int place, Neighbor neighbor) {
     poke(row, place, neighbor);
 }
 
-INLINE void make_heap(Row row) {
-    for (int place = row.length / 2 - 1; place >= 0; --place) {
-        sink(row, row.length, place, peek(row, place));
-    }
+// The row holds `size` neighbours at its end, and is a heap once it is full. Returns the new size.
+INLINE int add_to_heap(Row row, int size, Neighbor found) {
+    size = LOWER(size + 1, row.length);
+    sink(row, row.length, row.length - size, found);
+    return size;
 }
 
-// Leaves the nearest points in a row of any length, padded, as a heap.
-INLINE void collect_in_heap(Tree tree, Query query, Row row, Request request) {
-    int2 stack[OCTREE_MAX_LEVELS];
-    Walk walk = start_walk(tree);
-    int range = row.length > 0 ? query.range : NO_RANGE;
-    walk.worst = make_neighbor(query.range, -1);
-    int size = 0;
-    for (Leaf leaf; next_nearest_leaf(tree, query.point, range, &walk, stack, &leaf);) {
-        const int end = leaf.first + points_worth_testing(leaf, row.length);
-        for (int i = leaf.first; i < end; ++i) {
-            const Neighbor found =
-                make_neighbor(distance_to(tree.cloud, i, query.point), tree.cloud.index[i]);
-            if (found >= walk.worst) {
-                continue;
-            }
-            if (size == row.length) {
-                sink(row, size, 0, found);
-            } else {
-                poke(row, size++, found);
-                if (size < row.length) {
-                    continue;
-                }
-                make_heap(row);
-            }
-            walk.worst = peek(row, 0);
-            range = range_when_full(distance_of(walk.worst), request);
-        }
-    }
-    if (size < row.length) {
-        while (size < row.length) {
-            poke(row, size++, NO_NEIGHBOR);
-        }
-        make_heap(row);
-    }
-}
-
-// Each shape counts a leaf's points in its own way.
-INLINE int count_in_leaf(Cloud cloud, int first, int end, Query query);
-
-INLINE bool lies_within(global const Node* node, int slot, Query query) {
-    const Box box = box_in_slot(node, slot);
-    const float3 reach = HIGHER(query.point - box.low, box.high - query.point);
-    return as_int(SQUARED_LENGTH(reach.x, reach.y, reach.z)) <= query.range;
-}
-
-INLINE int count_in_range(Tree tree, Query query) {
-    int2 stack[OCTREE_MAX_LEVELS];
-    Sweep sweep = start_sweep(tree, query.point, query.range);
-    int count = 0;
-    for (int slot; (slot = next_slot(&sweep, stack)) >= 0;) {
-        global const Node* node = tree.nodes + sweep.node;
-        const int first = node->first[slot];
-        const int points = node->count[slot];
-        if (points < 0) {
-            count -= points;
-        } else if (first >= 0) {
-            count += count_in_leaf(tree.cloud, first, first + points, query);
-        } else if (lies_within(node, slot, query)) {
-            count += points;
-        } else {
-            enter_node(tree, ~first, query.point, query.range, &sweep, stack);
-        }
-    }
-    return count;
+// Tells the walk what a heap of `size` still has use for, and returns how far to look.
+INLINE int range_of_heap(Row row, int size, Query query, Request request, Walk* walk) {
+    const bool full = size == row.length;
+    walk->worst = full ? peek(row, 0) : make_neighbor(query.range, -1);
+    return full ? range_when_full(distance_of(walk->worst), request) : query.range;
 }
 
 // A number that is alike for queries that end their descent near each other.

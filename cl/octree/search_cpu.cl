@@ -37,6 +37,17 @@ TASK_KERNEL void locate_queries(QUERY_PARAMETERS, global uint* places) {
     }
 }
 
+INLINE int count_in_range(Tree tree, Query query) {
+    int2 stack[OCTREE_MAX_LEVELS];
+    Sweep sweep = start_sweep(tree, query.point, query.range);
+    int count = 0;
+    for (Leaf leaf;
+         next_leaf_in_range(tree, query.point, query.range, &sweep, stack, &leaf, &count, 0);) {
+        count += count_in_leaf(tree.cloud, leaf.first, leaf.first + leaf.count, query);
+    }
+    return count;
+}
+
 TASK_KERNEL void count_neighbors(QUERY_PARAMETERS, global int* counts) {
     Task task;
     load_task(QUERY_ARGUMENTS, &task);
@@ -55,7 +66,7 @@ INLINE Neighbor nearest_by_walk(Tree tree, Query query, Request request) {
     Walk walk = start_walk(tree);
     Neighbor best = make_neighbor(query.range, -1);
     int range = query.range;
-    for (Leaf leaf; next_nearest_leaf(tree, query.point, range, &walk, stack, &leaf);) {
+    for (Leaf leaf; next_nearest_leaf(tree, query.point, range, &walk, stack, &leaf, 0);) {
         best = nearest_in_leaf(tree.cloud, leaf, query.point, best);
         walk.worst = best;
         range = index_of(best) >= 0 ? range_when_full(distance_of(best), request) : range;
@@ -123,7 +134,7 @@ INLINE int list_in_range(Tree tree, const Shortlist* leaves, float3 query, int r
     int2 stack[OCTREE_MAX_LEVELS];
     Sweep sweep = start_sweep(tree, query, range);
     for (Leaf leaf;
-         size <= limit && next_leaf_in_range(tree, query, range, &sweep, stack, &leaf);) {
+         size <= limit && next_leaf_in_range(tree, query, range, &sweep, stack, &leaf, 0, 0);) {
         size = append_leaf(tree.cloud, leaf, query, range, wanted, limit, list, size);
     }
     return size;
@@ -155,7 +166,7 @@ INLINE int list_nearest(Tree tree, Query query, int wanted, Request request, Can
     int worst = query.range;
     int size = 0;
     int cut_at = wanted;
-    for (Leaf leaf; next_nearest_leaf(tree, query.point, range, &walk, stack, &leaf);) {
+    for (Leaf leaf; next_nearest_leaf(tree, query.point, range, &walk, stack, &leaf, 0);) {
         const int end = leaf.first + points_worth_testing(leaf, wanted);
         for (int block = leaf.first; block < end; block += BLOCK) {
             size = append_block(tree.cloud, block, end, query.point, worst, list, size);
@@ -169,6 +180,27 @@ INLINE int list_nearest(Tree tree, Query query, int wanted, Request request, Can
         }
     }
     return size;
+}
+
+// Leaves the nearest points in a row of any length, padded, as a heap.
+INLINE void collect_in_heap(Tree tree, Query query, Row row, Request request) {
+    int2 stack[OCTREE_MAX_LEVELS];
+    Walk walk = start_walk(tree);
+    int size = 0;
+    int range = range_of_heap(row, size, query, request, &walk);
+    for (Leaf leaf; next_nearest_leaf(tree, query.point, range, &walk, stack, &leaf, 0);) {
+        const int end = leaf.first + points_worth_testing(leaf, row.length);
+        for (int i = leaf.first; i < end; ++i) {
+            const Neighbor found = neighbor_at(tree.cloud, i, query.point);
+            if (found < walk.worst) {
+                size = add_to_heap(row, size, found);
+                range = range_of_heap(row, size, query, request, &walk);
+            }
+        }
+    }
+    for (int i = 0; i < row.length - size; ++i) {
+        poke(row, i, NO_NEIGHBOR);
+    }
 }
 
 INLINE void report_long_row(Tree tree, Query query, Row row, Request request) {

@@ -40,9 +40,9 @@ INLINE int index_of(Neighbor neighbor) {
 
 #define NO_NEIGHBOR make_neighbor(INFINITE_RANGE, -1)
 
-INLINE int distance_to(Cloud cloud, int place, float3 query) {
+INLINE Neighbor neighbor_at(Cloud cloud, int place, float3 query) {
     const float3 offset = cloud_point(cloud, place) - query;
-    return as_int(SQUARED_LENGTH(offset.x, offset.y, offset.z));
+    return make_neighbor(as_int(SQUARED_LENGTH(offset.x, offset.y, offset.z)), cloud.index[place]);
 }
 
 INLINE int8 distances_to8(Cloud cloud, int place, float3 query) {
@@ -75,6 +75,12 @@ INLINE Box box_in_slot(global const Node* node, int slot) {
                  (float3)(node->high[0][slot], node->high[1][slot], node->high[2][slot])};
 }
 
+INLINE int distance_to_box(Box box, float3 query) {
+    const int3 outside = max(as_int3(box.low - query), as_int3(query - box.high));
+    const float3 gap = as_float3(max(outside, (int3)(0)));
+    return as_int(SQUARED_LENGTH(gap.x, gap.y, gap.z));
+}
+
 // The greatest squared distance whose rounded root is at most `radius`.
 INLINE int range_of(float radius) {
     if (!(radius >= 0)) {
@@ -96,6 +102,12 @@ typedef struct {
 // Coincident points lie in the order of their indices, so only the first `wanted` can be kept.
 INLINE int points_worth_testing(Leaf leaf, int wanted) {
     return leaf.count >= 0 ? leaf.count : LOWER(-leaf.count, wanted);
+}
+
+// A walk on a GPU has a limited number of steps, and ends early once `*steps` is negative. On a CPU
+// the pointer is null.
+INLINE bool take_step(int* steps) {
+    return !steps || --*steps >= 0;
 }
 
 // Visits leaves depth first, and a node's children from the nearest to the farthest. A child's key
@@ -160,11 +172,8 @@ INLINE bool loses_all_ties(global const Node* node, int key, float3 query, Neigh
         return false;
     }
     const int slot = key & SLOT_BITS;
-    const Box box = box_in_slot(node, slot);
-    const float3 outside = HIGHER(box.low - query, query - box.high);
-    const float3 gap = HIGHER(outside, (float3)(0));
-    return make_neighbor(as_int(SQUARED_LENGTH(gap.x, gap.y, gap.z)), node->least_index[slot]) >
-           worst;
+    const int distance = distance_to_box(box_in_slot(node, slot), query);
+    return make_neighbor(distance, node->least_index[slot]) > worst;
 }
 
 // Takes the node's next child. Returns that child's key if it is a leaf in range, else -1.
@@ -186,11 +195,11 @@ INLINE int advance(Tree tree, float3 query, int range, Walk* walk, int2* stack, 
 
 // Finds the next leaf that may hold a point within `range`, which must not grow between calls.
 INLINE bool next_nearest_leaf(Tree tree, float3 query, int range, Walk* walk, int2* stack,
-                              Leaf* leaf) {
+                              Leaf* leaf, int* steps) {
     int key = -1;
     do {
         resume(walk, stack, range);
-        if (walk->node < 0) {
+        if (walk->node < 0 || !take_step(steps)) {
             break;
         }
         key = advance(tree, query, range, walk, stack, leaf);
@@ -236,15 +245,25 @@ INLINE void enter_node(Tree tree, int node, float3 query, int range, Sweep* swee
     sweep->children = children_in_range(tree.nodes + node, query, range);
 }
 
+INLINE bool lies_within(Box box, float3 query, int range) {
+    const float3 reach = HIGHER(query - box.low, box.high - query);
+    return as_int(SQUARED_LENGTH(reach.x, reach.y, reach.z)) <= range;
+}
+
+// With a `count`, children that are in range as a whole are added to it and left out.
 INLINE bool next_leaf_in_range(Tree tree, float3 query, int range, Sweep* sweep, int2* stack,
-                               Leaf* leaf) {
-    for (int slot; (slot = next_slot(sweep, stack)) >= 0;) {
+                               Leaf* leaf, int* count, int* steps) {
+    for (int slot; take_step(steps) && (slot = next_slot(sweep, stack)) >= 0;) {
         global const Node* node = tree.nodes + sweep->node;
-        if (node->first[slot] >= 0) {
-            *leaf = (Leaf){node->first[slot], node->count[slot]};
+        *leaf = (Leaf){node->first[slot], node->count[slot]};
+        if (count && (leaf->first >= 0 ? leaf->count < 0
+                                       : lies_within(box_in_slot(node, slot), query, range))) {
+            *count += abs(leaf->count);
+        } else if (leaf->first >= 0) {
             return true;
+        } else {
+            enter_node(tree, ~leaf->first, query, range, sweep, stack);
         }
-        enter_node(tree, ~node->first[slot], query, range, sweep, stack);
     }
     return false;
 }

@@ -5,6 +5,7 @@
 // "Exact" means equal to brute force on the tree's float coordinates, with the squared distance
 // (dx * dx + dy * dy) + dz * dz. Neighbours are ordered by that, then by index. Indices refer to
 // the caller's order. A non-finite point is nobody's neighbour, and a non-finite query has none.
+// On a GPU every search waits, to learn which queries need further launches.
 
 #include <ocellus/queue.hpp>
 
@@ -113,7 +114,7 @@ struct NearestOptions {
     /// Descend once, into the query's own cell or else the nearest child, and stop as soon as k
     /// points are found. The fastest search, but its error has no bound.
     bool approximate = false;
-    /// Return squared distances.
+    /// `distances` holds their squares instead.
     bool squared = false;
 };
 
@@ -135,7 +136,7 @@ struct RadiusOptions {
     BufferView<float> radii;
     /// Keep only this many, the nearest, for each query. 0 keeps all.
     int max_neighbors = 0;
-    /// Return squared distances.
+    /// `distances` holds their squares instead.
     bool squared = false;
 };
 
@@ -172,7 +173,8 @@ OCELLUS_API void radius_search_in_batches(Queue& queue, const Octree& tree,
 
 struct CloudNormalOptions {
     /// The neighbourhood is the k nearest points within `radius`, the point itself included.
-    /// With k = 0 it is all points within `radius`, which must then be finite.
+    /// With k = 0 it is all points within `radius`, which must then be finite. Only the nearest
+    /// 2^18 of a larger neighbourhood count.
     int k = 16;
     float radius = std::numeric_limits<float>::infinity();
     /// Normals point toward it. In the caller's coordinates, not relative to the tree's origin.
@@ -188,7 +190,7 @@ struct CloudNormals {
 };
 
 /// The unit normal of the least-squares plane through each point's neighbourhood. Works in batches
-/// of bounded memory, and waits if k is 0.
+/// of bounded memory, and waits as its search does.
 OCELLUS_API CloudNormals cloud_normals(Queue& queue, const Octree& tree,
                                        const CloudNormalOptions& options = {},
                                        CloudNormals reuse = {});

@@ -152,6 +152,7 @@ private:
     void keep(const Buffer<OctreeNode>& nodes) {
         tree_.nodes = queue_.buffer<OctreeNode>(static_cast<std::size_t>(tally_.nodes));
         queue_.copy(nodes.slice(0, tree_.nodes.size()), tree_.nodes.view());
+        tree_.crowded = tally_.crowded_points > 0;
         tree_.root = tally_.root;
         std::uint64_t depth_sum = 0;
         std::memcpy(&depth_sum, &tally_.depth_sum, sizeof(depth_sum));
@@ -196,7 +197,7 @@ Buffer<Float3> Octree::points(Queue& queue) const {
     if (!restored.empty()) {
         detail::build_program(queue).launch(
             "restore_points", detail::groups(detail::share_count(queue, size())), body_->planes,
-            body_->plane_size, body_->finite_size, body_->size, restored);
+            body_->plane_size, body_->size, restored);
     }
     return restored;
 }

@@ -40,12 +40,13 @@ CloudNormals cloud_normals(Queue& queue, const Octree& tree, const CloudNormalOp
         return reuse;
     }
     const Buffer<Float3> points = tree.points(queue);
-    const int k = std::min(options.k, static_cast<int>(tree.size()));
+    const int most = tree.body().limits.plane_points;
+    const int k = std::min({options.k, static_cast<int>(tree.size()), most});
     const auto fit = [&](std::size_t first, std::size_t count, const Buffer<std::int64_t>& offsets,
                          const Buffer<std::int32_t>& neighbors) {
         detail::Program(queue, "octree/normals.cl")
             .launch("fit_normals", detail::items(count), points, static_cast<std::uint32_t>(first),
-                    static_cast<std::uint32_t>(count), offsets, k, neighbors,
+                    static_cast<std::uint32_t>(count), offsets, k == 0 ? most : k, neighbors,
                     relative_viewpoint(tree, options), reuse.normals, reuse.curvature);
     };
 

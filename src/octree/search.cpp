@@ -1,7 +1,6 @@
-// Orders the queries, picks the kernel for the length of their rows, and launches it.
-#include "octree/body.hpp"
+// The public searches: their checks, their results, and the two steps of a radius search.
+#include "octree/searcher.hpp"
 #include "primitives/scan.hpp"
-#include "primitives/sort.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -14,128 +13,6 @@ namespace {
 using std::int32_t;
 using std::int64_t;
 using std::uint32_t;
-
-// Small groups retire early when their queries are easy, and suit the sorting of short rows.
-constexpr int kGroupSize = 64;
-
-Program general_program(Queue& queue) {
-    const bool on_cpu = shape(queue) == Shape::Cpu;
-    return {queue, on_cpu ? "octree/search_cpu.cl" : "octree/search_gpu.cl", {}, kGroupSize};
-}
-
-// Rows of `OctreeRequest::row_length`, or with offsets, rows of at most that length (0: any).
-struct Rows {
-    Buffer<int64_t> offsets;
-    Buffer<int32_t> indices;
-    Buffer<float> distances;
-};
-
-// One set of queries against a tree that holds points.
-class Search {
-public:
-    Search(Queue& queue, const OctreeBody& tree, const PointsView& queries,
-           const BufferView<float>& radii, const OctreeRequest& request)
-        : queue_(queue), tree_(tree), queries_(queries), radii_(radii), request_(request),
-          count_(queries_.layout.count), on_cpu_(shape(queue) == Shape::Cpu) {
-        order_queries();
-    }
-
-    void count(const Buffer<int32_t>& counts) const {
-        launch(general_program(queue_), "count_neighbors", 1, counts);
-    }
-
-    void fill(const Rows& rows) const {
-        constexpr int kMaxInRegisters = 64;
-        constexpr int kLeastCapacity = 8; // each capacity is a program to compile
-        const std::size_t mean_length = ceil_div(rows.indices.size(), count_);
-        const auto run = [&](const Program& program, std::string_view kernel) {
-            launch(program, kernel, mean_length, rows.offsets, rows.indices, rows.distances);
-        };
-        const int longest = request_.row_length;
-        if (on_cpu_) {
-
-            run(general_program(queue_), "find_nearest");
-        } else if (longest > 0 && longest <= kMaxInRegisters) {
-            const int capacity =
-                longest == 1 ? 1 : std::max(1 << bits_for(longest), kLeastCapacity);
-            run(Program(queue_, "octree/nearest_gpu.cl", {{"CAPACITY", capacity}}, kGroupSize),
-                "find_nearest");
-        } else {
-            run(general_program(queue_), longest == 0 ? "collect_all" : "collect_nearest");
-            sort_rows(rows, mean_length);
-        }
-    }
-
-private:
-    // Bounds the work in one launch, so that no display watchdog ends it.
-    uint32_t queries_per_launch(std::size_t row_length) const {
-        constexpr std::size_t kResultsPerUnit = std::size_t{1} << 20;
-        constexpr std::size_t kCostOfWalk = 16; // in results
-        const auto units = static_cast<std::size_t>(tuning(queue_).compute_units);
-        const std::size_t queries = units * kResultsPerUnit / (row_length + kCostOfWalk);
-        return static_cast<uint32_t>(std::clamp<std::size_t>(queries, 1, count_));
-    }
-
-    template <class... Results>
-    void launch(const Program& program, std::string_view kernel, std::size_t row_length,
-                const Results&... results) const {
-
-        const uint32_t step = queries_per_launch(row_length);
-        for (uint32_t begin = 0; begin < count_; begin += step) {
-            const uint32_t size = std::min(step, count_ - begin);
-            program.launch(kernel,
-                           on_cpu_ ? tasks(ceil_div(size, OCTREE_TASK_QUERIES)) : items(size),
-                           tree_.planes, tree_.plane_size, tree_.nodes, tree_.root, queries_.rows,
-                           queries_.selection, queries_.layout, order_, begin, begin + size, radii_,
-                           request_, results...);
-        }
-    }
-
-    void sort_rows(const Rows& rows, std::size_t mean_length) const {
-        constexpr uint32_t kGroupsPerUnit = 64;
-        const uint32_t most = kGroupsPerUnit * static_cast<uint32_t>(tuning(queue_).compute_units);
-        const uint32_t step = queries_per_launch(mean_length);
-        for (uint32_t begin = 0; begin < count_; begin += step) {
-            const uint32_t size = std::min(step, count_ - begin);
-            for (const char* kernel : {"sort_short_rows", "sort_long_rows"}) {
-                general_program(queue_).launch(kernel, groups(std::min(size, most)), begin,
-                                               begin + size, request_, rows.offsets, rows.indices,
-                                               rows.distances);
-            }
-        }
-    }
-
-    // Queries that follow each other should read the same leaves. The outermost grid tells which
-    // do, unless most leaves lie within its cells; then each query descends to find out.
-    void order_queries() {
-        // A GPU serves this many queries at once, in less time than the sort's launches take.
-        constexpr uint32_t kUnsortedPerUnit = 1024;
-        constexpr int kBitsPerPass = 8;
-        constexpr int kBitsWithinLeaf = 4;
-        if (count_ < kUnsortedPerUnit * static_cast<uint32_t>(tuning(queue_).compute_units)) {
-            return;
-        }
-        if (tree_.leaf_depth < OCTREE_CODE_BITS) {
-            const int bits = std::min(round_up(tree_.leaf_depth, kBitsPerPass), OCTREE_CODE_BITS);
-            const BitRange leading{OCTREE_CODE_BITS - bits, OCTREE_CODE_BITS};
-            order_ = sort_pairs(queue_, morton_codes(queue_, tree_, queries_), {}, leading).values;
-        } else {
-            const auto places = queue_.buffer<uint32_t>(count_);
-            launch(general_program(queue_), "locate_queries", 0, places);
-            const int bits = std::max(bits_for(tree_.finite_size), kBitsWithinLeaf);
-            order_ = sort_pairs(queue_, places, {}, {kBitsWithinLeaf, bits}).values;
-        }
-    }
-
-    Queue& queue_;
-    const OctreeBody& tree_;
-    PointSource queries_;
-    BufferView<float> radii_;
-    OctreeRequest request_;
-    uint32_t count_;
-    bool on_cpu_;
-    Buffer<uint32_t> order_;
-};
 
 // 1 / (1 + epsilon)^2, raised so that rounding cannot break the promised bound.
 float shrink_for(float epsilon) {
@@ -194,15 +71,15 @@ private:
             return {counts.memory(), counts.size(), counts.owner()};
         }
         auto lengths = queue_.buffer<uint32_t>(query_count_);
-        general_program(queue_).launch("cap_counts", items(query_count_), counts,
-                                       static_cast<uint32_t>(query_count_), cap_, lengths);
+        search_program(queue_).launch("cap_counts", items(query_count_), counts,
+                                      static_cast<uint32_t>(query_count_), cap_, lengths);
         return lengths;
     }
 
     Queue& queue_;
     std::size_t query_count_;
     int32_t cap_;
-    std::optional<Search> search_;
+    std::optional<Searcher> search_;
 };
 
 // Where the batch that starts at query `first` ends.
@@ -239,7 +116,7 @@ Neighbors k_nearest(Queue& queue, const Octree& tree, const PointsView& queries,
     }
     const OctreeRequest request{options.max_distance, detail::shrink_for(options.epsilon),
                                 options.approximate ? 1 : 0, options.k, options.squared ? 1 : 0};
-    detail::Search(queue, tree.body(), queries, {}, request)
+    detail::Searcher(queue, tree.body(), queries, {}, request)
         .fill({{}, reuse.indices, reuse.distances});
     return reuse;
 }

@@ -3,6 +3,7 @@
 // Compares searches with brute force.
 
 #include "catch.hpp"
+#include "octree/body.hpp"
 #include "support/clouds.hpp"
 #include "support/device.hpp"
 
@@ -24,6 +25,11 @@ inline RadiusOptions within(float radius, int max_neighbors = 0) {
     options.radius = radius;
     options.max_neighbors = max_neighbors;
     return options;
+}
+
+/// Lower limits make small searches take the paths of large ones.
+inline detail::SearchLimits& limits_of(const Octree& tree) {
+    return const_cast<detail::OctreeBody&>(tree.body()).limits;
 }
 
 template <class Result> NeighborTable table_of(Queue& queue, const Result& result) {

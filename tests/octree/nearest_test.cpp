@@ -61,6 +61,33 @@ TEST_CASE("many queries are sorted, split among launches and written back in the
     cloud.check_radius(queries, within(0.05F));
 }
 
+TEST_CASE("queries are sorted by counting on a tiny cloud", "[small]") {
+    const Searchable cloud(make_cloud(CloudKind::Uniform, 100, 1), queue(Tuning::Gpu));
+    limits_of(cloud.tree).unsorted_queries = 0;
+    Points queries = make_cloud(CloudKind::Uniform, 40, 2);
+    queries[7].z = NAN;
+    cloud.check_nearest(queries, nearest(1));
+}
+
+// On NVIDIA's GPUs, sorted queries are searched in teams.
+TEST_CASE("sorted queries equal brute force on every kind and size of cloud") {
+    const CloudKind kind = GENERATE(from_range(kCloudKinds));
+    const std::size_t size = GENERATE(1, 30, 1500, 12001);
+    CAPTURE(name_of(kind));
+    Points points = make_cloud(kind, size, 1);
+    points.push_back({INFINITY, 0, 0});
+    const Searchable cloud(points);
+    limits_of(cloud.tree).unsorted_queries = 0;
+    Points queries = mixed_queries(kind);
+    queries.insert(queries.begin(), {{0, NAN, 0}, {0, 0, 0}, {1e30F, 0, 0}});
+    for (const int k : {1, 5, 16, 40}) {
+        cloud.check_nearest(queries, nearest(k));
+    }
+    cloud.check_nearest(queries, nearest(1, 0.02F));
+    cloud.check_nearest(queries, nearest(16, 0.0625F));
+    cloud.check_radius(queries, within(0.0625F, 12));
+}
+
 TEST_CASE("k_nearest equals brute force for random sizes and k") {
     Random random(5);
     for (int round = 0; round < 40; ++round) {
@@ -68,7 +95,9 @@ TEST_CASE("k_nearest equals brute force for random sizes and k") {
         const auto size = static_cast<std::size_t>(random.integer(1, round % 2 == 0 ? 80 : 3000));
         CAPTURE(round, name_of(kind));
         const Searchable cloud(make_cloud(kind, size, random.bits()));
-        cloud.check_nearest(make_cloud(kind, 70, random.bits()), nearest(random.integer(1, 90)));
+        limits_of(cloud.tree).unsorted_queries = random.chance(0.5) ? 0 : 1000;
+        const auto count = static_cast<std::size_t>(random.integer(1, 1000));
+        cloud.check_nearest(make_cloud(kind, count, random.bits()), nearest(random.integer(1, 90)));
     }
 }
 
@@ -101,8 +130,9 @@ TEST_CASE("a cloud that spans the whole range of floats is searched exactly") {
     points[0] = {3e38F, -3e38F, 0};
     points[1] = {-3e38F, 3e38F, 0};
     const Searchable cloud(points);
-    cloud.check_nearest({points.begin(), points.begin() + 200}, nearest(1));
-    cloud.check_nearest({points.begin(), points.begin() + 200}, nearest(7));
+    limits_of(cloud.tree).unsorted_queries = 0;
+    cloud.check_nearest({points.begin(), points.begin() + 1500}, nearest(1));
+    cloud.check_nearest({points.begin(), points.begin() + 1500}, nearest(7));
 }
 
 TEST_CASE("any k works: past 2048, and past the size of the cloud") {
