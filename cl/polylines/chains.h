@@ -10,6 +10,9 @@ kernel void gather_chains(global const float4* points, global const int* order, 
                           global Path* kept_chains) {
     const int first = item_index() * ITEM_POINTS;
     for (int index = first; index < min(first + ITEM_POINTS, point_count); ++index) {
+#if LANES == 8
+        PREFETCH_FOR_READING(points + order[min(index + 32, point_count - 1)]);
+#endif
         kept_points[index] = points[order[index]];
     }
     for (int index = first; index < min(first + ITEM_POINTS, chain_count); ++index) {

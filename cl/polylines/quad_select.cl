@@ -10,6 +10,7 @@
 // Only so sure a rectangle can show that another is a union, and only if as well supported.
 #define SURE_SUPPORT 0.9f
 #define SUPPORT_NOISE 0.03f
+#define MUCH_SURER 0.1f // in confidence
 
 typedef struct {
     float2 corners[4];
@@ -64,9 +65,8 @@ INLINE Contact find_contact(float2 start, float2 end, Polygon other) {
     return contact;
 }
 
-// Whether the sides of `whole` run on through corners at which the edges of `part` plainly end,
-// as when it spans two cards that lie in a row, or a page and the table's edge behind it.
-INLINE bool runs_through(Polygon whole, Polygon part, int free_ends) {
+// The ends of the sides of `part` past which those of `whole` run on, as in Candidate::free_ends.
+INLINE int ends_passed(Polygon whole, Polygon part) {
     int passed_ends = 0;
 #pragma unroll
     for (int side = 0; side < 4; ++side) {
@@ -75,7 +75,29 @@ INLINE bool runs_through(Polygon whole, Polygon part, int free_ends) {
         passed_ends |= (contact.before > 2 * SAME_SIDE_PIXELS) << 2 * side;
         passed_ends |= (contact.after > 2 * SAME_SIDE_PIXELS) << (2 * side + 1);
     }
-    return popcount(passed_ends & free_ends) >= 2;
+    return passed_ends;
+}
+
+// Whether the sides of `whole` run on through corners at which the edges of `part` plainly end,
+// as when it spans two cards that lie in a row, or a page and the table's edge behind it.
+INLINE bool runs_through(Polygon whole, Polygon part, int free_ends) {
+    return popcount(ends_passed(whole, part) & free_ends) >= 2;
+}
+
+// Whether `own` is completed only by prolonging a side of a much surer rectangle, from within it or
+// from outside, past a corner at which that side plainly ends.
+INLINE bool borrows_side(global const Candidate* own, global const Candidate* other) {
+    if (other->confidence < own->confidence + MUCH_SURER) {
+        return false;
+    }
+    Polygon whole = polygon_of(own);
+    int passed = 0;
+#pragma unroll 1
+    for (int turn = 0; turn < 2; ++turn) {
+        passed |= ends_passed(whole, polygon_of(other));
+        whole = (Polygon){{whole.corners[3], whole.corners[2], whole.corners[1], whole.corners[0]}};
+    }
+    return (passed & other->free_ends) != 0;
 }
 
 // Whether `lesser` is the same thing as `better`: another reading of one of its sides, or the part
@@ -146,7 +168,7 @@ GROUP_KERNEL void drop_repeats(int first, global const Candidate* candidates,
         const bool is_better =
             other->score > own->score || (other->score == own->score && other->slot < own->slot);
         found = is_better && !is_union[index] && !are_apart(lesser, polygon_of(other)) &&
-                repeats(lesser, polygon_of(other));
+                (repeats(lesser, polygon_of(other)) || borrows_side(own, other));
     }
     if (!any_in_group(found, &flag) && local_index() == 0) {
         kept[atomic_inc(&counts->kept)] = place;

@@ -166,6 +166,16 @@ TEST_CASE("nested rectangles are each found once, the outermost first", "[quads]
     CHECK(count_matches(quads, label, desk.camera) == 1);
 }
 
+TEST_CASE("a page's side is not prolonged to make a rectangle with what lies around", "[quads]") {
+    const Photo photo(kVga, {150, 150, 150});
+    test::paint_polygon(photo, {{-1, 40}, {600, 40}, {600, 440}, {-1, 440}}, kDark);
+    const Corners page = {{{60, 130}, {300, 130}, {300, 400}, {60, 400}}};
+    test::paint_polygon(photo, {page.begin(), page.end()}, {240, 240, 240});
+    const auto quads = find(photo);
+    REQUIRE(quads.size() == 1);
+    CHECK(test::corner_error(quads[0].corners, page) < 0.25);
+}
+
 TEST_CASE("cards in rows are found one by one, and no row of them", "[quads]") {
     const int across = GENERATE(2, 3, 9);
     const Intrinsics camera = test::phone_camera(kVga);
