@@ -17,6 +17,9 @@ enum {
     kCpuTileHeight = 64,
     kCpuItemPoints = 1024, // that one work-item links
 
+    // A search for ends loads a whole window from a row's first point, even after the last point.
+    kSparePoints = 5,
+
     // Pointer jumping: the share of points that take part as milestones.
     kPointsPerMilestone = 4,
 

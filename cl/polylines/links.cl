@@ -13,15 +13,20 @@
 
 // Unpacks the crossings of gradient.h. `sharers` work-items share each row of a tile, which is
 // `tile_runs` runs long. `starts` holds the number of points before each run, and their total.
+// Also clears the mask after the last run's, which points_near loads.
 kernel void list_points(global const uint* starts, global const int2* crossings, int2 size,
                         uint tile_runs, uint sharers, global const int* threshold,
-                        global float4* points, global int2* pixels, global uchar* strong) {
+                        global int2* masks, global float4* points, global int2* pixels,
+                        global uchar* strong) {
     const uint runs_per_row = CEIL_DIV((uint)size.x, kRunLength);
     const uint tiles_per_row = CEIL_DIV(runs_per_row, tile_runs);
     const uint y = item_index() / sharers / tiles_per_row;
     const uint run = item_index() / sharers % tiles_per_row * tile_runs;
     if (y >= size.y) {
         return;
+    }
+    if (item_index() == 0) {
+        masks[size.y * runs_per_row] = 0;
     }
     const uint first = starts[y * runs_per_row + run];
     const uint end = starts[y * runs_per_row + min(run + tile_runs, runs_per_row)];
@@ -166,10 +171,10 @@ INLINE Ints if_mutual(global const int2* wishes, Ints point, Ints neighbor) {
 
 // Also finds the ends that may be bridged: `open_sides` is 1 where only the side ahead has no link,
 // -1 where only that behind has none, and else 0. Weak ends take no part: they are where an edge
-// fades, not where it turns.
+// fades, not where it turns. The kSparePoints after the last are no ends either.
 kernel void keep_mutual_links(global const int2* wishes, global const uchar* strong, int count,
                               global int2* links, global Ints* open_sides) {
-    FOR_ITEM_POINTS(first, count) {
+    FOR_ITEM_POINTS(first, count + kSparePoints) {
         const Ints self = lesser(first + LANE_NUMBERS, count - 1);
         const IntPairs wish = gather_pairs(wishes, self);
         const IntPairs link = {if_mutual(wishes, self, wish.x), if_mutual(wishes, self, wish.y)};

@@ -9,14 +9,11 @@
 namespace ocellus::detail {
 namespace {
 
-/// Four laps of the longest loop must be counted in 31 bits.
-constexpr std::size_t kMaxPoints = (std::size_t{1} << 29) - 1;
-
 /// The first round of jumping finishes nearly all chains of a photograph. Later ones therefore hop
 /// as far as they may even if no chain is finished, which saves launches.
 constexpr std::uint32_t kFirstHops = 16;
 constexpr std::uint32_t kMostHops = 1024;
-constexpr std::uint32_t kHopsPerLaunch = 1 << 24;
+constexpr std::uint32_t kHopsPerLaunch = 1 << 23;
 
 struct Totals {
     std::int32_t points;
@@ -91,7 +88,6 @@ Edges order_chains(Queue& queue, const LinkedPoints& linked, int min_length, Edg
     if (linked.points.empty()) {
         return {linked.size, {}, {}};
     }
-    require(linked.points.size() <= kMaxPoints, "edges", "there are 2^29 edge pixels or more");
     const bool on_gpu = shape(queue) == Shape::Gpu;
     const Program program = chains_program(queue);
     const Ordering ordering = on_gpu ? jump(queue, program, linked, min_length)

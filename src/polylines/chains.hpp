@@ -5,6 +5,9 @@
 
 namespace ocellus::detail {
 
+/// Four laps of the longest loop must be counted in 31 bits.
+constexpr std::size_t kMaxPoints = (std::size_t{1} << 29) - 1;
+
 /// The indices of a point's two neighbours along its chain, in either order, or -1. `int2` in a
 /// kernel. Links are mutual, and no point names itself or the same neighbour twice.
 struct Links {
@@ -12,7 +15,8 @@ struct Links {
     std::int32_t other = -1;
 };
 
-/// What a front end hands over: points in raster order. A pixel may appear more than once.
+/// What a front end hands over: up to kMaxPoints points in raster order. A pixel may appear more
+/// than once.
 struct LinkedPoints {
     Size size;
     Buffer<EdgePoint> points; ///< `float4` in a kernel.

@@ -59,7 +59,7 @@ public:
         const auto starts = queue_.buffer<std::uint32_t>(words_);
         program_.launch("find_junctions", items(words_), bits_, stride_, words_, junctions, starts);
         const std::uint32_t count = read_value(queue_, exclusive_scan(queue_, starts, starts));
-        require(count <= kMostIndices, kOperation, "the chains have 2^31 points or more");
+        require(count <= kMaxPoints, kOperation, "the chains have 2^29 points or more");
 
         LinkedPoints linked;
         linked.size = size_;
@@ -102,8 +102,8 @@ Edges trace_drawing(Queue& queue, const ImageView<std::uint8_t>& drawing,
     if (drawing.empty()) {
         return {drawing.size(), {}, {}};
     }
-    return order_chains(queue, link_drawing(queue, drawing, options.keep_gaps),
-                        options.min_length, std::move(reuse));
+    return order_chains(queue, link_drawing(queue, drawing, options.keep_gaps), options.min_length,
+                        std::move(reuse));
 }
 
 } // namespace ocellus

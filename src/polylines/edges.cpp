@@ -64,9 +64,13 @@ EdgePixels find_edge_pixels(Queue& queue, const PictureView& picture, float min_
 }
 
 LinkedPoints link_edge_pixels(Queue& queue, Size size, const EdgePixels& found) {
+    if (found.count == 0) {
+        return {size, {}, {}, {}, {}};
+    }
+    require(found.count <= kMaxPoints, "edges", "there are 2^29 edge pixels or more");
     const bool on_gpu = shape(queue) == Shape::Gpu;
     const auto count = static_cast<int>(found.count);
-    const std::size_t room = std::size_t{found.count} + kSpareLanes;
+    const std::size_t room = std::size_t{found.count} + kSparePoints + kSpareLanes;
     LinkedPoints linked{size,
                         queue.buffer<EdgePoint>(count),
                         queue.buffer<Links>(room).first(count),
@@ -81,12 +85,12 @@ LinkedPoints link_edge_pixels(Queue& queue, Size size, const EdgePixels& found) 
     const std::uint32_t sharers = on_gpu && size.width >= kRunLength ? kGpuItemsPerRun : 1;
     program.launch("list_points", items(tile_count(size, {tile_width, 1}) * sharers), found.starts,
                    found.crossings, size, static_cast<std::uint32_t>(tile_width / kRunLength),
-                   sharers, found.threshold, linked.points, pixels, linked.strong);
+                   sharers, found.threshold, found.masks, linked.points, pixels, linked.strong);
     const Range all_points = point_items(queue, count);
     program.launch("choose_neighbors", all_points, linked.points, pixels, count, found.masks,
                    found.starts, size, wishes);
-    program.launch("keep_mutual_links", all_points, wishes, linked.strong, count, linked.links,
-                   open_sides);
+    program.launch("keep_mutual_links", point_items(queue, found.count + kSparePoints), wishes,
+                   linked.strong, count, linked.links, open_sides);
     program.launch("bridge_ends", all_points, linked.points, pixels, count, found.masks,
                    found.starts, size, open_sides, linked.links);
     return linked;

@@ -4,27 +4,19 @@
 #include "catch.hpp"
 #include "polylines/constants.h"
 #include "polylines/outlines.hpp"
+#include "support/launches.hpp"
 
 #include <ocellus/rectangles.hpp>
 
 #include <cmath>
-#include <map>
 #include <numeric>
+#include <set>
 
 namespace ocellus::test {
 namespace {
 
 Queue counting_queue() {
     return Queue(queue().context(), QueueOptions{true});
-}
-
-/// Of each kernel, since the last call.
-std::map<std::string, std::size_t> launches(Queue& on) {
-    std::map<std::string, std::size_t> counts;
-    for (const StageTime& stage : on.take_profile()) {
-        counts[stage.name.substr(stage.name.find('/') + 1)] = stage.calls;
-    }
-    return counts;
 }
 
 /// One open polyline of a drawing, whose chain is its vertices.
@@ -55,10 +47,10 @@ TEST_CASE("the tiles of a large picture go in parts") {
     const auto points = on.download(edges(on, on.upload(picture), {0.1F, 1}).points);
     REQUIRE(points.size() == 2);
     CHECK(std::abs(points[0].y - (height - 10.5)) <= 0.5);
-    CHECK(launches(on)["find_edge_pixels"] == 2);
+    CHECK(launches(on, "polylines/find_edge_pixels") == 2);
 }
 
-TEST_CASE("a refit leaves vertices alone at intervals, and fits them the next time") {
+TEST_CASE("the vertices that one refit leaves alone are fitted by the other") {
     constexpr int kSide = 20;
     constexpr int kCorners = 3 * kPinInterval;
     const auto height_at = [](int x) { return std::abs(x % (2 * kSide) - kSide); };
@@ -91,7 +83,7 @@ TEST_CASE("a wide gap sends the search for partners in parts, and a straight row
     const auto found = on.download(segments(on, given, {10, 256}));
     REQUIRE(found.size() == 1);
     CHECK(length(found[0]) == Approx(6 * kManySides));
-    CHECK(launches(on)["choose_partners"] == 2);
+    CHECK(launches(on, "polylines/choose_partners") == 2);
 }
 
 TEST_CASE("a row that winds on and on is cut, and loses nothing") {
@@ -138,11 +130,14 @@ TEST_CASE("thousands of rectangles are searched in parts, and all are found", "[
     }
     Queue on = counting_queue();
     CHECK(rectangles(on, on.upload(picture), {0.01F, 0.25F, {}}).size() == kAcross * kAcross);
-    auto counts = launches(on);
-    for (const char* kernel : {"profile_lines", "find_turns", "propose_quads", "verify_quads",
-                               "find_unions", "drop_repeats", "fit_quad_sides"}) {
+    std::set<std::string> repeated;
+    for (const StageTime& stage : on.take_profile()) {
+        repeated.insert(stage.calls > 1 ? stage.name : "");
+    }
+    for (const std::string kernel : {"profile_lines", "find_turns", "propose_quads", "verify_quads",
+                                     "find_unions", "drop_repeats", "fit_quad_sides"}) {
         CAPTURE(kernel);
-        CHECK(counts[kernel] > 1);
+        CHECK(repeated.count("polylines/" + kernel) == 1);
     }
 }
 
@@ -154,7 +149,7 @@ TEST_CASE("rectifying goes in bands of rows", "[quads]") {
     const Quad quad =
         measure_quad({{{0, -0.5F}, {9600, -0.5F}, {9600, 3999.5F}, {0, 3999.5F}}}, ramp.size());
     const Picture front = rectify(on, on.upload(ramp), quad, {{600, 250}, {}});
-    CHECK(launches(on)["resample"] == 2);
+    CHECK(launches(on, "polylines/resample") == 2);
     const auto pixels = on.download(front.as<std::uint8_t>().value());
     for (int y = 0; y < pixels.height(); ++y) {
         REQUIRE(pixels(599, y) == Approx(std::min(16 * y + 7.5, 199.0)).margin(y == 12 ? 2 : 0.6));
