@@ -2,13 +2,14 @@
 // watchdog.
 
 #include "catch.hpp"
-#include "polylines/constants.h"
+#include "polylines/launches.hpp"
 #include "polylines/outlines.hpp"
 #include "support/launches.hpp"
 
 #include <ocellus/rectangles.hpp>
 
 #include <cmath>
+#include <complex>
 #include <numeric>
 #include <set>
 
@@ -109,13 +110,26 @@ TEST_CASE("a row that winds on and on is cut, and loses nothing") {
     CHECK(stubs > kManySides / kRowCutInterval / 2);
 }
 
-TEST_CASE("sides without length make no rows to cut", "[small]") {
-    Polygon vertices(kManySides, Float2{2, 2});
-    vertices.back() = {22, 2};
-    const auto found =
-        queue().download(segments(queue(), polyline_through(queue(), {24, 4}, vertices)));
-    REQUIRE(found.size() == 1);
-    CHECK(length(found[0]) == Approx(20));
+TEST_CASE("a ring of sides is cut once in a block, and nowhere else", "[small]") {
+    constexpr int kSides = 300;
+    const auto corner = [](int i) { return std::polar(300.0F, 6.2831853F * i / kSides); };
+    std::vector<std::array<float, 8>> sides;
+    std::vector<std::int32_t> partners;
+    for (int i = 0; i < kSides; ++i) {
+        sides.push_back(
+            {corner(i).real(), corner(i).imag(), corner(i + 1).real(), corner(i + 1).imag()});
+        partners.push_back((2 * i - 1 + 2 * kSides) % (2 * kSides));
+        partners.push_back((2 * i + 2) % (2 * kSides));
+    }
+    const detail::Program program = detail::polylines_program(queue());
+    const auto on_device = queue().upload(partners);
+    const auto cuts = queue().buffer<std::int32_t>(1);
+    program.launch("find_row_cuts", detail::items(1), queue().upload(sides), 1U, on_device, cuts);
+    program.launch("cut_rows", detail::items(1), cuts, 1U, on_device);
+    const int cut = queue().download(cuts).at(0);
+    REQUIRE((cut >= 0 && cut < 2 * kRowCutInterval));
+    partners[cut] = -1;
+    CHECK(queue().download(on_device) == partners);
 }
 
 TEST_CASE("thousands of rectangles are searched in parts, and all are found", "[quads]") {
