@@ -43,7 +43,7 @@ INLINE int8 geometry_words(Vectors points, Vectors normals, int8 colors) {
     const Vectors normal = valid_normals(normals);
     const int8 depth =
         convert_int8((rough_log2(z) + (float)kOctavesBelowMetre) * (float)kDepthStepsPerOctave);
-    const int8 words = as_int8(as_uint8(clamp(depth, 1, DEPTH_OF(-1))) << 18) |
+    const int8 words = as_int8(as_uint8(clamp(depth, (int8)1, (int8)DEPTH_OF(-1))) << 18) |
                        normal_steps(normal.z) << 12 | normal_steps(normal.y) << 6 |
                        normal_steps(normal.x);
     return words & (z > 0) & (colors != 0);

@@ -58,11 +58,11 @@ INLINE void list_pairs(Graph graph, global ushort2* pairs, local int* listed) {
 INLINE bool merge_neighbors(global ushort2* pairs, local int* listed, global const Patch* own,
                             Regions regions, PlaneSettings settings, struct MergeTurn turn,
                             local uint* scratch) {
-    const int warm_up = turn.is_first ? WARM_UP_ROUNDS : 1;
     const int half_size = *listed;
     uint moved = 0;
-    for (int round = 1; round <= turn.rounds && (round <= warm_up || moved > 0); ++round) {
-        const float warmth = exact_divide(min(round, warm_up), warm_up);
+    for (int round = 1; round <= turn.rounds && (round <= WARM_UP_ROUNDS || moved > 0); ++round) {
+        const float warmth =
+            turn.is_first ? exact_divide(min(round, WARM_UP_ROUNDS), WARM_UP_ROUNDS) : 1;
         const int count = *listed;
         local_barrier();
         if (local_index() == 0) {

@@ -15,11 +15,15 @@
 // The group covers the box in blocks of BLOCK_WIDTH by BLOCK_HEIGHT work-items.
 #define BLOCK_WIDTH (GROUP_SIZE < 8 ? GROUP_SIZE : 8)
 #define BLOCK_HEIGHT (GROUP_SIZE / BLOCK_WIDTH)
-#define FOR_LANES_OF_BOX(x, y, region)                                                             \
+
+// Shares out the sets of lanes from (x, y) on that hold `members` of the group's superpixel.
+#define FOR_MEMBERS(x, y, members, region)                                                         \
     for (int y = region.top + get_group_id(1) * BLOCK_HEIGHT + local_index() / BLOCK_WIDTH;        \
          y < region.top + region.height; y += get_num_groups(1) * BLOCK_HEIGHT)                    \
         for (int x = region.left + local_index() % BLOCK_WIDTH; x < region.left + region.width;    \
-             x += BLOCK_WIDTH * LANE_COUNT)
+             x += BLOCK_WIDTH * LANE_COUNT)                                                        \
+            for (LaneInts members = members_from(PASS_MEMBERS, x, y); LANE_BITS(members);          \
+                 members = 0)
 
 #if LANE_COUNT == 8
 typedef long4 LaneSum;
@@ -135,11 +139,11 @@ GROUP_KERNEL void sum_superpixels(MEMBERS, IMAGE(const float, normals),
     local ulong shares[PLANE_SUMS * SHARES_STRIDE];
     const Superpixel region = superpixels[OWN_LABEL];
     LaneSum sums[PLANE_SUMS] = {0};
-    FOR_LANES_OF_BOX(x, y, region) {
-        const LaneInts members = members_from(PASS_MEMBERS, x, y) &
-                                 have_normals(PASS_IMAGE(normals), x, y, map_format.width);
+    FOR_MEMBERS(x, y, members, region) {
+        const LaneInts inliers =
+            members & have_normals(PASS_IMAGE(normals), x, y, map_format.width);
         LaneInts terms[PLANE_TERMS];
-        set_plane_terms(read_pixels(DEPTH_ARGS(map), x, y, members), terms);
+        set_plane_terms(read_pixels(DEPTH_ARGS(map), x, y, inliers), terms);
         add_products(terms, PLANE_TERMS, sums);
     }
     share_sums(sums, PLANE_SUMS, shares);
@@ -219,8 +223,8 @@ GROUP_KERNEL void sum_planes(MEMBERS, IMAGE(const float, filtered), struct Plane
         const Superpixel region = superpixels[OWN_LABEL];
         const Candidates candidates = load_candidates(nearby[OWN_LABEL], planes, settings);
         const Whitening axes = whitening(planes[own]);
-        FOR_LANES_OF_BOX(x, y, region) {
-            Pixels pixels = read_pixels(DEPTH_ARGS(map), x, y, members_from(PASS_MEMBERS, x, y));
+        FOR_MEMBERS(x, y, members, region) {
+            Pixels pixels = read_pixels(DEPTH_ARGS(map), x, y, members);
             const Lanes steady = load_floats(ROW(filtered, y), x, map_format.width);
             pixels.is_usable = choose_slots(&candidates, pixels, steady) == 0 &&
                                !are_near_crease(&candidates, pixels.ray);
@@ -256,8 +260,7 @@ GROUP_KERNEL void assign_planes(MEMBERS, IMAGE(const float, filtered),
     const Superpixel region = superpixels[OWN_LABEL];
     const Candidates candidates = load_candidates(nearby[OWN_LABEL], planes, settings);
     int counts[NEARBY_PLANES] = {0};
-    FOR_LANES_OF_BOX(x, y, region) {
-        const LaneInts members = members_from(PASS_MEMBERS, x, y);
+    FOR_MEMBERS(x, y, members, region) {
         const LaneInts slots =
             choose_slots(&candidates, read_pixels(DEPTH_ARGS(map), x, y, members),
                          load_floats(ROW(filtered, y), x, map_format.width));

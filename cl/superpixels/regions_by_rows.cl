@@ -98,7 +98,7 @@ INLINE void run_on_axis(local Running* running, int i, int axis, float8 point, f
 INLINE int8 pass_gates(global const SuperpixelSurface* gates, int8 labels, Vectors normal) {
     int owners[8];
     float triples[24];
-    vstore8(max(labels, 0), 0, owners);
+    vstore8(max(labels, (int8)0), 0, owners);
     for (int lane = 0; lane < 8; ++lane) {
         vstore3(vload3(0, &gates[owners[lane]].normal_x), lane, triples);
     }
