@@ -3,9 +3,8 @@
 #include "catch.hpp"
 #include "support/device.hpp"
 #include "support/image_checks.hpp"
+#include "support/launches.hpp"
 #include "support/plane_checks.hpp"
-
-#include <algorithm>
 
 using namespace ocellus;
 using namespace ocellus::test;
@@ -18,15 +17,6 @@ constexpr Size kLarge{2100, 2100};
 
 Queue counting_queue(Tuning tuning = Tuning::Automatic) {
     return Queue(queue(tuning).context(), QueueOptions{true});
-}
-
-/// Since the last call.
-std::size_t launches_of(Queue& queue, const std::string& kernel) {
-    const std::vector<StageTime> stages = queue.take_profile();
-    const auto found = std::find_if(stages.begin(), stages.end(), [&](const StageTime& stage) {
-        return stage.name == "superpixels/" + kernel;
-    });
-    return found == stages.end() ? 0 : found->calls;
 }
 
 SuperpixelOptions of_size(int size) {
@@ -61,7 +51,7 @@ TEST_CASE("one huge superpixel is measured in several launches") {
     Queue queue = counting_queue(Tuning::Cpu);
     const auto picture = queue.upload(HostImage<Rgb8>(kLarge, kColor));
     const auto regions = queue.download(superpixels(queue, picture, of_size(32768)).regions);
-    CHECK(launches_of(queue, "sum_regions") == 2);
+    CHECK(launches(queue, "superpixels/sum_regions") == 2);
     REQUIRE(regions.size() == 1);
     CHECK(regions[0].pixels == kLarge.width * kLarge.height);
     CHECK(regions[0].center.y == Approx((kLarge.height - 1) / 2.0));
@@ -73,7 +63,7 @@ TEST_CASE("a GPU measures by boxes, unless one is huge") {
     const auto [side, by_rows] = GENERATE(std::pair{100, 0U}, std::pair{1030, 1U});
     const auto picture = queue.upload(HostImage<Rgb8>({side, side}, kColor));
     const auto regions = queue.download(superpixels(queue, picture, of_size(side)).regions);
-    CHECK(launches_of(queue, "sum_regions") == by_rows);
+    CHECK(launches(queue, "superpixels/sum_regions") == by_rows);
     REQUIRE(regions.size() == 1);
     CHECK(regions[0].pixels == side * side);
 }
@@ -84,7 +74,7 @@ TEST_CASE("the NASP update of a large picture takes several launches") {
     SuperpixelOptions options = of_size(420);
     options.metric = SuperpixelMetric::Nasp;
     const Superpixels found = superpixels(queue, wall.color, wall.depth, wall.camera, options);
-    CHECK(launches_of(queue, "move_centers") == 2);
+    CHECK(launches(queue, "superpixels/move_centers") == 2);
     CHECK(found.count() == 25);
 }
 
@@ -98,7 +88,7 @@ TEST_CASE("large and overlapping boxes are walked in several launches, to the sa
             queue, planes_from_superpixels(queue, parts, wall.color, wall.depth, wall.camera));
     };
     const HostPlanes expected = find();
-    CHECK(launches_of(queue, "sum_planes") == 1);
+    CHECK(launches(queue, "superpixels/sum_planes") == 1);
     REQUIRE(expected.planes.size() == 1);
 
     std::vector<Superpixel> regions = queue.download(parts.regions);
@@ -107,7 +97,7 @@ TEST_CASE("large and overlapping boxes are walked in several launches, to the sa
     }
     parts.regions = queue.upload(regions);
     const HostPlanes found = find();
-    CHECK(launches_of(queue, "sum_planes") == 2);
+    CHECK(launches(queue, "superpixels/sum_planes") == 2);
     CHECK(same_bits(found.labels, expected.labels));
     CHECK(same_bits(found.depth, expected.depth));
 }
@@ -121,7 +111,7 @@ TEST_CASE("very many superpixels merge over several launches") {
     const Superpixels parts = superpixels(queue, wall.color, options);
     const auto found = queue.download(
         planes_from_superpixels(queue, parts, wall.color, wall.depth, wall.camera).planes);
-    CHECK(launches_of(queue, "merge_superpixels") > 1);
+    CHECK(launches(queue, "superpixels/merge_superpixels") > 1);
     REQUIRE(found.size() == 1);
     CHECK(found[0].pixels == size.width * size.height);
 }
@@ -137,7 +127,7 @@ TEST_CASE("very many parts of one plane merge over several launches") {
     const Superpixels parts = superpixels(queue, wall.color, wall.depth, wall.camera, division);
     const auto found = queue.download(
         planes_from_superpixels(queue, parts, wall.color, wall.depth, wall.camera, options).planes);
-    CHECK(launches_of(queue, "merge_coplanar") > 1);
+    CHECK(launches(queue, "superpixels/merge_coplanar") > 1);
     REQUIRE(found.size() == 1);
     CHECK(found[0].pixels == 40 * 30 * 13 * 13);
 }
