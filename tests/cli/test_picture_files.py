@@ -101,6 +101,7 @@ def test_tiff_layouts(ocellus, folder):
         folder / "planes.tif", RGB.transpose(2, 0, 1), photometric="rgb", planarconfig="separate"
     )
     save_tiff(folder / "big-endian.tif", RGB.astype(np.uint16) * 257, byteorder=">")
+    save_tiff(folder / "half.tif", (RGB / 255).astype(np.float16), photometric="rgb")
     save_tiff(folder / "float.tif", RGB.astype(np.float32) / 255, photometric="rgb")
     assert_all_show(seen_by(ocellus, folder), RGB)
 

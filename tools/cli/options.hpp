@@ -150,8 +150,10 @@ private:
     }
 
     template <class T> static T narrow(double number) {
+        // The greatest 64-bit integer rounds up to a double that is no longer one.
+        const auto greatest = static_cast<double>(std::numeric_limits<T>::max());
         if (number < static_cast<double>(std::numeric_limits<T>::lowest()) ||
-            number > static_cast<double>(std::numeric_limits<T>::max())) {
+            (std::is_integral_v<T> ? number >= greatest + 1 : number > greatest)) {
             throw UsageError(number_text(number) + " is out of range");
         }
         return static_cast<T>(number);

@@ -100,6 +100,9 @@ cv::Mat read_plane(const std::filesystem::path& file, const Tiff& tiff, cv::Size
             tile(cv::Rect({}, box.size())).copyTo(pixels(box));
         }
     }
+    if (pixels.depth() == CV_16F) {
+        pixels.convertTo(pixels, CV_32F); // which is all that OpenCV can do with half floats
+    }
     return pixels;
 }
 
