@@ -113,20 +113,25 @@ void Searcher::fill(const NeighborRows& rows) const {
     }
 }
 
+// Teams pay where queries lie about as close as points, and are so many that the slowest warp does
+// not set the time. What an inexact search returns depends on the order of the lone walk.
+bool Searcher::suits_teams() const {
+    constexpr uint32_t kMostPointsPerQuery = 4;
+    constexpr uint32_t kLeastRounds = 4;
+    const bool exact = request_.shrink == 1 && request_.descend_once == 0;
+    return exact && !tree_.crowded && count_ >= tree_.finite_size / kMostPointsPerQuery &&
+           count_ >= per_launch(queue_, kLeastRounds * tree_.limits.unsorted_queries);
+}
+
 void Searcher::fill_from_registers(const NeighborRows& rows) const {
     constexpr int kLeastCapacity = 8; // each capacity is a program to compile
-    constexpr uint32_t kMostPointsPerQuery = 4;
     const int longest = request_.row_length;
     const int capacity = longest == 1 ? 1 : std::max(1 << bits_for(longest), kLeastCapacity);
     const Postponed postponed(queue_, count_);
     const OctreeAllowance allowance{tree_.limits.first_steps, tree_.limits.later_steps,
                                     per_launch(queue_, tree_.limits.extended_queries)};
-    // Teams pay where queries lie about as close as points. What an inexact search returns depends
-    // on the order of the lone walk.
-    const bool in_teams = !order_.empty() && count_ >= tree_.finite_size / kMostPointsPerQuery &&
-                          request_.shrink == 1 && request_.descend_once == 0 && !tree_.crowded;
     launch_all(Program(queue_, "octree/nearest_gpu.cl", {{"CAPACITY", capacity}}, kGroupSize),
-               "find_nearest", in_teams, static_cast<int32_t>(tree_.finite_size), allowance,
+               "find_nearest", suits_teams(), static_cast<int32_t>(tree_.finite_size), allowance,
                postponed.list(), rows.offsets, rows.indices, rows.distances);
     if (const auto numbers = postponed.numbers(); !numbers.empty()) {
         finish_in_turns("collect_nearest", numbers, rows.offsets, rows.indices, rows.distances);

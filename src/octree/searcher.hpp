@@ -66,6 +66,7 @@ private:
     template <class... Results>
     void finish_in_turns(std::string_view kernel, const Buffer<std::uint32_t>& numbers,
                          const Results&... results) const;
+    bool suits_teams() const;
     void fill_from_registers(const NeighborRows& rows) const;
     Buffer<std::uint32_t> order_queries() const;
     Buffer<std::uint32_t> order_by_counting(int cell_bits) const;

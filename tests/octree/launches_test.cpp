@@ -47,8 +47,8 @@ Points sphere(std::size_t count) {
 
 TEST_CASE("searches go on from launch to launch on a tiny cloud", "[small]") {
     const Searchable cloud(make_cloud(CloudKind::Uniform, 300, 1), queue(Tuning::Gpu));
-    shrink_limits(cloud.tree, 3);
-    cloud.check_nearest({cloud.points[0]}, nearest(8));
+    shrink_limits(cloud.tree, 25);
+    cloud.check_nearest({cloud.points[0]}, nearest(70));
     cloud.check_radius({cloud.points[0]}, within(2));
 }
 
