@@ -127,7 +127,12 @@ def test_a_radius_search_comes_in_batches():
     tree = ocellus.Octree(points)
     radii = [0, 1, 9, 1, 0, 0]
     batches = dict(tree.radius_search_in_batches(points, radii, batch_size=4))
-    assert {first: len(found.indices) for first, found in batches.items()} == {0: 4, 2: 6, 3: 4, 5: 1}
+    assert {first: len(found.indices) for first, found in batches.items()} == {
+        0: 4,
+        2: 6,
+        3: 4,
+        5: 1,
+    }
     indices = np.concatenate([found.indices for found in batches.values()])
     assert np.array_equal(indices, tree.radius_search(points, radii).indices)
     capped = tree.radius_search_in_batches(points, 9, max_neighbors=2, batch_size=6)
