@@ -6,15 +6,15 @@
 #define DIGITS (1 << SORT_GPU_DIGIT_BITS)
 #define KEYS_PER_ITEM (SORT_TILE / GROUP_SIZE)
 #define DIGITS_PER_ITEM (DIGITS / GROUP_SIZE)
-// A team ranks consecutive keys, and has at most as many members as a mask has bits.
-#define TEAM_SIZE (GROUP_SIZE < 32 ? GROUP_SIZE : 32)
-#define TEAMS (GROUP_SIZE / TEAM_SIZE)
+// A crew ranks consecutive keys, and has at most as many members as a mask has bits.
+#define CREW_SIZE (GROUP_SIZE < 32 ? GROUP_SIZE : 32)
+#define CREWS (GROUP_SIZE / CREW_SIZE)
 
 #if WARP_SIZE
-#define team_barrier warp_barrier
+#define crew_barrier warp_barrier
 #define UNROLLED _Pragma("unroll")
 #else
-#define team_barrier local_barrier
+#define crew_barrier local_barrier
 #define UNROLLED
 #endif
 
@@ -68,24 +68,24 @@ GROUP_KERNEL void scan_digit_counts(global uint* counts, uint tiles, global uint
     }
 }
 
-// How many of the team's keys before this one have the same digit. Each member sets its bit in the
-// digit's mask; `seen` counts the team's earlier turns.
-INLINE uint rank_in_team(uint digit, local uint* masks, local ushort* seen) {
-    const uint own_bit = 1u << (local_index() % TEAM_SIZE);
+// How many of the crew's keys before this one have the same digit. Each member sets its bit in the
+// digit's mask; `seen` counts the crew's earlier turns.
+INLINE uint rank_in_crew(uint digit, local uint* masks, local ushort* seen) {
+    const uint own_bit = 1u << (local_index() % CREW_SIZE);
     atomic_or(masks + digit, own_bit);
-    team_barrier();
+    crew_barrier();
     const uint peers = masks[digit];
     const uint rank = seen[digit] + popcount(peers & (own_bit - 1));
-    team_barrier();
+    crew_barrier();
     if ((peers >> 1) < own_bit) {
         masks[digit] = 0;
         seen[digit] = rank + 1;
     }
-    team_barrier();
+    crew_barrier();
     return rank;
 }
 
-// Turns `seen` into the place in the sorted tile of each team's first key with each digit, and sets
+// Turns `seen` into the place in the sorted tile of each crew's first key with each digit, and sets
 // `tile_to_output` to what takes a digit's keys from there to their place in the output.
 INLINE void place_digits(local ushort* seen, global const uint* counts, global const uint* totals,
                          uint mask, local uint* tile_to_output, local uint* scratch) {
@@ -97,8 +97,8 @@ INLINE void place_digits(local ushort* seen, global const uint* counts, global c
         const uint tile = get_group_id(0);
         tile_to_output[digit] = in_all + (tile > 0 ? counts[digit * get_num_groups(0) + tile] : 0);
         in_all += digit <= mask ? totals[digit] : 0;
-        for (int team = 0; team < TEAMS; ++team) {
-            in_tile += seen[team * DIGITS + digit];
+        for (int crew = 0; crew < CREWS; ++crew) {
+            in_tile += seen[crew * DIGITS + digit];
         }
     }
     uint unused;
@@ -106,9 +106,9 @@ INLINE void place_digits(local ushort* seen, global const uint* counts, global c
     const uint lower_digits = group_exclusive_sum(in_all, scratch, &unused);
     for (int digit = first; digit < first + DIGITS_PER_ITEM; ++digit) {
         tile_to_output[digit] += lower_digits - place;
-        for (int team = 0; team < TEAMS; ++team) {
-            const uint own = seen[team * DIGITS + digit];
-            seen[team * DIGITS + digit] = place;
+        for (int crew = 0; crew < CREWS; ++crew) {
+            const uint own = seen[crew * DIGITS + digit];
+            seen[crew * DIGITS + digit] = place;
             place += own;
         }
     }
@@ -120,23 +120,23 @@ GROUP_KERNEL void move_pairs(global const Key* keys, global const uint* values, 
                              global const uint* totals, global Key* moved_keys,
                              global uint* moved_values) {
     local Key tile_keys[SORT_TILE];
-    local uint tile_values[SORT_TILE]; // holds the teams' masks until the keys are ranked
-    local ushort seen[TEAMS * DIGITS];
+    local uint tile_values[SORT_TILE]; // holds the crews' masks until the keys are ranked
+    local ushort seen[CREWS * DIGITS];
     local uint tile_to_output[DIGITS];
     local uint scratch[GROUP_SCRATCH];
 
-    const int team = local_index() / TEAM_SIZE;
+    const int crew = local_index() / CREW_SIZE;
     const uint tile_start = get_group_id(0) * SORT_TILE;
-    const uint first = tile_start + team * (SORT_TILE / TEAMS) + local_index() % TEAM_SIZE;
+    const uint first = tile_start + crew * (SORT_TILE / CREWS) + local_index() % CREW_SIZE;
     Key own_keys[KEYS_PER_ITEM];
     uint own_values[KEYS_PER_ITEM];
     UNROLLED for (int i = 0; i < KEYS_PER_ITEM; ++i) {
         // Padding has the highest digit and comes last, so it stays behind the tile's real keys.
-        const uint source = first + i * TEAM_SIZE;
+        const uint source = first + i * CREW_SIZE;
         own_keys[i] = source < count ? keys[source] : ~(Key)0;
         own_values[i] = values && source < count ? values[source] : source;
     }
-    for (int i = local_index(); i < TEAMS * DIGITS; i += GROUP_SIZE) {
+    for (int i = local_index(); i < CREWS * DIGITS; i += GROUP_SIZE) {
         tile_values[i] = 0;
         seen[i] = 0;
     }
@@ -144,13 +144,13 @@ GROUP_KERNEL void move_pairs(global const Key* keys, global const uint* values, 
 
     uint ranks[KEYS_PER_ITEM];
     UNROLLED for (int i = 0; i < KEYS_PER_ITEM; ++i) {
-        ranks[i] = rank_in_team(digit_of(own_keys[i], shift, mask), tile_values + team * DIGITS,
-                                seen + team * DIGITS);
+        ranks[i] = rank_in_crew(digit_of(own_keys[i], shift, mask), tile_values + crew * DIGITS,
+                                seen + crew * DIGITS);
     }
     local_barrier();
     place_digits(seen, counts, totals, mask, tile_to_output, scratch);
     UNROLLED for (int i = 0; i < KEYS_PER_ITEM; ++i) {
-        const uint place = seen[team * DIGITS + digit_of(own_keys[i], shift, mask)] + ranks[i];
+        const uint place = seen[crew * DIGITS + digit_of(own_keys[i], shift, mask)] + ranks[i];
         tile_keys[place] = own_keys[i];
         tile_values[place] = own_values[i];
     }
