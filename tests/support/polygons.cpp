@@ -70,7 +70,17 @@ Polygon random_polygon(Random& random, Float2 center, double radius, int corners
 
 void paint_polygon(const HostView<Rgb8>& picture, const Polygon& polygon, Rgb8 color) {
     constexpr int kSteps = 16;
-    for (int y = 0; y < picture.height(); ++y) {
+    Float2 low = {HUGE_VALF, HUGE_VALF};
+    Float2 high = {-HUGE_VALF, -HUGE_VALF};
+    for (const Float2 corner : polygon) {
+        low = {std::min(low.x, corner.x), std::min(low.y, corner.y)};
+        high = {std::max(high.x, corner.x), std::max(high.y, corner.y)};
+    }
+    const auto within = [](double place, int end) {
+        return static_cast<int>(std::clamp<double>(place, 0, end));
+    };
+    const int end_x = within(high.x + 2, picture.width());
+    for (int y = within(low.y, picture.height()); y < within(high.y + 2, picture.height()); ++y) {
         std::vector<double> cover(picture.width());
         for (int step = 0; step < kSteps; ++step) {
             const std::vector<double> ends = crossings(polygon, y - 0.5 + (step + 0.5) / kSteps);
@@ -83,7 +93,7 @@ void paint_polygon(const HostView<Rgb8>& picture, const Polygon& polygon, Rgb8 c
                 }
             }
         }
-        for (int x = 0; x < picture.width(); ++x) {
+        for (int x = within(low.x, picture.width()); x < end_x; ++x) {
             picture(x, y) = mix(picture(x, y), color, cover[x]);
         }
     }
