@@ -36,12 +36,14 @@ kernel void find_overlaps(struct Space space, global const struct LayerBox* rest
         cell_at(members, space.width, strip * kStripWidth, min(top, space.height - 1));
     for (int i = cell.first; i < cell.end; ++i) {
         const struct LayerBox box = boxes[members[i]];
+#pragma unroll
         for (int row = 0; row < PLANE_ROWS; ++row) {
             const uint word = coverage_word(coverage, box, space.width, strip, top + row);
             twice[row] |= once[row] & word;
             once[row] |= word;
         }
     }
+#pragma unroll
     for (int row = 0; row < PLANE_ROWS; ++row) {
         covered[word_index(space, strip, top + row)] = once[row];
         shared[word_index(space, strip, top + row)] = twice[row];
