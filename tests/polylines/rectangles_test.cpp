@@ -223,7 +223,7 @@ TEST_CASE("a picture without a rectangle gives none", "[quads]") {
 }
 
 TEST_CASE("a 12-megapixel photograph is fitted at full resolution in little memory", "[quads]") {
-    const Size size = GENERATE(kVga, Size{4000, 3000});
+    const Size size = GENERATE(as<Size>(), kVga, Size{4000, 3000});
     Desk desk(3, size, Backdrop::Stripes);
     Queue& queue = test::queue();
     const auto photo = queue.upload(desk.shoot());
