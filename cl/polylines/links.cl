@@ -201,7 +201,11 @@ INLINE Window ends_around(PointList list, global const int* open_sides, Ints end
     const IntPairs pixel = gather_pairs(list.pixels, end);
     Window window;
     window.ends = 0;
+#if LANES == 1
 #pragma unroll
+#else
+#pragma unroll 1 // five copies in vectors take POCL seconds to compile
+#endif
     for (int row = 0; row < WINDOW; ++row) {
         const Neighbors near =
             points_near(list, pixel.x, pixel.y + row - BRIDGE_REACH, BRIDGE_REACH);
