@@ -34,10 +34,10 @@ INLINE void total_over_group(long* values, int count, local long* scratch) {
 #endif
 }
 
-// A group visits a box as rows of TEAM_SIZE work-items. A box is left, top, right and bottom, the
-// last two excluded.
-#define TEAM_SIZE (GROUP_SIZE < 8 ? 1 : GROUP_SIZE / 8)
-#define TEAMS (GROUP_SIZE / TEAM_SIZE)
+// A group visits a box as rows of BOX_ROW_ITEMS work-items. A box is left, top, right and bottom,
+// the last two excluded.
+#define BOX_ROW_ITEMS (GROUP_SIZE < 8 ? 1 : GROUP_SIZE / 8)
+#define BOX_ROWS (GROUP_SIZE / BOX_ROW_ITEMS)
 
 // Shares out the pixels (x, y) of `box`.
 #define FOR_PIXELS_OF_BOX(box) FOR_BATCHES_OF_BOX(box, 1)
@@ -45,5 +45,6 @@ INLINE void total_over_group(long* values, int count, local long* scratch) {
 // Shares out batches of `rows` pixels, downward from (x, y); the last may reach below the box. A
 // GPU waits once for all the loads of a batch.
 #define FOR_BATCHES_OF_BOX(box, rows)                                                              \
-    for (uint y = box.y + local_index() / TEAM_SIZE * rows; y < (uint)box.w; y += TEAMS * rows)    \
-        for (uint x = box.x + local_index() % TEAM_SIZE; x < (uint)box.z; x += TEAM_SIZE)
+    for (uint y = box.y + local_index() / BOX_ROW_ITEMS * rows; y < (uint)box.w;                   \
+         y += BOX_ROWS * rows)                                                                     \
+        for (uint x = box.x + local_index() % BOX_ROW_ITEMS; x < (uint)box.z; x += BOX_ROW_ITEMS)
