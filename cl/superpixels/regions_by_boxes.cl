@@ -6,6 +6,8 @@
 #include "superpixels/regions.h"
 
 #define BATCH_ROWS 4
+// Up to here the sums of colour and position fit 32 bits.
+#define MAX_SIDE 1024
 
 INLINE void sum_members(PICTURE(picture), IMAGE(const int, labels), int label, int4 box,
                         int* sums) {
@@ -51,10 +53,10 @@ INLINE void add_up_region(const int* sums, local int* totals) {
     local_barrier();
 }
 
-// A box with a side above `max_side` is left out, and sets LARGE_BOX_MARK in `count`. Up to 1024,
-// the sums of colour and position fit 32 bits.
+// A box with more than `max_area` pixels or a side above MAX_SIDE is left out, and sets
+// LARGE_BOX_MARK in `count`.
 GROUP_KERNEL void measure_regions(PICTURE(picture), CLOUD, IMAGE(const int, labels),
-                                  global const int4* bounds, int max_side, global uint* count,
+                                  global const int4* bounds, int max_area, global uint* count,
                                   global Superpixel* regions, global SuperpixelSurface* surfaces) {
     local long scratch[kSurfaceFields];
     local int totals[kRegionFields];
@@ -64,7 +66,8 @@ GROUP_KERNEL void measure_regions(PICTURE(picture), CLOUD, IMAGE(const int, labe
     local_barrier();
     const int label = get_group_id(0);
     int4 box = box_of(bounds, label);
-    if (max(box.z - box.x, box.w - box.y) > max_side) {
+    const int2 extent = box.zw - box.xy;
+    if (max(extent.x, extent.y) > MAX_SIDE || extent.x * extent.y > max_area) {
         box = 0;
         if (local_index() == 0) {
             atomic_or(count, LARGE_BOX_MARK);

@@ -14,7 +14,8 @@ constexpr std::size_t kDepthFields = 14;
 /// A group for each superpixel: one launch, but it leaves out those with large boxes.
 void measure_by_boxes(Queue& queue, const Inputs& inputs, bool gated, const Regions& regions,
                       const Superpixels& result) {
-    // Far above a cluster's 3x3 cells, so that only huge cells and streaks of a mask exceed it.
+    // Its square is far above a cluster's 3x3 cells, and above the box of a long streak that it
+    // may gain along an edge. Only huge cells and the diagonals of a mask exceed it.
     const double side = std::clamp(8 * regions.cell_side, 128.0, 1024.0);
     const bool has_depth = inputs.has_depth();
     const Program program(
@@ -23,7 +24,7 @@ void measure_by_boxes(Queue& queue, const Inputs& inputs, bool gated, const Regi
         has_depth ? 128 : 256);
     program.launch("measure_regions", groups(regions.bounds.size(), has_depth ? 2 : 1),
                    inputs.picture, inputs.points, inputs.normals, result.labels, regions.bounds,
-                   static_cast<int>(side), regions.count, result.regions, result.surfaces);
+                   static_cast<int>(side * side), regions.count, result.regions, result.surfaces);
 }
 
 /// A work-item for each tile: bounded work in each launch, whatever the superpixels' shapes.
