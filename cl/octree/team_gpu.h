@@ -13,7 +13,7 @@
 // The lists take local memory away from the cache, so they hold what most teams need and no more.
 #define TEAM_NODES (CAPACITY == 1 ? 40 : 96)
 #define TEAM_LEAVES (2 * TEAM_NODES)
-#define PICKS (CAPACITY == 1 ? 16 : 32)
+#define PICKS (CAPACITY == 1 ? 16 : 40)
 // A pick is a leaf's place on the team's list, below the leading bits of its distance.
 #define PLACE_BITS 255
 
