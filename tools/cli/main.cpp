@@ -17,10 +17,10 @@ using ocellus::cli::ExitStatus;
 /// fault for every 4 KB, and stalls all threads.
 void keep_freed_memory() {
 #ifdef __GLIBC__
-    constexpr int kLargestKeptBlock = 32 << 20; // the most that glibc allows
-    mallopt(M_MMAP_THRESHOLD, kLargestKeptBlock);
-    mallopt(M_TRIM_THRESHOLD, 8 * kLargestKeptBlock);
-    mallopt(M_TOP_PAD, 2 * kLargestKeptBlock);
+    constexpr int kThreadHeapBytes = 64 << 20; // glibc's; with this much padding it keeps them
+    mallopt(M_MMAP_MAX, 0);
+    mallopt(M_TOP_PAD, kThreadHeapBytes);
+    mallopt(M_TRIM_THRESHOLD, 4 * kThreadHeapBytes);
 #endif
 }
 

@@ -36,9 +36,9 @@ void write_labels_png(const std::filesystem::path& file, const Found& found) {
                         " superpixels are too many for the 16 bits of " + file.u8string() +
                         ": use --format npy, or a larger --size");
     }
-    cv::Mat narrow;
-    found.labels.convertTo(narrow, CV_16U);
-    narrow.setTo(kNoLabelInPng, found.labels < 0);
+    static_assert(static_cast<std::uint16_t>(kNoSuperpixel) == kNoLabelInPng);
+    cv::Mat_<std::uint16_t> narrow(found.labels.size());
+    std::copy_n(found.labels.ptr<std::int32_t>(), narrow.total(), narrow[0]);
     write_picture(file, narrow);
 }
 
