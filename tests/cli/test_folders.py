@@ -210,7 +210,7 @@ def test_no_device_is_status_3_and_help_still_works(ocellus, folder, out, tmp_pa
     listed = ocellus("distance", folder, "-o", out, "--device", "no such thing", status=3).stderr
     assert json.loads(ocellus("devices", "--json").stdout)[0]["name"] in listed
     (tmp_path / "vendors").mkdir()
-    nothing = {"OCL_ICD_VENDORS": tmp_path / "vendors"}
+    nothing = {"OCL_ICD_VENDORS": tmp_path / "vendors", "OCL_ICD_FILENAMES": "none.so"}
     assert "pocl" in ocellus("distance", folder, "-o", out, env=nothing, status=3).stderr.lower()
     assert not out.exists()
     assert "superpixels" in ocellus("--help", env=nothing).stdout

@@ -69,9 +69,8 @@ def test_planes_take_disparity_as_free_space_does(ocellus, samples, kind):
     floor = np.loadtxt(samples / "out/a.planes.csv", delimiter=",", skiprows=1, ndmin=2)[0]
     assert floor[4] == pytest.approx(0.3, abs=0.002)
     cleaned = cv2.imread(str(samples / "out/a.depth.png"), cv2.IMREAD_UNCHANGED)
-    assert np.mean(cleaned[60:].astype(int) - stored[60:]) == pytest.approx(
-        kind == "cityscapes", abs=0.3
-    )
+    offset = 1 if kind == "cityscapes" else 0
+    assert np.mean(cleaned[60:].astype(int) - stored[60:]) == pytest.approx(offset, abs=0.3)
 
 
 @pytest.mark.parametrize(
