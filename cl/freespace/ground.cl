@@ -274,9 +274,23 @@ INLINE bool is_surface(local const int* tallies) {
            4 * tallies[kInliers] > 3 * tallies[kNearMisses];
 }
 
+// The angle with this sine and cosine, from -90 to 90 degrees and good to 4e-7 of its size. It is
+// the arc tangent's series at a quarter of the angle, since atan2 differs from device to device.
+INLINE float exact_degrees(float sine, float cosine) {
+    const float half_tangent = exact_divide(sine, 1 + cosine);
+    const float tangent =
+        exact_divide(half_tangent, 1 + exact_sqrt(fma(half_tangent, half_tangent, 1.0f)));
+    const float square = -tangent * tangent;
+    float series = fma(square, 0.0666666667f, 0.0769230769f);
+    series = fma(square, fma(square, series, 0.0909090909f), 0.111111111f);
+    series = fma(square, fma(square, series, 0.142857143f), 0.2f);
+    series = fma(square, fma(square, series, 0.333333333f), 1.0f);
+    return tangent * series * 229.183118f; // 4 * 180 / pi
+}
+
 INLINE CameraStance in_degrees(Stance stance) {
-    const CameraStance result = {stance.height, degrees(atan2(stance.pitch.x, stance.pitch.y)),
-                                 degrees(atan2(stance.roll.x, stance.roll.y))};
+    const CameraStance result = {stance.height, exact_degrees(stance.pitch.x, stance.pitch.y),
+                                 exact_degrees(stance.roll.x, stance.roll.y)};
     return result;
 }
 
