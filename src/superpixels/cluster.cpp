@@ -8,6 +8,8 @@
 namespace ocellus::detail::clustering {
 namespace {
 
+constexpr int kGpuGroupSize = 128;
+
 struct Seed {
     std::int32_t x, y, color, geometry;
 };
@@ -21,7 +23,7 @@ Program cluster_program(Queue& queue, const Inputs& inputs) {
             shape(queue) == Shape::Cpu ? "superpixels/cluster_cpu.cl"
                                        : "superpixels/cluster_gpu.cl",
             picture_defines(inputs.picture.format(), {{"HAS_DEPTH", inputs.has_depth()}}),
-            group_size(queue, 128)};
+            group_size(queue, kGpuGroupSize)};
 }
 
 /// The picture's first sampled column, and each cell's first sampled row. Successive rounds see
@@ -51,7 +53,8 @@ void cluster_by_lab(Queue& queue, const Inputs& inputs, const Features& features
                                    : queue.buffer<Seed>(cell_count(grid));
 
     // On a GPU a strip has a sampled column for each work-item, and a band a row for each lane.
-    const int strip_samples = on_cpu ? 512 : program.group_size();
+    // Smaller groups keep that width, because narrow strips need more memory for their sums.
+    const int strip_samples = on_cpu ? 512 : kGpuGroupSize;
     const int band_rows = on_cpu ? 32 : kSampleRows;
     const int cell_samples = ceil_div(ceil_div(grid.x.length, grid.x.cells), grid.x.sample_step);
     const int strips =
