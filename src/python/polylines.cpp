@@ -15,8 +15,7 @@ public:
     explicit EdgeSource(Keywords& keywords) {
         keywords.read("drawing", is_drawing_);
         if (is_drawing_) {
-            keywords.read("keep_gaps", drawing_.keep_gaps)
-                .read("min_length", drawing_.min_length);
+            keywords.read("keep_gaps", drawing_.keep_gaps).read("min_length", drawing_.min_length);
         } else {
             keywords.read("bgr", bgr_)
                 .read("min_contrast", picture_.min_contrast)
