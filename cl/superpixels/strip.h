@@ -83,8 +83,10 @@ INLINE Sums gather_sums(Grid grid, int strip_cells, global const Sums* sums, int
 INLINE Center center_of_slot(CLUSTERS, Strip strip, int slot, int4 seed) {
     const int2 cell = cell_of_slot(strip, slot);
     if (!has_cell(grid, cell.x, cell.y)) {
-        const Center outside = {
-            {(float4)(OUTSIDE_LIGHTNESS, 0, 0, 0), (float4)0}, (float2)0, (float2)0};
+        Center outside; // field by field, because Rusticl loses the constants of its initialiser
+        outside.look.color = (float4)(OUTSIDE_LIGHTNESS, 0, 0, 0);
+        outside.look.geometry = 0;
+        outside.position = outside.padding = 0;
         return outside;
     }
     Sums members = {{0}};

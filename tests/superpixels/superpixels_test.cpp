@@ -184,6 +184,14 @@ TEST_CASE("pictures smaller than a superpixel, and counts above the pixels, give
     CHECK(checked_superpixels(picture, of_count(INT32_MAX)).count <= most + 1);
 }
 
+TEST_CASE("at the greatest compactness a plain picture has one superpixel for each cell") {
+    Queue& queue = test::queue();
+    SuperpixelOptions options = of_size(4);
+    options.compactness = 1e4;
+    const auto picture = queue.upload(HostImage<Rgb8>({24, 16}, Rgb8{90, 120, 150}));
+    CHECK(superpixels(queue, picture, options).count() == 6 * 4);
+}
+
 TEST_CASE("an empty picture or an empty mask has no superpixels") {
     Queue& queue = test::queue();
     const Superpixels none = superpixels(queue, queue.image<Rgb8>({0, 7}));
