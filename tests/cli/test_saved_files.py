@@ -87,3 +87,10 @@ def test_offsets_are_read_as_people_save_them(ocellus, samples, table):
     ocellus("seams", "layers", "--offsets", "offsets.csv", "-o", "out", cwd=samples)
     weight = cv2.imread(str(samples / "out/b.weight.png"), cv2.IMREAD_UNCHANGED)
     assert cv2.boundingRect(weight) == (1060, 37, 80, 60)
+
+
+def test_an_offset_without_a_file_name_is_refused_by_its_line(ocellus, samples):
+    (samples / "offsets.csv").write_text("y;x;file;note\n0;0;a.png;\n13;5;;lost\n")
+    arguments = ("seams", "layers", "--offsets", "offsets.csv", "-o", "out")
+    finished = ocellus(*arguments, cwd=samples, status=None)
+    assert finished.status != 0 and "line 3" in finished.stderr and "file,x,y" in finished.stderr

@@ -61,7 +61,7 @@ OffsetRows read_offset_rows(const fs::path& table) {
     OffsetRows rows;
     do {
         const cv::Point offset(offset_field(reader, columns.x), offset_field(reader, columns.y));
-        if (columns.file >= reader.fields().size()) {
+        if (columns.file >= reader.fields().size() || reader.fields()[columns.file].empty()) {
             reader.fail("expected file,x,y");
         }
         std::string name(reader.fields()[columns.file]);
