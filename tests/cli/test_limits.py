@@ -3,6 +3,7 @@ promise, so a reader that looked beyond the header would run out of memory."""
 
 import io
 import math
+import os
 import resource
 import struct
 import zlib
@@ -18,8 +19,12 @@ PAST_POINTS = "points, past the limit of 1073741824"
 PAST_BYTES = "past the limit of 17179869184"
 
 
-def cap_memory():
-    resource.setrlimit(resource.RLIMIT_DATA, (2 * GIB,) * 2)
+def memory_cap():
+    """Options of the run. AddressSanitizer reserves terabytes, so there it keeps the cap itself."""
+    if sanitizer := os.environ.get("ASAN_OPTIONS"):
+        cap = ":hard_rss_limit_mb=2048:max_allocation_size_mb=2048"
+        return {"env": {"ASAN_OPTIONS": sanitizer + cap}}
+    return {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_DATA, (2 * GIB,) * 2)}
 
 
 @pytest.fixture
@@ -27,7 +32,7 @@ def capped(ocellus, samples):
     """Runs a command that must fail, under the cap, and returns its messages."""
 
     def run(*arguments, status=1):
-        done = ocellus(*arguments, "-o", "out", cwd=samples, status=status, preexec_fn=cap_memory)
+        done = ocellus(*arguments, "-o", "out", cwd=samples, status=status, **memory_cap())
         assert not list(samples.glob("out/*"))
         return done.stderr
 
@@ -153,7 +158,10 @@ def test_results_past_a_limit_are_refused_before_they_are_made(capped, samples):
     assert "limit of 2^28" in capped(*free_space, "--poses", "poses.txt", status=2)
 
 
+@pytest.mark.skipif(
+    "ASAN_OPTIONS" in os.environ, reason="its operator new aborts, and never throws"
+)
 def test_an_input_too_large_for_memory_fails_alone(ocellus, samples):
     write_sparse(samples / "color/large.npy", *npy("<f4", 30000, 30000))
-    done = ocellus("distance", "color", "-o", "out", cwd=samples, status=1, preexec_fn=cap_memory)
+    done = ocellus("distance", "color", "-o", "out", cwd=samples, status=1, **memory_cap())
     assert "large.npy: not enough memory" in done.stderr and "2 done, 1 failed" in done.stdout
