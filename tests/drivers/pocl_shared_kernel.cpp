@@ -1,5 +1,5 @@
 // POCL before 7 aborts on `found->ref_count > 0` when queues run one kernel at different sizes.
-// Run it with POCL_MAX_PTHREAD_COUNT=8, so that the launches overlap on any machine.
+// Run it with POCL_MAX_PTHREAD_COUNT=8, so that the launches overlap on any machine. It is a race.
 
 #include "driver.hpp"
 
@@ -13,7 +13,7 @@ int main() try {
                                "}";
     cl::KernelFunctor<cl::Buffer> busy(driver.build(source), "busy");
     std::vector<cl::Event> launches;
-    for (std::size_t size = 1; size <= 8; ++size) {
+    for (std::size_t size = 1; size <= 40; ++size) {
         cl::CommandQueue queue(driver.context);
         launches.push_back(
             busy({queue, size, 1}, cl::Buffer(driver.context, CL_MEM_READ_WRITE, sizeof(int))));
