@@ -102,11 +102,6 @@ INLINE float8 reciprocal_or_zero8(float8 value) {
 #endif
 }
 
-INLINE float8 depth_at8(DEPTH_SOURCE(map), int x, int y) {
-    const float8 decoded = decoded_at8(DEPTH_ARGS(map), x, y);
-    return map_format.is_disparity ? reciprocal_or_zero8(decoded) : decoded;
-}
-
 INLINE float8 inverse_depth_at8(DEPTH_SOURCE(map), int x, int y) {
     const float8 decoded = decoded_at8(DEPTH_ARGS(map), x, y);
     return map_format.is_disparity ? decoded : reciprocal_or_zero8(decoded);
