@@ -1,4 +1,4 @@
-ocellus_sources(core_sources runtime primitives superpixels freespace polylines octree voronoi)
+ocellus_sources(core_sources runtime primitives geometry image depth cloud)
 ocellus_embed_kernels(embedded_source)
 ocellus_library(ocellus ocellus CORE
   SOURCES ${core_sources} ${embedded_source}

@@ -87,9 +87,32 @@ LoadedKernel& kernel_named(const QueueState& queue, LoadedProgram& program, std:
     const std::string text(name);
     cl_int status = CL_SUCCESS;
     LoadedKernel loaded{
-        cl::Kernel(program.built.program, text.c_str(), &status), program.folder + text, {}};
+        cl::Kernel(program.built.program, text.c_str(), &status), program.family + "/" + text, {}};
     queue.check(status, "finding the kernel " + loaded.stage);
     return program.kernels.emplace(text, std::move(loaded)).first->second;
+}
+
+/// What stands before a kernel's name in profiles and errors: its operation's folder, or for these
+/// folders the family under which they were released.
+std::string family_of(std::string_view path) {
+    static const std::pair<std::string_view, const char*> families[] = {
+        {"image/edges/", "polylines"},     {"image/chains/", "polylines"},
+        {"image/drawings/", "polylines"},  {"image/rectangles/", "polylines"},
+        {"image/rectify/", "polylines"},   {"image/distance/", "voronoi"},
+        {"image/seams/", "voronoi"},       {"image/blend/", "voronoi"},
+        {"depth/maps/", "primitives"},     {"depth/filter/", "superpixels"},
+        {"depth/planes/", "superpixels"},  {"depth/ground/", "freespace"},
+        {"depth/occupancy/", "freespace"}, {"cloud/search/", "octree"},
+        {"cloud/normals/", "octree"}};
+    for (const auto& [folder, family] : families) {
+        if (path.substr(0, folder.size()) == folder) {
+            return family;
+        }
+    }
+    const std::size_t slash = path.find('/');
+    const std::size_t next = path.find('/', slash + 1);
+    return std::string(next == std::string_view::npos ? path.substr(0, slash)
+                                                      : path.substr(slash + 1, next - slash - 1));
 }
 
 } // namespace
@@ -111,9 +134,8 @@ Program::Program(Queue& queue, std::string_view path, const Defines& defines, in
     const std::string key = std::string(path) + options + ' ' + std::to_string(group_size);
     auto found = queue_->programs.find(key);
     if (found == queue_->programs.end()) {
-        LoadedProgram loaded{build_program(queue.context().state(), path, options, group_size),
-                             std::string(path.substr(0, path.find('/') + 1)),
-                             {}};
+        LoadedProgram loaded{
+            build_program(queue.context().state(), path, options, group_size), family_of(path), {}};
         found = queue_->programs.emplace(key, std::move(loaded)).first;
     }
     program_ = &found->second;

@@ -21,7 +21,7 @@ struct LoadedKernel {
 /// A queue's own kernel objects for a program: setting arguments is not safe across threads.
 struct LoadedProgram {
     BuiltProgram built;
-    std::string folder;
+    std::string family; ///< What stands before each kernel's name in its stage.
     std::map<std::string, LoadedKernel, std::less<>> kernels;
 };
 

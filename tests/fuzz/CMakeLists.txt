@@ -18,7 +18,7 @@ foreach(name engine/folder engine/pairing file_kind offsets options pictures tab
   list(APPEND sources ${root}/tools/cli/${name}.cpp)
 endforeach()
 add_executable(ocellus-fuzz ${sources}
-  ${root}/src/primitives/camera.cpp ${root}/src/runtime/operation.cpp ${root}/src/runtime/views.cpp)
+  ${root}/src/geometry/camera.cpp ${root}/src/runtime/operation.cpp ${root}/src/runtime/views.cpp)
 target_compile_features(ocellus-fuzz PRIVATE cxx_std_17)
 target_include_directories(ocellus-fuzz PRIVATE ${root}/include ${root}/src ${root}/tools)
 target_include_directories(ocellus-fuzz SYSTEM PRIVATE ${opencv_headers})

@@ -1,0 +1,114 @@
+// How a CPU task reads a leaf, eight points at a time, and chooses among the points that it finds.
+#pragma once
+
+#include "cloud/search/search.h"
+
+#define MAX_CANDIDATES 1024
+
+// Leaves are read in blocks of the usual leaf's size, which spares a branch that cannot be
+// foreseen.
+#define BLOCK_VECTORS CEIL_DIV(OCTREE_LEAF_POINTS, 8)
+#define BLOCK (8 * BLOCK_VECTORS)
+
+INLINE uint lanes_before(int end, int block) {
+    return (uint)(((ulong)1 << LOWER(end - block, BLOCK)) - 1);
+}
+
+INLINE int count_in_leaf(Cloud cloud, int first, int end, Query query) {
+    int count = 0;
+    for (int block = first; block < end; block += BLOCK) {
+        uint found = 0;
+        for (int n = 0; n < BLOCK; n += 8) {
+            found |= lane_bits8(distances_to8(cloud, block + n, query.point) <= query.range) << n;
+        }
+        count += popcount(found & lanes_before(end, block));
+    }
+    return count;
+}
+
+INLINE Neighbor nearest_in_block(Cloud cloud, int block, int end, float3 query) {
+    uint8 distances[BLOCK_VECTORS];
+    uint8 least = UINT_MAX;
+    for (int n = 0; n < BLOCK_VECTORS; ++n) {
+        const int8 past_end = SLOTS + 8 * n >= end - block;
+        distances[n] = as_uint8(distances_to8(cloud, block + 8 * n, query) | past_end);
+        least = LOWER(least, distances[n]);
+    }
+    const uint distance = lowest_lane(least);
+    uint8 first = UINT_MAX;
+    for (int n = 0; n < BLOCK_VECTORS; ++n) {
+        const uint8 tied = as_uint8(vload8(n, cloud.index + block) | (distances[n] != distance));
+        first = LOWER(first, tied);
+    }
+    return make_neighbor(distance, lowest_lane(first));
+}
+
+INLINE Neighbor nearest_in_leaf(Cloud cloud, Leaf leaf, float3 query, Neighbor best) {
+    const int end = leaf.first + points_worth_testing(leaf, 1);
+    for (int block = leaf.first; block < end; block += BLOCK) {
+        const Neighbor found = nearest_in_block(cloud, block, end, query);
+        best = LOWER(found, best);
+    }
+    return best;
+}
+
+// The room past MAX_CANDIDATES takes one more block and a vector of padding.
+typedef struct {
+    int distances[MAX_CANDIDATES + BLOCK + 8];
+    int indices[MAX_CANDIDATES + BLOCK + 8];
+} Candidates;
+
+// Appends a block's points within `range` to a list of `size`, and returns the new size.
+INLINE int append_block(Cloud cloud, int block, int end, float3 query, int range, Candidates* list,
+                        int size) {
+    const uint valid = lanes_before(end, block);
+    for (int n = 0; n < BLOCK; n += 8) {
+        const int8 distances = distances_to8(cloud, block + n, query);
+        const uint found = lane_bits8(distances <= range) & (valid >> n);
+        vstore8(pack_lanes(distances, found), 0, list->distances + size);
+        vstore8(pack_lanes(vload8(0, cloud.index + block + n), found), 0, list->indices + size);
+        size += popcount(found);
+    }
+    return size;
+}
+
+// Appends a leaf's points within `range`, but stops once the list is longer than `limit`.
+INLINE int append_leaf(Cloud cloud, Leaf leaf, float3 query, int range, int wanted, int limit,
+                       Candidates* list, int size) {
+    const int end = leaf.first + points_worth_testing(leaf, wanted);
+    for (int block = leaf.first; block < end && size <= limit; block += BLOCK) {
+        size = append_block(cloud, block, end, query, range, list, size);
+    }
+    return size;
+}
+
+// Sorts by counting, for eight candidates at a time, how many others come before each. That is
+// quadratic, but free of branches.
+INLINE void sort_candidates(Candidates* list, int size, Candidates* sorted) {
+    vstore8((int8)(INT_MAX), 0, list->distances + size);
+    vstore8((int8)(0), 0, list->indices + size);
+    for (int first = 0; first < size; first += 8) {
+        const int8 distances = vload8(0, list->distances + first);
+        const int8 indices = vload8(0, list->indices + first);
+        int8 ranks = 0;
+        for (int other = 0; other < size; ++other) {
+            ranks -= distances > (int8)(list->distances[other]) + (indices > list->indices[other]);
+        }
+        int places[8];
+        vstore8(ranks, 0, places);
+        for (int n = 0; n < 8; ++n) {
+            sorted->distances[places[n]] = list->distances[first + n];
+            sorted->indices[places[n]] = list->indices[first + n];
+        }
+    }
+}
+
+// Cuts the list down to its `wanted` nearest, and returns the distance of the last.
+INLINE int keep_nearest(Candidates* list, int size, int wanted, Candidates* spare) {
+    sort_candidates(list, size, spare);
+    for (int i = 0; i < wanted; ++i) {
+        list->distances[i] = spare->distances[i];
+        list->indices[i] = spare->indices[i];
+    }
+    return list->distances[wanted - 1];
+}

@@ -1,0 +1,71 @@
+// The k nearest points for a k up to CAPACITY, GPU shape: a work-item serves one query and keeps
+// its row in registers. Queries come in the order of a curve, so a warp reads the same few leaves.
+#include "cloud/search/team_gpu.h"
+
+typedef struct OctreeAllowance Allowance;
+
+// Gives a walk whose steps are used up some more, once, if few others have asked. A postponed walk
+// starts anew, and a search with one far outlier would wait for that.
+INLINE bool extend(Allowance* left, global uint* postponed) {
+    if (left->extra_steps > 0 &&
+        atomic_inc(postponed + OCTREE_EXTENSIONS_ASKED) < left->extensions) {
+        left->steps += left->extra_steps;
+    }
+    left->extra_steps = 0;
+    return left->steps >= 0;
+}
+
+// False if it takes too many steps.
+INLINE bool search_alone(Tree tree, Query query, int wanted, Request request, Allowance left,
+                         global uint* postponed, Neighbor* list) {
+    clear_list(list, wanted);
+    int2 stack[OCTREE_MAX_LEVELS];
+    Walk walk = start_walk(tree);
+    int range = query.range;
+    for (Leaf leaf;;) {
+        const bool found =
+            next_nearest_leaf(tree, query.point, range, &walk, stack, &leaf, &left.steps);
+        if (!found && left.steps >= 0) {
+            return true;
+        }
+        const int length = found ? points_worth_testing(leaf, wanted) : 0;
+        left.steps -= CEIL_DIV(length, BLOCK);
+        if (left.steps < 0 && !extend(&left, postponed)) {
+            return false;
+        }
+        if (found) {
+            scan_leaf(tree.cloud, leaf.first, leaf.first + length, query, list);
+        }
+        walk.worst = list[CAPACITY - 1];
+        if (index_of(walk.worst) >= 0) {
+            range = range_when_full(distance_of(walk.worst), request);
+        }
+    }
+}
+
+GROUP_KERNEL void find_nearest(QUERY_PARAMETERS, int in_teams, int point_count, Allowance allowance,
+                               global uint* postponed, RESULT_PARAMETERS) {
+    const uint turn = begin + get_global_id(0);
+    const uint number = QUERY_NUMBER(min(turn, end - 1));
+    const int wanted = turn < end ? ROW_OF(number).length : 0;
+    Query query = LOAD_QUERY(number);
+    query.range = wanted > 0 ? query.range : NO_RANGE;
+    Neighbor list[CAPACITY];
+    bool done = false;
+#if WARP_SIZE
+    local TeamMemory memory;
+    if (in_teams) {
+        clear_list(list, wanted);
+        done = search_in_team(THE_TREE, point_count, query, wanted, &memory, list);
+        query.range = range_of_list(list, query);
+    }
+#endif
+    if (wanted == 0) {
+        return;
+    }
+    if (done || search_alone(THE_TREE, query, wanted, request, allowance, postponed, list)) {
+        report_list(list, ROW_OF(number), request);
+    } else {
+        postpone(postponed, number);
+    }
+}

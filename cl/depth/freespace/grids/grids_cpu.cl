@@ -1,0 +1,72 @@
+#include "common/row_lanes.h"
+#include "depth/freespace/blocks.h"
+#include "depth/freespace/grids/grids.h"
+
+#define AT_BLOCK(row) (*(global const int8*)(ROW(summary, row) + column))
+
+// row_on_line for a block of columns.
+INLINE int8 rows_on_line(const View* view, RangeLine line, int column) {
+    const struct Projection p = view->projection;
+    if (view->rays != 0) {
+        int rows[kLanes];
+        for (int i = 0; i < kLanes; ++i) {
+            rows[i] = row_on_line(view, line, min(column + i, p.width - 1));
+        }
+        return vload8(0, rows);
+    }
+    const float8 x = (convert_float8(column + LANES) - p.cx) * p.inverse_fx;
+    const float8 rows = LINE_Y(line, x) * p.fy + p.cy;
+    return clamp(NEAREST_INDEX(convert_int8, rows, p.height), (int8)0, (int8)(p.height - 1));
+}
+
+// Those of the `wanted` columns in which the ground of the line was seen, or may be bridged.
+INLINE int8 is_seen(const View* view, IMAGE(const ushort, codes), struct GridSettings grid,
+                    int column, float range, RangeLine line, int8 wanted) {
+    const int8 rows = rows_on_line(view, line, column);
+    // A line seldom crosses more than two rows within a block.
+    const int8 first = convert_int8(*(global const ushort8*)(ROW(codes, rows.s0) + column));
+    const int8 last = convert_int8(*(global const ushort8*)(ROW(codes, rows.s7) + column));
+    const int8 found = rows == rows.s0 ? first : last & (rows == rows.s7);
+    int8 seen = CLASS_OF(found) == kGround;
+    for (uint rest = lane_bits8(wanted & ~seen); rest != 0; rest &= rest - 1) {
+        const int lane = lowest_bit(rest);
+        const int row = ((const int*)&rows)[lane];
+        if (CLASS_OF(ROW(codes, row)[column + lane]) == kGround ||
+            is_bridged(view, PASS_IMAGE(codes), grid, column + lane, row, range)) {
+            seen |= LANES == lane;
+        }
+    }
+    return wanted & seen;
+}
+
+// One task for each row of the picture and of the polar grid, whichever are more.
+TASK_KERNEL void draw_columns(DRAW_COLUMNS_PARAMETERS) {
+    const int index = first_index + get_global_id(1);
+    const int blocks = (projection.width - 1) / kLanes + 1;
+    for (int block = 0; index < projection.height && block < blocks; ++block) {
+        const int column = block * kLanes;
+        store_bytes(IS_IN_RUN(AT_BLOCK, index) & FREE, ROW(free_mask, index) + column,
+                    projection.width - column);
+    }
+    const View view = LOAD_VIEW();
+    const float range = middle_of(grid, index);
+    const RangeLine line = range_line(&view, range);
+    for (int block = 0; index < grid.cells && block < blocks; ++block) {
+        const int column = block * kLanes;
+        const int count = projection.width - column;
+        const uint8 counts = load_evidence(ROW(evidence, index) + column, count);
+        int8 states = IS_OCCUPIED(AT_BLOCK, index, counts) ? (int8)OCCUPIED : (int8)UNKNOWN;
+        const int8 wanted = MAY_BE_FREE(AT_BLOCK, index);
+        if (lane_bits8(wanted) != 0) {
+            states |= FREE & is_seen(&view, PASS_IMAGE(codes), grid, column, range, line, wanted);
+        }
+        store_bytes(states, ROW(polar, index) + column, count);
+    }
+}
+
+// One task for each range.
+TASK_KERNEL void draw_map(DRAW_MAP_PARAMETERS) {
+    const View view = LOAD_VIEW();
+    draw_map_cells(&view, grid, PASS_IMAGE(polar), get_global_id(1), 0, map_height, map_height,
+                   PASS_IMAGE(map));
+}

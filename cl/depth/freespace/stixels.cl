@@ -1,0 +1,134 @@
+// Describes each column from the cell at which its free space stops.
+
+#include "depth/freespace/column.h"
+
+// The nearest row of a drop within the noise of `cell`, or -1.
+INLINE int find_drop(const View* view, IMAGE(const ushort, codes), struct GridSettings grid,
+                     int column, int cell) {
+    const int window = noise_window(grid, cell) + 1;
+    const int first = ground_row(view, column, max(cell - window, 0) * grid.cell_size);
+    const int last = ground_row(view, column, (cell + window + 1) * grid.cell_size);
+    return find_row(PASS_IMAGE(codes), column, min(first, view->projection.height - 1),
+                    max(last, 0), UP, CLASS_BIT(kDrop), 0);
+}
+
+INLINE void describe_obstacle(Stixel* stixel, const View* view, Outline outline,
+                              struct GridSettings grid, int column, int cell) {
+    stixel->ending = kEndsAtObstacle;
+    const int first_step = cell << grid.range_shift;
+    const int steps = outline.pixels > 0 ? outline.steps / outline.pixels : first_step;
+    const int within_cell = clamp(steps, first_step, first_step + (1 << grid.range_shift) - 1);
+    stixel->x = exact_divide(within_cell + 0.5f, grid.steps_per_metre);
+    stixel->foot_row = ground_row(view, column, stixel->x);
+    stixel->top_row = outline.top.y >= 0 ? outline.top.y : stixel->foot_row;
+    if (outline.top.y >= 0) {
+        const float2 ray = ray_of_pixel(view, outline.top.x, outline.top.y);
+        const float advance = max(ALONG(view->forward, ray.x, ray.y), LEAST_Z);
+        const float descent = exact_divide(ALONG(view->down, ray.x, ray.y), advance);
+        stixel->height = max(view->height - stixel->x * descent, 0.0f);
+    }
+}
+
+// The last row of ground seen beneath a low-slung obstacle, or -1.
+INLINE int row_under_sill(const View* view, IMAGE(const ushort, codes), struct GridSettings grid,
+                          int column, int cell, const Stixel* stixel) {
+    const int height = view->projection.height;
+    const float2 sill = pixel_of_point(view, stixel->x, stixel->y, grid.sill_height);
+    const int first = min(stixel->foot_row, height) - 1;
+    const int edge =
+        find_row(PASS_IMAGE(codes), column, first, max(nearest_index(sill.y, height), 0), UP,
+                 CLASS_BIT(kStanding) | CLASS_BIT(kHanging) | CLASS_BIT(kDrop), 0);
+    // The lowest part of an obstacle passes for ground too, but has the obstacle's range.
+    const int behind = (cell + noise_window(grid, cell) + 1) << grid.range_shift;
+    return edge >= 0 ? find_row(PASS_IMAGE(codes), column, edge + 1, first, DOWN,
+                                CLASS_BIT(kGround), behind)
+                     : -1;
+}
+
+// Finds the ground seen from the bottom of the picture up to `last_row`, which shows `stixel->x`.
+INLINE void describe_free_run(Stixel* stixel, const View* view, IMAGE(const ushort, codes),
+                              int column, int last_row) {
+    const int bottom = view->projection.height - 1;
+    const int top = max(last_row, 0);
+    stixel->near_row = find_ground(PASS_IMAGE(codes), column, bottom, top, UP);
+    if (stixel->near_row >= 0) {
+        stixel->far_row = find_ground(PASS_IMAGE(codes), column, top, stixel->near_row, DOWN);
+        stixel->free_range = min(ground_range(view, column, stixel->far_row, FAR_EDGE), stixel->x);
+        stixel->near_range =
+            min(ground_range(view, column, stixel->near_row, NEAR_EDGE), stixel->free_range);
+    }
+}
+
+// Moves `cell` to the edge of a drop.
+INLINE Stixel describe_column(const View* view, IMAGE(const ushort, codes),
+                              struct GridSettings grid, int column, int* cell) {
+    Stixel stixel = {kEndsOpen, -1, -1, -1, -1, 0, 0, grid.cells * grid.cell_size, 0, 0};
+    int last_row = ground_row(view, column, stixel.x);
+    if (*cell < grid.cells) {
+        const Outline outline = follow_obstacle(view, PASS_IMAGE(codes), grid, column, *cell);
+        const int drop_row = outline.pixels < MIN_SUPPORT
+                                 ? find_drop(view, PASS_IMAGE(codes), grid, column, *cell)
+                                 : -1;
+        if (drop_row >= 0) {
+            stixel.ending = kEndsAtDrop;
+            stixel.x = min(ground_range(view, column, drop_row, NEAR_EDGE), stixel.x);
+            stixel.foot_row = stixel.top_row = drop_row;
+            *cell = min((int)(stixel.x * grid.steps_per_metre) >> grid.range_shift, grid.cells - 1);
+        } else {
+            describe_obstacle(&stixel, view, outline, grid, column, *cell);
+        }
+        last_row = stixel.foot_row;
+    }
+    describe_free_run(&stixel, view, PASS_IMAGE(codes), column, last_row);
+    if (stixel.ending == kEndsOpen) {
+        stixel.ending = stixel.near_row >= 0 ? kEndsOpen : kEndsUnknown;
+        stixel.x = stixel.free_range;
+    }
+    stixel.y = stixel.ending != kEndsUnknown ? ground_y(view, column, stixel.x) : 0;
+    if (stixel.ending == kEndsAtObstacle) {
+        const int row = row_under_sill(view, PASS_IMAGE(codes), grid, column, *cell, &stixel);
+        if (row >= 0) {
+            const int bottom = view->projection.height - 1;
+            stixel.far_row = row;
+            stixel.near_row = find_ground(PASS_IMAGE(codes), column, bottom, row, UP);
+        }
+        stixel.foot_row = clamp(stixel.foot_row, 0, view->projection.height - 1);
+        stixel.top_row = clamp(stixel.top_row, 0, stixel.foot_row);
+    }
+    return stixel;
+}
+
+INLINE void write_summary(Stixel stixel, int cell, struct GridSettings grid, int column,
+                          IMAGE(int, summary)) {
+    // A cell is free if its middle is.
+    const float cells_per_metre = exact_divide(1, grid.cell_size);
+    ROW(summary, kNearRow)[column] = stixel.near_row;
+    ROW(summary, kFarRow)[column] = stixel.far_row;
+    ROW(summary, kFirstFreeCell)[column] = (int)(stixel.near_range * cells_per_metre + 0.5f);
+    ROW(summary, kLastFreeCell)
+    [column] = min((int)(stixel.free_range * cells_per_metre + 0.5f), cell) - 1;
+    ROW(summary, kStopCell)[column] = cell;
+}
+
+// One crew for each column of `summary`, which is padded to whole blocks.
+GROUP_KERNEL void describe_columns(VIEW_PARAMETERS, IMAGE(const ushort, codes),
+                                   struct GridSettings grid, global const int* stops,
+                                   global Stixel* stixels, IMAGE(int, summary)) {
+    const int column = get_global_id(0) / CREW_SIZE;
+    if (column / kLanes > (projection.width - 1) / kLanes) {
+        return;
+    }
+    const View view = LOAD_VIEW();
+    Stixel stixel = {kEndsUnknown, -1, -1, -1, -1, 0, 0, 0, 0, 0};
+    int cell = grid.cells;
+    if (column < projection.width && view.has_frame) {
+        cell = stops[column];
+        stixel = describe_column(&view, PASS_IMAGE(codes), grid, column, &cell);
+    }
+    if (crew_member() == 0) {
+        write_summary(stixel, cell, grid, column, PASS_IMAGE(summary));
+        if (column < projection.width) {
+            stixels[column] = stixel;
+        }
+    }
+}

@@ -1,0 +1,150 @@
+// How the ground and the picture map onto each other.
+#pragma once
+
+#include "common/arithmetic.h"
+#include "depth/freespace/results.h"
+
+// The launch arguments of a View. The two tables are null unless the lens distorts.
+#define VIEW_PARAMETERS                                                                            \
+    global const Ground *ground, struct Projection projection, global const float2 *rays,          \
+        global const float2 *lens_shifts
+#define LOAD_VIEW() load_view(ground, projection, rays, lens_shifts)
+
+// Without a ground frame it is that of a level camera, so that the arithmetic stays finite.
+typedef struct {
+    bool has_frame;
+    float3 forward, left, down;
+    float height, per_height;
+    struct Projection projection;
+    global const float2* rays;
+    global const float2* lens_shifts;
+} View;
+
+// Points nearer than this to the camera's plane, or behind it, project far outside the picture.
+#define LEAST_Z 1e-3f
+// Each round cuts the error of a row by the slant of a column's rays, which is small.
+#define LENS_ROUNDS 3
+
+INLINE View load_view(VIEW_PARAMETERS) {
+    View view = {has_frame(ground),
+                 (float3)(0, 0, 1),
+                 (float3)(-1, 0, 0),
+                 (float3)(0, 1, 0),
+                 1,
+                 1,
+                 projection,
+                 rays,
+                 lens_shifts};
+    if (view.has_frame) {
+        view.forward = vload3(0, ground->forward);
+        view.left = vload3(0, ground->left);
+        view.down = -vload3(0, ground->up);
+        view.height = ground->camera.height;
+        view.per_height = exact_divide(1, view.height);
+    }
+    return view;
+}
+
+// axis . (x, y, 1), for scalars and vectors.
+#define ALONG(axis, x, y) ((axis).s0 * (x) + (axis).s1 * (y) + (axis).s2)
+
+// The nearest index, or -1 or `size` beyond the ends.
+#define NEAREST_INDEX(to_int, coordinate, size)                                                    \
+    (to_int(((coordinate) > -1.0f ? ((coordinate) < (float)(size) ? (coordinate) : (float)(size))  \
+                                  : -1.0f) +                                                       \
+            1.5f) -                                                                                \
+     1)
+
+INLINE int nearest_index(float coordinate, int size) {
+    return NEAREST_INDEX(convert_int, coordinate, size);
+}
+
+INLINE float2 ray_of_pixel(const View* view, int column, int row) {
+    const struct Projection p = view->projection;
+    if (view->rays != 0) {
+        const float2 ray = view->rays[(size_t)clamp(row, 0, p.height - 1) * p.width + column];
+        if (!isnan(ray.x)) {
+            return ray;
+        }
+    }
+    return (float2)((column - p.cx) * p.inverse_fx, (row - p.cy) * p.inverse_fy);
+}
+
+INLINE float2 lens_shift(const View* view, float2 ray) {
+    const struct Projection p = view->projection;
+    const float2 node = clamp((ray - (float2)(p.first_node_x, p.first_node_y)) *
+                                  (float2)(p.nodes_per_x, p.nodes_per_y),
+                              0.0f, kLensNodes - 1.0f);
+    const int2 corner = min(convert_int2(node), (int2)(kLensNodes - 2));
+    const float2 part = node - convert_float2(corner);
+    global const float2* top = view->lens_shifts + corner.y * kLensNodes + corner.x;
+    global const float2* bottom = top + kLensNodes;
+    const float2 upper = top[0] + (top[1] - top[0]) * part.x;
+    const float2 lower = bottom[0] + (bottom[1] - bottom[0]) * part.x;
+    return upper + (lower - upper) * part.y;
+}
+
+INLINE float2 pixel_of_ray(const View* view, float2 ray) {
+    const struct Projection p = view->projection;
+    const float2 ideal = ray * (float2)(p.fx, p.fy) + (float2)(p.cx, p.cy);
+    return view->lens_shifts != 0 ? ideal + lens_shift(view, ray) : ideal;
+}
+
+// The pixel that shows a point of the ground frame.
+INLINE float2 pixel_of_point(const View* view, float x, float y, float z) {
+    const float3 point = view->forward * x + view->left * y + view->down * (view->height - z);
+    return pixel_of_ray(view, point.xy * exact_divide(1, max(point.z, LEAST_Z)));
+}
+
+// The ground at one range is a straight line of rays, all of one depth.
+typedef struct {
+    float depth;
+    float2 ahead; // the ray of the point straight ahead
+    float slope;
+} RangeLine;
+
+INLINE RangeLine range_line(const View* view, float range) {
+    const float3 point = view->forward * range + view->down * view->height;
+    const float depth = max(point.z, LEAST_Z);
+    const RangeLine line = {depth, point.xy * exact_divide(1, depth),
+                            exact_divide(view->left.y, view->left.x)};
+    return line;
+}
+
+#define LINE_Y(line, ray_x) ((line).ahead.y + ((ray_x) - (line).ahead.x) * (line).slope)
+
+// The ray with which `column` meets the line.
+INLINE float2 ray_on_line(const View* view, RangeLine line, int column) {
+    float2 ray = (column - view->projection.cx) * view->projection.inverse_fx;
+    ray.y = LINE_Y(line, ray.x);
+    for (int round = 0; view->rays != 0 && round < LENS_ROUNDS; ++round) {
+        const int row = nearest_index(pixel_of_ray(view, ray).y, view->projection.height);
+        ray.x = ray_of_pixel(view, column, row).x;
+        ray.y = LINE_Y(line, ray.x);
+    }
+    return ray;
+}
+
+// The row in which `column` shows the ground at `range`; -1 or the height outside the picture.
+INLINE int ground_row(const View* view, int column, float range) {
+    const float2 ray = ray_on_line(view, range_line(view, range), column);
+    return nearest_index(pixel_of_ray(view, ray).y, view->projection.height);
+}
+
+// The y of the ground that `column` shows at `range`.
+INLINE float ground_y(const View* view, int column, float range) {
+    const RangeLine line = range_line(view, range);
+    const float across = (ray_on_line(view, line, column).x - line.ahead.x) * line.depth;
+    return exact_divide(across, view->left.x);
+}
+
+#define NEAR_EDGE 0.5f
+#define FAR_EDGE -0.5f
+
+// The range of the ground at an edge of a pixel; huge at and above the horizon.
+INLINE float ground_range(const View* view, int column, int row, float edge) {
+    const float2 ray = ray_of_pixel(view, column, row);
+    const float y = ray.y + edge * view->projection.inverse_fy;
+    const float descent = max(ALONG(view->down, ray.x, y), 1e-6f);
+    return max(exact_divide(view->height * ALONG(view->forward, ray.x, y), descent), 0.0f);
+}

@@ -1,0 +1,151 @@
+// Merging regions within one work-group, in rounds. Each region picks the larger one that fits it
+// best, and joins it unless that one has made a pick of its own. So every merge has been tested
+// against the refitted plane, and a curved surface cannot chain together.
+#pragma once
+
+#include "common/atomics.h"
+#include "common/group.h"
+#include "depth/planes/fit.h"
+
+#define FOR_EACH(i, count) for (int i = local_index(); i < (count); i += GROUP_SIZE)
+
+#define NO_PICK UINT_MAX
+// Planes join smoothly at up to 30 degrees.
+#define LEAST_SQUARED_COSINE 0.75f
+// In merge tolerances: how far a region's pixels may scatter about its plane, and how far apart two
+// planes may be where their regions meet.
+#define MOST_SCATTER 2.0f
+#define MOST_GAP 1.5f
+// In merge tolerances: a fit that leaves no doubt.
+#define SURE_FIT 0.25f
+
+typedef struct {
+    global long* sums;
+    int sums_each;
+    global Patch* patches;
+    global int* roots; // the region that each has joined: itself at first, NO_PLANE if unusable
+    global uint* picks;
+    int count;
+} Regions;
+
+#define SYNCHRONIZE() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+
+INLINE float squared(float value) {
+    return value * value;
+}
+
+INLINE float most_error(PlaneSettings settings) {
+    return squared(MOST_SCATTER * settings.merge_tolerance * settings.noise);
+}
+
+// The mean squared difference between a patch's own plane and `other`, over its pixels.
+INLINE float departure(Patch patch, Patch other) {
+    const float a = other.a - patch.a, b = other.b - patch.b;
+    const float at_center = w_on_plane(equation(other), (float2)(patch.x, patch.y)) - patch.w;
+    return at_center * at_center + a * a * patch.xx + 2 * a * b * patch.xy + b * b * patch.yy;
+}
+
+// The least-squares plane of both, without its error. False if there is none.
+INLINE bool refit(Patch p, Patch q, Patch* both) {
+    const float share_q = exact_divide(q.count, p.count + q.count), share_p = 1 - share_q;
+    const float3 apart = (float3)(q.x - p.x, q.y - p.y, q.w - p.w);
+    const float3 spread = share_p * share_q * apart;
+    both->x = p.x + share_q * apart.x;
+    both->y = p.y + share_q * apart.y;
+    both->w = p.w + share_q * apart.z;
+    both->xx = share_p * p.xx + share_q * q.xx + spread.x * apart.x;
+    both->xy = share_p * p.xy + share_q * q.xy + spread.x * apart.y;
+    both->yy = share_p * p.yy + share_q * q.yy + spread.y * apart.y;
+    const float xw = share_p * (p.a * p.xx + p.b * p.xy) + share_q * (q.a * q.xx + q.b * q.xy);
+    const float yw = share_p * (p.a * p.xy + p.b * p.yy) + share_q * (q.a * q.xy + q.b * q.yy);
+    return solve_slopes(both, xw + spread.x * apart.z, yw + spread.y * apart.z);
+}
+
+// A strict order, by size. Equal sizes go by a hash, or a perfect wall would merge row by row.
+INLINE bool is_larger(global const Patch* patches, int a, int b) {
+    const int size_a = patches[a].count, size_b = patches[b].count;
+    return size_a != size_b ? size_a > size_b : (uint)a * 0x9e3779b1u > (uint)b * 0x9e3779b1u;
+}
+
+INLINE float2 between(Patch p, Patch q) {
+    return (float2)(p.x + q.x, p.y + q.y) * 0.5f;
+}
+
+// Whether two planes pass within `gap` of each other at the ray `meeting`, at a shallow angle.
+INLINE bool join_smoothly(Patch p, Patch q, float2 meeting, float gap) {
+    const float3 u = equation(p), v = equation(q);
+    return fabs(w_on_plane(u, meeting) - w_on_plane(v, meeting)) <= gap &&
+           squared(fmax(exact_dot3(u, v), 0.0f)) >=
+               LEAST_SQUARED_COSINE * exact_dot3(u, u) * exact_dot3(v, v);
+}
+
+// Lets region `from` pick the larger region `to`, which it meets at the ray `meeting`, if they fit
+// within the share `warmth` of the tolerance.
+INLINE void offer_merge(Regions regions, int from, int to, float2 meeting, PlaneSettings settings,
+                        float warmth) {
+    const Patch p = regions.patches[from], q = regions.patches[to];
+    const float tolerance = settings.merge_tolerance * deviation(q, settings);
+    Patch both = p;
+    if (!join_smoothly(p, q, meeting, MOST_GAP * tolerance) || !refit(p, q, &both)) {
+        return;
+    }
+    const float off_p = departure(p, both), off_q = departure(q, both);
+    const float cost = fmax(fmax(off_p, off_q), FLT_MIN);
+    const float error = p.count * (p.error + off_p) + q.count * (q.error + off_q);
+    if (cost <= squared(warmth * tolerance) &&
+        error <= (p.count + q.count) * most_error(settings)) {
+        // Of those that fit beyond doubt the largest wins, or the parts of one wall would mostly
+        // pick one another, and wait. Its rank lies below the bits of any doubtful cost.
+        const uint rank = cost <= squared(SURE_FIT * tolerance)
+                              ? as_uint(0x1p31f) - as_uint((float)q.count)
+                              : as_uint(cost);
+        atomic_min(regions.picks + from, rank >> REGION_BITS << REGION_BITS | to);
+    }
+}
+
+// wide_add for all of a region's sums. With the low halves first, their atomics overlap.
+INLINE void add_sums(global long* to, global const long* from) {
+    volatile global uint* halves = (volatile global uint*)to;
+    ulong values[PLANE_SUMS];
+    uint before[PLANE_SUMS];
+#pragma unroll
+    for (int i = 0; i < PLANE_SUMS; ++i) {
+        values[i] = from[i];
+    }
+#pragma unroll
+    for (int i = 0; i < PLANE_SUMS; ++i) {
+        before[i] = atomic_add(halves + 2 * i + LOW_HALF, (uint)values[i]);
+    }
+#pragma unroll
+    for (int i = 0; i < PLANE_SUMS; ++i) {
+        atomic_add(halves + 2 * i + 1 - LOW_HALF, (uint)((values[i] + before[i]) >> 32));
+    }
+}
+
+// Carries out a round's picks and clears them. Returns how many regions moved.
+INLINE uint join_picked(Regions regions, local uint* scratch) {
+    SYNCHRONIZE();
+    uint moved = 0;
+    FOR_EACH(from, regions.count) {
+        const int to = regions.picks[from] & ((1 << REGION_BITS) - 1);
+        if (regions.picks[from] != NO_PICK && regions.picks[to] == NO_PICK) {
+            add_sums(regions.sums + to * regions.sums_each,
+                     regions.sums + from * regions.sums_each);
+            regions.roots[from] = to;
+            ++moved;
+        }
+    }
+    SYNCHRONIZE();
+    FOR_EACH(i, regions.count) {
+        regions.picks[i] = NO_PICK;
+        const int root = regions.roots[i];
+        global const long* sums = regions.sums + i * regions.sums_each;
+        if (root == i && sums[0] != regions.patches[i].count) {
+            regions.patches[i] = fit_patch(sums);
+        } else if (root != NO_PLANE && regions.roots[root] != root) {
+            regions.roots[i] = regions.roots[root];
+        }
+    }
+    SYNCHRONIZE();
+    return group_sum(moved, scratch);
+}

@@ -1,0 +1,220 @@
+#include "depth/freespace/settings.hpp"
+
+#include "runtime/operation.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace ocellus {
+
+FreeSpaceOptions FreeSpaceOptions::indoor() {
+    FreeSpaceOptions options;
+    options.max_range = 5;
+    options.half_width = 4;
+    options.cell_size = 0.05;
+    options.min_obstacle_height = 0.04;
+    options.clearance = 0.6;
+    options.sill_height = 0.1;
+    options.min_drop = 0.04;
+    options.cross_fall = 0.01;
+    options.min_hanging_area = 0.005;
+    options.max_gap = 0.2;
+    options.depth_noise = 0.005;
+    options.min_camera_height = 0.05;
+    options.max_camera_height = 2.5;
+    options.max_pitch = 60;
+    options.max_roll = 25;
+    return options;
+}
+
+void validate(const FreeSpaceOptions& options) {
+    detail::freespace::check("free_space", options);
+}
+
+namespace detail::freespace {
+namespace {
+
+constexpr double kRadiansPerDegree = 3.14159265358979323846 / 180;
+constexpr double kMaxPitch = 75; // beyond it "forward" loses its meaning
+constexpr double kMaxRoll = 45;  // beyond it the picture's columns run sideways
+constexpr int kMaxCellsToASide = 8192;
+constexpr double kShortest = 1e-4;
+constexpr double kLongest = 1e4;
+
+// A plane this far from a given value is taken for something other than the ground.
+constexpr double kAngleLeeway = 10;
+constexpr double kHeightLeeway = 1.25;
+
+constexpr double kLeastSensibleDepth = 0.05;
+constexpr double kGreatestSensibleDepth = 300;
+
+// An obstacle's pixels lie within this many standard deviations of its range.
+constexpr double kWindowSigmas = 2;
+
+double cells_in(double length, double cell_size) {
+    constexpr double kRoundingSlack = 1e-6; // 5 / 0.05 is 100 cells, however it rounds
+    return std::max(1.0, std::ceil(length / cell_size - kRoundingSlack));
+}
+
+float sine(double degrees) {
+    return static_cast<float>(std::sin(degrees * kRadiansPerDegree));
+}
+
+float cosine(double degrees) {
+    return static_cast<float>(std::cos(degrees * kRadiansPerDegree));
+}
+
+/// A small picture has a coarser lattice, so that its pixels are not counted many times over.
+int sample_side(Size size) {
+    constexpr int kMinSampleSide = 16;
+    int side = kMaxSampleSide;
+    while (side > kMinSampleSide && Size{side, side}.area() > size.area()) {
+        side /= 2;
+    }
+    return side;
+}
+
+bool is_disparity(const DepthView& depth) {
+    return depth.encoding().kind == DepthEncoding::Kind::Disparity;
+}
+
+void check_ground(std::string_view operation, const FreeSpaceOptions& options) {
+    require_between(operation, "camera_height", options.camera_height.value_or(1), kShortest,
+                    kLongest);
+    require_between(operation, "pitch", options.pitch.value_or(0), -kMaxPitch, kMaxPitch);
+    require_between(operation, "roll", options.roll.value_or(0), -kMaxRoll, kMaxRoll);
+    require_between(operation, "min_camera_height", options.min_camera_height, kShortest, kLongest);
+    require_between(operation, "max_camera_height", options.max_camera_height,
+                    options.min_camera_height, kLongest);
+    require_between(operation, "max_pitch", options.max_pitch, 0, kMaxPitch);
+    require_between(operation, "max_roll", options.max_roll, 0, kMaxRoll);
+}
+
+void check_grids(std::string_view operation, const FreeSpaceOptions& options) {
+    require_between(operation, "cell_size", options.cell_size, kShortest, kLongest);
+    require_between(operation, "max_range", options.max_range, kShortest, kLongest);
+    require_between(operation, "half_width", options.half_width, kShortest, kLongest);
+    require_between(operation, "max_range / cell_size",
+                    cells_in(options.max_range, options.cell_size), 1, kMaxCells);
+    require_between(operation, "half_width / cell_size",
+                    cells_in(options.half_width, options.cell_size), 1, kMaxCellsToASide);
+    require_between(operation, "max_gap", options.max_gap, 0, kLongest);
+}
+
+void check_obstacles(std::string_view operation, const FreeSpaceOptions& options) {
+    require_between(operation, "min_obstacle_height", options.min_obstacle_height, 0, kLongest);
+    require_between(operation, "clearance", options.clearance, 0, kLongest);
+    require(options.clearance > options.min_obstacle_height, operation,
+            "clearance must be greater than min_obstacle_height");
+    require_between(operation, "sill_height", options.sill_height, 0, kLongest);
+    require_between(operation, "min_drop", options.min_drop, 0, kLongest);
+    require_between(operation, "cross_fall", options.cross_fall, 0, 1);
+    require_between(operation, "min_obstacle_pixels", options.min_obstacle_pixels, 8, 1024);
+    require_between(operation, "min_hanging_area", options.min_hanging_area, 1e-8, kLongest);
+    require_between(operation, "disparity_noise", options.disparity_noise, 1e-3, 100);
+    require_between(operation, "depth_noise", options.depth_noise, 1e-6, 1);
+    if (options.plain_rule) {
+        require_between(operation, "plain_rule.threshold", options.plain_rule->threshold, -kLongest,
+                        kLongest);
+        require_between(operation, "plain_rule.bottom_share", options.plain_rule->bottom_share, 0,
+                        1);
+    }
+}
+
+} // namespace
+
+void check(std::string_view operation, const FreeSpaceOptions& options) {
+    check_grids(operation, options);
+    check_obstacles(operation, options);
+    check_ground(operation, options);
+}
+
+MapExtent frame_extent(const FreeSpaceOptions& options) {
+    const auto ahead = static_cast<int>(cells_in(options.max_range, options.cell_size));
+    const auto aside = static_cast<int>(cells_in(options.half_width, options.cell_size));
+    return {{ahead, 2 * aside}, options.cell_size, 0, -aside * options.cell_size};
+}
+
+double inverse_depth_noise(const DepthView& depth, const Intrinsics& camera,
+                           const FreeSpaceOptions& options) {
+    return is_disparity(depth) ? options.disparity_noise / (camera.fx * depth.encoding().baseline)
+                               : options.depth_noise;
+}
+
+GroundSettings ground_settings(const DepthView& depth, const Intrinsics& camera,
+                               const FreeSpaceOptions& options, double greatest_ray) {
+    GroundSettings settings{};
+    settings.sample_side = sample_side(depth.size());
+    settings.noise = static_cast<float>(inverse_depth_noise(depth, camera, options));
+    settings.least_inverse_depth = static_cast<float>(1 / options.max_range);
+    double absurd_above = 1 / kLeastSensibleDepth;
+    if (is_disparity(depth)) {
+        const DepthEncoding& encoding = depth.encoding();
+        const double widest = depth.size().width + encoding.disparity_offset;
+        absurd_above = std::min(absurd_above, widest / (camera.fx * encoding.baseline));
+    }
+    settings.absurd_below = static_cast<float>(1 / kGreatestSensibleDepth);
+    settings.absurd_above = static_cast<float>(absurd_above);
+    settings.ray_scale = static_cast<float>(1 / greatest_ray);
+
+    const std::optional<double>& height = options.camera_height;
+    settings.height = static_cast<float>(height.value_or(0));
+    settings.min_height =
+        static_cast<float>(height ? *height / kHeightLeeway : options.min_camera_height);
+    settings.max_height =
+        static_cast<float>(height ? *height * kHeightLeeway : options.max_camera_height);
+
+    const double pitch = options.pitch.value_or(0);
+    const double pitch_leeway = options.pitch ? kAngleLeeway : options.max_pitch;
+    settings.min_pitch_sine = sine(pitch - pitch_leeway);
+    settings.max_pitch_sine = sine(pitch + pitch_leeway);
+    settings.pitch_sine = sine(pitch);
+    settings.pitch_cosine = options.pitch ? cosine(pitch) : 0;
+
+    const double roll = options.roll.value_or(0);
+    const double roll_leeway = options.roll ? kAngleLeeway : options.max_roll;
+    settings.min_roll_sine = sine(roll - roll_leeway);
+    settings.max_roll_sine = sine(roll + roll_leeway);
+    settings.roll_sine = sine(roll);
+    settings.roll_cosine = options.roll ? cosine(roll) : 0;
+    return settings;
+}
+
+GridSettings grid_settings(const DepthView& depth, const Intrinsics& camera,
+                           const FreeSpaceOptions& options) {
+    const double cell = options.cell_size;
+    const double noise = inverse_depth_noise(depth, camera, options);
+    GridSettings grid{};
+    grid.cells = frame_extent(options).size.width;
+    grid.cell_size = static_cast<float>(cell);
+    while (grid.cells << (grid.range_shift + 1) <= 1 << kRangeBits) {
+        ++grid.range_shift;
+    }
+    grid.steps_per_metre = static_cast<float>((1 << grid.range_shift) / cell);
+    grid.noise = static_cast<float>(noise);
+    grid.min_height = static_cast<float>(options.min_obstacle_height);
+    grid.sill_height = static_cast<float>(options.sill_height);
+    grid.clearance = static_cast<float>(options.clearance);
+    grid.min_drop = static_cast<float>(options.min_drop);
+    grid.cross_fall = static_cast<float>(options.cross_fall);
+    grid.max_gap = static_cast<float>(options.max_gap);
+    grid.window_growth = static_cast<float>(kWindowSigmas * noise * cell);
+
+    // The least obstacle weighs as much as the two jumps that the boundary makes to go around it.
+    constexpr int kLeastObstacleWeight = 2 * kJumpCost * kWeightScale;
+    grid.standing_weight = kLeastObstacleWeight / options.min_obstacle_pixels;
+    const double pixel_area = cell * cell / (camera.fx * camera.fy);
+    grid.hanging_growth =
+        static_cast<float>(kLeastObstacleWeight * pixel_area / options.min_hanging_area);
+
+    grid.plain_first_row = -1;
+    if (const auto& rule = options.plain_rule) {
+        const int height = depth.size().height;
+        grid.plain_first_row = height - static_cast<int>(std::lround(rule->bottom_share * height));
+        grid.plain_threshold = static_cast<float>(rule->threshold);
+    }
+    return grid;
+}
+
+} // namespace detail::freespace
+} // namespace ocellus

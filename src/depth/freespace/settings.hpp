@@ -1,0 +1,29 @@
+// From the caller's options to the kernels' settings.
+#pragma once
+
+#include <ocellus/freespace.hpp>
+
+#include <string_view>
+
+namespace ocellus::detail::freespace {
+
+#include "depth/freespace/settings.h"
+
+/// Throws InvalidArgument, naming the option.
+void check(std::string_view operation, const FreeSpaceOptions& options);
+
+/// Where one frame's map lies in the ground frame. Its width is the count of range cells.
+MapExtent frame_extent(const FreeSpaceOptions& options);
+
+/// The standard deviation of the input's inverse depth, in 1/m.
+double inverse_depth_noise(const DepthView& depth, const Intrinsics& camera,
+                           const FreeSpaceOptions& options);
+
+/// `greatest_ray` bounds the size of x / z and y / z over the picture.
+GroundSettings ground_settings(const DepthView& depth, const Intrinsics& camera,
+                               const FreeSpaceOptions& options, double greatest_ray);
+
+GridSettings grid_settings(const DepthView& depth, const Intrinsics& camera,
+                           const FreeSpaceOptions& options);
+
+} // namespace ocellus::detail::freespace

@@ -1,0 +1,175 @@
+#include "depth/freespace/settings.hpp"
+#include "runtime/operation.hpp"
+
+#include <ocellus/freespace.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <tuple>
+
+namespace ocellus {
+namespace {
+
+using namespace detail;
+using namespace detail::freespace;
+
+constexpr std::string_view kProgram = "depth/occupancy/fusion.cl";
+constexpr double kMaxMapCells = 1 << 28;
+constexpr double kMaxCellRatio = 8;
+// Beliefs are whole steps of log odds, so that they are the same on every device.
+constexpr double kStepsPerLogOdds = 1024;
+// Room around a frame's map for its origin, which on a slope is not straight under the camera.
+constexpr double kReachMargin = 1.1;
+
+int belief(double probability) {
+    return static_cast<int>(
+        std::lround(std::log(probability / (1 - probability)) * kStepsPerLogOdds));
+}
+
+void check_pose(std::string_view operation, const Pose& pose) {
+    constexpr double kTolerance = 0.01;
+    const auto& r = pose.rotation;
+    const auto dot = [&](std::size_t a, std::size_t b) {
+        return r[3 * a] * r[3 * b] + r[3 * a + 1] * r[3 * b + 1] + r[3 * a + 2] * r[3 * b + 2];
+    };
+    double error = 0;
+    for (std::size_t row = 0; row < 3; ++row) {
+        error += std::abs(dot(row, row) - 1) + std::abs(dot(row, (row + 1) % 3));
+        require(std::isfinite(pose.translation[row]), operation,
+                "a pose's translation is not finite");
+    }
+    const double determinant = r[0] * (r[4] * r[8] - r[5] * r[7]) -
+                               r[1] * (r[3] * r[8] - r[5] * r[6]) +
+                               r[2] * (r[3] * r[7] - r[4] * r[6]);
+    require(error < kTolerance && determinant > 0, operation, "a pose's matrix is not a rotation");
+}
+
+/// How far from the camera a frame's map can lie.
+double reach(const MapExtent& frame) {
+    return kReachMargin * frame.cell_size * std::hypot(frame.size.width, frame.size.height / 2);
+}
+
+void check_cell_count(std::string_view operation, double width, double height) {
+    if (width * height > kMaxMapCells) {
+        refuse(operation, "a map of " + to_text(width) + " by " + to_text(height) +
+                              " cells is over the limit of 2^28: use larger cells");
+    }
+}
+
+/// The first index and the count of the cells, out of `size`, within `radius` of `center`.
+std::pair<int, int> cells_around(double center, double radius, int size) {
+    const double first = std::clamp<double>(std::floor(center - radius), 0, size);
+    const double end = std::clamp<double>(std::ceil(center + radius), 0, size);
+    return {static_cast<int>(first), static_cast<int>(end - first)};
+}
+
+} // namespace
+
+MapExtent extent_covering(const std::vector<Pose>& path, const FreeSpaceOptions& options) {
+    constexpr std::string_view kOperation = "extent_covering";
+    check(kOperation, options);
+    require(!path.empty(), kOperation, "the path has no poses");
+    const double cell = options.cell_size;
+    const double radius = reach(frame_extent(options));
+    std::array<double, 2> low{HUGE_VAL, HUGE_VAL};
+    std::array<double, 2> high{-HUGE_VAL, -HUGE_VAL};
+    for (const Pose& pose : path) {
+        check_pose(kOperation, pose);
+        for (std::size_t axis = 0; axis < 2; ++axis) {
+            low[axis] = std::min(low[axis], std::floor((pose.translation[axis] - radius) / cell));
+            high[axis] = std::max(high[axis], std::ceil((pose.translation[axis] + radius) / cell));
+        }
+    }
+    const double width = high[0] - low[0];
+    const double height = high[1] - low[1];
+    check_cell_count(kOperation, width, height);
+    return {
+        {static_cast<int>(width), static_cast<int>(height)}, cell, low[0] * cell, low[1] * cell};
+}
+
+struct OccupancyMap::Body {
+    MapExtent extent;
+    OccupancyOptions options;
+    Image<std::int16_t> beliefs;
+};
+
+OccupancyMap::OccupancyMap(Queue& queue, const MapExtent& extent, const OccupancyOptions& options) {
+    constexpr std::string_view kOperation = "OccupancyMap";
+    constexpr double kSure = 1e-6;
+    constexpr double kEven = 0.001; // nearer to a half would round to no step at all
+    require_positive(kOperation, "cell_size", extent.cell_size);
+    require(std::isfinite(extent.origin_x) && std::isfinite(extent.origin_y), kOperation,
+            "the origin is not finite");
+    check_cell_count(kOperation, extent.size.width, extent.size.height);
+    require_between(kOperation, "hit", options.hit, 0.5 + kEven, 1 - kSure);
+    require_between(kOperation, "miss", options.miss, kSure, 0.5 - kEven);
+    require_between(kOperation, "min_probability", options.min_probability, kSure, 0.5 - kEven);
+    require_between(kOperation, "max_probability", options.max_probability, 0.5 + kEven, 1 - kSure);
+    body_ = std::make_unique<Body>(Body{extent, options, queue.image<std::int16_t>(extent.size)});
+    queue.fill(body_->beliefs, 0);
+}
+
+OccupancyMap::~OccupancyMap() = default;
+OccupancyMap::OccupancyMap(OccupancyMap&& other) noexcept = default;
+OccupancyMap& OccupancyMap::operator=(OccupancyMap&& other) noexcept = default;
+
+const MapExtent& OccupancyMap::extent() const {
+    return body_->extent;
+}
+
+void OccupancyMap::integrate(Queue& queue, const FreeSpace& frame, const Pose& pose) {
+    constexpr std::string_view kOperation = "OccupancyMap::integrate";
+    const MapExtent& map = body_->extent;
+    check_pose(kOperation, pose);
+    require(frame.ground.size() == 1 && frame.map.size() == frame.extent.size, kOperation,
+            "the frame is not a result of free_space");
+    const double cell_ratio = map.cell_size / frame.extent.cell_size;
+    require_between(kOperation, "the map's cell_size over the frame's", cell_ratio, 0,
+                    kMaxCellRatio);
+
+    // In cells from the map's top-left corner. Doubles keep a world in UTM coordinates exact.
+    const double column = (pose.translation[0] - map.origin_x) / map.cell_size;
+    const double row = map.size.height - (pose.translation[1] - map.origin_y) / map.cell_size;
+    const double radius = reach(frame.extent) / map.cell_size;
+
+    FusionSettings settings{};
+    std::tie(settings.first_x, settings.width) = cells_around(column, radius, map.size.width);
+    std::tie(settings.first_y, settings.height) = cells_around(row, radius, map.size.height);
+    settings.camera_x = static_cast<float>((column - settings.first_x) * map.cell_size);
+    settings.camera_y = static_cast<float>((settings.first_y - row) * map.cell_size);
+    settings.cell_size = static_cast<float>(map.cell_size);
+    std::transform(pose.rotation.begin(), pose.rotation.end(), std::begin(settings.rotation),
+                   [](double value) { return static_cast<float>(value); });
+    settings.frame_width = frame.map.width();
+    settings.frame_height = frame.map.height();
+    settings.frame_cells_per_metre = static_cast<float>(1 / frame.extent.cell_size);
+    settings.frame_left =
+        static_cast<float>(frame.extent.origin_y / frame.extent.cell_size + frame.map.height());
+    // Samples half a frame's cell apart meet every one of its cells, however it is turned.
+    settings.samples = static_cast<int>(std::ceil(2 * cell_ratio));
+    settings.hit = belief(body_->options.hit);
+    settings.miss = belief(body_->options.miss);
+    settings.least = belief(body_->options.min_probability);
+    settings.greatest = belief(body_->options.max_probability);
+    Program(queue, kProgram)
+        .launch("integrate_frame", items(settings.width, settings.height), frame.ground, frame.map,
+                settings, body_->beliefs);
+}
+
+Image<std::uint8_t> OccupancyMap::states(Queue& queue, Image<std::uint8_t> reuse) const {
+    const Size size = body_->extent.size;
+    reuse_or_allocate(queue, reuse, size);
+    Program(queue, kProgram).launch("read_states", items(size), body_->beliefs, size, reuse);
+    return reuse;
+}
+
+Image<float> OccupancyMap::log_odds(Queue& queue, Image<float> reuse) const {
+    const Size size = body_->extent.size;
+    reuse_or_allocate(queue, reuse, size);
+    Program(queue, kProgram)
+        .launch("read_log_odds", items(size), body_->beliefs, size,
+                static_cast<float>(1 / kStepsPerLogOdds), reuse);
+    return reuse;
+}
+
+} // namespace ocellus

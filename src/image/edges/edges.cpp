@@ -1,0 +1,131 @@
+#include "image/chains/chains.hpp"
+#include "image/chains/constants.h"
+#include "image/chains/launches.hpp"
+#include "primitives/scan.hpp"
+
+#include <algorithm>
+#include <array>
+#include <climits>
+#include <cmath>
+
+namespace ocellus {
+namespace {
+
+using namespace detail;
+
+/// A run of a photograph holds about this many edge pixels.
+constexpr std::uint32_t kGpuItemsPerRun = 8;
+constexpr std::size_t kTilesPerLaunch = 1 << 15;
+/// Vectors may reach this far beyond the end of a list.
+constexpr std::size_t kSpareLanes = 8;
+/// Unless noise forbids it, edges are followed down to this fraction of the picture's range.
+constexpr int kRangePerContrast = 40;
+constexpr int kRangePerFaintContrast = 80;
+
+/// The edge pixels of each run of a row, as cl/image/edges/edges_gpu.cl describes them.
+struct EdgePixels {
+    Buffer<std::int32_t> threshold;
+    Buffer<std::uint64_t> masks;
+    Buffer<std::uint32_t> starts; ///< How many lie before each run, and their total.
+    Buffer<std::uint64_t> crossings;
+    std::uint32_t count = 0;
+};
+
+std::size_t tile_count(Size size, Size tile) {
+    return Size{ceil_div(size.width, tile.width), ceil_div(size.height, tile.height)}.area();
+}
+
+EdgePixels find_edge_pixels(Queue& queue, const PictureView& picture, float min_contrast,
+                            int range_per_contrast) {
+    const Size size = picture.size();
+    const std::size_t runs = tile_count(size, {kRunLength, 1});
+    EdgePixels found{queue.buffer<std::int32_t>(1), queue.buffer<std::uint64_t>(runs + 1),
+                     queue.buffer<std::uint32_t>(runs + 1),
+                     queue.buffer<std::uint64_t>(size.area())};
+
+    const bool on_gpu = shape(queue) == Shape::Gpu;
+    const Program program = shaped_program(queue, "edges", picture_defines(picture.format()));
+    if (min_contrast > 0) {
+        const float gradient = min_contrast * float{kFullGradient} / float{kHysteresis};
+        queue.fill(found.threshold, std::max(static_cast<std::int32_t>(std::lround(gradient)), 1));
+    } else {
+        program.launch("choose_threshold", groups(1), picture, size.width, size.height,
+                       range_per_contrast, found.threshold);
+    }
+    const Size tile =
+        on_gpu ? Size{kRunLength, kGpuTileHeight} : Size{kCpuTileWidth, kCpuTileHeight};
+    in_parts(tile_count(size, tile), kTilesPerLaunch, [&](int first, std::size_t count) {
+        program.launch("find_edge_pixels", on_gpu ? groups(count) : tasks(count), first, picture,
+                       size.width, size.height, found.threshold, found.masks, found.starts,
+                       found.crossings);
+    });
+    found.count = read_value(queue, exclusive_scan(queue, found.starts.first(runs), found.starts));
+    return found;
+}
+
+LinkedPoints link_edge_pixels(Queue& queue, Size size, const EdgePixels& found) {
+    if (found.count == 0) {
+        return {size, {}, {}, {}, {}};
+    }
+    require(found.count <= kMaxPoints, "edges", "there are 2^29 edge pixels or more");
+    const bool on_gpu = shape(queue) == Shape::Gpu;
+    const auto count = static_cast<int>(found.count);
+    const std::size_t room = std::size_t{found.count} + kSparePoints + kSpareLanes;
+    LinkedPoints linked{size,
+                        queue.buffer<EdgePoint>(count),
+                        queue.buffer<Links>(room).first(count),
+                        queue.buffer<std::uint8_t>(count),
+                        {}};
+    const auto pixels = queue.buffer<std::array<std::int32_t, 2>>(count);
+    const auto wishes = queue.buffer<Links>(room);
+    const auto open_sides = queue.buffer<std::int32_t>(room);
+
+    const Program program = chains_program(queue);
+    const int tile_width = on_gpu ? kRunLength : kCpuTileWidth;
+    const std::uint32_t sharers = on_gpu && size.width >= kRunLength ? kGpuItemsPerRun : 1;
+    program.launch("list_points", items(tile_count(size, {tile_width, 1}) * sharers), found.starts,
+                   found.crossings, size, static_cast<std::uint32_t>(tile_width / kRunLength),
+                   sharers, found.threshold, found.masks, linked.points, pixels, linked.strong);
+    const Range all_points = point_items(queue, count);
+    program.launch("choose_neighbors", all_points, linked.points, pixels, count, found.masks,
+                   found.starts, size, wishes);
+    program.launch("keep_mutual_links", point_items(queue, found.count + kSparePoints), wishes,
+                   linked.strong, count, linked.links, open_sides);
+    program.launch("bridge_ends", all_points, linked.points, pixels, count, found.masks,
+                   found.starts, size, open_sides, linked.links);
+    return linked;
+}
+
+} // namespace
+
+Edges edges(Queue& queue, const PictureView& picture, const EdgeOptions& options, Edges reuse) {
+    require_between("edges", "min_contrast", options.min_contrast, 0, 1);
+    require_between("edges", "min_length", options.min_length, 0, INT_MAX);
+    if (picture.empty()) {
+        return {picture.size(), {}, {}};
+    }
+    const LinkedPoints linked =
+        link_edge_pixels(queue, picture.size(),
+                         find_edge_pixels(queue, picture, options.min_contrast, kRangePerContrast));
+    return order_chains(queue, linked, options.min_length, std::move(reuse));
+}
+
+Edges detail::faint_edges(Queue& queue, const PictureView& picture) {
+    const LinkedPoints linked = link_edge_pixels(
+        queue, picture.size(), find_edge_pixels(queue, picture, 0, kRangePerFaintContrast));
+    return order_chains(queue, linked, EdgeOptions().min_length, {});
+}
+
+Image<std::uint8_t> edge_map(Queue& queue, const Edges& edges, Image<std::uint8_t> reuse) {
+    reuse_or_allocate(queue, reuse, edges.size);
+    if (!reuse.empty()) {
+        queue.fill(reuse, 0);
+        const auto count = static_cast<std::uint32_t>(edges.points.size());
+        Program(queue, "image/edges/edge_map.cl")
+            .launch("draw_points", items(count), edges.points, count, reuse, edges.size.width,
+                    edges.size.height);
+    }
+    return reuse;
+}
+
+} // namespace ocellus

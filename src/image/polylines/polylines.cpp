@@ -1,0 +1,133 @@
+#include "image/chains/launches.hpp"
+#include "primitives/scan.hpp"
+
+#include <ocellus/polylines.hpp>
+
+#include <array>
+#include <utility>
+
+namespace ocellus {
+namespace {
+
+using namespace detail;
+
+/// As in cl/image/polylines/vertex.h.
+using Vertex = std::array<std::uint32_t, 4>;
+
+/// Takes the polylines of some chains through the steps of their refinement.
+class Refinement {
+public:
+    Refinement(Queue& queue, const Edges& edges, float tolerance)
+        : queue_(queue), edges_(edges), tolerance_(tolerance), program_(polylines_program(queue)) {}
+
+    /// Douglas-Peucker. Waits for the number of vertices.
+    void split() {
+        const std::size_t points = edges_.points.size();
+        const auto chains = static_cast<int>(edges_.chains.size());
+        const auto marks = queue_.buffer<std::uint32_t>(points);
+        const bool on_gpu = shape(queue_) == Shape::Gpu;
+        program_.launch("split_chains",
+                        on_gpu ? groups(ceil_div(points, kPieceLength))
+                               : tasks(ceil_div(points, kCpuSplitWindow)),
+                        edges_.points, static_cast<int>(points), edges_.chains, chains, tolerance_,
+                        marks);
+
+        const auto starts = queue_.buffer<std::uint32_t>(points);
+        vertices_ = queue_.buffer<Vertex>(read_value(queue_, compact(queue_, marks, starts)));
+        paths_ = queue_.buffer<Path>(edges_.chains.size());
+        program_.launch("list_vertices", items(count()), edges_.points, edges_.chains, marks,
+                        starts, count(), vertices_, paths_);
+    }
+
+    /// Leaves the vertex at `pin` in every kPinInterval of a polyline where it is.
+    void refit(int pin) {
+        const auto lines = queue_.buffer<Float4>(count());
+        const auto moved = queue_.buffer<Vertex>(count());
+        const auto refitted = queue_.buffer<Vertex>(count());
+        launch_teams("fit_sides", lines);
+        launch_teams("move_vertices", pin, lines, moved, refitted);
+        launch_teams("keep_tolerance", tolerance_, moved, refitted);
+        vertices_ = refitted;
+    }
+
+    /// Waits for the number of vertices that are left.
+    void prune() {
+        const auto loose = queue_.buffer<std::uint8_t>(count());
+        const auto kept = queue_.buffer<std::uint32_t>(std::size_t{count()} + 1);
+        const auto sharpened = queue_.buffer<Vertex>(count());
+        launch_teams("sharpen_corners", tolerance_, sharpened);
+        vertices_ = sharpened;
+        program_.launch("find_loose_vertices", items(count()), paths_, vertices_, count(),
+                        tolerance_, loose, kept);
+        launch_teams("prune_rows", tolerance_, loose, kept);
+
+        const auto total = exclusive_scan(queue_, kept.first(count()), kept);
+        const auto vertices = queue_.buffer<Vertex>(count());
+        const auto paths = queue_.buffer<Path>(paths_.size());
+        program_.launch("gather_vertices", items(count()), paths_, vertices_, count(), kept, paths,
+                        vertices);
+        vertices_ = vertices.first(read_value(queue_, total));
+        paths_ = paths;
+    }
+
+    Polylines finish(Polylines reuse) const {
+        reuse_or_allocate(queue_, reuse.vertices, count());
+        reuse_or_allocate(queue_, reuse.vertex_points, count());
+        program_.launch("export_vertices", items(count()), vertices_, count(), reuse.vertices,
+                        reuse.vertex_points);
+        reuse.edges = edges_;
+        reuse.paths = paths_;
+        return reuse;
+    }
+
+private:
+    std::uint32_t count() const { return static_cast<std::uint32_t>(vertices_.size()); }
+
+    /// Launches a team for each vertex, with the arguments that all such kernels begin with.
+    template <class... Values>
+    void launch_teams(const char* kernel, const Values&... values) const {
+        const std::size_t team_size = uses_teams(queue_) ? 8 : 1;
+        program_.launch(kernel, items(count() * team_size), edges_.points, edges_.chains, paths_,
+                        vertices_, count(), values...);
+    }
+
+    Queue& queue_;
+    const Edges& edges_;
+    float tolerance_;
+    Program program_;
+    Buffer<Path> paths_;
+    Buffer<Vertex> vertices_;
+};
+
+void check(const PolylineOptions& options) {
+    constexpr double kMaxTolerance = 1e6; // far beyond use, and its square is still a plain float
+    require_between("polylines", "tolerance", options.tolerance, 0, kMaxTolerance);
+}
+
+} // namespace
+
+Polylines polylines(Queue& queue, const Edges& edges, const PolylineOptions& options,
+                    Polylines reuse) {
+    check(options);
+    require(edges.chains.empty() == edges.points.empty() &&
+                edges.chains.size() <= edges.points.size(),
+            "polylines", "the chains do not match the points");
+    if (edges.chains.empty()) {
+        return {edges, {}, {}, {}};
+    }
+    Refinement refinement(queue, edges, options.tolerance);
+    refinement.split();
+    refinement.refit(kPinInterval / 2);
+    refinement.prune();
+    refinement.refit(kPinInterval - 1);
+    return refinement.finish(std::move(reuse));
+}
+
+Polylines polylines(Queue& queue, const PictureView& picture, const PolylineOptions& options,
+                    Polylines reuse) {
+    check(options);
+    const Edges found = edges(queue, picture, options.edges, std::exchange(reuse.edges, {}));
+    return polylines(queue, found, options, std::move(reuse));
+}
+
+} // namespace ocellus

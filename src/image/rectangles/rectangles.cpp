@@ -1,0 +1,80 @@
+#include "geometry/quad.hpp"
+#include "image/rectangles/search.hpp"
+#include "image/rectify/rectify.hpp"
+#include "runtime/operation.hpp"
+
+#include <ocellus/rectangles.hpp>
+
+#include <climits>
+
+namespace ocellus {
+
+namespace {
+
+using namespace detail;
+
+/// Searches with the lens's distortion removed, and puts it back into the corners.
+std::vector<Quad> search_through_lens(Queue& queue, const PictureView& picture,
+                                      const Intrinsics& camera, const RectangleOptions& options) {
+    const PinholePicture ideal = undistort_picture(queue, picture, camera);
+    std::vector<Quad> quads = search_quads(queue, ideal.picture, options);
+    for (Quad& quad : quads) {
+        for (Float2& corner : quad.corners) {
+            const auto [x, y] = pixel_ray(ideal.camera, corner.x, corner.y);
+            const auto [u, v] = project(camera, x, y, 1);
+            corner = {static_cast<float>(u), static_cast<float>(v)};
+        }
+    }
+    return quads;
+}
+
+/// Starts at the corner from which the first and third sides run most to the right.
+Corners from_top_left(Corners corners) {
+    const auto rightward = [&](std::size_t first) {
+        const auto at = [&](std::size_t i) { return corners[(first + i) % 4]; };
+        const double x = at(1).x - at(0).x + at(2).x - at(3).x;
+        const double y = at(1).y - at(0).y + at(2).y - at(3).y;
+        return x * std::abs(x) / (x * x + y * y);
+    };
+    std::size_t best = 0;
+    for (std::size_t first = 1; first < 4; ++first) {
+        best = rightward(first) > rightward(best) ? first : best;
+    }
+    std::rotate(corners.begin(), corners.begin() + best, corners.end());
+    return corners;
+}
+
+} // namespace
+
+std::vector<Quad> rectangles(Queue& queue, const PictureView& picture,
+                             const RectangleOptions& options) {
+    constexpr std::string_view kOperation = "rectangles";
+    require_between(kOperation, "min_side", options.min_side, 0.01F, 1);
+    require_between(kOperation, "min_confidence", options.min_confidence, 0.25, 1);
+    require_between(kOperation, "max_count", options.max_count, 0, INT_MAX);
+    const auto& camera = options.camera;
+    if (camera) {
+        validate(*camera);
+    }
+    if (picture.empty()) {
+        return {};
+    }
+    const std::vector<Quad> found = camera && is_distorted(*camera)
+                                        ? search_through_lens(queue, picture, *camera, options)
+                                        : search_quads(queue, picture, options);
+    std::vector<Quad> quads;
+    for (const Quad& outline : found) {
+        // A corner may lie so far outside the picture that the lens has no ray for it.
+        if (is_convex_and_clockwise(corner_rays(outline.corners, camera))) {
+            quads.push_back(measure_quad(from_top_left(outline.corners), picture.size(), camera));
+            quads.back().score = outline.score;
+            quads.back().confidence = outline.confidence;
+        }
+    }
+    if (options.max_count > 0) {
+        quads.resize(std::min<std::size_t>(quads.size(), options.max_count));
+    }
+    return quads;
+}
+
+} // namespace ocellus

@@ -1,0 +1,111 @@
+#pragma once
+
+// The stages of superpixels(), in the order in which they run.
+
+#include "runtime/operation.hpp"
+
+#include <ocellus/superpixels.hpp>
+
+namespace ocellus::detail::clustering {
+
+#include "image/superpixels/parameters.h"
+
+constexpr std::string_view kOperation = "superpixels";
+
+/// The caller's images. `points` and `normals` are empty without depth.
+struct Inputs {
+    PictureView picture;
+    ImageView<Float3> points;
+    ImageView<Float3> normals;
+
+    bool has_depth() const { return !points.empty(); }
+};
+
+/// The pixels as cl/image/superpixels/look.h packs them. `geometry` is empty without depth.
+struct Features {
+    Image<std::uint32_t> colors;
+    Image<std::uint32_t> geometry;
+
+    bool has_depth() const { return !geometry.empty(); }
+};
+
+/// Of a cluster: see cl/image/superpixels/look.h.
+struct Look {
+    Float4 color;
+    Float4 geometry;
+};
+
+/// Of a label: see cl/image/superpixels/bounds.h.
+struct Bounds {
+    std::int32_t left, top, negated_right, negated_bottom;
+};
+
+/// What the clustering leaves besides each pixel's cluster.
+struct Clusters {
+    Grid grid;
+    Weights weights;
+    Buffer<Look> looks;
+    /// -1 for each cluster, for connect() to fill in: clearing it there would cost a launch.
+    Buffer<std::int32_t> kept;
+};
+
+/// What connectivity leaves besides each pixel's label.
+struct Regions {
+    /// At least one per label; those beyond the count are empty.
+    Buffer<Bounds> bounds;
+    /// The number of labels, as one element.
+    Buffer<std::uint32_t> count;
+    /// Of the grid that they came from.
+    double cell_side;
+};
+
+// options.cpp
+
+void check_options(const SuperpixelOptions& options, Size size, bool has_depth);
+/// `included_share` is the share of the pixels that options.count refers to.
+Grid make_grid(Size size, const SuperpixelOptions& options, double included_share = 1);
+/// The side of the square with a cell's mean area.
+double cell_side(const Grid& grid);
+Weights clustering_weights(const Grid& grid, const SuperpixelOptions& options, bool has_depth);
+Weights refinement_weights(const Grid& grid, const SuperpixelOptions& options, bool has_depth);
+NaspWeights nasp_weights(const Grid& grid, const NaspSigmas& sigmas);
+
+inline int cell_count(const Grid& grid) {
+    return grid.x.cells * grid.y.cells;
+}
+
+/// `on_gpu`, or on a CPU the single work-item that then does a whole row or region.
+inline int group_size(const Queue& queue, int on_gpu) {
+    return shape(queue) == Shape::Cpu ? 1 : on_gpu;
+}
+
+// cluster.cpp
+
+Features pack_features(Queue& queue, const Inputs& inputs, const SuperpixelOptions& options);
+/// Waits for the share of the pixels that are not left out.
+double included_share(Queue& queue, const Features& features);
+/// Writes each pixel's cluster, the index of its cell in `grid`, or kNoSuperpixel.
+Clusters cluster(Queue& queue, const Inputs& inputs, const Features& features, const Grid& grid,
+                 const SuperpixelOptions& options, const ImageView<std::int32_t>& chosen);
+
+// connect.cpp
+
+/// Turns the clusters in `labels` into connected superpixels, numbered in the raster order of their
+/// kept pieces. Waits only if `has_gaps`: if some pixels may have no cluster.
+Regions connect(Queue& queue, const Clusters& clusters, bool has_gaps,
+                const ImageView<std::int32_t>& labels);
+void clear_bounds(Queue& queue, const Buffer<Bounds>& bounds);
+
+// refine.cpp
+
+/// Moves borders in `labels`, and keeps `bounds` exact.
+void refine(Queue& queue, const Features& features, const Weights& weights,
+            const ImageView<std::int32_t>& labels, const Buffer<Bounds>& bounds);
+
+// measure.cpp
+
+/// Fills in the records of `result` from its labels. Waits for their count.
+void measure(Queue& queue, const Inputs& inputs, SuperpixelUpdate update, const Regions& regions,
+             Superpixels& result);
+
+} // namespace ocellus::detail::clustering

@@ -1,0 +1,71 @@
+#include "depth/maps/depth_source.hpp"
+#include "image/superpixels/stages.hpp"
+
+namespace ocellus {
+namespace {
+
+using namespace detail::clustering;
+
+/// Writes the labels.
+Regions segment(Queue& queue, const Inputs& inputs, const SuperpixelOptions& options,
+                const ImageView<std::int32_t>& labels) {
+    const bool has_gaps =
+        !options.mask.empty() || (inputs.has_depth() && options.skip_missing_depth);
+    Features features = pack_features(queue, inputs, options);
+    const double share = has_gaps && options.count > 0 ? included_share(queue, features) : 1;
+    const Grid grid = make_grid(labels.size(), options, share);
+    const Clusters clusters = cluster(queue, inputs, features, grid, options, labels);
+    if (!options.refine) {
+        features = {}; // makes room for the runs
+    }
+    const Regions regions = connect(queue, clusters, has_gaps, labels);
+    if (options.refine) {
+        refine(queue, features, refinement_weights(grid, options, inputs.has_depth()), labels,
+               regions.bounds);
+    }
+    return regions;
+}
+
+Superpixels compute(Queue& queue, const Inputs& inputs, const SuperpixelOptions& options,
+                    Superpixels result) {
+    detail::reuse_or_allocate(queue, result.labels, inputs.picture.size());
+    // The number of records is not known yet, so their memory goes round through the pool.
+    result.regions = {};
+    result.surfaces = {};
+    if (inputs.picture.empty()) {
+        return result;
+    }
+    const Regions regions = segment(queue, inputs, options, result.labels);
+    measure(queue, inputs, options.update, regions, result);
+    return result;
+}
+
+} // namespace
+
+Superpixels superpixels(Queue& queue, const PictureView& picture, const SuperpixelOptions& options,
+                        Superpixels reuse) {
+    check_options(options, picture.size(), false);
+    return compute(queue, {picture, {}, {}}, options, std::move(reuse));
+}
+
+Superpixels superpixels(Queue& queue, const PictureView& picture, const DepthView& depth,
+                        const Intrinsics& camera, const SuperpixelOptions& options,
+                        Superpixels reuse) {
+    check_options(options, picture.size(), true);
+    detail::require_same_size(kOperation, "picture", picture.size(), "depth", depth.size());
+    const Image<Float3> points = queue.image<Float3>(depth.size());
+    const Image<Float3> normals = queue.image<Float3>(depth.size());
+    detail::write_cloud(queue, depth, camera, {}, points, normals);
+    return compute(queue, {picture, points, normals}, options, std::move(reuse));
+}
+
+Superpixels superpixels(Queue& queue, const PictureView& picture, const ImageView<Float3>& points,
+                        const ImageView<Float3>& normals, const SuperpixelOptions& options,
+                        Superpixels reuse) {
+    check_options(options, picture.size(), true);
+    detail::require_same_size(kOperation, "picture", picture.size(), "points", points.size());
+    detail::require_same_size(kOperation, "picture", picture.size(), "normals", normals.size());
+    return compute(queue, {picture, points, normals}, options, std::move(reuse));
+}
+
+} // namespace ocellus
