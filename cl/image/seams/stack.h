@@ -149,7 +149,10 @@ INLINE void share_among_many(const Stack stack, const Feather feather, int owner
             claim.remainder = scaled % sum;
             weights[entry.pixel] = scaled / sum;
             left_over -= scaled / sum;
-            best = outranks(stack, claim, best) ? claim : best;
+            // Intel's GPU compiler overflows its stack if this is a conditional expression.
+            if (outranks(stack, claim, best)) {
+                best = claim;
+            }
         }
     }
     if (left_over <= 1) {
