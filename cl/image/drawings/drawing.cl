@@ -148,9 +148,9 @@ kernel void find_junctions(global const uint* ink, int stride, int words, global
     counts[item_index()] = count_points(ink[at], found);
 }
 
-kernel void list_points(global const uint* ink, int stride, int words,
-                        global const uint2* junctions, global const uint* starts,
-                        global float4* points) {
+kernel void list_inked_points(global const uint* ink, int stride, int words,
+                              global const uint2* junctions, global const uint* starts,
+                              global float4* points) {
     if (item_index() >= words) {
         return;
     }

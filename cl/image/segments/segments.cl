@@ -287,9 +287,9 @@ INLINE void finish_segment(Joined joined, float min_length, global Segment* segm
 }
 
 // Writes each segment in the place of its first side.
-kernel void join_rows(global const Side* sides, uint count, global const int* partners,
-                      float max_gap_share, float min_length, global Segment* segments,
-                      global uint* kept) {
+kernel void join_sides(global const Side* sides, uint count, global const int* partners,
+                       float max_gap_share, float min_length, global Segment* segments,
+                       global uint* kept) {
     const uint side = item_index();
     if (side >= count) {
         return;

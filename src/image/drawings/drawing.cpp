@@ -66,8 +66,8 @@ public:
         linked.points = queue_.buffer<EdgePoint>(count);
         linked.links = queue_.buffer<Links>(count);
         linked.junctions = queue_.buffer<std::uint8_t>(count);
-        program_.launch("list_points", items(words_), bits_, stride_, words_, junctions, starts,
-                        linked.points);
+        program_.launch("list_inked_points", items(words_), bits_, stride_, words_, junctions,
+                        starts, linked.points);
         program_.launch("link_drawing", items(count), bits_, stride_, junctions, starts,
                         linked.points, static_cast<int>(count), linked.links, linked.junctions);
         return linked;

@@ -81,7 +81,7 @@ Buffer<Segment> segments(Queue& queue, const Polylines& polylines, const Segment
     const auto count = static_cast<std::uint32_t>(paired.sides.size());
     const auto joined = queue.buffer<Segment>(count);
     const auto kept = queue.buffer<std::uint32_t>(count);
-    program.launch("join_rows", items(count), paired.sides, count, paired.partners,
+    program.launch("join_sides", items(count), paired.sides, count, paired.partners,
                    options.max_gap_share, options.min_segment, joined, kept);
     const auto chosen = queue.buffer<std::uint32_t>(count);
     const std::uint32_t total = read_value(queue, compact(queue, kept, chosen));
