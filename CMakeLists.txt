@@ -5,13 +5,14 @@ project(ocellus
   LANGUAGES CXX)
 
 option(OCELLUS_BUILD_TOOLS "Build ocellus and ocellus-bench" ${PROJECT_IS_TOP_LEVEL})
-option(OCELLUS_BUILD_TESTS "Build the tests and the examples" ${PROJECT_IS_TOP_LEVEL})
 option(OCELLUS_BUILD_PYTHON "Build the Python module; pip turns this on" OFF)
 option(OCELLUS_INSTALL "Add the install and package rules" ${PROJECT_IS_TOP_LEVEL})
 option(OCELLUS_WITH_OPENCV "Use OpenCV where it is found" ON)
 option(OCELLUS_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)
+  set(OCELLUS_BUILD_TESTS AUTO CACHE STRING
+    "Build the tests and the examples: ON, OFF, or AUTO for where Catch2 is found")
   if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
   endif()

@@ -11,7 +11,7 @@
 set -euo pipefail
 
 packages=(build-essential cmake ninja-build pkg-config
-    ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd
+    ocl-icd-opencl-dev opencl-clhpp-headers libeigen3-dev pocl-opencl-icd
     libcli11-dev nlohmann-json3-dev libyaml-cpp-dev libtiff-dev libjpeg-dev libpng-dev
     libopencv-core-dev libopencv-imgproc-dev libopencv-imgcodecs-dev libopencv-videoio-dev)
 for group in "$@"; do
