@@ -4,7 +4,6 @@
 #include <algorithm>
 
 #include "io/cloud_fields.hpp"
-#include "io/npy.hpp"
 #include "io/table.hpp"
 #include <ocellus/io/file.hpp>
 
@@ -49,7 +48,7 @@ Cloud read_lidar_sweep(const std::filesystem::path& file) {
 }
 
 Cloud read_npy_cloud(const std::filesystem::path& file) {
-    const std::vector<std::size_t> shape = detail::read_npy_shape(file);
+    const std::vector<std::size_t> shape = read_npy_shape(file);
     // A wide table is more likely a transposed cloud or a depth map than points with attributes.
     constexpr std::size_t kMaxColumns = 32;
     if (shape.size() < 2 || shape.size() > 3 || shape.back() < 3 || shape.back() > kMaxColumns) {

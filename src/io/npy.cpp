@@ -1,6 +1,4 @@
 // NumPy's .npy format, versions 1 to 3: a magic word, a Python dictionary, then the values.
-#include "io/npy.hpp"
-
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -188,7 +186,7 @@ std::string header_for(const ArrayView& array) {
 
 } // namespace
 
-std::vector<std::size_t> detail::read_npy_shape(const std::filesystem::path& file) {
+std::vector<std::size_t> read_npy_shape(const std::filesystem::path& file) {
     InputFile input(file);
     const std::string dictionary = read_dictionary(input);
     std::vector<std::size_t> shape = parse_shape(input, value_of(input, dictionary, "shape"));

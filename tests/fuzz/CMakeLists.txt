@@ -14,7 +14,7 @@ foreach(package PNG JPEG TIFF)
 endforeach()
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp ${root}/src/io/*.cpp ${root}/tools/cli/formats/*.cpp)
-foreach(name engine/folder engine/pairing file_kind offsets options pictures tables)
+foreach(name engine/folder engine/pairing file_kind files options pictures tables text)
   list(APPEND sources ${root}/tools/cli/${name}.cpp)
 endforeach()
 add_executable(ocellus-fuzz ${sources}

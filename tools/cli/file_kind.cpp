@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "io/text.hpp"
+#include "cli/text.hpp"
 
 namespace ocellus::cli {
 namespace {
@@ -17,7 +17,7 @@ constexpr std::string_view kClouds = ".pcd .ply .bin .npy .xyz .csv .pts .asc ";
 constexpr std::string_view kCalibrations = ".yaml .yml .json .txt .xml ";
 
 bool listed(const std::filesystem::path& file, std::string_view extensions) {
-    const std::string extension = io::detail::to_lower(file.extension().u8string());
+    const std::string extension = to_lower(file.extension().u8string());
     return !extension.empty() && extensions.find(extension + ' ') != std::string_view::npos;
 }
 

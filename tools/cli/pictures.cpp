@@ -10,10 +10,9 @@
 #include <opencv2/imgproc.hpp>
 
 #include "cli/file_kind.hpp"
+#include "cli/files.hpp"
 #include "cli/formats/formats.hpp"
-#include "io/input_file.hpp"
-#include "io/npy.hpp"
-#include "io/text.hpp"
+#include "cli/text.hpp"
 #include <ocellus/io/array.hpp>
 #include <ocellus/io/file.hpp>
 
@@ -22,8 +21,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using io::Element;
-using io::detail::fail;
-using io::detail::size_text;
 using namespace std::string_view_literals;
 
 // In the order of OpenCV's depths, from CV_8U.
@@ -39,7 +36,7 @@ void check_array_shape(const fs::path& file, const std::vector<std::size_t>& sha
         fail(file,
              "is not a picture: its shape must be (height, width) or (height, width, 1 to 4)");
     }
-    io::detail::check_picture_size(file, shape[1], shape[0]);
+    check_picture_size(file, shape[1], shape[0]);
 }
 
 // The integers that OpenCV lacks are clamped to 32 bits.
@@ -63,16 +60,13 @@ cv::Mat from_array(const io::Array& array) {
 
 Decoded decode(const fs::path& file) {
     constexpr std::size_t kSignatureBytes = 6;
-    const std::string start = io::detail::InputFile(file).peek(kSignatureBytes);
+    const std::string start = first_bytes(file, kSignatureBytes);
     const auto begins = [&](std::string_view magic) { return start.rfind(magic, 0) == 0; };
-    if (start.empty()) {
-        fail(file, "is empty");
-    }
     if (begins("II*\0"sv) || begins("MM\0*"sv) || begins("II+\0"sv) || begins("MM\0+"sv)) {
         return decode_tiff(file);
     }
     if (begins("\x93NUMPY")) {
-        check_array_shape(file, io::detail::read_npy_shape(file));
+        check_array_shape(file, io::read_npy_shape(file));
         return {from_array(io::read_npy(file))};
     }
     if (start[0] == 'P' && "2356fF"sv.find(start[1]) != std::string_view::npos) {

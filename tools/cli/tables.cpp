@@ -1,20 +1,29 @@
 #include "cli/tables.hpp"
 
+#include <array>
+#include <charconv>
 #include <cmath>
 
 #include <nlohmann/json.hpp>
 
-#include "io/text.hpp"
 #include <ocellus/io/file.hpp>
 
 namespace ocellus::cli {
+namespace {
+
+template <class Real> std::string shortest_text(Real value) {
+    std::array<char, sizeof("-1.7976931348623157e+308")> text{};
+    return {text.data(), std::to_chars(text.data(), text.data() + text.size(), value).ptr};
+}
+
+} // namespace
 
 std::string number_text(float value) {
-    return io::detail::format_number(value);
+    return shortest_text(value);
 }
 
 std::string number_text(double value) {
-    return io::detail::format_number(value);
+    return shortest_text(value);
 }
 
 std::string number_text(double value, int decimals) {

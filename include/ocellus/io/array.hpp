@@ -76,6 +76,9 @@ struct OCELLUS_IO_API Array {
 OCELLUS_IO_API Array read_npy(const std::filesystem::path& file);
 OCELLUS_IO_API void write_npy(const std::filesystem::path& file, const ArrayView& array);
 
+/// The shape in an .npy file's header, by which to judge it before its values are read.
+OCELLUS_IO_API std::vector<std::size_t> read_npy_shape(const std::filesystem::path& file);
+
 /// Reads PGM and PPM (binary or plain; uint8 or uint16, as stored) and PFM (float32, as stored).
 /// The shape is {height, width} or {height, width, 3}, top row first, in RGB order.
 /// `white`, if given, receives the value that the file calls full brightness.

@@ -6,7 +6,7 @@
 
 #include "cli/companion.hpp"
 #include "cli/engine/folder.hpp"
-#include "io/text.hpp"
+#include "cli/text.hpp"
 
 namespace ocellus::cli {
 namespace {
@@ -63,9 +63,7 @@ std::vector<Input> inputs_in(const fs::path& folder, const Options& options,
 
 // The inputs whose outputs would have the same names, even where the disk ignores letter case.
 std::vector<std::vector<Input*>> clashes(std::vector<Input>& inputs) {
-    const auto key_of = [](const Input& input) {
-        return io::detail::to_lower(input.name.generic_u8string());
-    };
+    const auto key_of = [](const Input& input) { return to_lower(input.name.generic_u8string()); };
     std::set<std::string> videos;
     for (const Input& input : inputs) {
         if (is_video(input.file)) {

@@ -5,7 +5,7 @@
 
 #include "cli/companion.hpp"
 #include "cli/engine/folder.hpp"
-#include "io/input_file.hpp"
+#include "cli/files.hpp"
 
 namespace ocellus::cli {
 
@@ -92,8 +92,7 @@ void OutputFolder::refuse_if_input(const fs::path& output) const {
     }
     std::call_once(listed_, [this] { list_read_files(); });
     if (read_files_.count(resolved(output)) != 0) {
-        io::detail::fail(output,
-                         "is an input, and would be overwritten; choose another output folder");
+        fail(output, "is an input, and would be overwritten; choose another output folder");
     }
 }
 

@@ -7,13 +7,12 @@
 #include <tuple>
 
 #include "cli/engine/folder.hpp"
-#include "io/text.hpp"
+#include "cli/text.hpp"
 
 namespace ocellus::cli {
 namespace {
 
 namespace fs = std::filesystem;
-using io::detail::to_lower;
 
 constexpr const char* kSeparators = "_-. ";
 
@@ -77,7 +76,7 @@ std::optional<double> timestamp_of(const std::string& stem) {
     if (key.find_first_not_of("0123456789.") != std::string::npos) {
         return std::nullopt;
     }
-    const std::optional<double> number = io::detail::parse_number(key);
+    const std::optional<double> number = parse_number(key);
     if (!number || key.find('.') != std::string::npos) {
         return number;
     }

@@ -2,17 +2,13 @@
 
 #include <climits>
 
+#include "cli/files.hpp"
 #include "cli/formats/formats.hpp"
-#include "io/input_file.hpp"
 
 namespace ocellus::cli {
 
-using io::detail::fail;
-
 Video::Video(const std::filesystem::path& file) : file_(file) {
-    if (io::detail::InputFile(file).size() == 0) {
-        fail(file, "is empty");
-    }
+    first_bytes(file, 1); // names the cause if the file is empty or cannot be read
     stream_ = open_video(file);
     const double count = stream_->stated_frames();
     promised_ = count > 0 && count < INT_MAX ? static_cast<std::size_t>(count) : 0;

@@ -5,13 +5,11 @@
 
 #include <opencv2/core.hpp>
 
+#include "cli/files.hpp"
 #include "cli/formats/formats.hpp"
-#include "io/input_file.hpp"
 
 namespace ocellus::cli {
 namespace {
-
-using io::detail::fail;
 
 enum class ByteOrder { Big, Little };
 
@@ -85,7 +83,7 @@ void check_bmp_size(const std::filesystem::path& file, std::string_view start) {
             static_cast<std::int32_t>(number_at(start, offset, bytes, ByteOrder::Little));
         return static_cast<std::uint64_t>(std::abs(std::int64_t{stored}));
     };
-    io::detail::check_picture_size(file, side(kHeaderOffset + 4), side(kHeaderOffset + 4 + bytes));
+    check_picture_size(file, side(kHeaderOffset + 4), side(kHeaderOffset + 4 + bytes));
 }
 
 int inspect_webp(const std::filesystem::path& file, std::string_view bytes) {

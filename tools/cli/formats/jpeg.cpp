@@ -12,8 +12,8 @@
 
 #include <opencv2/core.hpp>
 
+#include "cli/files.hpp"
 #include "cli/formats/formats.hpp"
-#include "io/input_file.hpp"
 
 namespace ocellus::cli {
 namespace {
@@ -74,13 +74,13 @@ private:
 
     [[noreturn]] void fail() {
         if (errors_.msg_code == JWRN_JPEG_EOF) {
-            io::detail::fail(file_, "is a truncated JPEG file");
+            cli::fail(file_, "is a truncated JPEG file");
         }
         std::array<char, JMSG_LENGTH_MAX> cause{};
         errors_.format_message(common(), cause.data());
         const std::string what =
             kReads ? "is a damaged or unsupported JPEG file: " : "cannot be written: ";
-        io::detail::fail(file_, what + cause.data());
+        cli::fail(file_, what + cause.data());
     }
 
     std::filesystem::path file_;
@@ -173,7 +173,7 @@ Decoded decode_jpeg(const std::filesystem::path& file) {
         jpeg_read_header(&state, TRUE);
     });
     const jpeg_decompress_struct& header = jpeg.state();
-    io::detail::check_picture_size(file, header.image_width, header.image_height);
+    check_picture_size(file, header.image_width, header.image_height);
     const int channels = header.num_components;
 
     cv::Mat pixels(static_cast<int>(header.image_height), static_cast<int>(header.image_width),

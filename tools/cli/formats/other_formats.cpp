@@ -10,9 +10,9 @@
 
 #include <opencv2/imgproc.hpp>
 
+#include "cli/files.hpp"
 #include "cli/formats/formats.hpp"
 #include "codecs/codecs.hpp"
-#include "io/input_file.hpp"
 #include <ocellus/io/array.hpp>
 #include <ocellus/io/file.hpp>
 
@@ -20,7 +20,6 @@ namespace ocellus::cli {
 namespace {
 
 namespace fs = std::filesystem;
-using io::detail::fail;
 
 /// The functions, or else why there are none. It stays loaded until the process ends.
 struct Module {
@@ -94,7 +93,7 @@ cv::Mat decode_with_opencv(const fs::path& file, std::string_view bytes) {
 } // namespace
 
 Decoded decode_other(const fs::path& file) {
-    const std::string start = io::detail::InputFile(file).peek(kBmpSizeBytes);
+    const std::string start = first_bytes(file, kBmpSizeBytes);
     const bool is_bmp = start.rfind("BM", 0) == 0;
     const bool is_webp = start.rfind("RIFF", 0) == 0 && start.find("WEBP") != std::string::npos;
     if (is_bmp) {

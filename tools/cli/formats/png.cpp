@@ -5,14 +5,13 @@
 #include <new>
 #include <string>
 
+#include "cli/files.hpp"
 #include "cli/formats/formats.hpp"
-#include "io/input_file.hpp"
 
 namespace ocellus::cli {
 namespace {
 
 namespace fs = std::filesystem;
-using io::detail::fail;
 
 // libpng reports a failure by a callback that must not return, so each step that calls it runs
 // under attempt(), and holds nothing that needs a destructor.
@@ -70,8 +69,8 @@ private:
 
 void check_size(const fs::path& file, cv::Size size) {
     constexpr int kMaxSide = 1000000; // libpng's default, and so that of most other programs
-    io::detail::check_picture_size(file, static_cast<std::uint64_t>(size.width),
-                                   static_cast<std::uint64_t>(size.height));
+    check_picture_size(file, static_cast<std::uint64_t>(size.width),
+                       static_cast<std::uint64_t>(size.height));
     if (size.width > kMaxSide || size.height > kMaxSide) {
         fail(file, "has a side past the limit of " + std::to_string(kMaxSide) + " for PNG files");
     }
@@ -79,9 +78,9 @@ void check_size(const fs::path& file, cv::Size size) {
 
 void use_matrix_order(png_structp png) {
     png_set_bgr(png);
-    if (io::detail::host_is_little_endian()) {
-        png_set_swap(png);
-    }
+#if __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+    png_set_swap(png);
+#endif
 }
 
 // As grey, BGR or BGRA of 8 or 16 bits. Returns the count of interlacing passes.

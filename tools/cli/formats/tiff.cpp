@@ -10,16 +10,14 @@
 
 #include <opencv2/core.hpp>
 
+#include "cli/files.hpp"
 #include "cli/formats/formats.hpp"
 #include "cli/pictures.hpp"
-#include "io/input_file.hpp"
 #include <ocellus/io/array.hpp>
 
 namespace ocellus::cli {
 namespace {
 
-using io::detail::check_picture_size;
-using io::detail::fail;
 using Tiff = std::unique_ptr<TIFF, decltype(&TIFFClose)>;
 
 constexpr const char* kDamaged = "is a truncated or damaged TIFF file";
@@ -135,9 +133,9 @@ cv::Mat read_converted(const std::filesystem::path& file, const Tiff& tiff, cv::
                                   packed.ptr<std::uint32_t>(), orientation, 1) == 0) {
         fail(file, kDamaged);
     }
-    if (!io::detail::host_is_little_endian()) {
-        io::detail::swap_bytes(packed.data, packed.total(), 4);
-    }
+#if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
+    TIFFSwabArrayOfLong(packed.ptr<std::uint32_t>(), static_cast<tmsize_t>(packed.total()));
+#endif
     constexpr std::array<int, 6> kRgbToBgr{2, 0, 1, 1, 0, 2};
     cv::Mat pixels(size, grey ? CV_8UC1 : CV_8UC3);
     cv::mixChannels(&packed, 1, &pixels, 1, kRgbToBgr.data(), grey ? 1 : 3);

@@ -5,8 +5,8 @@
 #include <new>
 #include <string>
 
+#include "cli/files.hpp"
 #include "cli/formats/formats.hpp"
-#include "io/input_file.hpp"
 
 namespace ocellus::cli {
 namespace {
@@ -79,7 +79,7 @@ std::string encode_tiff(const std::filesystem::path& file, const cv::Mat& values
         TIFFClose(tiff);
     }
     if (!written) {
-        io::detail::fail(file, "cannot be written as TIFF");
+        fail(file, "cannot be written as TIFF");
     }
     return std::move(memory.bytes);
 }

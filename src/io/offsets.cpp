@@ -1,17 +1,18 @@
-#include "cli/offsets.hpp"
+#include <ocellus/io/offsets.hpp>
 
 #include <algorithm>
 
 #include "io/input_file.hpp"
 #include "io/table.hpp"
 
-namespace ocellus::cli {
+namespace ocellus::io {
 namespace {
 
 namespace fs = std::filesystem;
-using io::detail::fail;
-using io::detail::TextReader;
-using io::detail::to_lower;
+using detail::fail;
+using detail::TextReader;
+using detail::to_lower;
+using Offset = std::array<int, 2>;
 
 /// Far beyond any canvas, and small enough to add to a size.
 constexpr int kMaxOffset = 1 << 28;
@@ -23,8 +24,8 @@ struct OffsetColumns {
     std::size_t y = 2;
 };
 
-OffsetColumns columns_of(const std::vector<io::detail::TableHeader>& headers) {
-    for (const io::detail::TableHeader& header : headers) {
+OffsetColumns columns_of(const std::vector<detail::TableHeader>& headers) {
+    for (const detail::TableHeader& header : headers) {
         const auto x = header.find({"x", "left", "offset_x", "x_offset"});
         const auto y = header.find({"y", "top", "offset_y", "y_offset"});
         if (!x || !y) {
@@ -48,19 +49,19 @@ int offset_field(const TextReader& reader, std::size_t field) {
     return static_cast<int>(offset);
 }
 
-using OffsetRows = std::vector<std::pair<fs::path, cv::Point>>;
+using OffsetRows = std::vector<std::pair<fs::path, Offset>>;
 
 OffsetRows read_offset_rows(const fs::path& table) {
-    const std::string text = io::detail::read_text(table);
+    const std::string text = detail::read_text(table);
     TextReader reader(table, text);
-    const auto headers = io::detail::read_headers(reader);
+    const auto headers = detail::read_headers(reader);
     if (!headers) {
         fail(table, "has no rows of file,x,y");
     }
     const OffsetColumns columns = columns_of(*headers);
     OffsetRows rows;
     do {
-        const cv::Point offset(offset_field(reader, columns.x), offset_field(reader, columns.y));
+        const Offset offset{offset_field(reader, columns.x), offset_field(reader, columns.y)};
         if (columns.file >= reader.fields().size() || reader.fields()[columns.file].empty()) {
             reader.fail("expected file,x,y");
         }
@@ -72,7 +73,7 @@ OffsetRows read_offset_rows(const fs::path& table) {
 }
 
 /// A row names a layer by its path from the table, else by its file name, else by its stem.
-cv::Point offset_of(const fs::path& layer, const OffsetRows& rows, const fs::path& table) {
+Offset offset_of(const fs::path& layer, const OffsetRows& rows, const fs::path& table) {
     const auto closeness = [&](const fs::path& named) {
         const std::string name = to_lower(named.filename().u8string());
         if (fs::absolute(table.parent_path() / named).lexically_normal() ==
@@ -85,7 +86,7 @@ cv::Point offset_of(const fs::path& layer, const OffsetRows& rows, const fs::pat
         return name == to_lower(layer.stem().u8string()) ? 1 : 0;
     };
     int best = 0;
-    std::vector<cv::Point> found;
+    std::vector<Offset> found;
     for (const auto& [named, offset] : rows) {
         const int match = closeness(named);
         if (match > best) {
@@ -105,12 +106,12 @@ cv::Point offset_of(const fs::path& layer, const OffsetRows& rows, const fs::pat
 
 } // namespace
 
-std::vector<cv::Point> read_offsets(const fs::path& table, const std::vector<fs::path>& layers) {
+std::vector<Offset> read_offsets(const fs::path& table, const std::vector<fs::path>& layers) {
     const OffsetRows rows = read_offset_rows(table);
-    std::vector<cv::Point> offsets(layers.size());
+    std::vector<Offset> offsets(layers.size());
     std::transform(layers.begin(), layers.end(), offsets.begin(),
                    [&](const fs::path& layer) { return offset_of(layer, rows, table); });
     return offsets;
 }
 
-} // namespace ocellus::cli
+} // namespace ocellus::io

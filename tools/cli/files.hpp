@@ -1,0 +1,21 @@
+// The command's first look at a file, and its way to refuse one.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <string>
+
+namespace ocellus::cli {
+
+/// Throws FileError "FILE: cause".
+[[noreturn]] void fail(const std::filesystem::path& file, const std::string& cause);
+
+/// Up to `count` bytes from the start of a file. Fails if it is empty or cannot be read.
+std::string first_bytes(const std::filesystem::path& file, std::size_t count);
+
+/// Fails if a picture of this size has more than io::kMaxPicturePixels.
+void check_picture_size(const std::filesystem::path& file, std::uint64_t width,
+                        std::uint64_t height);
+
+} // namespace ocellus::cli
