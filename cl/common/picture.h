@@ -32,20 +32,25 @@ INLINE int channel_to_8_bits(Channel value) {
 #endif
 }
 
-#if PICTURE_CHANNELS == 1
-#define READ_RGB(convert, pixel) (int3)(convert(pixel[0]))
-#else
-#define READ_RGB(convert, pixel)                                                                   \
-    (int3)(convert(pixel[PICTURE_RED]), convert(pixel[1]), convert(pixel[2 - PICTURE_RED]))
-#endif
+// Where a pixel keeps each colour. Grey has one channel for all three.
+enum {
+    kRedChannel = PICTURE_CHANNELS == 1 ? 0 : PICTURE_RED,
+    kGreenChannel = PICTURE_CHANNELS == 1 ? 0 : 1,
+    kBlueChannel = PICTURE_CHANNELS == 1 ? 0 : 2 - PICTURE_RED,
+};
 
-// Red, green and blue of pixel `x` of ROW(picture, y). Grey gives three equal values.
+#define READ_RGB(convert, pixel)                                                                   \
+    (int3)(convert(pixel[kRedChannel]), convert(pixel[kGreenChannel]), convert(pixel[kBlueChannel]))
+
+// Red, green and blue of pixel `x` of ROW(picture, y).
 INLINE int3 read_rgb8(global const Channel* row, int x) {
     global const Channel* pixel = row + (size_t)x * PICTURE_CHANNELS;
-    return READ_RGB(channel_to_8_bits, pixel);
+    return (int3)(channel_to_8_bits(pixel[kRedChannel]), channel_to_8_bits(pixel[kGreenChannel]),
+                  channel_to_8_bits(pixel[kBlueChannel]));
 }
 
 INLINE int3 read_rgb16(global const Channel* row, int x) {
     global const Channel* pixel = row + (size_t)x * PICTURE_CHANNELS;
-    return READ_RGB(channel_to_16_bits, pixel);
+    return (int3)(channel_to_16_bits(pixel[kRedChannel]), channel_to_16_bits(pixel[kGreenChannel]),
+                  channel_to_16_bits(pixel[kBlueChannel]));
 }

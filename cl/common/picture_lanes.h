@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/picture.h"
-#include "common/row_lanes.h"
+#include "common/vectors.h"
 
 typedef struct {
     int8 red;
@@ -12,8 +12,14 @@ typedef struct {
 
 #if PICTURE_BITS == 8
 
-DEFINE_UNALIGNED(global, uchar, 8)
-DEFINE_UNALIGNED(global, uchar, 16)
+// The byte of each word that lay at `index` in memory.
+INLINE int8 byte_of_lanes(int8 words, int index) {
+#ifdef __ENDIAN_LITTLE__
+    return words >> 8 * index & 255;
+#else
+    return words >> 8 * (3 - index) & 255;
+#endif
+}
 
 // Eight consecutive pixels in whole vector loads.
 INLINE RgbLanes read_consecutive_bytes(global const uchar* first) {
@@ -29,20 +35,16 @@ INLINE RgbLanes read_consecutive_bytes(global const uchar* first) {
     const int8 words =
         (int8)(as_int4(load_global_uchar16(first)), as_int4(load_global_uchar16(first + 16)));
 #endif
-#ifdef __ENDIAN_LITTLE__
-#define BYTE_OF(words, index) ((words >> 8 * (index)) & 255)
-#else
-#define BYTE_OF(words, index) ((words >> 8 * (3 - (index))) & 255)
-#endif
-    const RgbLanes rgb = {BYTE_OF(words, PICTURE_RED), BYTE_OF(words, 1),
-                          BYTE_OF(words, 2 - PICTURE_RED)};
+    const RgbLanes rgb = {byte_of_lanes(words, kRedChannel), byte_of_lanes(words, kGreenChannel),
+                          byte_of_lanes(words, kBlueChannel)};
 #endif
     return rgb;
 }
 #endif
 
 // The largest value of the two below: bytes stay bytes, and the rest become 16 bits.
-#define RGB_LANES_MAX (PICTURE_BITS == 8 ? 255 : 65535)
+enum { kMaxRgbLevel = PICTURE_BITS == 8 ? 255 : 65535 };
+#define RGB_LANES_MAX kMaxRgbLevel
 
 INLINE int3 read_rgb_levels(global const Channel* row, int x) {
     return PICTURE_BITS == 8 ? read_rgb8(row, x) : read_rgb16(row, x);

@@ -2,6 +2,7 @@
 // Run i of row y has the index y * width + i, so indices ascend in raster order.
 #pragma once
 
+// Components::launch passes these fields, in this order, as a kernel's first parameters.
 typedef struct {
     int width;
     int height;
@@ -36,7 +37,12 @@ INLINE RunRange runs_of_row(Runs runs, int y) {
     return range;
 }
 
-// Shares out a row's runs among the group.
+// A group shares out a row's runs as
+//     for (uint run = first_own_run(row); run < (uint)row.end; run += GROUP_SIZE)
+INLINE uint first_own_run(RunRange row) {
+    return row.first + local_index();
+}
+
 #define FOR_RUNS(run, row)                                                                         \
     for (uint run = row.first + local_index(); run < (uint)row.end; run += GROUP_SIZE)
 
@@ -55,7 +61,8 @@ INLINE int search_run(Runs runs, RunRange row, int from, int x) {
     return from;
 }
 
-// The same within FOR_RUNS, given the last answer. A lone work-item is never far from that.
+// The same within a loop over a row's runs, given the last answer. A lone work-item is never far
+// from that.
 INLINE int run_at(Runs runs, RunRange row, int from, int x) {
     if (GROUP_SIZE > 1) {
         return search_run(runs, row, from, x);

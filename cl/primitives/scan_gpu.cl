@@ -1,17 +1,25 @@
 // Scan for GPUs: one work-group walks each chunk, a tile at a time.
 
-#include "common/group.h"
+#include "common/collectives.h"
 #include "primitives/scan.h"
 
-#define PER_ITEM 8
-#define TILE (PER_ITEM * GROUP_SIZE)
+enum { kPerItem = 8, kTile = kPerItem * GROUP_SIZE };
 
-DEFINE_GROUP_REDUCE(group_total, SUM, GROUP_ADD)
-DEFINE_GROUP_SCAN(group_running_total, SUM, GROUP_ADD)
+INLINE Sum group_total(Sum value, local Sum* scratch) {
+    return sizeof(Sum) == sizeof(uint) ? group_reduce_add(value, (local uint*)scratch)
+                                       : group_reduce_add_ulong(value, (local ulong*)scratch);
+}
+
+// The sum over earlier work-items, and in `total` over the whole group.
+INLINE Sum group_sum_before(Sum value, local Sum* scratch, Sum* total) {
+    return sizeof(Sum) == sizeof(uint)
+               ? group_scan_exclusive_add(value, (local uint*)scratch, (uint*)total)
+               : group_scan_exclusive_add_ulong(value, (local ulong*)scratch, (ulong*)total);
+}
 
 GROUP_KERNEL void sum_chunks(BUFFER(const uint, values), uint size, uint chunk_length,
                              global Sum* chunk_sums) {
-    local Sum scratch[GROUP_SCRATCH];
+    local Sum scratch[kGroupScratch];
     const uint end = chunk_end(chunk_length, size);
     Sum sum = 0;
     for (uint i = chunk_begin(chunk_length) + local_index(); i < end; i += GROUP_SIZE) {
@@ -26,7 +34,7 @@ GROUP_KERNEL void sum_chunks(BUFFER(const uint, values), uint size, uint chunk_l
 GROUP_KERNEL void scan_chunks(BUFFER(const uint, values), uint size, uint chunk_length,
                               global const Sum* chunk_sums, BUFFER(Sum, results),
                               int ends_with_total, global Sum* total) {
-    local Sum scratch[GROUP_SCRATCH];
+    local Sum scratch[kGroupScratch];
     Sum before_tile = 0;
     for (uint chunk = local_index(); chunk < get_group_id(0); chunk += GROUP_SIZE) {
         before_tile += chunk_sums[chunk];
@@ -34,19 +42,19 @@ GROUP_KERNEL void scan_chunks(BUFFER(const uint, values), uint size, uint chunk_
     before_tile = group_total(before_tile, scratch);
 
     const uint end = chunk_end(chunk_length, size);
-    for (uint tile = chunk_begin(chunk_length); tile < end; tile += TILE) {
-        const uint first = tile + local_index() * PER_ITEM;
-        Sum weights[PER_ITEM];
+    for (uint tile = chunk_begin(chunk_length); tile < end; tile += kTile) {
+        const uint first = tile + local_index() * kPerItem;
+        Sum weights[kPerItem];
         Sum own = 0;
 #pragma unroll
-        for (int i = 0; i < PER_ITEM; ++i) {
+        for (int i = 0; i < kPerItem; ++i) {
             weights[i] = first + i < end ? weight_of(ELEMENTS(values)[first + i]) : 0;
             own += weights[i];
         }
         Sum in_tile;
-        Sum sum = before_tile + group_running_total(own, scratch, &in_tile) - own;
+        Sum sum = before_tile + group_sum_before(own, scratch, &in_tile);
 #pragma unroll
-        for (int i = 0; i < PER_ITEM; ++i) {
+        for (int i = 0; i < kPerItem; ++i) {
             if (first + i < end) {
                 write_result(ELEMENTS(results), first + i, weights[i], sum);
             }

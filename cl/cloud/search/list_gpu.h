@@ -16,20 +16,6 @@ INLINE int range_of_list(const Neighbor* list, Query query) {
     return min(query.range, distance_of(list[CAPACITY - 1]));
 }
 
-// NVIDIA's compiler would turn the choice into a maximum, and compare a second time for it.
-INLINE void move_if(bool moves, Neighbor* to, bool takes_first, Neighbor first, Neighbor second) {
-#if WARP_SIZE
-    __asm__("{ .reg .pred p, q; setp.ne.u32 p, %3, 0; setp.ne.u32 q, %4, 0;"
-            "  @p selp.b64 %0, %1, %2, q; }"
-            : "+l"(*to)
-            : "l"(first), "l"(second), "r"((uint)moves), "r"((uint)takes_first));
-#else
-    if (moves) {
-        *to = takes_first ? first : second;
-    }
-#endif
-}
-
 // The last entry drops out.
 INLINE void insert(Neighbor* list, Neighbor found) {
     bool moves = found < list[CAPACITY - 1];

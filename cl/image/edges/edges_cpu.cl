@@ -37,7 +37,7 @@ INLINE void load_pixel(global const Channel* row, int x, ushort (*levels)[STRIDE
 #endif
 }
 
-INLINE void load_lanes(global const Channel* row, int x, ushort (*levels)[STRIDE], int i) {
+INLINE void load_levels(global const Channel* row, int x, ushort (*levels)[STRIDE], int i) {
 #if PICTURE_BITS == 8 && PICTURE_CHANNELS == 3
     global const uchar* bytes = row + (size_t)x * 3;
     const uchar16 a = load_global_uchar16(bytes);
@@ -65,7 +65,7 @@ INLINE void load_row(global const Channel* row, global const Channel* later_row,
     for (int i = -HALO; i < span + SHORTS - HALO; i += SHORTS) {
         if (left + i >= 0 && i + SHORTS <= width - left) {
             PREFETCH_FOR_READING(later_row + (size_t)(left + i) * PICTURE_CHANNELS);
-            load_lanes(row, left + i, levels, MARGIN + i);
+            load_levels(row, left + i, levels, MARGIN + i);
         } else {
             for (int lane = i; lane < i + SHORTS; ++lane) {
                 load_pixel(row, left + clamp(lane, -left, width - left - 1), levels, MARGIN + lane);

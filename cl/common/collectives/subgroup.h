@@ -1,0 +1,102 @@
+// Collectives of a sub-group and of its teams. None holds a work-group barrier. They are built, for
+// any width from 8 to 64, on these primitives, which a back end supplies:
+//
+//   subgroup_member()                       this work-item's number in its sub-group
+//   subgroup_shuffle(value, member)         the value of that member
+//   subgroup_shuffle_up(value, distance)    of the member so far below; its own if there is none
+//   subgroup_shuffle_down(value, distance)  of the member so far above; its own if there is none
+//   subgroup_shuffle_xor(value, bits)       of the member subgroup_member() ^ bits
+//   subgroup_ballot(condition)              bit i is member i's condition
+//   subgroup_barrier()                      orders the members' accesses to memory
+//
+// Teams also need subgroup_ballot_among and subgroup_shuffle_xor_among, which only the members in
+// their first argument have to reach.
+#pragma once
+
+#include "common/target.h"
+
+enum { kSubGroupMembers = SUB_GROUP_SIZE ? SUB_GROUP_SIZE : 1 };
+
+// One bit for each member.
+#if SUB_GROUP_SIZE > 32
+typedef ulong MemberMask;
+#else
+typedef uint MemberMask;
+#endif
+
+#include "common/collectives/nvidia.h"
+#include "common/collectives/single.h"
+
+INLINE ulong subgroup_shuffle_up_ulong(ulong value, int distance) {
+    return upsample(subgroup_shuffle_up((uint)(value >> 32), distance),
+                    subgroup_shuffle_up((uint)value, distance));
+}
+
+INLINE long subgroup_shuffle_xor_long(long value, int bits) {
+    return upsample((int)subgroup_shuffle_xor((uint)(value >> 32), bits),
+                    subgroup_shuffle_xor((uint)value, bits));
+}
+
+INLINE bool subgroup_any(bool condition) {
+    return subgroup_ballot(condition) != 0;
+}
+
+// Defines `type name(type value)`, which gives every member all their values combined. `combined`
+// is an expression of `value` and `other`.
+#define DEFINE_SUBGROUP_REDUCE(name, type, shuffle_xor, combined)                                  \
+    INLINE type name(type value) {                                                                 \
+        for (int bit = kSubGroupMembers / 2; bit > 0; bit /= 2) {                                  \
+            const type other = shuffle_xor(value, bit);                                            \
+            value = combined;                                                                      \
+        }                                                                                          \
+        return value;                                                                              \
+    }
+
+DEFINE_SUBGROUP_REDUCE(subgroup_reduce_add, uint, subgroup_shuffle_xor, value + other)
+DEFINE_SUBGROUP_REDUCE(subgroup_reduce_or, uint, subgroup_shuffle_xor, value | other)
+DEFINE_SUBGROUP_REDUCE(subgroup_reduce_min, uint, subgroup_shuffle_xor, min(value, other))
+DEFINE_SUBGROUP_REDUCE(subgroup_reduce_min_int, int, subgroup_shuffle_xor, min(value, other))
+DEFINE_SUBGROUP_REDUCE(subgroup_reduce_add_long, long, subgroup_shuffle_xor_long, value + other)
+
+#if SUB_GROUP_SIZE
+
+// The teams of a sub-group may take different branches, in any kind of kernel.
+enum { kTeamSize = 8 };
+
+INLINE int team_member(void) {
+    return subgroup_member() % kTeamSize;
+}
+
+// The number in the sub-group of the team's first member.
+INLINE int team_start(void) {
+    return subgroup_member() & -kTeamSize;
+}
+
+INLINE MemberMask team_members(void) {
+    return (MemberMask)0xff << team_start();
+}
+
+// The team's eight bits of a sub-group's ballot.
+INLINE uint team_share(MemberMask votes) {
+    return votes >> team_start() & 0xff;
+}
+
+// Bit i is the `condition` of the team's member i.
+INLINE uint team_ballot(bool condition) {
+    return team_share(subgroup_ballot_among(team_members(), condition));
+}
+
+// The value of the member team_member() ^ bits.
+INLINE uint team_shuffle_xor(uint value, int bits) {
+    return subgroup_shuffle_xor_among(team_members(), value, bits);
+}
+
+// Adds in the order of sum_float_lanes in vectors.h, so that the two agree to the bit.
+INLINE float team_reduce_add_float(float value) {
+    for (int bit = kTeamSize / 2; bit > 0; bit /= 2) {
+        value += as_float(team_shuffle_xor(as_uint(value), bit));
+    }
+    return value;
+}
+
+#endif

@@ -1,0 +1,14 @@
+// What kernels need of vectors beyond OpenCL's built-ins, and the few operations on single words
+// that some device does in one instruction. A lane is one element of a vector.
+//
+//   words.h    bit scans, a quick root and conditional moves
+//   masks.h    comparisons as bit masks, packing and reductions across lanes
+//   memory.h   unaligned moves, gathers, the ends of rows and prefetching
+//   generic*.h types, gathers and lists of the width LANES, for a program that defines it as 1 or 8
+#pragma once
+
+#include "common/vectors/generic.h"
+#include "common/vectors/generic_memory.h"
+#include "common/vectors/masks.h"
+#include "common/vectors/memory.h"
+#include "common/vectors/words.h"
