@@ -19,24 +19,27 @@ INLINE int shared_read_local(volatile local int* word) {
 #endif
 }
 
+// Which of the two words of a long is its lower half.
+#ifdef __ENDIAN_LITTLE__
+enum { kLowHalf = 0 };
+#else
+enum { kLowHalf = 1 };
+#endif
+
+#define LOW_HALF kLowHalf
+
 // Adds to a 64-bit sum, signed or not, in two's complement. The sum is whole only once all the
 // additions are done: in a later launch, or after a barrier for a local one.
 #define DEFINE_WIDE_ADD(name, space)                                                               \
     INLINE void name(space long* sum, long value) {                                                \
         volatile space uint* halves = (volatile space uint*)sum;                                   \
         const uint low = (uint)value;                                                              \
-        const uint carry = atomic_add(halves + LOW_HALF, low) > ~low;                              \
+        const uint carry = atomic_add(halves + kLowHalf, low) > ~low;                              \
         const uint high = (uint)((ulong)value >> 32) + carry;                                      \
         if (high != 0) {                                                                           \
-            atomic_add(halves + 1 - LOW_HALF, high);                                               \
+            atomic_add(halves + 1 - kLowHalf, high);                                               \
         }                                                                                          \
     }
-
-#ifdef __ENDIAN_LITTLE__
-#define LOW_HALF 0
-#else
-#define LOW_HALF 1
-#endif
 
 DEFINE_WIDE_ADD(wide_add, global)
 DEFINE_WIDE_ADD(wide_add_local, local)
