@@ -86,7 +86,7 @@ kernel void fit_sides(global const float4* points, global const Path* chains,
 }
 
 // Where two fitted sides meet; if that is far away, between their ends and nearer the longer's.
-INLINE Vertex join_sides(Trace trace, Vertex vertex, float4 before, float4 after, int steps_before,
+INLINE Vertex meet_sides(Trace trace, Vertex vertex, float4 before, float4 after, int steps_before,
                          int steps_after) {
     float2 meeting;
     if (!intersect(make_chord(after.lo, after.hi), make_chord(before.hi, before.lo), &meeting) ||
@@ -119,7 +119,7 @@ kernel void move_vertices(global const float4* points, global const Path* chains
     const bool is_pinned = (index - paths[vertex.path].first) % kPinInterval == pin;
     if (previous >= 0 && next >= 0 && next != index) {
         vertex = is_pinned ? vertex
-                           : join_sides(trace, vertex, lines[previous], lines[index],
+                           : meet_sides(trace, vertex, lines[previous], lines[index],
                                         side_steps(trace, vertices[previous], vertex),
                                         side_steps(trace, vertex, vertices[next]));
     } else if (squared(points[vertex.start].zw) > 0) { // a drawing's ends stay at their junctions
