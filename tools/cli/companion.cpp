@@ -5,7 +5,7 @@
 #include "cli/engine/folder.hpp"
 #include "cli/engine/inputs.hpp"
 #include "cli/engine/pairing.hpp"
-#include "io/input_file.hpp"
+#include "cli/files.hpp"
 
 namespace ocellus::cli {
 namespace {
@@ -80,13 +80,12 @@ std::vector<fs::path> Companion::files_for(const Input& input,
         if (found.empty()) {
             const std::string in_time =
                 ", or within " + number_text(Catalog::kMaxSecondsApart) + " s of it";
-            io::detail::fail(input.file, name_ + ": " + source.path.u8string() +
-                                             " has no file of that name" +
-                                             (timestamp_of(stem) ? in_time : ""));
+            fail(input.file, name_ + ": " + source.path.u8string() + " has no file of that name" +
+                                 (timestamp_of(stem) ? in_time : ""));
         }
         if (found.size() > 1) {
-            io::detail::fail(input.file, name_ + ": both " + found[0].u8string() + " and " +
-                                             found[1].u8string() + " pair with it");
+            fail(input.file, name_ + ": both " + found[0].u8string() + " and " +
+                                 found[1].u8string() + " pair with it");
         }
         files.push_back(found[0]);
     }

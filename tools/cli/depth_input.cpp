@@ -1,7 +1,7 @@
 #include "cli/depth_input.hpp"
 
-#include "io/input_file.hpp"
-#include "io/text.hpp"
+#include "cli/files.hpp"
+#include "cli/text.hpp"
 
 namespace ocellus::cli {
 namespace {
@@ -23,7 +23,7 @@ bool names_disparity(const std::string& name) {
 /// What the file's name says, else its folder's, else the scale that its calibration gives.
 std::optional<MapContent> told_content(const fs::path& file, const io::Calibration& calibration) {
     for (const fs::path& part : {file.filename(), file.parent_path().filename()}) {
-        const std::string name = io::detail::to_lower(part.u8string());
+        const std::string name = to_lower(part.u8string());
         if (names_disparity(name)) {
             return MapContent::Disparity;
         }
@@ -42,7 +42,7 @@ MapContent guess_content(const fs::path& file, const io::Calibration& calibratio
     const std::optional<MapContent> told = told_content(file, calibration);
     if (!told && !called_depth && calibration.baseline) {
         // Disparity that is read as depth can still show a plane, and give a map that looks right.
-        io::detail::fail(file, "a stereo camera's map may hold depth or disparity; give --input");
+        fail(file, "a stereo camera's map may hold depth or disparity; give --input");
     }
     if (told == MapContent::Disparity || calibration.baseline) {
         note(std::string("taking the maps for ") +
@@ -82,8 +82,8 @@ DepthInput SensorOptions::interpret(const Job& job, const fs::path& file,
         content_ ? *content_ : guess_content(file, calibration, called_depth_);
     if (content == MapContent::Depth) {
         if (map.depth() == CV_8U && !scale_) {
-            io::detail::fail(file, "has 8 bits, so it is more likely a rendering than depth; if it "
-                                   "is depth, give --scale");
+            fail(file, "has 8 bits, so it is more likely a rendering than depth; if it "
+                       "is depth, give --scale");
         }
         const double scale = scale_.value_or(calibration.depth_scale.value_or(0));
         return {file, map, DepthEncoding::depth(scale), calibration.intrinsics(size)};

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "io/text.hpp"
+#include "cli/text.hpp"
 
 namespace ocellus::cli {
 namespace {
@@ -76,7 +76,7 @@ std::vector<double> Option::numbers(const std::string& text, std::size_t count, 
     for (const std::string& item : items) {
         // In a count, "1,000" is more likely a thousand than one.
         const bool ambiguous = whole && item.find(',') != std::string::npos;
-        const double value = io::detail::parse_number(item).value_or(NAN);
+        const double value = parse_number(item).value_or(NAN);
         if (!std::isfinite(value) || ambiguous || (whole && value != std::floor(value))) {
             throw UsageError("'" + item + "' is not a " + (whole ? "whole number" : "number"));
         }
@@ -115,7 +115,7 @@ Option& Options::add_words(std::string names, const std::vector<std::string>& wo
     }
     option.assign = [words, choose, all = option.value_name](const std::string& text) {
         const auto match = std::find_if(words.begin(), words.end(), [&](const std::string& word) {
-            return io::detail::to_lower(word) == io::detail::to_lower(text);
+            return to_lower(word) == to_lower(text);
         });
         if (match == words.end()) {
             throw UsageError("'" + text + "' is not one of " + all);
@@ -161,7 +161,7 @@ void Options::describe(Option& option, const std::filesystem::path& value) {
 void Options::describe(Option& option, const Size& value) {
     option.value_name = "WxH";
     if (!value.empty()) {
-        option.default_text = io::detail::size_text(value);
+        option.default_text = size_text(value);
     }
 }
 

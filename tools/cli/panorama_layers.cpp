@@ -1,8 +1,8 @@
 #include "cli/panorama_layers.hpp"
 
 #include "cli/command.hpp"
-#include "io/input_file.hpp"
-#include "io/text.hpp"
+#include "cli/files.hpp"
+#include "cli/text.hpp"
 
 #include <ocellus/io/array.hpp>
 
@@ -13,8 +13,6 @@ namespace ocellus::cli {
 namespace {
 
 namespace fs = std::filesystem;
-using io::detail::fail;
-using io::detail::size_text;
 
 /// The shortest run of columns, going round the edge, that holds all of `covered`.
 cv::Range columns_around(const cv::Mat& covered) {

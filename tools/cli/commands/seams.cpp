@@ -1,10 +1,10 @@
 #include "cli/command.hpp"
 #include "cli/geometry_option.hpp"
-#include "cli/offsets.hpp"
 #include "cli/panorama_layers.hpp"
 #include "cli/preview.hpp"
 
 #include <ocellus/blender.hpp>
+#include <ocellus/io/offsets.hpp>
 #include <ocellus/opencv.hpp>
 
 #include <opencv2/core.hpp>
@@ -70,7 +70,7 @@ class SeamsCommand final : public FileCommand {
         check_canvas(geometry_.canvas.value_or(Size()));
         layers_.resize(run.files().size());
         if (!offsets_file_.empty()) {
-            offsets_ = read_offsets(offsets_file_, run.files());
+            offsets_ = io::read_offsets(offsets_file_, run.files());
         }
         if (options_.levels != 0 && options_.blend != BlendMethod::Multiband) {
             throw UsageError("--levels needs --blend multiband");
@@ -84,7 +84,8 @@ class SeamsCommand final : public FileCommand {
     void process(Job& job) override {
         LayerFile layer = read_layer(job.file(), closed());
         if (!offsets_.empty()) {
-            layer.placement = {offsets_[job.index()], layer.placement.value_or(Placement()).canvas};
+            const auto [x, y] = offsets_[job.index()];
+            layer.placement = {{x, y}, layer.placement.value_or(Placement()).canvas};
         }
         layers_[job.index()] = std::move(layer);
     }
@@ -167,7 +168,7 @@ class SeamsCommand final : public FileCommand {
     std::filesystem::path offsets_file_;
     std::optional<double> feather_;
     BlendOptions options_;
-    std::vector<cv::Point> offsets_;
+    std::vector<std::array<int, 2>> offsets_;
     std::vector<LayerFile> layers_;
 };
 

@@ -10,7 +10,7 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
-#include "io/text.hpp"
+#include "cli/text.hpp"
 
 namespace ocellus::cli {
 namespace {
@@ -56,7 +56,7 @@ void declare_common(Options& options, CommonOptions& common, bool takes_files) {
 }
 
 std::string help_of(const Option& option) {
-    const std::optional<double> number = io::detail::parse_number(option.default_text);
+    const std::optional<double> number = parse_number(option.default_text);
     const bool has_default = !option.default_text.empty() &&
                              (option.list_length > 1 || !number || option.allows(*number));
     return option.help + (has_default ? " (default: " + option.default_text + ")" : "");
@@ -121,7 +121,7 @@ std::string outputs_help(const Options& options) {
 // Lets "--viewpoint 0 0 1" stand for "--viewpoint 0,0,1".
 void join_number_lists(std::vector<std::string>& arguments, const Options& options) {
     const auto is_number = [](const std::string& text) {
-        return text.find(',') == std::string::npos && io::detail::parse_number(text).has_value();
+        return text.find(',') == std::string::npos && parse_number(text).has_value();
     };
     for (const Option& option : options.list) {
         const auto name = std::find(arguments.begin(), arguments.end(), option.names);
