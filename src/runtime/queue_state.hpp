@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/copy_crew.hpp"
+#include "runtime/host_copy.hpp"
 #include "runtime/pool.hpp"
 #include "runtime/profiler.hpp"
 
@@ -48,7 +48,7 @@ struct QueueState {
     std::list<std::pair<std::string, std::shared_ptr<void>>> tables; ///< The last used first.
     std::array<StagingSlot, 3> staging;
     std::size_t next_staging = 0;
-    CopyCrew crew;
+    ParallelCopier copier;
     bool poisons_memory = false;
 };
 

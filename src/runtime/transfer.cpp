@@ -152,9 +152,9 @@ StagingSlot& free_slot(QueueState& state) {
 void write_staged(QueueState& state, const HostRows<const void>& from, const DeviceRows& to) {
     for (const Piece& piece : cut_into_pieces(to, from.stride)) {
         StagingSlot& slot = free_slot(state);
-        state.crew.run(host_copy(static_cast<const char*>(from.data) + piece.host_offset,
-                                 from.stride, slot.memory.get(), piece.device.row_bytes,
-                                 piece.device));
+        state.copier.run(host_copy(static_cast<const char*>(from.data) + piece.host_offset,
+                                   from.stride, slot.memory.get(), piece.device.row_bytes,
+                                   piece.device));
         slot.last_use = enqueue_write(state, slot.memory.get(), piece.device);
     }
 }
@@ -171,9 +171,9 @@ void read_staged(QueueState& state, const DeviceRows& from, const HostRows<void>
         }
         const Piece& piece = pieces[i];
         state.check(slots[i]->last_use.wait(), "a download");
-        state.crew.run(host_copy(slots[i]->memory.get(), piece.device.row_bytes,
-                                 static_cast<char*>(to.data) + piece.host_offset, to.stride,
-                                 piece.device));
+        state.copier.run(host_copy(slots[i]->memory.get(), piece.device.row_bytes,
+                                   static_cast<char*>(to.data) + piece.host_offset, to.stride,
+                                   piece.device));
     }
 }
 

@@ -1,5 +1,5 @@
 #include "catch.hpp"
-#include "runtime/copy_crew.hpp"
+#include "runtime/host_copy.hpp"
 #include "support/random.hpp"
 
 #include <algorithm>
@@ -7,8 +7,8 @@
 
 using namespace ocellus;
 
-TEST_CASE("a crew of any size copies each row, and nothing between the rows") {
-    detail::CopyCrew crew(GENERATE(0U, 1U, 5U));
+TEST_CASE("any number of threads copies each row, and nothing between the rows") {
+    detail::ParallelCopier copier(GENERATE(0U, 1U, 5U));
     test::Random random(3);
     for (int round = 0; round < 40; ++round) {
         const std::size_t rows = random.integer(1, 40);
@@ -22,8 +22,8 @@ TEST_CASE("a crew of any size copies each row, and nothing between the rows") {
         for (std::size_t row = 0; row < rows; ++row) {
             std::copy_n(&from[row * from_stride], length, &expected[row * to_stride]);
         }
-        crew.run({from.data(), from_stride * sizeof(int), to.data(), to_stride * sizeof(int),
-                  length * sizeof(int), rows});
+        copier.run({from.data(), from_stride * sizeof(int), to.data(), to_stride * sizeof(int),
+                    length * sizeof(int), rows});
         REQUIRE((to == expected));
     }
 }

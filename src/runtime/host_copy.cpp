@@ -1,4 +1,4 @@
-#include "runtime/copy_crew.hpp"
+#include "runtime/host_copy.hpp"
 
 #include <algorithm>
 #include <chrono>
@@ -29,12 +29,12 @@ void HostCopy::run(std::size_t first, std::size_t end) const {
     }
 }
 
-std::size_t CopyCrew::useful_helpers() {
+std::size_t ParallelCopier::useful_helpers() {
     constexpr unsigned kMostHelpers = 5;
     return std::min(std::thread::hardware_concurrency() / 2, kMostHelpers);
 }
 
-CopyCrew::~CopyCrew() {
+ParallelCopier::~ParallelCopier() {
     {
         const std::lock_guard lock(mutex_);
         dismissed_ = true;
@@ -45,7 +45,7 @@ CopyCrew::~CopyCrew() {
     }
 }
 
-void CopyCrew::run(const HostCopy& copy) {
+void ParallelCopier::run(const HostCopy& copy) {
     if (copy.bytes() < kLeastSharedBytes) {
         copy.run();
         return;
@@ -65,24 +65,24 @@ void CopyCrew::run(const HostCopy& copy) {
     }
 }
 
-void CopyCrew::hire() {
+void ParallelCopier::hire() {
     try {
         while (helpers_.size() < wanted_helpers_) {
-            helpers_.emplace_back(&CopyCrew::help, this);
+            helpers_.emplace_back(&ParallelCopier::help, this);
         }
     } catch (const std::system_error&) {
         wanted_helpers_ = helpers_.size(); // the system allows no more threads
     }
 }
 
-void CopyCrew::help() {
+void ParallelCopier::help() {
     while (await_work()) {
         take_parts();
     }
 }
 
-/// False once the crew is dismissed.
-bool CopyCrew::await_work() {
+/// False once the copier is being destroyed.
+bool ParallelCopier::await_work() {
     const auto deadline = std::chrono::steady_clock::now() + kPatience;
     while (std::chrono::steady_clock::now() < deadline) {
         if (unclaimed_ > 0) {
@@ -98,7 +98,7 @@ bool CopyCrew::await_work() {
     return stays;
 }
 
-void CopyCrew::take_parts() {
+void ParallelCopier::take_parts() {
     for (std::ptrdiff_t left = unclaimed_--; left > 0; left = unclaimed_--) {
         const std::size_t first = static_cast<std::size_t>(left - 1) * kPartBytes;
         copy_.run(first, std::min(first + kPartBytes, copy_.bytes()));

@@ -25,14 +25,14 @@ struct HostCopy {
 };
 
 /// Threads that help with large copies, since one core copies at a fraction of a GPU's bus. They
-/// start with the first such copy and sleep between transfers. One thread at a time may use a crew.
-class CopyCrew {
+/// start with the first such copy and sleep between transfers. One thread at a time may use it.
+class ParallelCopier {
 public:
     /// By default as many helpers as are worth having on this machine.
-    explicit CopyCrew(std::size_t helpers = useful_helpers()) : wanted_helpers_(helpers) {}
-    ~CopyCrew();
-    CopyCrew(const CopyCrew&) = delete;
-    CopyCrew& operator=(const CopyCrew&) = delete;
+    explicit ParallelCopier(std::size_t helpers = useful_helpers()) : wanted_helpers_(helpers) {}
+    ~ParallelCopier();
+    ParallelCopier(const ParallelCopier&) = delete;
+    ParallelCopier& operator=(const ParallelCopier&) = delete;
 
     /// Returns when `copy` is done. The caller works too, and never waits for a helper to wake.
     void run(const HostCopy& copy);
