@@ -41,14 +41,25 @@ INLINE float exact_sqrt(float value) {
 #endif
 }
 
+#if !ROUNDS_DIVISION
+INLINE float4 exact_divide4(float4 dividends, float4 divisors) {
+    return (float4)(exact_divide(dividends.x, divisors.x), exact_divide(dividends.y, divisors.y),
+                    exact_divide(dividends.z, divisors.z), exact_divide(dividends.w, divisors.w));
+}
+
+INLINE float4 exact_sqrt4(float4 values) {
+    return (float4)(exact_sqrt(values.x), exact_sqrt(values.y), exact_sqrt(values.z),
+                    exact_sqrt(values.w));
+}
+#endif
+
 // The same for eight lanes.
 INLINE float8 exact_divide8(float8 dividends, float8 divisors) {
 #if ROUNDS_DIVISION
     return dividends / divisors;
 #else
-#define LANE_QUOTIENT(lane) exact_divide(dividends.s##lane, divisors.s##lane)
-    return (float8)(LANE_QUOTIENT(0), LANE_QUOTIENT(1), LANE_QUOTIENT(2), LANE_QUOTIENT(3),
-                    LANE_QUOTIENT(4), LANE_QUOTIENT(5), LANE_QUOTIENT(6), LANE_QUOTIENT(7));
+    return (float8)(exact_divide4(dividends.lo, divisors.lo),
+                    exact_divide4(dividends.hi, divisors.hi));
 #endif
 }
 
@@ -56,9 +67,7 @@ INLINE float8 exact_sqrt8(float8 values) {
 #if ROUNDS_DIVISION
     return sqrt(values);
 #else
-#define LANE_ROOT(lane) exact_sqrt(values.s##lane)
-    return (float8)(LANE_ROOT(0), LANE_ROOT(1), LANE_ROOT(2), LANE_ROOT(3), LANE_ROOT(4),
-                    LANE_ROOT(5), LANE_ROOT(6), LANE_ROOT(7));
+    return (float8)(exact_sqrt4(values.lo), exact_sqrt4(values.hi));
 #endif
 }
 

@@ -1,5 +1,6 @@
-// What the two shapes of connected components share. find_runs and size_components take a band of
-// rows in each group.
+// Connected components, as a union-find forest over runs. A group takes a band of rows: find_runs
+// lists its runs, join_rows unites them with the band above, and size_components counts the pixels.
+// This is what the two shapes share.
 #pragma once
 
 #include "common/runs.h"
@@ -21,13 +22,15 @@ INLINE int next_match(Runs runs, RunRange row, int run, int end, int value) {
 }
 
 // Joins the first row of each band to the one above it.
-GROUP_KERNEL void join_rows(RUNS) {
-    const Runs runs = GATHER_RUNS;
+GROUP_KERNEL void join_rows(int width, int height, int band_rows, global int* counts,
+                            global int* starts, global int* values, global int* parents,
+                            global int* tallies) {
+    const Runs runs = {width, height, band_rows, counts, starts, values, parents, tallies};
     const int y = (get_group_id(0) + 1) * band_rows;
     const RunRange row = runs_of_row(runs, y);
     const RunRange above = runs_of_row(runs, y - 1);
     int first = above.first;
-    FOR_RUNS(run, row) {
+    for (uint run = first_own_run(row); run < (uint)row.end; run += GROUP_SIZE) {
         const int value = values[run];
         const int end = end_of_run(runs, row, run);
         first = run_at(runs, above, first, starts[run]);

@@ -1,8 +1,7 @@
 // Connected components on a CPU. One work-item finishes a band of rows by itself, so that few runs
 // need an atomic.
-#pragma once
 
-#include "common/row_lanes.h"
+#include "common/vectors.h"
 #include "primitives/components.h"
 
 INLINE RunRange list_runs(Runs runs, global const int* row, int y) {
@@ -15,7 +14,7 @@ INLINE RunRange list_runs(Runs runs, global const int* row, int y) {
     for (; runs.width - x >= 8; x += 8) {
         const int8 pixels = load_global_int8(row + x);
         const uint begins = lane_bits8(pixels != load_global_int8(row + x - 1));
-        store_global_int8(pack_lanes(x + LANES, begins), runs.starts + end);
+        store_global_int8(pack_lanes(x + LANE_NUMBERS8, begins), runs.starts + end);
         store_global_int8(pack_lanes(pixels, begins), runs.values + end);
         end += popcount(begins);
     }
@@ -25,7 +24,7 @@ INLINE RunRange list_runs(Runs runs, global const int* row, int y) {
         end += row[x] != row[x - 1];
     }
     for (uint run = first; run < (uint)end; run += 8) {
-        store_lanes(as_int8(run + as_uint8(LANES)), runs.parents, run, first + runs.width);
+        store_lanes(as_int8(run + as_uint8(LANE_NUMBERS8)), runs.parents, run, first + runs.width);
         store_lanes((int8)0, runs.tallies, run, first + runs.width);
     }
     runs.counts[y] = end - first;
@@ -53,8 +52,10 @@ INLINE void join_own_rows(Runs runs, RunRange above, RunRange row) {
 }
 
 // Also joins and sizes the components within each band.
-GROUP_KERNEL void find_runs(RUNS, IMAGE(const int, image)) {
-    const Runs runs = GATHER_RUNS;
+GROUP_KERNEL void find_runs(int width, int height, int band_rows, global int* counts,
+                            global int* starts, global int* values, global int* parents,
+                            global int* tallies, IMAGE(const int, image)) {
+    const Runs runs = {width, height, band_rows, counts, starts, values, parents, tallies};
     const int2 band = band_of_group(runs);
     for (int y = band.x; y < band.y; ++y) {
         const RunRange row = list_runs(runs, ROW(image, y), y);
@@ -64,7 +65,7 @@ GROUP_KERNEL void find_runs(RUNS, IMAGE(const int, image)) {
     }
     for (int y = band.x; y < band.y; ++y) {
         const RunRange row = runs_of_row(runs, y);
-        FOR_RUNS(run, row) {
+        for (uint run = first_own_run(row); run < (uint)row.end; run += GROUP_SIZE) {
             // Parents come before their children, and so are flat already.
             const int component = parents[run] = parents[parents[run]];
             tallies[component] += end_of_run(runs, row, run) - starts[run];
@@ -73,12 +74,14 @@ GROUP_KERNEL void find_runs(RUNS, IMAGE(const int, image)) {
 }
 
 // Adds up the parts that join_rows has joined, and points every run straight at its component.
-GROUP_KERNEL void size_components(RUNS) {
-    const Runs runs = GATHER_RUNS;
+GROUP_KERNEL void size_components(int width, int height, int band_rows, global int* counts,
+                                  global int* starts, global int* values, global int* parents,
+                                  global int* tallies) {
+    const Runs runs = {width, height, band_rows, counts, starts, values, parents, tallies};
     const int2 band = band_of_group(runs);
     for (int y = band.x; y < band.y; ++y) {
         const RunRange row = runs_of_row(runs, y);
-        FOR_RUNS(run, row) {
+        for (uint run = first_own_run(row); run < (uint)row.end; run += GROUP_SIZE) {
             const int grandparent = shared_read(parents + shared_read(parents + run));
             set_parent(parents + run, grandparent);
             const bool is_flat = shared_read(parents + grandparent) == grandparent;

@@ -1,14 +1,16 @@
-// Connected components on a GPU, where a band is one row.
-#pragma once
+// Connected components on a GPU, where a band is one row, and a group shares out its pixels or
+// runs.
 
-#include "common/group.h"
-#include "common/row_lanes.h"
+#include "common/collectives.h"
+#include "common/vectors.h"
 #include "primitives/components.h"
 
 // A work-item takes eight consecutive pixels, so that one scan serves a long stretch of the row.
-GROUP_KERNEL void find_runs(RUNS, IMAGE(const int, image)) {
-    local uint scratch[GROUP_SCRATCH];
-    const Runs runs = GATHER_RUNS;
+GROUP_KERNEL void find_runs(int width, int height, int band_rows, global int* counts,
+                            global int* starts, global int* values, global int* parents,
+                            global int* tallies, IMAGE(const int, image)) {
+    local uint scratch[kGroupScratch];
+    const Runs runs = {width, height, band_rows, counts, starts, values, parents, tallies};
     const int y = get_group_id(0);
     global const int* row = ROW(image, y);
     uint found = 0;
@@ -25,7 +27,8 @@ GROUP_KERNEL void find_runs(RUNS, IMAGE(const int, image)) {
             }
         }
         uint in_batch;
-        int run = y * width + found + group_exclusive_sum(popcount(begins), scratch, &in_batch);
+        int run =
+            y * width + found + group_scan_exclusive_add(popcount(begins), scratch, &in_batch);
 #pragma unroll
         for (int lane = 0; lane < 8; ++lane) {
             if (begins >> lane & 1) {
@@ -42,10 +45,12 @@ GROUP_KERNEL void find_runs(RUNS, IMAGE(const int, image)) {
 }
 
 // Also points every run straight at its component.
-GROUP_KERNEL void size_components(RUNS) {
-    const Runs runs = GATHER_RUNS;
+GROUP_KERNEL void size_components(int width, int height, int band_rows, global int* counts,
+                                  global int* starts, global int* values, global int* parents,
+                                  global int* tallies) {
+    const Runs runs = {width, height, band_rows, counts, starts, values, parents, tallies};
     const RunRange row = runs_of_row(runs, get_group_id(0));
-    FOR_RUNS(run, row) {
+    for (uint run = first_own_run(row); run < (uint)row.end; run += GROUP_SIZE) {
         const int component = flatten(parents, run);
         atomic_add(tallies + component, end_of_run(runs, row, run) - starts[run]);
     }

@@ -2,18 +2,18 @@
 // type of the sums, and OUTPUT.
 #pragma once
 
-#define OUTPUT_SUMS 0
-#define OUTPUT_INDICES 1
+// The values of OUTPUT.
+enum { kOutputSums = 0, kOutputIndices = 1 };
 
 typedef SUM Sum;
 
 // What an element adds to the sum.
 INLINE Sum weight_of(uint value) {
-    return OUTPUT == OUTPUT_INDICES ? value != 0 : value;
+    return OUTPUT == kOutputIndices ? value != 0 : value;
 }
 
 INLINE void write_result(global Sum* results, uint index, Sum weight, Sum sum_before) {
-    if (OUTPUT == OUTPUT_SUMS) {
+    if (OUTPUT == kOutputSums) {
         results[index] = sum_before;
     } else if (weight != 0) {
         results[sum_before] = index;

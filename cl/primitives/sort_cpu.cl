@@ -1,10 +1,10 @@
 // One pass of the radix sort, CPU shape: each task counts the digits of its share of the keys, and
 // then moves that share. The host defines Key.
-#include "common/lanes.h"
+
+#include "common/vectors.h"
 #include "primitives/sort.h"
 
-#define MAX_DIGITS (1 << SORT_CPU_DIGIT_BITS)
-#define PREFETCH_DISTANCE 4
+enum { kMaxDigits = 1 << SORT_CPU_DIGIT_BITS, kPrefetchDistance = 4 };
 
 INLINE uint share_start(uint count, size_t task) {
     return (uint)((ulong)count * task / get_global_size(0));
@@ -12,7 +12,7 @@ INLINE uint share_start(uint count, size_t task) {
 
 TASK_KERNEL void count_digits(global const Key* keys, uint count, int shift, uint mask,
                               global uint* counts) {
-    uint seen[MAX_DIGITS];
+    uint seen[kMaxDigits];
     for (uint digit = 0; digit <= mask; ++digit) {
         seen[digit] = 0;
     }
@@ -29,7 +29,7 @@ TASK_KERNEL void move_pairs(global const Key* keys, global const uint* values, u
                             int shift, uint mask, global const uint* counts, global Key* moved_keys,
                             global uint* moved_values) {
     const size_t task = get_global_id(0);
-    uint next_place[MAX_DIGITS];
+    uint next_place[kMaxDigits];
     uint earlier = 0;
     for (uint digit = 0; digit <= mask; ++digit) {
         for (size_t other = 0; other < get_global_size(0); ++other) {
@@ -43,9 +43,9 @@ TASK_KERNEL void move_pairs(global const Key* keys, global const uint* values, u
         const Key key = keys[i];
         const uint place = next_place[(uint)(key >> shift) & mask]++;
         // The processor does not foresee so many streams of writes by itself.
-        const uint soon = min(place + PREFETCH_DISTANCE, count - 1);
-        PREFETCH_FOR_WRITING(moved_keys + soon);
-        PREFETCH_FOR_WRITING(moved_values + soon);
+        const uint soon = min(place + kPrefetchDistance, count - 1);
+        prefetch_for_writing(moved_keys + soon);
+        prefetch_for_writing(moved_values + soon);
         moved_keys[place] = key;
         moved_values[place] = values ? values[i] : i;
     }

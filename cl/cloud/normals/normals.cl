@@ -1,8 +1,10 @@
-// The least-squares plane through each point's neighbours.
+// The least-squares plane through each point's neighbours: the eigenvector of their covariance with
+// the least eigenvalue. A work-item takes one point.
+
 #include "common/arithmetic.h"
 
 // Jacobi's method converges quadratically; four sweeps bring a 3x3 matrix to float precision.
-#define JACOBI_SWEEPS 4
+enum { kJacobiSweeps = 4 };
 
 // Rotates the axes p and q of a symmetric matrix so that entry pq vanishes; r is the third axis.
 INLINE void rotate_axes(float* pp, float* qq, float* pq, float* pr, float* qr, float3* p_axis,
@@ -34,7 +36,7 @@ INLINE float4 least_axis(float3 diagonal, float3 mixed) {
     float xx = diagonal.x, yy = diagonal.y, zz = diagonal.z;
     float xy = mixed.x, yz = mixed.y, zx = mixed.z;
     float3 x = (float3)(1, 0, 0), y = (float3)(0, 1, 0), z = (float3)(0, 0, 1);
-    for (int sweep = 0; sweep < JACOBI_SWEEPS; ++sweep) {
+    for (int sweep = 0; sweep < kJacobiSweeps; ++sweep) {
         rotate_axes(&xx, &yy, &xy, &zx, &yz, &x, &y);
         rotate_axes(&yy, &zz, &yz, &xy, &zx, &y, &z);
         rotate_axes(&zz, &xx, &zx, &yz, &xy, &z, &x);

@@ -2,7 +2,7 @@
 // CPU shape: one plain loop over a long, consecutive share.
 #pragma once
 
-#include "common/group.h"
+#include "common/collectives.h"
 
 typedef struct {
     uint begin;
@@ -15,9 +15,10 @@ INLINE Share group_share(uint count) {
     return (Share){begin, min(begin + length, count)};
 }
 
-// Visits the work-item's part of a share.
-#define FOR_EACH(i, share)                                                                         \
-    for (uint i = (share).begin + local_index(); i < (share).end; i += GROUP_SIZE)
+// The work-item takes this entry of its group's share, and every GROUP_SIZE-th after it.
+INLINE uint first_own(Share share) {
+    return share.begin + local_index();
+}
 
 // The sum of what the earlier groups of a launch like this one have counted.
 INLINE uint sum_of_earlier_groups(global const uint* group_counts, local uint* scratch) {
@@ -25,5 +26,5 @@ INLINE uint sum_of_earlier_groups(global const uint* group_counts, local uint* s
     for (uint group = local_index(); group < get_group_id(0); group += GROUP_SIZE) {
         sum += group_counts[group];
     }
-    return group_sum(sum, scratch);
+    return group_reduce_add(sum, scratch);
 }

@@ -1,12 +1,14 @@
 // The k nearest points for a k up to CAPACITY, GPU shape: a work-item serves one query and keeps
-// its row in registers. Queries come in the order of a curve, so a warp reads the same few leaves.
-#include "cloud/search/team_gpu.h"
+// its row in registers. Queries come in the order of a curve, so a sub-group reads the same few
+// leaves. It searches in teams where the host asks for that, and else, or if the team fails, alone.
+
+#include "cloud/search/gpu/team.h"
 
 typedef struct OctreeAllowance Allowance;
 
 // Gives a walk whose steps are used up some more, once, if few others have asked. A postponed walk
 // starts anew, and a search with one far outlier would wait for that.
-INLINE bool extend(Allowance* left, global uint* postponed) {
+INLINE bool extend_allowance(Allowance* left, global uint* postponed) {
     if (left->extra_steps > 0 &&
         atomic_inc(postponed + OCTREE_EXTENSIONS_ASKED) < left->extensions) {
         left->steps += left->extra_steps;
@@ -20,7 +22,7 @@ INLINE bool search_alone(Tree tree, Query query, int wanted, Request request, Al
                          global uint* postponed, Neighbor* list) {
     clear_list(list, wanted);
     int2 stack[OCTREE_MAX_LEVELS];
-    Walk walk = start_walk(tree);
+    NearestWalk walk = start_nearest_walk(tree);
     int range = query.range;
     for (Leaf leaf;;) {
         const bool found =
@@ -29,12 +31,12 @@ INLINE bool search_alone(Tree tree, Query query, int wanted, Request request, Al
             return true;
         }
         const int length = found ? points_worth_testing(leaf, wanted) : 0;
-        left.steps -= CEIL_DIV(length, BLOCK);
-        if (left.steps < 0 && !extend(&left, postponed)) {
+        left.steps -= CEIL_DIV(length, kBlockPoints);
+        if (left.steps < 0 && !extend_allowance(&left, postponed)) {
             return false;
         }
         if (found) {
-            scan_leaf(tree.cloud, leaf.first, leaf.first + length, query, list);
+            scan_leaf(tree.cloud, (Span){leaf.first, leaf.first + length}, query, list);
         }
         walk.worst = list[CAPACITY - 1];
         if (index_of(walk.worst) >= 0) {
@@ -43,28 +45,37 @@ INLINE bool search_alone(Tree tree, Query query, int wanted, Request request, Al
     }
 }
 
-GROUP_KERNEL void find_nearest(QUERY_PARAMETERS, int in_teams, int point_count, Allowance allowance,
-                               global uint* postponed, RESULT_PARAMETERS) {
+GROUP_KERNEL void find_nearest(global float* planes, uint plane_size, global const Node* nodes,
+                               int root, IMAGE(const float, pixels), BUFFER(const int, selection),
+                               PointLayout layout, global const uint* order, uint begin, uint end,
+                               BUFFER(const float, radii), Request request, int in_teams,
+                               int point_count, Allowance allowance, global uint* postponed,
+                               global const long* offsets, global int* indices,
+                               global float* distances) {
+    const Tree tree = {cloud_from(planes, plane_size), nodes, root};
+    const Queries queries = {
+        {PASS_IMAGE(pixels), PASS_BUFFER(selection), layout}, PASS_BUFFER(radii), request.radius};
+    const Rows rows = {offsets, indices, distances, request.row_length};
     const uint turn = begin + get_global_id(0);
-    const uint number = QUERY_NUMBER(min(turn, end - 1));
-    const int wanted = turn < end ? ROW_OF(number).length : 0;
-    Query query = LOAD_QUERY(number);
-    query.range = wanted > 0 ? query.range : NO_RANGE;
+    const uint number = number_in_turn(order, min(turn, end - 1));
+    const int wanted = turn < end ? row_of(rows, number).length : 0;
+    Query query = load_query(queries, number);
+    query.range = wanted > 0 ? query.range : kNoRange;
     Neighbor list[CAPACITY];
     bool done = false;
-#if WARP_SIZE
+#if SUB_GROUP_SIZE
     local TeamMemory memory;
     if (in_teams) {
         clear_list(list, wanted);
-        done = search_in_team(THE_TREE, point_count, query, wanted, &memory, list);
+        done = search_in_team(tree, point_count, query, wanted, &memory, list);
         query.range = range_of_list(list, query);
     }
 #endif
     if (wanted == 0) {
         return;
     }
-    if (done || search_alone(THE_TREE, query, wanted, request, allowance, postponed, list)) {
-        report_list(list, ROW_OF(number), request);
+    if (done || search_alone(tree, query, wanted, request, allowance, postponed, list)) {
+        report_list(list, row_of(rows, number), request);
     } else {
         postpone(postponed, number);
     }

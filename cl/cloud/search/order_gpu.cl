@@ -1,17 +1,18 @@
 // Orders queries with one counting sort, where a table of all cells is no larger than their list.
-// The order within a cell is left to chance, and changes no result.
+// A work-item takes one query. The order within a cell is left to chance, and changes no result.
+
+#include "cloud/octree/morton.h"
 #include "cloud/octree/points.h"
 
-#define EVERY_THIRD_BIT 0x09249249u
+constant uint kEveryThirdBit = 0x09249249u;
 
 // The cell's place on the Hilbert curve, which unlike the Morton curve never jumps. This is
 // Skilling's transform, on axes whose bits stay spread out.
 INLINE uint hilbert_of_morton(uint code) {
-    uint axes[3] = {code >> 2 & EVERY_THIRD_BIT, code >> 1 & EVERY_THIRD_BIT,
-                    code & EVERY_THIRD_BIT};
+    uint axes[3] = {code >> 2 & kEveryThirdBit, code >> 1 & kEveryThirdBit, code & kEveryThirdBit};
 #pragma unroll
     for (uint bit = 1u << (OCTREE_CODE_BITS - 3); bit > 1; bit >>= 3) {
-        const uint lower = (bit - 1) & EVERY_THIRD_BIT;
+        const uint lower = (bit - 1) & kEveryThirdBit;
 #pragma unroll
         for (int axis = 0; axis < 3; ++axis) {
             const uint exchanged = axes[axis] & bit ? 0 : (axes[0] ^ axes[axis]) & lower;
@@ -28,17 +29,19 @@ INLINE uint hilbert_of_morton(uint code) {
 }
 
 // Gives each query its cell, of `bits` bits, and its rank there.
-kernel void count_in_cells(POINTS(queries), global const Bounds* bounds, int bits,
+kernel void count_in_cells(IMAGE(const float, pixels), BUFFER(const int, selection),
+                           PointLayout layout, global const Bounds* bounds, int bits,
                            global uint* counts, global uint2* ranks) {
+    const PointSource queries = {PASS_IMAGE(pixels), PASS_BUFFER(selection), layout};
     const uint number = item_index();
-    if (number >= POINT_COUNT(queries)) {
+    if (number >= layout.count) {
         return;
     }
-    const float3 p = load_point(PASS_POINTS(queries), number);
-    const uint code = morton_codes(grid_of_bounds(bounds), p.xxxx, p.yyyy, p.zzzz).s0;
+    const float3 point = load_point(queries, number);
+    const uint code = morton_code(grid_of_bounds(bounds), point);
     // Non-finite queries go anywhere, so that they do not all wait for one counter.
-    const uint cell = is_finite_point(p) ? hilbert_of_morton(code) >> (OCTREE_CODE_BITS - bits)
-                                         : number / GROUP_SIZE & ((1u << bits) - 1);
+    const uint cell = is_finite_point(point) ? hilbert_of_morton(code) >> (OCTREE_CODE_BITS - bits)
+                                             : number / GROUP_SIZE & ((1u << bits) - 1);
     ranks[number] = (uint2)(cell, atomic_inc(counts + cell));
 }
 

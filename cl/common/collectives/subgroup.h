@@ -91,6 +91,16 @@ INLINE uint team_shuffle_xor(uint value, int bits) {
     return subgroup_shuffle_xor_among(team_members(), value, bits);
 }
 
+// As team_ballot, but the whole sub-group must reach it, and so stays in step.
+INLINE uint team_ballot_in_step(bool condition) {
+    return team_share(subgroup_ballot(condition));
+}
+
+// The value of the team's `member`. The whole sub-group must reach it.
+INLINE uint team_shuffle_in_step(uint value, int member) {
+    return subgroup_shuffle(value, team_start() + member);
+}
+
 // Adds in the order of sum_float_lanes in vectors.h, so that the two agree to the bit.
 INLINE float team_reduce_add_float(float value) {
     for (int bit = kTeamSize / 2; bit > 0; bit /= 2) {

@@ -9,6 +9,10 @@
 
 #define LANE_NUMBERS8 ((int8)(0, 1, 2, 3, 4, 5, 6, 7))
 
+// For numbers and vectors without NaN, on which they are faster than fmin and fmax on a CPU.
+#define LOWER(a, b) ((a) < (b) ? (a) : (b))
+#define HIGHER(a, b) ((a) > (b) ? (a) : (b))
+
 // Bit n is set if lane n of a comparison's result is true.
 INLINE uint lane_bits8(int8 condition) {
 #if TARGET_AVX2
@@ -86,6 +90,12 @@ INLINE int sum_lanes(int8 values) {
 INLINE float sum_float_lanes(float8 values) {
     const float4 halves = values.lo + values.hi;
     return (halves.x + halves.z) + (halves.y + halves.w);
+}
+
+INLINE uint least_lane(uint8 values) {
+    const uint4 four = LOWER(values.lo, values.hi);
+    const uint2 two = LOWER(four.lo, four.hi);
+    return LOWER(two.x, two.y);
 }
 
 INLINE int greatest_lane16(ushort16 values) {

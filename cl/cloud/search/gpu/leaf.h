@@ -1,28 +1,32 @@
-// How a GPU work-item reads a leaf: in aligned fours, which take one load for each plane.
+// How a GPU work-item reads a leaf: in quads, aligned fours of points that take one load for each
+// plane.
 #pragma once
 
-#include "cloud/search/search.h"
+#include "cloud/search/rows.h"
 
 // A leaf is read in blocks of as many points as a mask has bits.
-#define BLOCK 32
-#define QUAD_START(place) ((place) & ~3)
+enum { kBlockPoints = 32 };
+
+INLINE int quad_start(int place) {
+    return place & ~3;
+}
 
 INLINE int4 distances_to4(Cloud cloud, int aligned_place, float3 query) {
     const float4 x = *(global const float4*)(cloud.x + aligned_place) - query.x;
     const float4 y = *(global const float4*)(cloud.y + aligned_place) - query.y;
     const float4 z = *(global const float4*)(cloud.z + aligned_place) - query.z;
-    return as_int4(SQUARED_LENGTH(x, y, z));
+    return as_int4(squared_lengths4(x, y, z));
 }
 
 // Bit n is set if point `block` + n is one of first..end and within `range`.
 INLINE uint points_in_range(Cloud cloud, int block, int first, int end, float3 query, int range) {
-    const int length = min(end - block, BLOCK);
+    const int length = min(end - block, (int)kBlockPoints);
     uint found = 0;
     for (int n = 0; n < length; n += 4) {
         const int4 bits = (distances_to4(cloud, block + n, query) <= range) & (int4)(1, 2, 4, 8);
         found |= (uint)(bits.x | bits.y | bits.z | bits.w) << n;
     }
-    return found & (~0u << max(first - block, 0)) & (~0u >> (BLOCK - length));
+    return found & (~0u << max(first - block, 0)) & (~0u >> (kBlockPoints - length));
 }
 
 // What a launch cannot finish, it lists for later ones.

@@ -1,43 +1,40 @@
-// On a CPU, a walk from the root is a long chain of dependent steps. Queries that lie close
-// together therefore share one: it lists the leaves that touch a box around them, and each query
-// then tests that flat list, eight leaves at a time.
+// On a CPU, a walk from the root is a long chain of dependent steps. A packet of queries that lie
+// close together therefore shares one: it lists the leaves that touch a box around them, and each
+// query then tests that shortlist, eight leaves at a time.
 #pragma once
 
-#include "cloud/search/search.h"
+#include "cloud/search/queries.h"
+#include "cloud/search/tree.h"
 
-// A power of two, so that a leaf's place fits below the bits of its distance.
-#define SHORTLIST_LEAVES 128
-// Queries share a list while their box is at most this many leaves wide.
-#define RUN_SIDE_IN_LEAVES 1.5f
-// The list reaches past them by this many expected distances, and by a little in any case.
-#define MARGIN_IN_DISTANCES 1.5f
-#define LEAST_MARGIN_IN_LEAVES 0.0625f
-// A list costs about as much as it saves this many queries.
-#define LEAST_RUN 4
+enum {
+    kShortlistLeaves = 128, // a power of two, so that a place fits below the bits of a distance
+    kShortlistRoom = kShortlistLeaves + 16, // takes one more node and a vector of padding
+};
 
-// The room past SHORTLIST_LEAVES takes one more node and a vector of padding.
 typedef struct {
-    float low[3][SHORTLIST_LEAVES + 16];
-    float high[3][SHORTLIST_LEAVES + 16];
-    int first[SHORTLIST_LEAVES + 16];
-    int count[SHORTLIST_LEAVES + 16];
+    float low[3][kShortlistRoom];
+    float high[3][kShortlistRoom];
+    int first[kShortlistRoom];
+    int count[kShortlistRoom];
     int size; // 0 if there is no list
     Box box;
 } Shortlist;
 
 INLINE uint children_touching(global const Node* node, Box box) {
-    return lane_bits8((eight(node->low[0]) <= box.high.x) & (eight(node->high[0]) >= box.low.x) &
-                      (eight(node->low[1]) <= box.high.y) & (eight(node->high[1]) >= box.low.y) &
-                      (eight(node->low[2]) <= box.high.z) & (eight(node->high[2]) >= box.low.z));
+    return lane_bits8(
+        (load_slots(node->low[0]) <= box.high.x) & (load_slots(node->high[0]) >= box.low.x) &
+        (load_slots(node->low[1]) <= box.high.y) & (load_slots(node->high[1]) >= box.low.y) &
+        (load_slots(node->low[2]) <= box.high.z) & (load_slots(node->high[2]) >= box.low.z));
 }
 
-INLINE void append_lanes(global const void* aligned, uint chosen, void* end) {
-    vstore8(pack_lanes(*(global const int8*)aligned, chosen), 0, (int*)end);
+// Copies the chosen slots of one field of a node to the end of a list.
+INLINE void append_slots(global const void* field, uint chosen, void* end) {
+    vstore8(pack_lanes(*(global const int8*)field, chosen), 0, (int*)end);
 }
 
 // Leaves no list if the box touches too many leaves.
 INLINE void make_shortlist(Tree tree, Box box, Shortlist* list) {
-    int pending[SHORTLIST_LEAVES + 16];
+    int pending[kShortlistRoom];
     pending[0] = ~tree.root;
     int size = 0;
     list->size = 0;
@@ -47,16 +44,16 @@ INLINE void make_shortlist(Tree tree, Box box, Shortlist* list) {
         const uint touching = children_touching(node, box);
         const uint inner = touching & lane_bits8(*(global const int8*)node->first < 0);
         const uint leaves = touching ^ inner;
-        append_lanes(node->first, inner, pending + end);
-        append_lanes(node->first, leaves, list->first + size);
-        append_lanes(node->count, leaves, list->count + size);
+        append_slots(node->first, inner, pending + end);
+        append_slots(node->first, leaves, list->first + size);
+        append_slots(node->count, leaves, list->count + size);
         for (int axis = 0; axis < 3; ++axis) {
-            append_lanes(node->low[axis], leaves, list->low[axis] + size);
-            append_lanes(node->high[axis], leaves, list->high[axis] + size);
+            append_slots(node->low[axis], leaves, list->low[axis] + size);
+            append_slots(node->high[axis], leaves, list->high[axis] + size);
         }
         end += popcount(inner);
         size += popcount(leaves);
-        if (HIGHER(end, size) > SHORTLIST_LEAVES) {
+        if (HIGHER(end, size) > kShortlistLeaves) {
             return;
         }
     }
@@ -71,7 +68,7 @@ INLINE void make_shortlist(Tree tree, Box box, Shortlist* list) {
 INLINE int covered_range(const Shortlist* list, float3 query) {
     const float3 room = LOWER(query - list->box.low, list->box.high - query);
     const float least = LOWER(LOWER(room.x, room.y), room.z);
-    return list->size > 0 && least > 0 ? as_int(least * least) - 1 : NO_RANGE;
+    return list->size > 0 && least > 0 ? as_int(least * least) - 1 : kNoRange;
 }
 
 INLINE int8 distances_to_listed(const Shortlist* list, int first, float3 query) {
@@ -81,7 +78,7 @@ INLINE int8 distances_to_listed(const Shortlist* list, int first, float3 query) 
         gaps_to(vload8(0, list->low[1] + first), vload8(0, list->high[1] + first), query.y);
     const float8 z =
         gaps_to(vload8(0, list->low[2] + first), vload8(0, list->high[2] + first), query.z);
-    return as_int8(SQUARED_LENGTH(x, y, z));
+    return as_int8(squared_lengths8(x, y, z));
 }
 
 INLINE Leaf listed_leaf(const Shortlist* list, int place) {
@@ -91,13 +88,22 @@ INLINE Leaf listed_leaf(const Shortlist* list, int place) {
 // Appends to `places` those of the eight leaves from `first` on that are in range.
 INLINE int append_places(int8 in_range, int first, int* places, int size) {
     const uint found = lane_bits8(in_range);
-    vstore8(pack_lanes(SLOTS + first, found), 0, places + size);
+    vstore8(pack_lanes(LANE_NUMBERS8 + first, found), 0, places + size);
     return size + popcount(found);
 }
 
+// Queries share a list while their box is at most this many leaves wide.
+constant float kPacketSideInLeaves = 1.5f;
+// The list reaches past them by this many expected distances, and by a little in any case.
+constant float kMarginInDistances = 1.5f;
+constant float kLeastMarginInLeaves = 0.0625f;
+// A list costs about as much as it saves this many queries.
+enum { kLeastPacket = 4 };
+
 // Makes the list for as many queries from the first on as lie close together, and returns their
 // number. Their neighbours are expected at the squared distance `expected`.
-INLINE int plan_run(Tree tree, const Query* queries, int count, float expected, Shortlist* list) {
+INLINE int plan_packet(Tree tree, const Query* queries, int count, float expected,
+                       Shortlist* list) {
     global const Node* node;
     const int slot = descend(tree, queries[0].point, &node);
     const float leaf_side = longest_side(box_in_slot(node, slot));
@@ -105,15 +111,15 @@ INLINE int plan_run(Tree tree, const Query* queries, int count, float expected, 
     int length = 1;
     for (; length < count; ++length) {
         const Box grown = grow_box(box, queries[length].point, queries[length].point);
-        if (!(longest_side(grown) <= RUN_SIDE_IN_LEAVES * leaf_side)) {
+        if (!(longest_side(grown) <= kPacketSideInLeaves * leaf_side)) {
             break;
         }
         box = grown;
     }
-    const float margin = MARGIN_IN_DISTANCES * sqrt(expected) + LEAST_MARGIN_IN_LEAVES * leaf_side;
-    if (length < LEAST_RUN || !(margin < INFINITY)) {
+    const float margin = kMarginInDistances * sqrt(expected) + kLeastMarginInLeaves * leaf_side;
+    if (length < kLeastPacket || !(margin < INFINITY)) {
         list->size = 0;
-        return LOWER(LEAST_RUN, count);
+        return LOWER(kLeastPacket, count);
     }
     make_shortlist(tree, (Box){box.low - margin, box.high + margin}, list);
     return length;

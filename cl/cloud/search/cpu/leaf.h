@@ -1,68 +1,69 @@
 // How a CPU task reads a leaf, eight points at a time, and chooses among the points that it finds.
 #pragma once
 
-#include "cloud/search/search.h"
-
-#define MAX_CANDIDATES 1024
+#include "cloud/search/queries.h"
+#include "cloud/search/tree.h"
 
 // Leaves are read in blocks of the usual leaf's size, which spares a branch that cannot be
 // foreseen.
-#define BLOCK_VECTORS CEIL_DIV(OCTREE_LEAF_POINTS, 8)
-#define BLOCK (8 * BLOCK_VECTORS)
+enum { kBlockVectors = CEIL_DIV(OCTREE_LEAF_POINTS, 8), kBlockPoints = 8 * kBlockVectors };
 
-INLINE uint lanes_before(int end, int block) {
-    return (uint)(((ulong)1 << LOWER(end - block, BLOCK)) - 1);
+// Bit n is set if point `block` + n comes before `end`.
+INLINE uint points_before(int end, int block) {
+    return (uint)(((ulong)1 << LOWER(end - block, kBlockPoints)) - 1);
 }
 
 INLINE int count_in_leaf(Cloud cloud, int first, int end, Query query) {
     int count = 0;
-    for (int block = first; block < end; block += BLOCK) {
+    for (int block = first; block < end; block += kBlockPoints) {
         uint found = 0;
-        for (int n = 0; n < BLOCK; n += 8) {
+        for (int n = 0; n < kBlockPoints; n += 8) {
             found |= lane_bits8(distances_to8(cloud, block + n, query.point) <= query.range) << n;
         }
-        count += popcount(found & lanes_before(end, block));
+        count += popcount(found & points_before(end, block));
     }
     return count;
 }
 
 INLINE Neighbor nearest_in_block(Cloud cloud, int block, int end, float3 query) {
-    uint8 distances[BLOCK_VECTORS];
+    uint8 distances[kBlockVectors];
     uint8 least = UINT_MAX;
-    for (int n = 0; n < BLOCK_VECTORS; ++n) {
-        const int8 past_end = SLOTS + 8 * n >= end - block;
+    for (int n = 0; n < kBlockVectors; ++n) {
+        const int8 past_end = LANE_NUMBERS8 + 8 * n >= end - block;
         distances[n] = as_uint8(distances_to8(cloud, block + 8 * n, query) | past_end);
         least = LOWER(least, distances[n]);
     }
-    const uint distance = lowest_lane(least);
+    const uint distance = least_lane(least);
     uint8 first = UINT_MAX;
-    for (int n = 0; n < BLOCK_VECTORS; ++n) {
+    for (int n = 0; n < kBlockVectors; ++n) {
         const uint8 tied = as_uint8(vload8(n, cloud.index + block) | (distances[n] != distance));
         first = LOWER(first, tied);
     }
-    return make_neighbor(distance, lowest_lane(first));
+    return make_neighbor(distance, least_lane(first));
 }
 
 INLINE Neighbor nearest_in_leaf(Cloud cloud, Leaf leaf, float3 query, Neighbor best) {
     const int end = leaf.first + points_worth_testing(leaf, 1);
-    for (int block = leaf.first; block < end; block += BLOCK) {
+    for (int block = leaf.first; block < end; block += kBlockPoints) {
         const Neighbor found = nearest_in_block(cloud, block, end, query);
         best = LOWER(found, best);
     }
     return best;
 }
 
-// The room past MAX_CANDIDATES takes one more block and a vector of padding.
+enum { kMaxCandidates = 1024 };
+
+// The room past kMaxCandidates takes one more block and a vector of padding.
 typedef struct {
-    int distances[MAX_CANDIDATES + BLOCK + 8];
-    int indices[MAX_CANDIDATES + BLOCK + 8];
+    int distances[kMaxCandidates + kBlockPoints + 8];
+    int indices[kMaxCandidates + kBlockPoints + 8];
 } Candidates;
 
 // Appends a block's points within `range` to a list of `size`, and returns the new size.
 INLINE int append_block(Cloud cloud, int block, int end, float3 query, int range, Candidates* list,
                         int size) {
-    const uint valid = lanes_before(end, block);
-    for (int n = 0; n < BLOCK; n += 8) {
+    const uint valid = points_before(end, block);
+    for (int n = 0; n < kBlockPoints; n += 8) {
         const int8 distances = distances_to8(cloud, block + n, query);
         const uint found = lane_bits8(distances <= range) & (valid >> n);
         vstore8(pack_lanes(distances, found), 0, list->distances + size);
@@ -76,7 +77,7 @@ INLINE int append_block(Cloud cloud, int block, int end, float3 query, int range
 INLINE int append_leaf(Cloud cloud, Leaf leaf, float3 query, int range, int wanted, int limit,
                        Candidates* list, int size) {
     const int end = leaf.first + points_worth_testing(leaf, wanted);
-    for (int block = leaf.first; block < end && size <= limit; block += BLOCK) {
+    for (int block = leaf.first; block < end && size <= limit; block += kBlockPoints) {
         size = append_block(cloud, block, end, query, range, list, size);
     }
     return size;

@@ -1,0 +1,215 @@
+// How a CPU task fills one query's row. One neighbour is tracked in a register, rows of a middle
+// length are chosen from a list of candidates, and the longest go through a heap.
+#pragma once
+
+#include "cloud/search/cpu/leaf.h"
+#include "cloud/search/cpu/shortlist.h"
+#include "cloud/search/range_walk.h"
+#include "cloud/search/rows.h"
+
+INLINE bool is_exact(Request request) {
+    return request.shrink == 1 && !request.descend_once;
+}
+
+// Both return a neighbour without an index, at the query's range, if there is none within it.
+INLINE Neighbor nearest_by_walk(Tree tree, Query query, Request request) {
+    int2 stack[OCTREE_MAX_LEVELS];
+    NearestWalk walk = start_nearest_walk(tree);
+    Neighbor best = make_neighbor(query.range, -1);
+    int range = query.range;
+    for (Leaf leaf; next_nearest_leaf(tree, query.point, range, &walk, stack, &leaf, 0);) {
+        best = nearest_in_leaf(tree.cloud, leaf, query.point, best);
+        walk.worst = best;
+        range = index_of(best) >= 0 ? range_when_full(distance_of(best), request) : range;
+    }
+    return best;
+}
+
+INLINE Neighbor nearest_on_shortlist(Cloud cloud, const Shortlist* leaves, Query query) {
+    int distances[kShortlistLeaves];
+    int8 keys = INT_MAX;
+    for (int first = 0; first < leaves->size; first += 8) {
+        const int8 to_boxes = distances_to_listed(leaves, first, query.point);
+        vstore8(to_boxes, 0, distances + first);
+        keys = LOWER(keys, (to_boxes & -kShortlistLeaves) | (LANE_NUMBERS8 + first));
+    }
+    const int home = least_lane(as_uint8(keys)) % kShortlistLeaves;
+    Neighbor best = nearest_in_leaf(cloud, listed_leaf(leaves, home), query.point,
+                                    make_neighbor(query.range, -1));
+    const int range = LOWER(distance_of(best), kInfiniteRange - 1);
+    int places[kShortlistLeaves + 8];
+    int count = 0;
+    for (int first = 0; first < leaves->size; first += 8) {
+        const int8 others =
+            (vload8(0, distances + first) <= range) & (LANE_NUMBERS8 + first != home);
+        count = append_places(others, first, places, count);
+    }
+    for (int i = 0; i < count; ++i) {
+        best = nearest_in_leaf(cloud, listed_leaf(leaves, places[i]), query.point, best);
+    }
+    return best;
+}
+
+// Returns the neighbour's squared distance, or the query's range if there is none.
+INLINE int report_nearest(Tree tree, const Shortlist* leaves, Query query, Row row,
+                          Request request) {
+    Neighbor best = no_neighbor();
+    if (query.range != kNoRange) {
+        if (leaves->size > 0) {
+            best = nearest_on_shortlist(tree.cloud, leaves, query);
+        }
+        if (distance_of(best) > covered_range(leaves, query.point)) {
+            best = nearest_by_walk(tree, query, request);
+        }
+    }
+    report_neighbor(row, 0, index_of(best) >= 0 ? best : no_neighbor(), request);
+    return distance_of(best);
+}
+
+// Lists the points within `range`, but gives up once there are more than `limit`.
+INLINE int list_in_range(Tree tree, const Shortlist* leaves, float3 query, int range, int wanted,
+                         int limit, Candidates* list) {
+    int size = 0;
+    if (range <= covered_range(leaves, query)) {
+        int places[kShortlistLeaves + 8];
+        int count = 0;
+        for (int first = 0; first < leaves->size; first += 8) {
+            count = append_places(distances_to_listed(leaves, first, query) <= range, first, places,
+                                  count);
+        }
+        for (int i = 0; i < count; ++i) {
+            size = append_leaf(tree.cloud, listed_leaf(leaves, places[i]), query, range, wanted,
+                               limit, list, size);
+        }
+        return size;
+    }
+    int2 stack[OCTREE_MAX_LEVELS];
+    RangeWalk walk = start_range_walk(tree, query, range);
+    for (Leaf leaf;
+         size <= limit && next_leaf_in_range(tree, query, range, &walk, stack, &leaf, 0, 0);) {
+        size = append_leaf(tree.cloud, leaf, query, range, wanted, limit, list, size);
+    }
+    return size;
+}
+
+// The first and second guess at a row's last squared distance, as multiples of the recent ones.
+constant float kFirstGuess = 1.3f;
+constant float kSecondGuess = 2.6f;
+
+// If a guessed range holds enough points, it holds the nearest, and they are sorted only once.
+// Returns -1 if guessing fails.
+INLINE int list_by_guess(Tree tree, const Shortlist* leaves, Query query, int wanted,
+                         float expected, Candidates* list) {
+    const int limit = LOWER(4 * wanted + kBlockPoints, kMaxCandidates);
+    for (int attempt = 0; attempt < 2; ++attempt) {
+        const int guess = as_int(expected * (attempt == 0 ? kFirstGuess : kSecondGuess));
+        const int range = LOWER(guess, query.range);
+        const int size = list_in_range(tree, leaves, query.point, range, wanted, limit, list);
+        if (size >= wanted || range == query.range) {
+            return size <= limit ? size : -1;
+        }
+    }
+    return -1;
+}
+
+// Lists candidates that include the `wanted` nearest, with no guess at their distance. An inexact
+// search tightens its range after each leaf, because its result depends on the leaves it visits.
+INLINE int list_nearest(Tree tree, Query query, int wanted, Request request, Candidates* list,
+                        Candidates* spare) {
+    int2 stack[OCTREE_MAX_LEVELS];
+    NearestWalk walk = start_nearest_walk(tree);
+    int range = query.range;
+    int worst = query.range;
+    int size = 0;
+    int cut_at = wanted;
+    for (Leaf leaf; next_nearest_leaf(tree, query.point, range, &walk, stack, &leaf, 0);) {
+        const int end = leaf.first + points_worth_testing(leaf, wanted);
+        for (int block = leaf.first; block < end; block += kBlockPoints) {
+            size = append_block(tree.cloud, block, end, query.point, worst, list, size);
+            if (size >= cut_at) {
+                worst = keep_nearest(list, size, wanted, spare);
+                walk.worst = make_neighbor(worst, list->indices[wanted - 1]);
+                range = range_when_full(worst, request);
+                size = wanted;
+                cut_at = wanted + (is_exact(request) ? wanted / 2 : 0) + 1;
+            }
+        }
+    }
+    return size;
+}
+
+// Leaves the nearest points in a row of any length, padded, as a heap.
+INLINE void collect_in_heap(Tree tree, Query query, Row row, Request request) {
+    int2 stack[OCTREE_MAX_LEVELS];
+    NearestWalk walk = start_nearest_walk(tree);
+    int size = 0;
+    int range = range_of_heap(row, size, query, request, &walk);
+    for (Leaf leaf; next_nearest_leaf(tree, query.point, range, &walk, stack, &leaf, 0);) {
+        const int end = leaf.first + points_worth_testing(leaf, row.length);
+        for (int i = leaf.first; i < end; ++i) {
+            const Neighbor found = neighbor_at(tree.cloud, i, query.point);
+            if (found < walk.worst) {
+                size = add_to_heap(row, size, found);
+                range = range_of_heap(row, size, query, request, &walk);
+            }
+        }
+    }
+    for (int i = 0; i < row.length - size; ++i) {
+        store_neighbor(row, i, no_neighbor());
+    }
+}
+
+INLINE void report_long_row(Tree tree, Query query, Row row, Request request) {
+    collect_in_heap(tree, query, row, request);
+    for (int last = row.length - 1; last >= 0; --last) {
+        const Neighbor worst = load_neighbor(row, 0);
+        sift_down(row, last, 0, load_neighbor(row, last));
+        report_neighbor(row, last, worst, request);
+    }
+}
+
+// Returns the squared distance of the row's last neighbour, or the query's range if it is not full.
+INLINE int report_row(Tree tree, const Shortlist* leaves, Query query, Row row, Request request,
+                      float expected) {
+    Candidates list;
+    Candidates sorted;
+    int size =
+        is_exact(request) ? list_by_guess(tree, leaves, query, row.length, expected, &list) : -1;
+    if (size < 0) {
+        size = list_nearest(tree, query, row.length, request, &list, &sorted);
+    }
+    sort_candidates(&list, size, &sorted);
+    size = LOWER(size, row.length);
+    for (int i = 0; i < size; ++i) {
+        row.indices[i] = sorted.indices[i];
+    }
+    for (int i = 0; i < size; ++i) {
+        row.distances[i] = reported_distance(sorted.distances[i], request);
+    }
+    for (int i = size; i < row.length; ++i) {
+        store_neighbor(row, i, no_neighbor());
+    }
+    return size == row.length ? sorted.distances[size - 1] : query.range;
+}
+
+// Longer rows go through a heap.
+enum { kMaxListedRow = 400 };
+
+// Returns the squared distance up to which the search had to reach, if that says anything of the
+// next query.
+INLINE int answer_query(Tree tree, const Shortlist* leaves, Query query, Row row, Request request,
+                        float expected) {
+    // A counted row below the cap holds all points in range, so there is nothing to guess.
+    const bool holds_all = row.length != request.row_length;
+    if (row.length == 0) {
+        return kNoRange;
+    }
+    if (row.length == 1) {
+        return report_nearest(tree, leaves, query, row, request);
+    }
+    if (row.length > kMaxListedRow) {
+        report_long_row(tree, query, row, request);
+        return kNoRange;
+    }
+    return report_row(tree, leaves, query, row, request, holds_all ? INFINITY : expected);
+}
