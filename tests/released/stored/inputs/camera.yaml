@@ -1,0 +1,12 @@
+width: 160
+height: 120
+fx: 130
+fy: 131
+cx: 79.5
+cy: 59.5
+k1: 0.1
+k2: 0
+p1: 0
+p2: 0
+depth_scale: 5000
+disparity_scale: 16
