@@ -6,31 +6,22 @@
 #include <cstdint>
 #include <cstdlib>
 #include <fstream>
+#include <limits>
 #include <random>
+#include <string_view>
 
 namespace ocellus::detail {
 namespace fs = std::filesystem;
 namespace {
 
-constexpr std::size_t kChecksumDigits = 16;
+constexpr std::size_t kChecksumDigits = std::numeric_limits<std::size_t>::digits10 + 1;
 constexpr std::uintmax_t kLargestEntry = std::uintmax_t{256} << 20;
 
-std::string hexadecimal(std::uint64_t value) {
-    std::string digits(kChecksumDigits, '0');
-    for (char& digit : digits) {
-        digit = "0123456789abcdef"[value >> 60];
-        value <<= 4;
-    }
-    return digits;
-}
-
-/// 64-bit FNV-1a.
+/// Another standard library may hash differently, which only makes its entries misses.
 template <class Bytes> std::string checksum(const Bytes& bytes) {
-    std::uint64_t hash = 0xcbf29ce484222325;
-    for (const auto byte : bytes) {
-        hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
-    }
-    return hexadecimal(hash);
+    const std::string_view text(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+    std::string digits = std::to_string(std::hash<std::string_view>()(text));
+    return digits.insert(0, kChecksumDigits - digits.size(), '0');
 }
 
 fs::path environment_path(const char* name) {
@@ -99,7 +90,7 @@ void DiskCache::store(const std::string& key, const Binary& binary) const {
     fs::create_directories(directory_, error);
     std::random_device random;
     const fs::path draft =
-        directory_ / (hexadecimal(std::uint64_t{random()} << 32 | random()) + ".draft");
+        directory_ / (std::to_string(std::uint64_t{random()} << 32 | random()) + ".draft");
     std::ofstream file(draft, std::ios::binary);
     file << key;
     file.write(reinterpret_cast<const char*>(binary.data()),
