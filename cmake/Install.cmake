@@ -26,7 +26,7 @@ function(ocellus_install_library library pc_requires static_libraries)
 endfunction()
 
 ocellus_install_library(ocellus "" "-lOpenCL -pthread")
-ocellus_install_library(ocellus_io ocellus -lyaml-cpp)
+ocellus_install_library(ocellus_io ocellus "-lyaml-cpp -lpugixml -llzf")
 install(DIRECTORY include/ocellus TYPE INCLUDE PATTERN opencv.hpp EXCLUDE)
 if(TARGET ocellus_opencv)
   ocellus_install_library(ocellus_opencv "ocellus opencv4" "")
@@ -44,7 +44,7 @@ configure_package_config_file(cmake/ocellusConfig.cmake.in ocellusConfig.cmake
   INSTALL_DESTINATION ${package_dir} NO_SET_AND_CHECK_MACRO)
 write_basic_package_version_file(ocellusConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/ocellusConfig.cmake
-  ${PROJECT_BINARY_DIR}/ocellusConfigVersion.cmake cmake/OpenCVModule.cmake
+  ${PROJECT_BINARY_DIR}/ocellusConfigVersion.cmake cmake/ImportLibrary.cmake cmake/OpenCVModule.cmake
   DESTINATION ${package_dir})
 install(FILES LICENSE TYPE DOC)
 
@@ -56,6 +56,6 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd")
 if(NOT BUILD_SHARED_LIBS)
-  set(CPACK_DEBIAN_PACKAGE_DEPENDS "ocl-icd-opencl-dev, libyaml-cpp-dev")
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "ocl-icd-opencl-dev, libyaml-cpp-dev, libpugixml-dev, liblzf-dev")
 endif()
 include(CPack)

@@ -11,7 +11,7 @@ ocellus_sources(io_sources io)
 ocellus_library(ocellus_io io IO
   SOURCES ${io_sources}
   PUBLIC ocellus
-  PRIVATE ${OCELLUS_YAML_TARGET})
+  PRIVATE ${OCELLUS_YAML_TARGET} imported::pugixml imported::lzf)
 
 ocellus_sources(opencv_sources opencv)
 if(OCELLUS_WITH_OPENCV AND TARGET opencv_core)

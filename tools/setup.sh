@@ -12,7 +12,8 @@ set -euo pipefail
 
 packages=(build-essential cmake ninja-build pkg-config
     ocl-icd-opencl-dev opencl-clhpp-headers libeigen3-dev pocl-opencl-icd
-    libcli11-dev nlohmann-json3-dev libyaml-cpp-dev libtiff-dev libjpeg-dev libpng-dev
+    libcli11-dev nlohmann-json3-dev libyaml-cpp-dev libpugixml-dev liblzf-dev
+    libtiff-dev libjpeg-dev libpng-dev libexif-dev
     libopencv-core-dev libopencv-imgproc-dev libopencv-imgcodecs-dev libopencv-videoio-dev)
 for group in "$@"; do
     case $group in

@@ -5,6 +5,10 @@ project(ocellus_fuzz CXX)
 
 set(root ${PROJECT_SOURCE_DIR}/../..)
 find_library(yaml yaml-cpp REQUIRED)
+include(${root}/cmake/ImportLibrary.cmake)
+ocellus_import_library(pugixml pugixml.hpp)
+ocellus_import_library(lzf lzf.h liblzf)
+ocellus_import_library(exif libexif/exif-data.h)
 find_package(OpenCL REQUIRED)
 find_path(opencv_headers opencv2/core.hpp PATH_SUFFIXES opencv4 REQUIRED)
 find_library(opencv_core opencv_core REQUIRED)
@@ -13,7 +17,7 @@ foreach(package PNG JPEG TIFF)
   find_package(${package} REQUIRED)
 endforeach()
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp ${root}/src/io/*.cpp ${root}/tools/cli/formats/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp ${root}/src/io/*.cpp ${root}/tools/cli/formats/*.cpp)
 foreach(name engine/folder engine/pairing file_kind files options pictures tables text)
   list(APPEND sources ${root}/tools/cli/${name}.cpp)
 endforeach()
@@ -29,4 +33,5 @@ set(checks -fsanitize=fuzzer,address,undefined,float-cast-overflow -fno-sanitize
 target_compile_options(ocellus-fuzz PRIVATE -O1 -gline-tables-only ${checks})
 target_link_options(ocellus-fuzz PRIVATE ${checks})
 target_link_libraries(ocellus-fuzz PRIVATE ${yaml} OpenCL::OpenCL ${opencv_core} ${opencv_imgproc}
-  PNG::PNG JPEG::JPEG TIFF::TIFF ${CMAKE_DL_LIBS})
+  PNG::PNG JPEG::JPEG TIFF::TIFF ${CMAKE_DL_LIBS}
+  imported::pugixml imported::lzf imported::exif)

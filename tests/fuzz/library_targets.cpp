@@ -1,6 +1,8 @@
 // The readers of ocellus::io.
 #include "fuzz.hpp"
 
+#include "io/tables/split.hpp"
+#include "io/tables/text_reader.hpp"
 #include "io/text.hpp"
 
 #include <ocellus/io/array.hpp>

@@ -1,3 +1,5 @@
+#include "io/tables/split.hpp"
+#include "io/tables/text_reader.hpp"
 #include "io/text.hpp"
 
 #include "catch.hpp"

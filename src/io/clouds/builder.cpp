@@ -1,4 +1,4 @@
-#include "io/cloud_fields.hpp"
+#include "io/clouds/builder.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,5 +1,5 @@
 #include "io/input_file.hpp"
-#include "io/table.hpp"
+#include "io/tables/header.hpp"
 #include "io/text.hpp"
 
 #include <ocellus/io/poses.hpp>

@@ -1,9 +1,10 @@
 // The Point Cloud Library's PCD format, versions 0.5 to 0.7.
 #include <algorithm>
-#include <cstring>
 #include <string_view>
 
-#include "io/cloud_fields.hpp"
+#include <lzf.h>
+
+#include "io/clouds/builder.hpp"
 #include <ocellus/io/file.hpp>
 
 namespace ocellus::io::detail {
@@ -139,63 +140,23 @@ Record lay_out(const InputFile& input, PcdHeader header) {
     return record;
 }
 
-// LZF: a control byte below 32 starts a literal run; any other copies earlier output, with the
-// length in its top three bits (7: one more byte follows) and the distance in the rest and a byte.
-std::optional<std::string> expand_lzf(std::string_view packed, std::size_t size) {
-    constexpr std::size_t kLengthUnit = 32;
-    constexpr std::size_t kLongCopy = 7;
-    std::string bytes(size, '\0');
-    std::size_t in = 0;
-    std::size_t out = 0;
-    const auto next = [&]() -> std::size_t { return static_cast<std::uint8_t>(packed[in++]); };
-    while (in < packed.size()) {
-        const std::size_t control = next();
-        std::size_t length = control / kLengthUnit;
-        if (length == 0) {
-            length = control + 1;
-            if (length > packed.size() - in || length > size - out) {
-                return std::nullopt;
-            }
-            std::memcpy(&bytes[out], &packed[in], length);
-            in += length;
-            out += length;
-            continue;
-        }
-        if (packed.size() - in < (length == kLongCopy ? 2U : 1U)) {
-            return std::nullopt;
-        }
-        length += 2 + (length == kLongCopy ? next() : 0);
-        const std::size_t distance = (control % kLengthUnit << 8) + next() + 1;
-        if (distance > out || length > size - out) {
-            return std::nullopt;
-        }
-        for (; length > 0; --length, ++out) {
-            bytes[out] = bytes[out - distance];
-        }
-    }
-    if (out != size) {
-        return std::nullopt;
-    }
-    return bytes;
-}
-
 std::string read_compressed(InputFile& input, std::uint64_t promised_bytes) {
     constexpr std::uint64_t kMaxExpansion = 88; // three bytes of LZF stand for 264 at most
     const auto read_size = [&] {
-        return static_cast<std::size_t>(load_number(input.read(4).data(), Element::UInt32, true));
+        return static_cast<unsigned>(load_number(input.read(4).data(), Element::UInt32, true));
     };
-    const std::size_t packed_size = read_size();
-    const std::size_t size = read_size();
+    const unsigned packed_size = read_size();
+    const unsigned size = read_size();
     input.require(packed_size, 1);
     if (size != promised_bytes || size > packed_size * kMaxExpansion) {
         input.fail("promises " + std::to_string(promised_bytes) +
                    " bytes of points, which its compressed data does not hold");
     }
-    std::optional<std::string> bytes = expand_lzf(input.read(packed_size), size);
-    if (!bytes) {
+    std::string bytes(size, '\0');
+    if (lzf_decompress(input.read(packed_size).data(), packed_size, bytes.data(), size) != size) {
         input.fail("has damaged compressed data");
     }
-    return std::move(*bytes);
+    return bytes;
 }
 
 Cloud read_binary(InputFile& input, Record record, std::size_t count, bool compressed) {

@@ -5,7 +5,7 @@
 #include <limits>
 #include <string_view>
 
-#include "io/cloud_fields.hpp"
+#include "io/clouds/builder.hpp"
 #include <ocellus/error.hpp>
 #include <ocellus/io/file.hpp>
 

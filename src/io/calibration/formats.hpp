@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/fields.hpp"
+#include "io/calibration/fields.hpp"
 #include <ocellus/io/calibration.hpp>
 
 namespace ocellus::io::detail {

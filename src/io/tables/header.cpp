@@ -1,6 +1,8 @@
-#include "io/table.hpp"
+#include "io/tables/header.hpp"
 
 #include <algorithm>
+
+#include "io/text.hpp"
 
 namespace ocellus::io::detail {
 namespace {

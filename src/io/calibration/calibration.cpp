@@ -3,7 +3,7 @@
 #include <cmath>
 #include <utility>
 
-#include "io/calibration_formats.hpp"
+#include "io/calibration/formats.hpp"
 #include "io/text.hpp"
 #include <ocellus/error.hpp>
 

@@ -3,7 +3,8 @@
 #include <algorithm>
 
 #include "io/input_file.hpp"
-#include "io/table.hpp"
+#include "io/tables/header.hpp"
+#include "io/text.hpp"
 
 namespace ocellus::io {
 namespace {

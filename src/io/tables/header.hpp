@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "io/text.hpp"
+#include "io/tables/text_reader.hpp"
 
 namespace ocellus::io::detail {
 

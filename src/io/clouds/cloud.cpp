@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "io/cloud_fields.hpp"
-#include "io/table.hpp"
+#include "io/clouds/builder.hpp"
+#include "io/tables/header.hpp"
 #include <ocellus/io/file.hpp>
 
 namespace ocellus::io {

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "io/input_file.hpp"
+#include "io/tables/text_reader.hpp"
 #include "io/text.hpp"
 #include <ocellus/io/array.hpp>
 #include <ocellus/io/cloud.hpp>

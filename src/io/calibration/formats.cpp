@@ -1,4 +1,4 @@
-#include "io/calibration_formats.hpp"
+#include "io/calibration/formats.hpp"
 
 #include <algorithm>
 #include <array>
