@@ -1,10 +1,25 @@
 add_subdirectory(bench)
 
-if(TARGET ocellus_opencv AND TARGET opencv_imgcodecs)
+# Each target that the command needs, and the package that has it.
+set(targets opencv_imgproc opencv_imgcodecs opencv_videoio
+  PNG::PNG JPEG::JPEG TIFF::TIFF imported::exif)
+set(packages libopencv-imgproc-dev libopencv-imgcodecs-dev libopencv-videoio-dev
+  libpng-dev libjpeg-dev libtiff-dev libexif-dev)
+set(missing "")
+foreach(target package IN ZIP_LISTS targets packages)
+  if(NOT TARGET ${target})
+    list(APPEND missing ${package})
+  endif()
+endforeach()
+
+if(NOT OCELLUS_WITH_OPENCV)
+  message(STATUS "OCELLUS_WITH_OPENCV is off, so the ocellus command is not built.")
+elseif(missing)
+  list(JOIN missing ", " missing)
+  ocellus_missing("${missing}" "the ocellus command")
+else()
   add_subdirectory(cli)
   add_subdirectory(codecs)
   target_link_libraries(ocellus-cli PRIVATE ocellus_self_test)
   add_subdirectory(samples)
-else()
-  message(STATUS "No OpenCV: the ocellus command is not built")
 endif()

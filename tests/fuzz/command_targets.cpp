@@ -4,12 +4,12 @@
 #include "cli/engine/folder.hpp"
 #include "cli/engine/pairing.hpp"
 #include "cli/formats/formats.hpp"
-#include "cli/offsets.hpp"
 #include "cli/options.hpp"
 #include "cli/pictures.hpp"
 #include "io/text.hpp"
 
 #include <ocellus/io/file.hpp>
+#include <ocellus/io/offsets.hpp>
 
 #include <opencv2/core.hpp>
 
@@ -60,7 +60,7 @@ void fuzz_containers(const Path& file) {
 }
 
 void fuzz_offsets(const Path& file) {
-    expect(read_offsets(file, {"a.png", "left/b.tif"}).size() == 2, "each layer has an offset");
+    expect(io::read_offsets(file, {"a.png", "left/b.tif"}).size() == 2, "each layer has an offset");
 }
 
 // Each line is a file's name.

@@ -1,9 +1,3 @@
-find_package(JPEG QUIET)
-ocellus_require(JPEG_FOUND "libjpeg (libjpeg-dev)")
-ocellus_require(TIFF_FOUND "libtiff (libtiff-dev)")
-find_package(PNG 1.6.32 QUIET)
-ocellus_require(PNG_FOUND "libpng (libpng-dev)")
-
 ocellus_sources(sources ${CMAKE_CURRENT_SOURCE_DIR})
 add_executable(ocellus-cli ${sources})
 ocellus_compile_options(ocellus-cli)
@@ -11,11 +5,11 @@ set_target_properties(ocellus-cli PROPERTIES OUTPUT_NAME ocellus)
 target_include_directories(ocellus-cli PRIVATE ${PROJECT_SOURCE_DIR}/tools)
 target_link_libraries(ocellus-cli PRIVATE
   ocellus_opencv_internal ocellus_io_internal ocellus_internal
-  opencv_imgproc PNG::PNG JPEG::JPEG TIFF::TIFF ${CMAKE_DL_LIBS}
+  opencv_imgproc PNG::PNG JPEG::JPEG TIFF::TIFF imported::exif ${CMAKE_DL_LIBS}
   CLI11::CLI11 nlohmann_json::nlohmann_json Threads::Threads)
 
 file(RELATIVE_PATH codecs_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/ocellus)
-set_source_files_properties(formats/other_formats.cpp PROPERTIES COMPILE_DEFINITIONS
+set_source_files_properties(formats/codecs_module.cpp PROPERTIES COMPILE_DEFINITIONS
   "OCELLUS_CODECS_FOLDER=\"${codecs_folder}\";OCELLUS_CODECS_NAME=\"ocellus-codecs${CMAKE_SHARED_MODULE_SUFFIX}\"")
 
 # Parsing the arguments takes no time, but optimising the parser takes long.

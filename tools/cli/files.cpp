@@ -15,6 +15,18 @@ void fail(const fs::path& file, const std::string& cause) {
     throw FileError(file.u8string() + ": " + cause);
 }
 
+Stream open_stream(const fs::path& file) {
+#ifdef _WIN32
+    Stream stream(_wfopen(file.c_str(), L"rb"), std::fclose);
+#else
+    Stream stream(std::fopen(file.c_str(), "rb"), std::fclose);
+#endif
+    if (!stream) {
+        fail(file, "cannot be read");
+    }
+    return stream;
+}
+
 std::string first_bytes(const fs::path& file, std::size_t count) {
     std::error_code error;
     if (fs::is_directory(file, error)) {

@@ -3,13 +3,19 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstdio>
 #include <filesystem>
+#include <memory>
 #include <string>
 
 namespace ocellus::cli {
 
 /// Throws FileError "FILE: cause".
 [[noreturn]] void fail(const std::filesystem::path& file, const std::string& cause);
+
+/// A file opened for reading, as C libraries take it.
+using Stream = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+Stream open_stream(const std::filesystem::path& file);
 
 /// Up to `count` bytes from the start of a file. Fails if it is empty or cannot be read.
 std::string first_bytes(const std::filesystem::path& file, std::size_t count);

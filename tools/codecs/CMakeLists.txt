@@ -1,8 +1,4 @@
 # The command looks for this module beside itself, and then where it is installed.
-if(NOT TARGET opencv_videoio)
-  ocellus_require(FALSE "OpenCV's videoio module (libopencv-videoio-dev)")
-endif()
-
 add_library(ocellus-codecs MODULE codecs.cpp)
 ocellus_compile_options(ocellus-codecs)
 set_target_properties(ocellus-codecs PROPERTIES PREFIX "" WINDOWS_EXPORT_ALL_SYMBOLS ON

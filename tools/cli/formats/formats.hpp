@@ -1,9 +1,7 @@
-// The codecs behind pictures.hpp. PNG, JPEG and TIFF go straight to their libraries: OpenCV's
-// readers are slow to load, pass off a truncated JPEG as whole, premultiply a TIFF's alpha, and
-// drop either alpha or EXIF rotation.
+// The codecs behind pictures.hpp. PNG, JPEG and TIFF go straight to their own libraries, and the
+// rest to OpenCV. third_party/README.md has the measurements behind that choice.
 #pragma once
 
-#include <cstdio>
 #include <filesystem>
 #include <memory>
 #include <string>
@@ -28,6 +26,9 @@ Decoded decode_jpeg(const std::filesystem::path& file);
 Decoded decode_tiff(const std::filesystem::path& file);
 /// WebP, BMP and whatever else OpenCV reads.
 Decoded decode_other(const std::filesystem::path& file);
+
+/// The module of tools/codecs/, which is loaded on first need. `file` names that need in errors.
+const codecs::Functions& codecs_for(const std::filesystem::path& file);
 std::unique_ptr<codecs::VideoStream> open_video(const std::filesystem::path& file);
 
 // In the encoders, `file` only names the picture in errors.
@@ -40,9 +41,6 @@ std::string encode_jpeg(const std::filesystem::path& file, const cv::Mat& pictur
 std::string encode_tiff(const std::filesystem::path& file, const cv::Mat& values);
 
 // What the codecs share.
-
-using Stream = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
-Stream open_stream(const std::filesystem::path& file);
 
 /// Throws if the first kBmpSizeBytes of the file state a size past the limit.
 void check_bmp_size(const std::filesystem::path& file, std::string_view start);

@@ -1,7 +1,8 @@
 #include <array>
 #include <csetjmp>
 #include <cstdio>
-#include <new>
+#include <cstdlib>
+#include <optional>
 #include <string>
 #include <type_traits>
 
@@ -103,50 +104,28 @@ J_COLOR_SPACE space_for(int channels) {
     if (channels == 1) {
         return JCS_GRAYSCALE;
     }
-#ifdef JCS_EXTENSIONS
     return channels == 3 ? JCS_EXT_BGR : JCS_CMYK;
-#else
-    return channels == 3 ? JCS_RGB : JCS_CMYK;
-#endif
 }
 
-// A destination for libjpeg that grows a string.
-struct StringDestination : jpeg_destination_mgr {
-    explicit StringDestination(std::size_t first_bytes)
-        : jpeg_destination_mgr{}, bytes(first_bytes, '\0') {
-        init_destination = [](j_compress_ptr state) { of(state).offer_from(0); };
-        empty_output_buffer = [](j_compress_ptr state) -> boolean {
-            if (!of(state).grow()) {
-                ERREXIT1(state, JERR_OUT_OF_MEMORY, 0);
-            }
-            return TRUE;
-        };
-        term_destination = [](j_compress_ptr state) {
-            of(state).bytes.resize(of(state).bytes.size() - state->dest->free_in_buffer);
-        };
+// Owns the buffer that libjpeg grows.
+class MemoryDestination {
+public:
+    explicit MemoryDestination(jpeg_compress_struct& state) : state_(&state) {
+        jpeg_mem_dest(state_, &buffer_, &size_);
     }
-
-    static StringDestination& of(j_compress_ptr state) {
-        return *static_cast<StringDestination*>(state->dest);
+    ~MemoryDestination() {
+        state_->dest->term_destination(state_); // after a failure too, this tells where it now is
+        std::free(buffer_);                     // NOLINT(cppcoreguidelines-no-malloc)
     }
+    MemoryDestination(const MemoryDestination&) = delete;
+    MemoryDestination& operator=(const MemoryDestination&) = delete;
 
-    void offer_from(std::size_t used) {
-        next_output_byte = reinterpret_cast<JOCTET*>(bytes.data()) + used;
-        free_in_buffer = bytes.size() - used;
-    }
+    std::string bytes() const { return {reinterpret_cast<const char*>(buffer_), size_}; }
 
-    bool grow() {
-        const std::size_t used = bytes.size();
-        try {
-            bytes.resize(2 * used);
-        } catch (const std::bad_alloc&) {
-            return false;
-        }
-        offer_from(used);
-        return true;
-    }
-
-    std::string bytes;
+private:
+    jpeg_compress_struct* state_;
+    unsigned char* buffer_ = nullptr;
+    unsigned long size_ = 0;
 };
 
 // Adobe's files store how much light each ink lets through; others store the ink.
@@ -186,9 +165,6 @@ Decoded decode_jpeg(const std::filesystem::path& file) {
             jpeg_read_scanlines(&state, &row, 1);
         }
     });
-    if (header.out_color_space == JCS_RGB) {
-        pixels = from_rgb_order(pixels);
-    }
     if (header.out_color_space == JCS_CMYK) {
         pixels = cmyk_to_bgr(pixels, header.saw_Adobe_marker != 0);
     }
@@ -198,27 +174,24 @@ Decoded decode_jpeg(const std::filesystem::path& file) {
 std::string encode_jpeg(const std::filesystem::path& file, const cv::Mat& picture) {
     CV_Assert(picture.type() == CV_8UC1 || picture.type() == CV_8UC3);
     constexpr int kQuality = 95; // previews have lines one pixel wide
-    constexpr std::size_t kFirstBytes = 65536;
-    const J_COLOR_SPACE space = space_for(picture.channels());
-    cv::Mat pixels = space == JCS_RGB ? from_rgb_order(picture) : picture;
-    StringDestination destination(kFirstBytes);
     Codec<jpeg_compress_struct> jpeg(file);
+    std::optional<MemoryDestination> destination;
     jpeg.attempt([&](jpeg_compress_struct& state) {
-        state.dest = &destination;
-        state.image_width = static_cast<JDIMENSION>(pixels.cols);
-        state.image_height = static_cast<JDIMENSION>(pixels.rows);
-        state.input_components = pixels.channels();
-        state.in_color_space = space;
+        destination.emplace(state);
+        state.image_width = static_cast<JDIMENSION>(picture.cols);
+        state.image_height = static_cast<JDIMENSION>(picture.rows);
+        state.input_components = picture.channels();
+        state.in_color_space = space_for(picture.channels());
         jpeg_set_defaults(&state);
         jpeg_set_quality(&state, kQuality, TRUE);
         jpeg_start_compress(&state, TRUE);
-        for (int y = 0; y < pixels.rows; ++y) {
-            JSAMPROW row = pixels.ptr(y);
+        for (int y = 0; y < picture.rows; ++y) {
+            JSAMPROW row = picture.row(y).data;
             jpeg_write_scanlines(&state, &row, 1);
         }
         jpeg_finish_compress(&state);
     });
-    return std::move(destination.bytes);
+    return destination->bytes();
 }
 
 } // namespace ocellus::cli

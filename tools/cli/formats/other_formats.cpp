@@ -1,18 +1,13 @@
-// Opens the module of tools/codecs/, for what the command cannot read by itself.
-#ifdef _WIN32
-#include <windows.h>
-#else
-#include <dlfcn.h>
-#endif
-
+// WebP, BMP and the rarer formats, whose pixels OpenCV decodes.
 #include <climits>
+#include <cstdint>
+#include <cstdlib>
 #include <string>
 
 #include <opencv2/imgproc.hpp>
 
 #include "cli/files.hpp"
 #include "cli/formats/formats.hpp"
-#include "codecs/codecs.hpp"
 #include <ocellus/io/array.hpp>
 #include <ocellus/io/file.hpp>
 
@@ -21,53 +16,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The functions, or else why there are none. It stays loaded until the process ends.
-struct Module {
-    const codecs::Functions* functions = nullptr;
-    std::string failure;
-};
-
-#ifdef _WIN32
-Module load_module() {
-    const HMODULE library = LoadLibraryA(OCELLUS_CODECS_NAME);
-    const FARPROC symbol = library ? GetProcAddress(library, codecs::kSymbol) : nullptr;
-    return {reinterpret_cast<const codecs::Functions*>(symbol), "it is not beside the program"};
-}
-#else
-fs::path own_folder() {
-#ifdef __APPLE__
-    return "@executable_path";
-#else
-    std::error_code ignored;
-    return fs::read_symlink("/proc/self/exe", ignored).parent_path();
-#endif
-}
-
-Module load_module() {
-    Module module;
-    const fs::path own = own_folder();
-    if (own.empty()) {
-        module.failure = "the program's own folder is not known";
-        return module;
+// Reads as zero past the end, so that a damaged header needs no check at every step.
+std::uint64_t little_endian_at(std::string_view bytes, std::uint64_t offset, std::size_t length) {
+    std::uint64_t value = 0;
+    for (std::size_t i = length; i > 0 && offset + length <= bytes.size(); --i) {
+        value = value << 8 | static_cast<std::uint8_t>(bytes[offset + i - 1]);
     }
-    for (const fs::path& folder : {own, own / OCELLUS_CODECS_FOLDER}) {
-        void* library = dlopen((folder / OCELLUS_CODECS_NAME).c_str(), RTLD_LAZY);
-        if (const void* symbol = library != nullptr ? dlsym(library, codecs::kSymbol) : nullptr) {
-            return {static_cast<const codecs::Functions*>(symbol), {}};
-        }
-        // NOLINTNEXTLINE(concurrency-mt-unsafe): each thread has its own message.
-        module.failure += (module.failure.empty() ? "" : "; ") + std::string(dlerror());
-    }
-    return module;
-}
-#endif
-
-const codecs::Functions& codecs_for(const fs::path& file) {
-    static const Module module = load_module();
-    if (module.functions == nullptr) {
-        fail(file, "needs " OCELLUS_CODECS_NAME ", which cannot be loaded: " + module.failure);
-    }
-    return *module.functions;
+    return value;
 }
 
 cv::Mat decode_with_opencv(const fs::path& file, std::string_view bytes) {
@@ -92,6 +47,35 @@ cv::Mat decode_with_opencv(const fs::path& file, std::string_view bytes) {
 
 } // namespace
 
+void check_bmp_size(const fs::path& file, std::string_view start) {
+    constexpr std::uint64_t kHeaderOffset = 14;
+    constexpr std::uint64_t kOldestHeaderBytes = 12; // it has sides of two bytes
+    const bool oldest = little_endian_at(start, kHeaderOffset, 4) == kOldestHeaderBytes;
+    const std::size_t bytes = oldest ? 2 : 4;
+    // A negative height says that the top row comes first.
+    const auto side = [&](std::uint64_t offset) {
+        const auto stored = static_cast<std::int32_t>(little_endian_at(start, offset, bytes));
+        return static_cast<std::uint64_t>(std::abs(std::int64_t{stored}));
+    };
+    check_picture_size(file, side(kHeaderOffset + 4), side(kHeaderOffset + 4 + bytes));
+}
+
+int inspect_webp(const fs::path& file, std::string_view bytes) {
+    constexpr std::uint64_t kChunkHeaderBytes = 8;
+    constexpr std::uint64_t kFirstChunk = 12;
+    if (kChunkHeaderBytes + little_endian_at(bytes, 4, 4) > bytes.size()) {
+        fail(file, "is a truncated WebP file");
+    }
+    for (std::uint64_t chunk = kFirstChunk; chunk + kChunkHeaderBytes <= bytes.size();) {
+        const std::uint64_t length = little_endian_at(bytes, chunk + 4, 4);
+        if (bytes.substr(chunk, 4) == "EXIF") {
+            return exif_orientation(bytes.substr(chunk + kChunkHeaderBytes, length));
+        }
+        chunk += kChunkHeaderBytes + length + length % 2;
+    }
+    return kUpright;
+}
+
 Decoded decode_other(const fs::path& file) {
     const std::string start = first_bytes(file, kBmpSizeBytes);
     const bool is_bmp = start.rfind("BM", 0) == 0;
@@ -107,15 +91,6 @@ Decoded decode_other(const fs::path& file) {
         cv::cvtColor(pixels, pixels, cv::COLOR_BGRA2BGR);
     }
     return {pixels, orientation};
-}
-
-std::unique_ptr<codecs::VideoStream> open_video(const fs::path& file) {
-    // An absolute path is never taken for a URL or a pipeline.
-    auto stream = codecs_for(file).open_video(fs::absolute(file).string());
-    if (!stream) {
-        fail(file, "is damaged, or is a kind of video that cannot be read");
-    }
-    return stream;
 }
 
 } // namespace ocellus::cli
