@@ -9,6 +9,7 @@
 
 #include "common/vectors/generic.h"
 #include "common/vectors/generic_memory.h"
+#include "common/vectors/generic_rows.h"
 #include "common/vectors/masks.h"
 #include "common/vectors/memory.h"
 #include "common/vectors/words.h"

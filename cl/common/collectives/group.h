@@ -7,6 +7,11 @@
 
 #include "common/collectives/subgroup.h"
 
+// As local_barrier, but it also orders the group's accesses to global memory.
+INLINE void full_barrier(void) {
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+}
+
 // DEFINE_SLICE_SCAN defines `type name(type value, local type* scratch)`: the values of the slice
 // up to this work-item's own, combined. It leaves each slice's total in
 // scratch[slice_total(slice)].
@@ -94,3 +99,21 @@ DEFINE_GROUP_REDUCTION(group_reduce_add_ulong, ulong, slice_scan_add_ulong, PLUS
 
 DEFINE_GROUP_PREFIX_SUM(group_scan_exclusive_add, uint, slice_scan_add)
 DEFINE_GROUP_PREFIX_SUM(group_scan_exclusive_add_ulong, ulong, slice_scan_add_ulong)
+
+// Many 64-bit sums at once, for a single barrier, which the caller adds. Each work-item stores its
+// share of every sum, and after the barrier any one of them adds up a sum's shares. A sum takes
+// kGroupShares elements: one more than the group has work-items, so that sums start in different
+// banks.
+enum { kGroupShares = GROUP_SIZE + 1 };
+
+INLINE void group_store_share(local ulong* shares, int sum, ulong share) {
+    shares[sum * kGroupShares + local_index()] = share;
+}
+
+INLINE long group_add_shares(local const ulong* shares, int sum) {
+    ulong total = 0;
+    for (int item = 0; item < GROUP_SIZE; ++item) {
+        total += shares[sum * kGroupShares + item];
+    }
+    return total;
+}

@@ -86,6 +86,30 @@ INLINE int sum_lanes(int8 values) {
     return halves.x + halves.y + halves.z + halves.w;
 }
 
+INLINE int or_lanes(int8 values) {
+    const int4 halves = values.lo | values.hi;
+    return halves.x | halves.y | halves.z | halves.w;
+}
+
+INLINE int greatest_lane(int8 values) {
+    const int4 halves = max(values.lo, values.hi);
+    return max(max(halves.x, halves.y), max(halves.z, halves.w));
+}
+
+INLINE short least_lane16(short16 values) {
+    const short8 eight = min(values.lo, values.hi);
+    const short4 four = min(eight.lo, eight.hi);
+    const short2 two = min(four.lo, four.hi);
+    return min(two.x, two.y);
+}
+
+// Each lane plus all those before it.
+INLINE uint8 prefix_sum_lanes(uint8 values) {
+    values += (uint8)(0u, values.s012, 0u, values.s456);
+    values += (uint8)((uint2)0, values.s01, (uint2)0, values.s45);
+    return values + (uint8)((uint4)0, values.s3333);
+}
+
 // Adds in the order of team_reduce_add_float in collectives.h, so that the two agree to the bit.
 INLINE float sum_float_lanes(float8 values) {
     const float4 halves = values.lo + values.hi;
