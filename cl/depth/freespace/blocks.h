@@ -1,11 +1,8 @@
 // Blocks of kLanes neighbouring elements, of which a row's last may have fewer.
 #pragma once
 
-#include "common/lanes.h"
+#include "common/vectors.h"
 #include "depth/freespace/settings.h"
-
-DEFINE_UNALIGNED(global, uchar, 8)
-DEFINE_UNALIGNED(global, uint, 8)
 
 INLINE void store_bytes(int8 values, global uchar* to, int count) {
     if (count >= kLanes) {

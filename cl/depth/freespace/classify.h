@@ -3,68 +3,65 @@
 #pragma once
 
 #include "common/arithmetic.h"
-#include "common/row_lanes.h"
+#include "common/vectors.h"
 #include "depth/freespace/blocks.h"
+#include "depth/freespace/codes.h"
+#include "depth/freespace/results.h"
 #include "depth/freespace/view.h"
 #include "depth/maps/depth.h"
 
-// How many standard deviations from the ground a pixel must be. A drop needs more, because far
-// away a gentle slope looks just like one.
-#define RAISED_SIGMAS 3.0f
-#define DROP_SIGMAS 8.0f
+// How many standard deviations from the ground a pixel must be. A drop needs more, because far away
+// a gentle slope looks just like one.
+constant float kRaisedSigmas = 3.0f;
+constant float kDropSigmas = 8.0f;
 // Neighbours on one surface differ by at most this much noise plus this share of their depth.
-#define NEIGHBOR_SIGMAS 3.0f
-#define NEIGHBOR_SHARE 0.03f
+constant float kNeighborSigmas = 3.0f;
+constant float kNeighborShare = 0.03f;
 // A cell counts about a column's worth of pixels, so only larger pictures can fill a count.
-#define SAFE_SIDE 4096
+enum { kSafeSide = 4096 };
 
-// `codes` is padded to whole blocks.
-#define CLASSIFY_PARAMETERS                                                                        \
-    VIEW_PARAMETERS, DEPTH_SOURCE(map), struct GridSettings grid, IMAGE(uchar, mask),              \
-        IMAGE(ushort, codes), IMAGE(uint, evidence)
-
-// Inverse depths are 0 without a measurement, and outside the map.
+// Eight pixels of a row. Inverse depths are 0 without a measurement, and outside the map.
 typedef struct {
     float8 x, y; // the ray
     float8 w;
     float8 left, right, above, below; // the neighbours' w
 } Block;
 
-INLINE float inverse_depth_or_zero(DEPTH_SOURCE(map), int x, int y) {
-    const float w = inverse_depth_at(DEPTH_ARGS(map), clamp(x, 0, map_format.width - 1), y);
-    return x >= 0 && x < map_format.width ? w : 0;
+INLINE float inverse_depth_or_zero(DepthMap map, int x, int y) {
+    const float w = inverse_depth_at(map, clamp(x, 0, map.format.width - 1), y);
+    return x >= 0 && x < map.format.width ? w : 0;
 }
 
-INLINE float8 inverse_depths(DEPTH_SOURCE(map), int x, int y) {
-    if (y < 0 || y >= map_format.height) {
+INLINE float8 inverse_depths(DepthMap map, int x, int y) {
+    if (y < 0 || y >= map.format.height) {
         return 0;
     }
-    if (x <= map_format.width - kLanes) {
-        return inverse_depth_at8(DEPTH_ARGS(map), x, y);
+    if (x <= map.format.width - kLanes) {
+        return inverse_depth_at8(map, x, y);
     }
     float lanes[kLanes] = {0};
-    for (int i = 0; i < map_format.width - x; ++i) {
-        lanes[i] = inverse_depth_at(DEPTH_ARGS(map), x + i, y);
+    for (int i = 0; i < map.format.width - x; ++i) {
+        lanes[i] = inverse_depth_at(map, x + i, y);
     }
     return vload8(0, lanes);
 }
 
-INLINE void load_rays(Block* block, DEPTH_SOURCE(map), int x, int y) {
-    if (!map_format.has_rays) {
-        block->x = (convert_float8(x + LANES) - map_format.cx) * map_format.inverse_fx;
-        block->y = (y - map_format.cy) * map_format.inverse_fy;
+INLINE void load_rays(Block* block, DepthMap map, int x, int y) {
+    if (!map.format.has_rays) {
+        block->x = (convert_float8(x + LANE_NUMBERS8) - map.format.cx) * map.format.inverse_fx;
+        block->y = (y - map.format.cy) * map.format.inverse_fy;
         return;
     }
-    global const float2* row = map_rays + (size_t)y * map_format.width;
-    const int8 columns = lane_columns(x, 1, map_format.width);
-    const float16 rays = (float16)GATHER_LANES(row, columns);
+    global const float2* row = map.rays + (size_t)y * map.format.width;
+    const int8 columns = lane_columns(x, 1, map.format.width);
+    const float16 rays = gather8_float2(row, columns);
     block->x = rays.even;
     block->y = rays.odd;
 }
 
 // A pixel is believed if two of its four neighbours agree with it, or none disagrees.
 INLINE int8 is_believed(const Block* block, float least_tolerance) {
-    const float8 tolerance = block->w * NEIGHBOR_SHARE + least_tolerance;
+    const float8 tolerance = block->w * kNeighborShare + least_tolerance;
     const float8 neighbors[4] = {block->left, block->right, block->above, block->below};
     float8 agreeing = 0;
     float8 measured = 0;
@@ -77,6 +74,7 @@ INLINE int8 is_believed(const Block* block, float least_tolerance) {
     return agreeing >= (measured < 2.0f ? measured : 2.0f);
 }
 
+// The plain rule, which knows no ground: a pixel blocks unless it lies far enough below the camera.
 INLINE int8 plain_classes(const Block* block, int y, struct GridSettings grid) {
     if (y < grid.plain_first_row) {
         return kNothing;
@@ -90,17 +88,17 @@ INLINE int8 plain_classes(const Block* block, int y, struct GridSettings grid) {
 INLINE int8 classes_by_height(const View* view, const Block* block, float8 rise, float ground_step,
                               struct GridSettings grid) {
     const float noise = grid.noise * view->height;
-    const int8 is_overhead = rise >= grid.clearance * block->w && rise > RAISED_SIGMAS * noise;
+    const int8 is_overhead = rise >= grid.clearance * block->w && rise > kRaisedSigmas * noise;
     if (lane_bits8(is_overhead) == 0xff) {
         return kOverhead;
     }
-    const float8 fall = grid.cross_fall * fabs(ALONG(view->left, block->x, block->y));
+    const float8 fall = grid.cross_fall * fabs(along8(view->left, block->x, block->y));
     int8 classes = rise < grid.sill_height * block->w ? (int8)kStanding : (int8)kHanging;
     classes = rise > grid.min_height * block->w ? classes : (int8)kGround;
-    classes = rise > RAISED_SIGMAS * noise ? classes : (int8)kGround;
+    classes = rise > kRaisedSigmas * noise ? classes : (int8)kGround;
     const int8 sunken = -rise > grid.min_drop * block->w + fall ? (int8)kDrop : classes;
-    classes = -rise > DROP_SIGMAS * noise ? sunken : classes;
-    classes &= is_believed(block, NEIGHBOR_SIGMAS * grid.noise + ground_step);
+    classes = -rise > kDropSigmas * noise ? sunken : classes;
+    classes &= is_believed(block, kNeighborSigmas * grid.noise + ground_step);
     return is_overhead ? (int8)kOverhead : classes;
 }
 
@@ -124,37 +122,38 @@ INLINE int8 foot_columns(const View* view, const Block* block, float8 rise) {
     return convert_int8(columns >= 0.0f && columns < (float)p.width ? columns : -1.0f);
 }
 
+// Adds the blocking pixels to the evidence of their cells.
 INLINE void count_pixels(const View* view, int8 classes, int8 columns, int8 cells,
                          IMAGE(uint, evidence)) {
-    const bool may_fill = max(view->projection.width, view->projection.height) > SAFE_SIDE;
+    const bool may_fill = max(view->projection.width, view->projection.height) > kSafeSide;
     const uint counted = lane_bits8(classes >= kStanding && columns >= 0);
-    int shifts[kLanes], lane_columns[kLanes], lane_cells[kLanes];
-    vstore8(classes == kStanding ? (int8)STANDING_SHIFT : (int8)HANGING_SHIFT, 0, shifts);
-    vstore8(columns, 0, lane_columns);
-    vstore8(cells, 0, lane_cells);
+    int shifts[kLanes], column_of_lane[kLanes], cell_of_lane[kLanes];
+    vstore8(classes == kStanding ? (int8)kStandingShift : (int8)kHangingShift, 0, shifts);
+    vstore8(columns, 0, column_of_lane);
+    vstore8(cells, 0, cell_of_lane);
 #pragma unroll
     for (int i = 0; i < kLanes; ++i) {
         if ((counted >> i & 1) == 0) {
             continue;
         }
-        global uint* counts = ROW(evidence, lane_cells[i]) + lane_columns[i];
+        global uint* counts = ROW(evidence, cell_of_lane[i]) + column_of_lane[i];
         const uint one = 1u << shifts[i];
         if (!may_fill) {
             atomic_add(counts, one); // a GPU need not wait for this one
-        } else if ((atomic_add(counts, one) >> shifts[i] & 0xffffu) >= MAX_COUNT) {
+        } else if ((atomic_add(counts, one) >> shifts[i] & kCountMask) >= kMaxCount) {
             atomic_sub(counts, one);
         }
     }
 }
 
 // The codes of a block in row `y`, after counting its blocking pixels.
-INLINE int8 locate(const View* view, const Block* block, int y, struct GridSettings grid,
-                   IMAGE(uint, evidence)) {
+INLINE int8 encode_block(const View* view, const Block* block, int y, struct GridSettings grid,
+                         IMAGE(uint, evidence)) {
     const struct Projection p = view->projection;
     // The most that the ground's w changes from a pixel to the next.
     const float ground_step = (p.inverse_fx + p.inverse_fy) * view->per_height;
-    const float8 descent = ALONG(view->down, block->x, block->y);
-    const float8 advance = ALONG(view->forward, block->x, block->y);
+    const float8 descent = along8(view->down, block->x, block->y);
+    const float8 advance = along8(view->forward, block->x, block->y);
     const float8 rise = view->height * block->w - descent;
     // What is under the ground blocks where its ray passes through the ground.
     const float8 nearer = rise > 0.0f ? block->w : descent * view->per_height;
@@ -182,10 +181,12 @@ INLINE int8 locate(const View* view, const Block* block, int y, struct GridSetti
 INLINE void classify_block(const View* view, const Block* block, int y, int count,
                            struct GridSettings grid, global uchar* mask, global ushort* codes,
                            IMAGE(uint, evidence)) {
-    const int8 code = view->has_frame ? locate(view, block, y, grid, PASS_IMAGE(evidence)) : 0;
+    const int8 code =
+        view->has_frame ? encode_block(view, block, y, grid, PASS_IMAGE(evidence)) : 0;
     // The plain rule needs no ground and knows no range.
-    const int8 classes = grid.plain_first_row >= 0 ? plain_classes(block, y, grid) : CLASS_OF(code);
-    const int8 unblocked = classes == kGround ? (int8)FREE : (int8)UNKNOWN;
-    store_bytes(classes >= kStanding ? (int8)OCCUPIED : unblocked, mask, count);
+    const int8 classes =
+        grid.plain_first_row >= 0 ? plain_classes(block, y, grid) : class_of8(code);
+    const int8 unblocked = classes == kGround ? (int8)kFree : (int8)kUnknown;
+    store_bytes(classes >= kStanding ? (int8)kOccupied : unblocked, mask, count);
     *(global ushort8*)codes = convert_ushort8(code);
 }

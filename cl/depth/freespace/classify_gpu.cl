@@ -1,21 +1,29 @@
+// Classifies the pixels on a GPU. One work-item takes a block of eight pixels of a row, and decodes
+// their neighbours for itself.
+
 #include "depth/freespace/classify.h"
 
-// One work-item for each block.
-kernel void classify_pixels(CLASSIFY_PARAMETERS) {
+// `codes` is padded to whole blocks.
+kernel void classify_pixels(global const Ground* ground, struct Projection projection,
+                            global const float2* rays, global const float2* lens_shifts,
+                            IMAGE(const uchar, depth), global const float2* depth_rays,
+                            struct DepthFormat format, struct GridSettings grid, IMAGE(uchar, mask),
+                            IMAGE(ushort, codes), IMAGE(uint, evidence)) {
+    const DepthMap map = {PASS_IMAGE(depth), depth_rays, format};
     const int y = get_global_id(1);
-    if (get_global_id(0) * kLanes >= (size_t)map_format.width || y >= map_format.height) {
+    if (get_global_id(0) * kLanes >= (size_t)map.format.width || y >= map.format.height) {
         return;
     }
     const int x = get_global_id(0) * kLanes;
-    const View view = LOAD_VIEW();
+    const View view = load_view(ground, projection, rays, lens_shifts);
     Block block;
-    load_rays(&block, DEPTH_ARGS(map), x, y);
-    block.w = inverse_depths(DEPTH_ARGS(map), x, y);
-    block.above = inverse_depths(DEPTH_ARGS(map), x, y - 1);
-    block.below = inverse_depths(DEPTH_ARGS(map), x, y + 1);
+    load_rays(&block, map, x, y);
+    block.w = inverse_depths(map, x, y);
+    block.above = inverse_depths(map, x, y - 1);
+    block.below = inverse_depths(map, x, y + 1);
     const float8 w = block.w;
-    block.left = (float8)(inverse_depth_or_zero(DEPTH_ARGS(map), x - 1, y), w.s012, w.s3456);
-    block.right = (float8)(w.s1234, w.s567, inverse_depth_or_zero(DEPTH_ARGS(map), x + kLanes, y));
-    classify_block(&view, &block, y, map_format.width - x, grid, ROW(mask, y) + x,
+    block.left = (float8)(inverse_depth_or_zero(map, x - 1, y), w.s012, w.s3456);
+    block.right = (float8)(w.s1234, w.s567, inverse_depth_or_zero(map, x + kLanes, y));
+    classify_block(&view, &block, y, map.format.width - x, grid, ROW(mask, y) + x,
                    ROW(codes, y) + x, PASS_IMAGE(evidence));
 }

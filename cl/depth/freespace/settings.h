@@ -1,12 +1,11 @@
-// What the host tells the free-space kernels. Both sides include this file.
+// What the host tells the free-space kernels. Both sides include this file, and the host gets the
+// settings of the stages before and after through it.
 #pragma once
 
-enum {
-    // The ground is fitted to a lattice of pixels with at most this many on a side.
-    kMaxSampleSide = 64,
-    kMaxSamples = kMaxSampleSide * kMaxSampleSide,
-    kSamplesPerHypothesis = 32,
+#include "depth/ground/settings.h"
+#include "depth/occupancy/settings.h"
 
+enum {
     // Pixel codes keep the range in this many bits, and the class above them.
     kRangeBits = 13,
     // With the state for "no boundary", two columns of Viterbi totals fit in local memory.
@@ -24,7 +23,7 @@ enum {
     // Pixel weights are costs times this.
     kWeightScale = 256,
 
-    // Per-pixel and per-cell kernels take this many columns at once.
+    // Per-pixel and per-cell kernels take a block of this many columns at once, as one vector.
     kLanes = 8,
     // The CPU's cost kernel takes a cache line of evidence at once.
     kCostLanes = 16,
@@ -36,23 +35,7 @@ enum {
 // The rows of the image in which the stixel kernel sums up each column for the grids.
 enum { kNearRow, kFarRow, kFirstFreeCell, kLastFreeCell, kStopCell, kSummaryRows };
 
-// Inverse depths are in 1/m throughout.
-struct GroundSettings {
-    int sample_side; // a power of two
-    float noise;
-    float least_inverse_depth; // farther samples are left out
-    float absurd_below, absurd_above;
-    float ray_scale; // makes every ray's coordinates at most 1 in size
-    // The bounds of a plausible plane.
-    float min_height, max_height;
-    float min_pitch_sine, max_pitch_sine;
-    float min_roll_sine, max_roll_sine;
-    // What the caller gave. A height or cosine of 0 is "not given".
-    float height;
-    float pitch_sine, pitch_cosine;
-    float roll_sine, roll_cosine;
-};
-
+// Lengths are in metres, and `noise` is one of inverse depth, in 1/m.
 struct GridSettings {
     int cells; // of range
     float cell_size;
@@ -78,17 +61,4 @@ struct Projection {
     float inverse_fx, inverse_fy;
     float first_node_x, first_node_y;
     float nodes_per_x, nodes_per_y;
-};
-
-struct FusionSettings {
-    int first_x, first_y; // the part of the map that the frame can reach
-    int width, height;
-    float camera_x, camera_y; // from that part's top-left corner, in metres along x and y
-    float cell_size;
-    float rotation[9];
-    int frame_width, frame_height;
-    float frame_cells_per_metre;
-    float frame_left; // the y of the frame's row 0, in its cells
-    int samples;      // along each side of a cell
-    int hit, miss, least, greatest;
 };

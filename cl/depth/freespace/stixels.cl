@@ -1,6 +1,8 @@
-// Describes each column from the cell at which its free space stops.
+// Describes each column as a stixel, from the cell at which its free space stops: how far its
+// ground was seen, and where the obstacle or drop that ends it lies. A sub-group takes one column.
 
 #include "depth/freespace/column.h"
+#include "depth/freespace/results.h"
 
 // The nearest row of a drop within the noise of `cell`, or -1.
 INLINE int find_drop(const View* view, IMAGE(const ushort, codes), struct GridSettings grid,
@@ -9,7 +11,7 @@ INLINE int find_drop(const View* view, IMAGE(const ushort, codes), struct GridSe
     const int first = ground_row(view, column, max(cell - window, 0) * grid.cell_size);
     const int last = ground_row(view, column, (cell + window + 1) * grid.cell_size);
     return find_row(PASS_IMAGE(codes), column, min(first, view->projection.height - 1),
-                    max(last, 0), UP, CLASS_BIT(kDrop), 0);
+                    max(last, 0), kUp, class_bit(kDrop), 0);
 }
 
 INLINE void describe_obstacle(Stixel* stixel, const View* view, Outline outline,
@@ -23,8 +25,8 @@ INLINE void describe_obstacle(Stixel* stixel, const View* view, Outline outline,
     stixel->top_row = outline.top.y >= 0 ? outline.top.y : stixel->foot_row;
     if (outline.top.y >= 0) {
         const float2 ray = ray_of_pixel(view, outline.top.x, outline.top.y);
-        const float advance = max(ALONG(view->forward, ray.x, ray.y), LEAST_Z);
-        const float descent = exact_divide(ALONG(view->down, ray.x, ray.y), advance);
+        const float advance = max(along(view->forward, ray.x, ray.y), kLeastZ);
+        const float descent = exact_divide(along(view->down, ray.x, ray.y), advance);
         stixel->height = max(view->height - stixel->x * descent, 0.0f);
     }
 }
@@ -36,12 +38,12 @@ INLINE int row_under_sill(const View* view, IMAGE(const ushort, codes), struct G
     const float2 sill = pixel_of_point(view, stixel->x, stixel->y, grid.sill_height);
     const int first = min(stixel->foot_row, height) - 1;
     const int edge =
-        find_row(PASS_IMAGE(codes), column, first, max(nearest_index(sill.y, height), 0), UP,
-                 CLASS_BIT(kStanding) | CLASS_BIT(kHanging) | CLASS_BIT(kDrop), 0);
+        find_row(PASS_IMAGE(codes), column, first, max(nearest_index(sill.y, height), 0), kUp,
+                 class_bit(kStanding) | class_bit(kHanging) | class_bit(kDrop), 0);
     // The lowest part of an obstacle passes for ground too, but has the obstacle's range.
     const int behind = (cell + noise_window(grid, cell) + 1) << grid.range_shift;
-    return edge >= 0 ? find_row(PASS_IMAGE(codes), column, edge + 1, first, DOWN,
-                                CLASS_BIT(kGround), behind)
+    return edge >= 0 ? find_row(PASS_IMAGE(codes), column, edge + 1, first, kDown,
+                                class_bit(kGround), behind)
                      : -1;
 }
 
@@ -50,12 +52,12 @@ INLINE void describe_free_run(Stixel* stixel, const View* view, IMAGE(const usho
                               int column, int last_row) {
     const int bottom = view->projection.height - 1;
     const int top = max(last_row, 0);
-    stixel->near_row = find_ground(PASS_IMAGE(codes), column, bottom, top, UP);
+    stixel->near_row = find_ground(PASS_IMAGE(codes), column, bottom, top, kUp);
     if (stixel->near_row >= 0) {
-        stixel->far_row = find_ground(PASS_IMAGE(codes), column, top, stixel->near_row, DOWN);
-        stixel->free_range = min(ground_range(view, column, stixel->far_row, FAR_EDGE), stixel->x);
+        stixel->far_row = find_ground(PASS_IMAGE(codes), column, top, stixel->near_row, kDown);
+        stixel->free_range = min(ground_range(view, column, stixel->far_row, kFarEdge), stixel->x);
         stixel->near_range =
-            min(ground_range(view, column, stixel->near_row, NEAR_EDGE), stixel->free_range);
+            min(ground_range(view, column, stixel->near_row, kNearEdge), stixel->free_range);
     }
 }
 
@@ -66,12 +68,12 @@ INLINE Stixel describe_column(const View* view, IMAGE(const ushort, codes),
     int last_row = ground_row(view, column, stixel.x);
     if (*cell < grid.cells) {
         const Outline outline = follow_obstacle(view, PASS_IMAGE(codes), grid, column, *cell);
-        const int drop_row = outline.pixels < MIN_SUPPORT
+        const int drop_row = outline.pixels < kMinSupport
                                  ? find_drop(view, PASS_IMAGE(codes), grid, column, *cell)
                                  : -1;
         if (drop_row >= 0) {
             stixel.ending = kEndsAtDrop;
-            stixel.x = min(ground_range(view, column, drop_row, NEAR_EDGE), stixel.x);
+            stixel.x = min(ground_range(view, column, drop_row, kNearEdge), stixel.x);
             stixel.foot_row = stixel.top_row = drop_row;
             *cell = min((int)(stixel.x * grid.steps_per_metre) >> grid.range_shift, grid.cells - 1);
         } else {
@@ -90,7 +92,7 @@ INLINE Stixel describe_column(const View* view, IMAGE(const ushort, codes),
         if (row >= 0) {
             const int bottom = view->projection.height - 1;
             stixel.far_row = row;
-            stixel.near_row = find_ground(PASS_IMAGE(codes), column, bottom, row, UP);
+            stixel.near_row = find_ground(PASS_IMAGE(codes), column, bottom, row, kUp);
         }
         stixel.foot_row = clamp(stixel.foot_row, 0, view->projection.height - 1);
         stixel.top_row = clamp(stixel.top_row, 0, stixel.foot_row);
@@ -105,27 +107,29 @@ INLINE void write_summary(Stixel stixel, int cell, struct GridSettings grid, int
     ROW(summary, kNearRow)[column] = stixel.near_row;
     ROW(summary, kFarRow)[column] = stixel.far_row;
     ROW(summary, kFirstFreeCell)[column] = (int)(stixel.near_range * cells_per_metre + 0.5f);
-    ROW(summary, kLastFreeCell)
-    [column] = min((int)(stixel.free_range * cells_per_metre + 0.5f), cell) - 1;
+    const int free_end = min((int)(stixel.free_range * cells_per_metre + 0.5f), cell);
+    ROW(summary, kLastFreeCell)[column] = free_end - 1;
     ROW(summary, kStopCell)[column] = cell;
 }
 
-// One crew for each column of `summary`, which is padded to whole blocks.
-GROUP_KERNEL void describe_columns(VIEW_PARAMETERS, IMAGE(const ushort, codes),
-                                   struct GridSettings grid, global const int* stops,
-                                   global Stixel* stixels, IMAGE(int, summary)) {
-    const int column = get_global_id(0) / CREW_SIZE;
+// One sub-group for each column of `summary`, which is padded to whole blocks.
+GROUP_KERNEL void describe_columns(global const Ground* ground, struct Projection projection,
+                                   global const float2* rays, global const float2* lens_shifts,
+                                   IMAGE(const ushort, codes), struct GridSettings grid,
+                                   global const int* stops, global Stixel* stixels,
+                                   IMAGE(int, summary)) {
+    const int column = get_global_id(0) / kSubGroupMembers;
     if (column / kLanes > (projection.width - 1) / kLanes) {
         return;
     }
-    const View view = LOAD_VIEW();
+    const View view = load_view(ground, projection, rays, lens_shifts);
     Stixel stixel = {kEndsUnknown, -1, -1, -1, -1, 0, 0, 0, 0, 0};
     int cell = grid.cells;
     if (column < projection.width && view.has_frame) {
         cell = stops[column];
         stixel = describe_column(&view, PASS_IMAGE(codes), grid, column, &cell);
     }
-    if (crew_member() == 0) {
+    if (subgroup_member() == 0) {
         write_summary(stixel, cell, grid, column, PASS_IMAGE(summary));
         if (column < projection.width) {
             stixels[column] = stixel;

@@ -1,14 +1,10 @@
-// How the ground and the picture map onto each other.
+// How the ground and the picture map onto each other. The ground frame has x forward, y left and z
+// up, and a range is a distance along x.
 #pragma once
 
 #include "common/arithmetic.h"
-#include "depth/freespace/results.h"
-
-// The launch arguments of a View. The two tables are null unless the lens distorts.
-#define VIEW_PARAMETERS                                                                            \
-    global const Ground *ground, struct Projection projection, global const float2 *rays,          \
-        global const float2 *lens_shifts
-#define LOAD_VIEW() load_view(ground, projection, rays, lens_shifts)
+#include "depth/freespace/settings.h"
+#include "depth/ground/results.h"
 
 // Without a ground frame it is that of a level camera, so that the arithmetic stays finite.
 typedef struct {
@@ -21,11 +17,13 @@ typedef struct {
 } View;
 
 // Points nearer than this to the camera's plane, or behind it, project far outside the picture.
-#define LEAST_Z 1e-3f
+constant float kLeastZ = 1e-3f;
 // Each round cuts the error of a row by the slant of a column's rays, which is small.
-#define LENS_ROUNDS 3
+enum { kLensRounds = 3 };
 
-INLINE View load_view(VIEW_PARAMETERS) {
+// The two tables are null unless the lens distorts.
+INLINE View load_view(global const Ground* ground, struct Projection projection,
+                      global const float2* rays, global const float2* lens_shifts) {
     View view = {has_frame(ground),
                  (float3)(0, 0, 1),
                  (float3)(-1, 0, 0),
@@ -45,18 +43,28 @@ INLINE View load_view(VIEW_PARAMETERS) {
     return view;
 }
 
-// axis . (x, y, 1), for scalars and vectors.
-#define ALONG(axis, x, y) ((axis).s0 * (x) + (axis).s1 * (y) + (axis).s2)
+// The part of the ray (x, y, 1) along `axis`.
+INLINE float along(float3 axis, float x, float y) {
+    return axis.x * x + axis.y * y + axis.z;
+}
+
+INLINE float8 along8(float3 axis, float8 x, float8 y) {
+    return axis.x * x + axis.y * y + axis.z;
+}
 
 // The nearest index, or -1 or `size` beyond the ends.
-#define NEAREST_INDEX(to_int, coordinate, size)                                                    \
-    (to_int(((coordinate) > -1.0f ? ((coordinate) < (float)(size) ? (coordinate) : (float)(size))  \
-                                  : -1.0f) +                                                       \
-            1.5f) -                                                                                \
-     1)
-
 INLINE int nearest_index(float coordinate, int size) {
-    return NEAREST_INDEX(convert_int, coordinate, size);
+    const float end = size;
+    return convert_int((coordinate > -1.0f ? (coordinate < end ? coordinate : end) : -1.0f) +
+                       1.5f) -
+           1;
+}
+
+INLINE int8 nearest_index8(float8 coordinates, int size) {
+    const float end = size;
+    return convert_int8((coordinates > -1.0f ? (coordinates < end ? coordinates : end) : -1.0f) +
+                        1.5f) -
+           1;
 }
 
 INLINE float2 ray_of_pixel(const View* view, int column, int row) {
@@ -93,7 +101,7 @@ INLINE float2 pixel_of_ray(const View* view, float2 ray) {
 // The pixel that shows a point of the ground frame.
 INLINE float2 pixel_of_point(const View* view, float x, float y, float z) {
     const float3 point = view->forward * x + view->left * y + view->down * (view->height - z);
-    return pixel_of_ray(view, point.xy * exact_divide(1, max(point.z, LEAST_Z)));
+    return pixel_of_ray(view, point.xy * exact_divide(1, max(point.z, kLeastZ)));
 }
 
 // The ground at one range is a straight line of rays, all of one depth.
@@ -105,22 +113,29 @@ typedef struct {
 
 INLINE RangeLine range_line(const View* view, float range) {
     const float3 point = view->forward * range + view->down * view->height;
-    const float depth = max(point.z, LEAST_Z);
+    const float depth = max(point.z, kLeastZ);
     const RangeLine line = {depth, point.xy * exact_divide(1, depth),
                             exact_divide(view->left.y, view->left.x)};
     return line;
 }
 
-#define LINE_Y(line, ray_x) ((line).ahead.y + ((ray_x) - (line).ahead.x) * (line).slope)
+// The y of the line's ray with this x.
+INLINE float line_y(RangeLine line, float x) {
+    return line.ahead.y + (x - line.ahead.x) * line.slope;
+}
+
+INLINE float8 line_y8(RangeLine line, float8 x) {
+    return line.ahead.y + (x - line.ahead.x) * line.slope;
+}
 
 // The ray with which `column` meets the line.
 INLINE float2 ray_on_line(const View* view, RangeLine line, int column) {
     float2 ray = (column - view->projection.cx) * view->projection.inverse_fx;
-    ray.y = LINE_Y(line, ray.x);
-    for (int round = 0; view->rays != 0 && round < LENS_ROUNDS; ++round) {
+    ray.y = line_y(line, ray.x);
+    for (int round = 0; view->rays != 0 && round < kLensRounds; ++round) {
         const int row = nearest_index(pixel_of_ray(view, ray).y, view->projection.height);
         ray.x = ray_of_pixel(view, column, row).x;
-        ray.y = LINE_Y(line, ray.x);
+        ray.y = line_y(line, ray.x);
     }
     return ray;
 }
@@ -138,13 +153,14 @@ INLINE float ground_y(const View* view, int column, float range) {
     return exact_divide(across, view->left.x);
 }
 
-#define NEAR_EDGE 0.5f
-#define FAR_EDGE -0.5f
+// The edges of a pixel, in rows from its centre.
+constant float kNearEdge = 0.5f;
+constant float kFarEdge = -0.5f;
 
 // The range of the ground at an edge of a pixel; huge at and above the horizon.
 INLINE float ground_range(const View* view, int column, int row, float edge) {
     const float2 ray = ray_of_pixel(view, column, row);
     const float y = ray.y + edge * view->projection.inverse_fy;
-    const float descent = max(ALONG(view->down, ray.x, y), 1e-6f);
-    return max(exact_divide(view->height * ALONG(view->forward, ray.x, y), descent), 0.0f);
+    const float descent = max(along(view->down, ray.x, y), 1e-6f);
+    return max(exact_divide(view->height * along(view->forward, ray.x, y), descent), 0.0f);
 }

@@ -1,7 +1,7 @@
 // Eight points or normals at once, with the same bits as depth/maps/points.h gives for one.
 #pragma once
 
-#include "common/row_lanes.h"
+#include "common/vectors.h"
 #include "depth/maps/points.h"
 
 typedef struct {
@@ -53,7 +53,7 @@ INLINE Vectors limited_vectors(Vectors vectors, float limit, int8 is_wanted) {
 }
 
 INLINE Vectors valid_points(Vectors points) {
-    return limited_vectors(points, POINT_LIMIT, points.z >= FLT_MIN);
+    return limited_vectors(points, kPointLimit, points.z >= FLT_MIN);
 }
 
 INLINE Vectors valid_normals(Vectors normals) {

@@ -1,19 +1,22 @@
-// The log-odds map. Each of its cells looks its place up in the frame's map, so none is missed and
-// none is counted twice.
+// The occupancy map, whose cells hold log-odds in integer steps. A work-item takes one cell and
+// looks its place up in the frame's top-down map, so no cell is missed and none is counted twice.
 
 #include "common/arithmetic.h"
 #include "depth/freespace/results.h"
+#include "depth/ground/results.h"
+#include "depth/occupancy/settings.h"
 
 // The cosine of the greatest tilt that a pose may give the ground.
-#define LEAST_UPRIGHTNESS 0.7071f
+constant float kLeastUprightness = 0.7071f;
 
-INLINE float3 rotated(const struct FusionSettings* settings, global const float* vector) {
+INLINE float3 to_world(const struct FusionSettings* settings, global const float* vector) {
     const float3 value = vload3(0, vector);
     return (float3)(exact_dot3(vload3(0, settings->rotation), value),
                     exact_dot3(vload3(1, settings->rotation), value),
                     exact_dot3(vload3(2, settings->rotation), value));
 }
 
+// A cell is a hit if any of its samples is occupied in `frame`, and a miss if all are free.
 kernel void integrate_frame(global const Ground* ground, IMAGE(const uchar, frame),
                             struct FusionSettings settings, IMAGE(short, beliefs)) {
     const int x = get_global_id(0);
@@ -21,21 +24,21 @@ kernel void integrate_frame(global const Ground* ground, IMAGE(const uchar, fram
     if (x >= settings.width || y >= settings.height || !has_frame(ground)) {
         return;
     }
-    const float3 up = rotated(&settings, ground->up);
-    if (up.z < LEAST_UPRIGHTNESS) {
+    const float3 up = to_world(&settings, ground->up);
+    if (up.z < kLeastUprightness) {
         return;
     }
     // The ground frame as seen from above. Inverting its axes lifts a place back onto a slope.
     const float2 origin =
         (float2)(settings.camera_x, settings.camera_y) - up.xy * ground->camera.height;
-    const float2 forward = rotated(&settings, ground->forward).xy;
-    const float2 left = rotated(&settings, ground->left).xy;
+    const float2 forward = to_world(&settings, ground->forward).xy;
+    const float2 left = to_world(&settings, ground->left).xy;
     const float scale = exact_divide(settings.frame_cells_per_metre, up.z);
     const float2 to_column = (float2)(left.y, -left.x) * scale;
     const float2 to_row = (float2)(forward.y, -forward.x) * scale;
 
     const float spacing = exact_divide(1, settings.samples);
-    int least = FREE;
+    int least = kFree;
     for (int i = 0; i < settings.samples * settings.samples; ++i) {
         const float2 part =
             (float2)(i % settings.samples + 0.5f, i / settings.samples + 0.5f) * spacing;
@@ -44,11 +47,11 @@ kernel void integrate_frame(global const Ground* ground, IMAGE(const uchar, fram
         const float row = exact_dot2(place, to_row) + settings.frame_left;
         const bool inside =
             column >= 0 && column < settings.frame_width && row >= 0 && row < settings.frame_height;
-        least = min(least, inside ? ROW(frame, (int)row)[(int)column] : UNKNOWN);
+        least = min(least, inside ? ROW(frame, (int)row)[(int)column] : kUnknown);
     }
-    if (least != UNKNOWN) {
+    if (least != kUnknown) {
         global short* belief = ROW(beliefs, settings.first_y + y) + settings.first_x + x;
-        *belief = clamp(*belief + (least == OCCUPIED ? settings.hit : settings.miss),
+        *belief = clamp(*belief + (least == kOccupied ? settings.hit : settings.miss),
                         settings.least, settings.greatest);
     }
 }
@@ -58,7 +61,7 @@ kernel void read_states(IMAGE(const short, beliefs), int2 size, IMAGE(uchar, sta
     const int y = get_global_id(1);
     if (x < size.x && y < size.y) {
         const short belief = ROW(beliefs, y)[x];
-        ROW(states, y)[x] = belief > 0 ? OCCUPIED : belief < 0 ? FREE : UNKNOWN;
+        ROW(states, y)[x] = belief > 0 ? kOccupied : belief < 0 ? kFree : kUnknown;
     }
 }
 

@@ -1,4 +1,5 @@
-// From pixels to integer sums, and from the sums to planes and their curvature.
+// From a region's integer sums to its least-squares plane, and to how much a quadric through the
+// same pixels bends. One work-item does each fit.
 #pragma once
 
 #include "common/arithmetic.h"
@@ -13,17 +14,18 @@ typedef struct {
     int pixels;
 } Plane;
 
-#define NO_PLANE (-1)
+enum { kNoPlane = -1 };
 
 // Fixed-point units. Terms stay below 2^20, so that centred sums over 2^23 pixels cannot overflow;
 // larger pictures have to reach both limits at once to do so.
-#define RAY_SCALE 0x1p13f
-#define W_SCALE 0x1p15f
-#define QUADRATIC_SCALE 0x1p12f
-#define TERM_LIMIT 0x1p20f
-#define WHITENED_LIMIT 15.0f
+constant float kRayScale = 0x1p13f;
+constant float kWScale = 0x1p15f;
+constant float kQuadraticScale = 0x1p12f;
+constant float kTermLimit = 0x1p20f;
+constant float kWhitenedLimit = 15.0f;
 
-enum { TERM_ONE, TERM_X, TERM_Y, TERM_W, TERM_SS, TERM_ST, TERM_TT };
+// A pixel's terms. s and t are its ray in the coordinates of Whitening.
+enum { kTermOne, kTermX, kTermY, kTermW, kTermSs, kTermSt, kTermTt };
 
 // The sums are a lower triangle, row by row, so those of a plane begin those of a quadric.
 INLINE int sum_index(int i, int j) {
@@ -34,7 +36,7 @@ INLINE int sum_index(int i, int j) {
 // undoes itself.
 INLINE float covariance(global const long* sums, int i, int j, float per_pixel) {
     const ulong count = sums[0];
-    const ulong sum_i = sums[sum_index(i, TERM_ONE)], sum_j = sums[sum_index(j, TERM_ONE)];
+    const ulong sum_i = sums[sum_index(i, kTermOne)], sum_j = sums[sum_index(j, kTermOne)];
     const ulong mean_i = (long)(int)((long)sum_i * per_pixel);
     const ulong mean_j = (long)(int)((long)sum_j * per_pixel);
     const long rest_i = sum_i - count * mean_i, rest_j = sum_j - count * mean_j;
@@ -55,19 +57,19 @@ INLINE bool solve_slopes(Patch* patch, float xw, float yw) {
 }
 
 INLINE Patch fit_patch(global const long* sums) {
-    const float ray_unit = 1 / RAY_SCALE, w_unit = 1 / W_SCALE;
+    const float ray_unit = 1 / kRayScale, w_unit = 1 / kWScale;
     const float per_pixel = exact_divide(1, max(sums[0], 1L));
     Patch patch;
     patch.count = sums[0];
-    patch.x = sums[sum_index(TERM_X, TERM_ONE)] * per_pixel * ray_unit;
-    patch.y = sums[sum_index(TERM_Y, TERM_ONE)] * per_pixel * ray_unit;
-    patch.w = sums[sum_index(TERM_W, TERM_ONE)] * per_pixel * w_unit;
-    patch.xx = covariance(sums, TERM_X, TERM_X, per_pixel) * (ray_unit * ray_unit);
-    patch.xy = covariance(sums, TERM_X, TERM_Y, per_pixel) * (ray_unit * ray_unit);
-    patch.yy = covariance(sums, TERM_Y, TERM_Y, per_pixel) * (ray_unit * ray_unit);
-    const float xw = covariance(sums, TERM_X, TERM_W, per_pixel) * (ray_unit * w_unit);
-    const float yw = covariance(sums, TERM_Y, TERM_W, per_pixel) * (ray_unit * w_unit);
-    const float ww = covariance(sums, TERM_W, TERM_W, per_pixel) * (w_unit * w_unit);
+    patch.x = sums[sum_index(kTermX, kTermOne)] * per_pixel * ray_unit;
+    patch.y = sums[sum_index(kTermY, kTermOne)] * per_pixel * ray_unit;
+    patch.w = sums[sum_index(kTermW, kTermOne)] * per_pixel * w_unit;
+    patch.xx = covariance(sums, kTermX, kTermX, per_pixel) * (ray_unit * ray_unit);
+    patch.xy = covariance(sums, kTermX, kTermY, per_pixel) * (ray_unit * ray_unit);
+    patch.yy = covariance(sums, kTermY, kTermY, per_pixel) * (ray_unit * ray_unit);
+    const float xw = covariance(sums, kTermX, kTermW, per_pixel) * (ray_unit * w_unit);
+    const float yw = covariance(sums, kTermY, kTermW, per_pixel) * (ray_unit * w_unit);
+    const float ww = covariance(sums, kTermW, kTermW, per_pixel) * (w_unit * w_unit);
     patch.a = patch.b = 0;
     patch.error = solve_slopes(&patch, xw, yw) ? fmax(ww - patch.a * xw - patch.b * yw, 0.0f) : -1;
     return patch;
@@ -105,36 +107,36 @@ INLINE Whitening whitening(Patch patch) {
 // The coefficients of s^2, s t and t^2 in the least-squares quadric for w, by Gauss-Jordan
 // elimination. False if the pixels do not determine them.
 INLINE bool fit_quadric(global const long* sums, float3* coefficients) {
-    enum { UNKNOWNS = 5 };
-    const int order[UNKNOWNS + 1] = {TERM_X, TERM_Y, TERM_SS, TERM_ST, TERM_TT, TERM_W};
+    enum { kUnknowns = 5 };
+    const int order[kUnknowns + 1] = {kTermX, kTermY, kTermSs, kTermSt, kTermTt, kTermW};
     const float per_pixel = exact_divide(1, sums[0]);
-    float system[UNKNOWNS][UNKNOWNS + 1];
-    for (int row = 0; row < UNKNOWNS; ++row) {
-        for (int column = 0; column <= UNKNOWNS; ++column) {
+    float system[kUnknowns][kUnknowns + 1];
+    for (int row = 0; row < kUnknowns; ++row) {
+        for (int column = 0; column <= kUnknowns; ++column) {
             system[row][column] = covariance(sums, order[row], order[column], per_pixel);
         }
     }
-    for (int pivot = 0; pivot < UNKNOWNS; ++pivot) {
+    for (int pivot = 0; pivot < kUnknowns; ++pivot) {
         if (!(system[pivot][pivot] > 1)) { // no more spread than rounding gives
             return false;
         }
         const float scale = exact_divide(1, system[pivot][pivot]);
-        for (int column = UNKNOWNS; column > pivot; --column) {
+        for (int column = kUnknowns; column > pivot; --column) {
             system[pivot][column] *= scale;
-            for (int row = 0; row < UNKNOWNS; ++row) {
+            for (int row = 0; row < kUnknowns; ++row) {
                 system[row][column] -=
                     row == pivot ? 0 : system[row][pivot] * system[pivot][column];
             }
         }
     }
-    *coefficients = (float3)(system[2][UNKNOWNS], system[3][UNKNOWNS], system[4][UNKNOWNS]) *
-                    (QUADRATIC_SCALE / W_SCALE);
+    *coefficients = (float3)(system[2][kUnknowns], system[3][kUnknowns], system[4][kUnknowns]) *
+                    (kQuadraticScale / kWScale);
     return true;
 }
 
 // The RMS angle, in radians, by which a plane turns when s * along_s + t * along_t is added to its
 // equation.
-INLINE float turn(float3 plane, float3 along_s, float3 along_t) {
+INLINE float turning_angle(float3 plane, float3 along_s, float3 along_t) {
     const float3 by_s = exact_cross(along_s, plane), by_t = exact_cross(along_t, plane);
     return exact_divide(exact_sqrt(exact_dot3(by_s, by_s) + exact_dot3(by_t, by_t)),
                         exact_dot3(plane, plane));
@@ -146,13 +148,13 @@ INLINE float bend(global const long* sums, Whitening axes, Patch patch) {
     if (patch.error < 0 || !fit_quadric(sums, &quadric)) {
         return INFINITY;
     }
-    return turn(equation(patch), 2 * quadric.x * axes.s + quadric.y * axes.t,
-                quadric.y * axes.s + 2 * quadric.z * axes.t);
+    return turning_angle(equation(patch), 2 * quadric.x * axes.s + quadric.y * axes.t,
+                         quadric.y * axes.s + 2 * quadric.z * axes.t);
 }
 
 // About the standard error of `bend`. A sliver of a pole is too narrow to show that it is curved.
 INLINE float bend_error(Whitening axes, Patch patch) {
     const float of_coefficient =
         exact_sqrt(exact_divide(fmax(patch.error, 0.0f), max(patch.count, 1)));
-    return 2 * of_coefficient * turn(equation(patch), axes.s, axes.t);
+    return 2 * of_coefficient * turning_angle(equation(patch), axes.s, axes.t);
 }

@@ -1,15 +1,20 @@
-// The steps on the graph of regions. It is small, so one group does each step in a single launch.
+// The steps of plane finding on the graph of regions. merge_superpixels grows regions from
+// superpixels that touch, merge_coplanar drops the curved regions and joins the rest across gaps,
+// and rank_planes numbers the planes. The graph is small, so each launch is one group, whose
+// work-items share out the regions or their pairs.
+
 #include "depth/planes/regions.h"
 
 // The tolerance grows over the first rounds, which lets the surest merges come first.
-#define WARM_UP_ROUNDS 6
-#define LEAST_POINTS 8
+enum { kWarmUpRounds = 6 };
+// A superpixel with fewer has no plane of its own.
+enum { kLeastPoints = 8 };
 // A region runs on smoothly into others if it does so along more than a quarter of its border.
-#define SMOOTH_BORDER_WEIGHT 3
+enum { kSmoothBorderWeight = 3 };
 // A plane must be flat by this many standard errors.
-#define BEND_ERRORS 2
+enum { kBendErrors = 2 };
 // A region that loses more of its pixels to other planes only straddled an edge between them.
-#define LEAST_KEPT_SHARE 0.7f
+constant float kLeastKeptShare = 0.7f;
 
 // Which superpixels touch.
 typedef struct {
@@ -18,33 +23,30 @@ typedef struct {
     int count;
 } Graph;
 
-#define FOR_EACH_EDGE(edge, graph, i)                                                              \
-    for (uint edge = graph.offsets[i]; edge < graph.offsets[i + 1]; ++edge)
-
 INLINE bool is_measured(Patch patch) {
-    return patch.count >= LEAST_POINTS && patch.error >= 0;
+    return patch.count >= kLeastPoints && patch.error >= 0;
 }
 
 // The median error of the superpixels' own planes, found bit by bit to about 1%.
 INLINE float measure_noise(Regions regions, float least_noise, local uint* scratch) {
-    enum { BITS = 14 };
+    enum { kBits = 14 };
     uint median = 0;
-    for (int bit = 30; bit > 30 - BITS; --bit) {
+    for (int bit = 30; bit > 30 - kBits; --bit) {
         const uint trial = median | 1u << bit;
         int balance = 0;
-        FOR_EACH(i, regions.count) {
+        for (int i = local_index(); i < regions.count; i += GROUP_SIZE) {
             const Patch patch = regions.patches[i];
             balance += !is_measured(patch) ? 0 : as_uint(patch.error) >= trial ? 1 : -1;
         }
-        median = (int)group_sum(balance, scratch) > 0 ? trial : median;
+        median = (int)group_reduce_add(balance, scratch) > 0 ? trial : median;
     }
     return exact_sqrt(fmax(as_float(median), squared(least_noise)));
 }
 
 // Lists each pair of touching superpixels once, in any order; `*listed` counts them.
 INLINE void list_pairs(Graph graph, global ushort2* pairs, local int* listed) {
-    FOR_EACH(i, graph.count) {
-        FOR_EACH_EDGE(edge, graph, i) {
+    for (int i = local_index(); i < graph.count; i += GROUP_SIZE) {
+        for (uint edge = graph.offsets[i]; edge < graph.offsets[i + 1]; ++edge) {
             if (i < graph.neighbors[edge]) {
                 pairs[atomic_inc(listed)] = (ushort2)((ushort)i, (ushort)graph.neighbors[edge]);
             }
@@ -60,22 +62,22 @@ INLINE bool merge_neighbors(global ushort2* pairs, local int* listed, global con
                             local uint* scratch) {
     const int half_size = *listed;
     uint moved = 0;
-    for (int round = 1; round <= turn.rounds && (round <= WARM_UP_ROUNDS || moved > 0); ++round) {
+    for (int round = 1; round <= turn.rounds && (round <= kWarmUpRounds || moved > 0); ++round) {
         const float warmth =
-            turn.is_first ? exact_divide(min(round, WARM_UP_ROUNDS), WARM_UP_ROUNDS) : 1;
+            turn.is_first ? exact_divide(min(round, kWarmUpRounds), kWarmUpRounds) : 1;
         const int count = *listed;
         local_barrier();
         if (local_index() == 0) {
             *listed = 0;
         }
         local_barrier();
-        FOR_EACH(i, count) {
+        for (int i = local_index(); i < count; i += GROUP_SIZE) {
             const ushort2 pair = pairs[(round + 1) % 2 * half_size + i];
             const int a = regions.roots[pair.x], b = regions.roots[pair.y];
-            if (a != b && a != NO_PLANE && b != NO_PLANE) {
+            if (a != b && a != kNoPlane && b != kNoPlane) {
                 pairs[round % 2 * half_size + atomic_inc(listed)] = pair;
                 const bool to_a = is_larger(regions.patches, a, b);
-                offer_merge(regions, to_a ? b : a, to_a ? a : b, between(own[pair.x], own[pair.y]),
+                offer_merge(regions, to_a ? b : a, to_a ? a : b, midpoint(own[pair.x], own[pair.y]),
                             settings, warmth);
             }
         }
@@ -85,26 +87,26 @@ INLINE bool merge_neighbors(global ushort2* pairs, local int* listed, global con
 }
 
 // Numbers the regions of `least_pixels` or more, copies their patches to `planes`, and returns how
-// many there are. Each superpixel gets its region's number, or NO_PLANE, in `plane_of`.
+// many there are. Each superpixel gets its region's number, or kNoPlane, in `plane_of`.
 INLINE int number_regions(Regions regions, int least_pixels, global Patch* planes,
                           global int* plane_of, local uint* scratch) {
-    global int* numbers = (global int*)regions.picks; // all NO_PICK, which reads as NO_PLANE
+    global int* numbers = (global int*)regions.picks; // all kNoPick, which reads as kNoPlane
     uint found = 0;
     for (int first = 0; first < regions.count; first += GROUP_SIZE) {
         const int i = first + local_index();
         const bool kept = i < regions.count && regions.roots[i] == i &&
                           regions.patches[i].error >= 0 && regions.patches[i].count >= least_pixels;
         uint total;
-        const uint number = found + group_exclusive_sum(kept, scratch, &total);
+        const uint number = found + group_scan_exclusive_add(kept, scratch, &total);
         found += total;
         if (kept) {
             planes[number] = regions.patches[i];
             numbers[i] = number;
         }
     }
-    SYNCHRONIZE();
-    FOR_EACH(i, regions.count) {
-        plane_of[i] = regions.roots[i] == NO_PLANE ? NO_PLANE : numbers[regions.roots[i]];
+    full_barrier();
+    for (int i = local_index(); i < regions.count; i += GROUP_SIZE) {
+        plane_of[i] = regions.roots[i] == kNoPlane ? kNoPlane : numbers[regions.roots[i]];
     }
     return found;
 }
@@ -113,16 +115,16 @@ INLINE int number_regions(Regions regions, int least_pixels, global Patch* plane
 INLINE void rate_borders(Graph graph, global const Patch* own, global const int* roots,
                          global const int* plane_of, PlaneSettings settings,
                          global int* smoothness) {
-    const float gap = MOST_GAP * settings.merge_tolerance * settings.noise;
-    FOR_EACH(i, graph.count) {
+    const float gap = kMostGap * settings.merge_tolerance * settings.noise;
+    for (int i = local_index(); i < graph.count; i += GROUP_SIZE) {
         int balance = 0;
-        FOR_EACH_EDGE(edge, graph, i) {
+        for (uint edge = graph.offsets[i]; edge < graph.offsets[i + 1]; ++edge) {
             const int other = graph.neighbors[edge];
-            if (plane_of[i] != NO_PLANE && roots[other] != roots[i]) {
+            if (plane_of[i] != kNoPlane && roots[other] != roots[i]) {
                 const bool smooth =
-                    roots[other] != NO_PLANE &&
-                    join_smoothly(own[i], own[other], between(own[i], own[other]), gap);
-                balance += smooth ? SMOOTH_BORDER_WEIGHT : -1;
+                    roots[other] != kNoPlane &&
+                    join_smoothly(own[i], own[other], midpoint(own[i], own[other]), gap);
+                balance += smooth ? kSmoothBorderWeight : -1;
             }
         }
         if (balance != 0) {
@@ -131,19 +133,19 @@ INLINE void rate_borders(Graph graph, global const Patch* own, global const int*
     }
 }
 
-// Each superpixel's own plane, then the largest others that touch it; NO_PLANE fills the rest.
+// Each superpixel's own plane, then the largest others that touch it; kNoPlane fills the rest.
 INLINE void list_nearby(Graph graph, global const int* plane_of, global const Patch* planes,
                         global int4* nearby) {
-    FOR_EACH(i, graph.count) {
-        int listed[NEARBY_PLANES] = {plane_of[i], NO_PLANE, NO_PLANE, NO_PLANE};
-        FOR_EACH_EDGE(edge, graph, i) {
+    for (int i = local_index(); i < graph.count; i += GROUP_SIZE) {
+        int listed[NEARBY_PLANES] = {plane_of[i], kNoPlane, kNoPlane, kNoPlane};
+        for (uint edge = graph.offsets[i]; edge < graph.offsets[i + 1]; ++edge) {
             int plane = plane_of[graph.neighbors[edge]];
-            for (int slot = 1; slot < NEARBY_PLANES && plane != NO_PLANE; ++slot) {
+            for (int slot = 1; slot < NEARBY_PLANES && plane != kNoPlane; ++slot) {
                 const int held = listed[slot];
                 if (plane == held || plane == listed[0]) {
                     break;
                 }
-                if (held == NO_PLANE || is_larger(planes, plane, held)) {
+                if (held == kNoPlane || is_larger(planes, plane, held)) {
                     listed[slot] = plane;
                     plane = held;
                 }
@@ -162,38 +164,38 @@ GROUP_KERNEL void merge_superpixels(int count, global const uint* offsets,
                                     global uint* picks, global int* plane_of, global int4* nearby,
                                     global Patch* planes, global long* plane_sums,
                                     global int* smoothness, global struct MergeSummary* summary) {
-    local uint scratch[GROUP_SCRATCH];
+    local uint scratch[kGroupScratch];
     local int listed;
     const Graph graph = {offsets, neighbors, count};
     const Regions regions = {sums, PLANE_SUMS, patches, roots, picks, count};
     if (local_index() == 0) {
         listed = 0;
     }
-    FOR_EACH(i, count) {
+    for (int i = local_index(); i < count; i += GROUP_SIZE) {
         if (turn.is_first) {
             own[i] = patches[i] = fit_patch(sums + i * PLANE_SUMS);
         }
-        picks[i] = NO_PICK;
+        picks[i] = kNoPick;
         smoothness[i] = 0;
     }
     const float measured = measure_noise(regions, settings.least_noise, scratch);
     settings.noise = settings.noise > 0 ? settings.noise : measured;
-    FOR_EACH(i, turn.is_first ? count : 0) {
-        roots[i] = is_measured(own[i]) && own[i].error <= most_error(settings) ? i : NO_PLANE;
+    for (int i = local_index(); i < (turn.is_first ? count : 0); i += GROUP_SIZE) {
+        roots[i] = is_measured(own[i]) && own[i].error <= most_error(settings) ? i : kNoPlane;
     }
     list_pairs(graph, pairs, &listed);
-    SYNCHRONIZE();
+    full_barrier();
 
     const bool is_unfinished =
         merge_neighbors(pairs, &listed, own, regions, settings, turn, scratch);
     // Border pixels and distant parts may yet make up the other half of `min_pixels`.
     const int found =
         number_regions(regions, CEIL_DIV(settings.min_pixels, 2), planes, plane_of, scratch);
-    SYNCHRONIZE();
+    full_barrier();
 
     rate_borders(graph, own, roots, plane_of, settings, smoothness);
     list_nearby(graph, plane_of, planes, nearby);
-    FOR_EACH(i, found * QUADRIC_SUMS) {
+    for (int i = local_index(); i < found * QUADRIC_SUMS; i += GROUP_SIZE) {
         plane_sums[i] = 0;
     }
     if (local_index() == 0) {
@@ -212,8 +214,8 @@ INLINE bool is_plane(global const long* sums, Patch before, Patch patch, bool ru
     const float angle = bend(sums, axes, patch);
     const bool is_facet = runs_on && squared(angle) * (patch.xx + patch.yy) >
                                          patch.xx * patch.yy - patch.xy * patch.xy;
-    return patch.count >= LEAST_KEPT_SHARE * before.count && !is_facet &&
-           angle + BEND_ERRORS * bend_error(axes, patch) <= settings.max_bend;
+    return patch.count >= kLeastKeptShare * before.count && !is_facet &&
+           angle + kBendErrors * bend_error(axes, patch) <= settings.max_bend;
 }
 
 // Refits each region to its pixels' sums, drops the curved ones, and merges those that lie in one
@@ -225,23 +227,23 @@ GROUP_KERNEL void merge_coplanar(int superpixels, global const uint* offsets,
                                  global Patch* planes, global long* sums,
                                  global const int* smoothness, global int* pixel_counts,
                                  global struct MergeSummary* summary) {
-    local uint scratch[GROUP_SCRATCH];
+    local uint scratch[kGroupScratch];
     const Graph graph = {offsets, neighbors, superpixels};
     const Regions regions = {sums, QUADRIC_SUMS, planes, roots, picks, count};
-    FOR_EACH(i, turn.is_first ? count : 0) {
+    for (int i = local_index(); i < (turn.is_first ? count : 0); i += GROUP_SIZE) {
         const Patch before = planes[i];
         planes[i] = fit_patch(sums + i * QUADRIC_SUMS);
         roots[i] = is_plane(sums + i * QUADRIC_SUMS, before, planes[i], smoothness[i] > 0, settings)
                        ? i
-                       : NO_PLANE;
-        picks[i] = NO_PICK;
+                       : kNoPlane;
+        picks[i] = kNoPick;
         pixel_counts[i] = 0;
     }
-    SYNCHRONIZE();
+    full_barrier();
 
     uint moved = 1;
     for (int round = 0; round < turn.rounds && moved > 0; ++round) {
-        FOR_EACH(pair, count * count) {
+        for (int pair = local_index(); pair < count * count; pair += GROUP_SIZE) {
             const int from = pair / count, to = pair % count;
             if (roots[from] == from && roots[to] == to && is_larger(planes, to, from)) {
                 const float2 center = (float2)(planes[from].x, planes[from].y);
@@ -251,10 +253,10 @@ GROUP_KERNEL void merge_coplanar(int superpixels, global const uint* offsets,
         moved = join_picked(regions, scratch);
     }
 
-    FOR_EACH(i, superpixels) {
-        plane_of[i] = plane_of[i] == NO_PLANE ? NO_PLANE : roots[plane_of[i]];
+    for (int i = local_index(); i < superpixels; i += GROUP_SIZE) {
+        plane_of[i] = plane_of[i] == kNoPlane ? kNoPlane : roots[plane_of[i]];
     }
-    SYNCHRONIZE();
+    full_barrier();
     list_nearby(graph, plane_of, planes, nearby);
     if (local_index() == 0) {
         summary->is_unfinished = moved > 0;
@@ -265,11 +267,11 @@ GROUP_KERNEL void merge_coplanar(int superpixels, global const uint* offsets,
 GROUP_KERNEL void rank_planes(int count, global const Patch* patches,
                               global const int* pixel_counts, int min_pixels, global int* ranks,
                               global Plane* planes, global struct MergeSummary* summary) {
-    local uint scratch[GROUP_SCRATCH];
+    local uint scratch[kGroupScratch];
     uint kept = 0;
-    FOR_EACH(i, count) {
+    for (int i = local_index(); i < count; i += GROUP_SIZE) {
         const int pixels = pixel_counts[i];
-        ranks[i] = NO_PLANE;
+        ranks[i] = kNoPlane;
         if (pixels < min_pixels) {
             continue;
         }
@@ -284,7 +286,7 @@ GROUP_KERNEL void rank_planes(int count, global const Patch* patches,
         ranks[i] = rank;
         ++kept;
     }
-    kept = group_sum(kept, scratch);
+    kept = group_reduce_add(kept, scratch);
     if (local_index() == 0) {
         summary->regions = kept;
     }

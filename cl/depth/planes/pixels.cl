@@ -1,286 +1,185 @@
-// The steps on pixels. A group walks one superpixel's bounding box and sums within itself, which
-// needs few atomics. The second index of the groups shares out the rows of a large box.
+// The steps of plane finding on pixels. sum_superpixels and sum_planes gather the sums to which
+// merge.cl fits planes, assign_planes gives each pixel its plane, and snap_depth moves it there.
+//
+// In the first three a group walks one superpixel's bounding box and sums within itself, which
+// needs few atomics. The first index of the groups counts superpixels from `first_label`, and the
+// second shares out the rows of a large box.
+
+// A task takes eight pixels at a time, and a work-item of a larger group one.
+#define LANES (GROUP_SIZE == 1 ? 8 : 1)
+
 #include "common/atomics.h"
-#include "depth/maps/depth_lanes.h"
-#include "depth/planes/fit.h"
+#include "common/collectives.h"
+#include "depth/planes/candidates.h"
+#include "depth/planes/terms.h"
 #include "image/superpixels/results.h"
 
-// The superpixels from `first_label` on, one for each group.
-#define MEMBERS                                                                                    \
-    global const Superpixel *superpixels, int first_label, IMAGE(const int, labels),               \
-        DEPTH_SOURCE(map)
-#define PASS_MEMBERS superpixels, first_label, PASS_IMAGE(labels), DEPTH_ARGS(map)
-#define OWN_LABEL (first_label + (int)get_group_id(0))
+// The group covers the box in blocks of kBlockWidth by kBlockHeight work-items.
+enum { kBlockWidth = GROUP_SIZE < 8 ? GROUP_SIZE : 8, kBlockHeight = GROUP_SIZE / kBlockWidth };
 
-// The group covers the box in blocks of BLOCK_WIDTH by BLOCK_HEIGHT work-items.
-#define BLOCK_WIDTH (GROUP_SIZE < 8 ? GROUP_SIZE : 8)
-#define BLOCK_HEIGHT (GROUP_SIZE / BLOCK_WIDTH)
-
-// Shares out the sets of lanes from (x, y) on that hold `members` of the group's superpixel.
-#define FOR_MEMBERS(x, y, members, region)                                                         \
-    for (int y = region.top + get_group_id(1) * BLOCK_HEIGHT + local_index() / BLOCK_WIDTH;        \
-         y < region.top + region.height; y += get_num_groups(1) * BLOCK_HEIGHT)                    \
-        for (int x = region.left + local_index() % BLOCK_WIDTH; x < region.left + region.width;    \
-             x += BLOCK_WIDTH * LANE_COUNT)                                                        \
-            for (LaneInts members = members_from(PASS_MEMBERS, x, y); LANE_BITS(members);          \
-                 members = 0)
-
-#if LANE_COUNT == 8
-typedef long4 LaneSum;
-#define LANE_BITS lane_bits8
-#define LANE_PRODUCT(a, b)                                                                         \
-    (convert_long4(a.lo) * convert_long4(b.lo) + convert_long4(a.hi) * convert_long4(b.hi))
-#define LANE_TOTAL(sum) ((ulong)sum.x + sum.y + sum.z + sum.w)
-#define WRAPPING_ADD(a, b) as_long4(as_ulong4(a) + as_ulong4(b))
-#else
-typedef long LaneSum;
-#define LANE_BITS(condition) ((condition) != 0)
-#define LANE_PRODUCT(a, b) ((long)a * b)
-#define LANE_TOTAL(sum) sum
-#define WRAPPING_ADD(a, b) ((ulong)a + (ulong)(b))
-#endif
-
-#define to_ints LANE_FORM(convert_int)
-
+// The pixels that one work-item visits: from `first` up to `end`, `step` apart.
 typedef struct {
-    LaneRays ray;
-    Lanes w;
-    LaneInts is_usable; // a member, and within the range of the fixed-point terms
-} Pixels;
+    int2 first, end, step;
+} BoxWalk;
 
-// Which lanes from (x, y) on have the group's label.
-INLINE LaneInts members_from(MEMBERS, int x, int y) {
-    return load_ints(ROW(labels, y), x, map_format.width) == OWN_LABEL &&
-           LANE_NUMBERS < map_format.width - x;
+INLINE BoxWalk walk_box(Superpixel region) {
+    const int top = region.top + (int)get_group_id(1) * kBlockHeight;
+    BoxWalk walk;
+    walk.first =
+        (int2)(region.left + local_index() % kBlockWidth, top + local_index() / kBlockWidth);
+    walk.end = (int2)(region.left + region.width, region.top + region.height);
+    walk.step = (int2)(kBlockWidth * LANES, (int)get_num_groups(1) * kBlockHeight);
+    return walk;
 }
 
-INLINE Pixels read_pixels(DEPTH_SOURCE(map), int x, int y, LaneInts members) {
-    Pixels pixels = {rays_from(DEPTH_ARGS(map), x, y), inverse_depths_from(DEPTH_ARGS(map), x, y)};
-    pixels.is_usable = members && pixels.w > 0.0f && pixels.w < TERM_LIMIT / W_SCALE &&
-                       fabs(pixels.ray.x) < TERM_LIMIT / RAY_SCALE &&
-                       fabs(pixels.ray.y) < TERM_LIMIT / RAY_SCALE;
-    return pixels;
+// Which lanes from (x, y) on have `label`.
+INLINE Ints have_label(IMAGE(const int, labels), int label, int x, int y, int width) {
+    return load_ints(ROW(labels, y), x, width) == label && LANE_NUMBERS < width - x;
 }
 
-INLINE Lanes w_on_lanes(float3 plane, LaneRays ray) {
-    return fma((Lanes)(plane.x), ray.x, fma((Lanes)(plane.y), ray.y, (Lanes)(plane.z)));
-}
-
-// Truncated; 0 for a pixel that is not usable.
-INLINE LaneInts term_of(Lanes value, Pixels pixels) {
-    return to_ints(pixels.is_usable ? value : (Lanes)(0));
-}
-
-INLINE void set_plane_terms(Pixels pixels, LaneInts* terms) {
-    terms[TERM_ONE] = term_of((Lanes)(1), pixels);
-    terms[TERM_X] = term_of(rint(pixels.ray.x * RAY_SCALE), pixels);
-    terms[TERM_Y] = term_of(rint(pixels.ray.y * RAY_SCALE), pixels);
-    terms[TERM_W] = term_of(rint(pixels.w * W_SCALE), pixels);
-}
-
-INLINE Lanes whitened(float3 axis, LaneRays ray) {
-    const Lanes value = w_on_lanes(axis, ray);
-    const Lanes limit = WHITENED_LIMIT;
-    return value > limit ? limit : value > -limit ? value : -limit;
-}
-
-INLINE void set_quadratic_terms(Whitening axes, Pixels pixels, LaneInts* terms) {
-    const Lanes s = whitened(axes.s, pixels.ray);
-    const Lanes t = whitened(axes.t, pixels.ray);
-    terms[TERM_SS] = term_of(s * s * QUADRATIC_SCALE, pixels);
-    terms[TERM_ST] = term_of(s * t * QUADRATIC_SCALE, pixels);
-    terms[TERM_TT] = term_of(t * t * QUADRATIC_SCALE, pixels);
-}
-
-INLINE void add_products(const LaneInts* terms, int count, LaneSum* sums) {
-#pragma unroll
-    for (int i = 0; i < count; ++i) {
-#pragma unroll
-        for (int j = 0; j <= i; ++j) {
-            sums[sum_index(i, j)] =
-                WRAPPING_ADD(sums[sum_index(i, j)], LANE_PRODUCT(terms[i], terms[j]));
-        }
-    }
-}
-
-// One column more than the group has work-items, so that rows start in different banks.
-#define SHARES_STRIDE (GROUP_SIZE + 1)
-
+// Afterwards any work-item may read the totals.
 INLINE void share_sums(const LaneSum* sums, int count, local ulong* shares) {
 #pragma unroll
     for (int i = 0; i < count; ++i) {
-        shares[i * SHARES_STRIDE + local_index()] = LANE_TOTAL(sums[i]);
+        group_store_share(shares, i, total_of_lanes(sums[i]));
     }
     local_barrier();
 }
 
-INLINE long group_total(local const ulong* shares, int index) {
-    ulong total = 0;
-    for (int item = 0; item < GROUP_SIZE; ++item) {
-        total += shares[index * SHARES_STRIDE + item];
-    }
-    return total;
-}
-
 // Which lanes from (x, y) on have a normal.
-INLINE LaneInts have_normals(IMAGE(const float, normals), int x, int y, int width) {
-    float firsts[LANE_COUNT];
+INLINE Ints have_normals(IMAGE(const float, normals), int x, int y, int width) {
+    float firsts[LANES];
 #pragma unroll
-    for (int lane = 0; lane < LANE_COUNT; ++lane) {
+    for (int lane = 0; lane < LANES; ++lane) {
         firsts[lane] = ROW(normals, y)[3 * (size_t)min(x + lane, width - 1)];
     }
-    return LOAD_LANES(firsts) == LOAD_LANES(firsts);
+    return load_private_floats(firsts) == load_private_floats(firsts);
 }
 
 // A pixel without a normal continues no surface around it, and is left out as an outlier. Where
 // groups share a box, `superpixel_sums` must start as 0.
-GROUP_KERNEL void sum_superpixels(MEMBERS, IMAGE(const float, normals),
-                                  global long* superpixel_sums) {
-    local ulong shares[PLANE_SUMS * SHARES_STRIDE];
-    const Superpixel region = superpixels[OWN_LABEL];
+GROUP_KERNEL void sum_superpixels(global const Superpixel* superpixels, int first_label,
+                                  IMAGE(const int, labels), IMAGE(const uchar, depth),
+                                  global const float2* rays, struct DepthFormat format,
+                                  IMAGE(const float, normals), global long* superpixel_sums) {
+    local ulong shares[PLANE_SUMS * kGroupShares];
+    const DepthMap map = {PASS_IMAGE(depth), rays, format};
+    const int label = first_label + (int)get_group_id(0);
+    const BoxWalk walk = walk_box(superpixels[label]);
     LaneSum sums[PLANE_SUMS] = {0};
-    FOR_MEMBERS(x, y, members, region) {
-        const LaneInts inliers =
-            members & have_normals(PASS_IMAGE(normals), x, y, map_format.width);
-        LaneInts terms[PLANE_TERMS];
-        set_plane_terms(read_pixels(DEPTH_ARGS(map), x, y, inliers), terms);
-        add_products(terms, PLANE_TERMS, sums);
+    for (int y = walk.first.y; y < walk.end.y; y += walk.step.y) {
+        for (int x = walk.first.x; x < walk.end.x; x += walk.step.x) {
+            const Ints inside = have_label(PASS_IMAGE(labels), label, x, y, format.width);
+            if (lane_bits(inside) == 0) {
+                continue;
+            }
+            const Ints inliers = inside & have_normals(PASS_IMAGE(normals), x, y, format.width);
+            Ints terms[PLANE_TERMS];
+            set_plane_terms(read_pixels(map, x, y, inliers), terms);
+            add_products(terms, PLANE_TERMS, sums);
+        }
     }
     share_sums(sums, PLANE_SUMS, shares);
     for (int i = local_index(); i < PLANE_SUMS; i += GROUP_SIZE) {
-        global long* sum = superpixel_sums + OWN_LABEL * PLANE_SUMS + i;
+        global long* sum = superpixel_sums + label * PLANE_SUMS + i;
         if (get_num_groups(1) == 1) {
-            *sum = group_total(shares, i);
+            *sum = group_add_shares(shares, i);
         } else {
-            wide_add(sum, group_total(shares, i));
+            wide_add(sum, group_add_shares(shares, i));
         }
     }
-}
-
-// The planes that a superpixel's pixels may join, its own first.
-typedef struct {
-    int numbers[NEARBY_PLANES];
-    float3 equations[NEARBY_PLANES];
-    float limits[NEARBY_PLANES]; // on the difference in w; negative in a slot without a plane
-} Candidates;
-
-INLINE Candidates load_candidates(int4 nearby, global const Patch* planes, PlaneSettings settings) {
-    Candidates candidates;
-    vstore4(nearby, 0, candidates.numbers);
-#pragma unroll
-    for (int slot = 0; slot < NEARBY_PLANES; ++slot) {
-        const int number = candidates.numbers[slot];
-        const Patch patch = planes[max(number, 0)];
-        candidates.equations[slot] = equation(patch);
-        candidates.limits[slot] =
-            number == NO_PLANE ? -1 : settings.snap_tolerance * deviation(patch, settings);
-    }
-    return candidates;
-}
-
-// Where another plane crosses the superpixel's own, noise decides between them. That would bias a
-// fit.
-INLINE LaneInts are_near_crease(const Candidates* planes, LaneRays ray) {
-    const Lanes on_own = w_on_lanes(planes->equations[0], ray);
-    LaneInts are_near = 0;
-#pragma unroll
-    for (int slot = 1; slot < NEARBY_PLANES; ++slot) {
-        are_near |=
-            2 * fabs(w_on_lanes(planes->equations[slot], ray) - on_own) < planes->limits[slot];
-    }
-    return are_near;
-}
-
-// The slot of the plane that each pixel lies on, or NEARBY_PLANES. The measured depth must be
-// within the limit. The filtered one, which is steadier, decides between planes, and must be within
-// half the limit of any but the superpixel's own.
-INLINE LaneInts choose_slots(const Candidates* planes, Pixels pixels, Lanes filtered_depth) {
-    const Lanes steady = lanes_reciprocal(filtered_depth);
-    LaneInts best = INT_MAX;
-#pragma unroll
-    for (int slot = 0; slot < NEARBY_PLANES; ++slot) {
-        const float limit = planes->limits[slot];
-        if (limit >= 0) {
-            const Lanes on_plane = w_on_lanes(planes->equations[slot], pixels.ray);
-            const Lanes miss = fabs(on_plane - steady) * (slot == 0 ? 1.0f : 2.0f);
-            const LaneInts fits =
-                fabs(on_plane - pixels.w) <= limit && miss <= limit && on_plane > LEAST_DEPTH;
-            // The slot in the lowest bits breaks ties.
-            best = fits ? min(best, (LANE_FORM(as_int)(miss) & ~3) | slot) : best;
-        }
-    }
-    return pixels.is_usable && best != INT_MAX ? best & 3 : (LaneInts)(NEARBY_PLANES);
 }
 
 // Sums, for each plane, the pixels of its superpixels that do lie on it.
-GROUP_KERNEL void sum_planes(MEMBERS, IMAGE(const float, filtered), struct PlaneSettings settings,
+GROUP_KERNEL void sum_planes(global const Superpixel* superpixels, int first_label,
+                             IMAGE(const int, labels), IMAGE(const uchar, depth),
+                             global const float2* rays, struct DepthFormat format,
+                             IMAGE(const float, filtered), struct PlaneSettings settings,
                              global const int4* nearby, global const Patch* planes,
                              global long* plane_sums) {
-    local ulong shares[QUADRIC_SUMS * SHARES_STRIDE];
-    const int own = nearby[OWN_LABEL].x;
+    local ulong shares[QUADRIC_SUMS * kGroupShares];
+    const DepthMap map = {PASS_IMAGE(depth), rays, format};
+    const int label = first_label + (int)get_group_id(0);
+    const int own = nearby[label].x;
     LaneSum sums[QUADRIC_SUMS] = {0};
-    if (own != NO_PLANE) {
-        const Superpixel region = superpixels[OWN_LABEL];
-        const Candidates candidates = load_candidates(nearby[OWN_LABEL], planes, settings);
+    if (own != kNoPlane) {
+        const BoxWalk walk = walk_box(superpixels[label]);
+        const Candidates candidates = load_candidates(nearby[label], planes, settings);
         const Whitening axes = whitening(planes[own]);
-        FOR_MEMBERS(x, y, members, region) {
-            Pixels pixels = read_pixels(DEPTH_ARGS(map), x, y, members);
-            const Lanes steady = load_floats(ROW(filtered, y), x, map_format.width);
-            pixels.is_usable = choose_slots(&candidates, pixels, steady) == 0 &&
-                               !are_near_crease(&candidates, pixels.ray);
-            if (LANE_BITS(pixels.is_usable)) {
-                LaneInts terms[QUADRIC_TERMS];
-                set_plane_terms(pixels, terms);
-                set_quadratic_terms(axes, pixels, terms);
-                add_products(terms, QUADRIC_TERMS, sums);
+        for (int y = walk.first.y; y < walk.end.y; y += walk.step.y) {
+            for (int x = walk.first.x; x < walk.end.x; x += walk.step.x) {
+                const Ints inside = have_label(PASS_IMAGE(labels), label, x, y, format.width);
+                if (lane_bits(inside) == 0) {
+                    continue;
+                }
+                Pixels pixels = read_pixels(map, x, y, inside);
+                const Floats steady = load_floats(ROW(filtered, y), x, format.width);
+                pixels.is_usable = choose_slots(&candidates, pixels, steady) == 0 &&
+                                   !are_near_crease(&candidates, pixels.ray);
+                if (lane_bits(pixels.is_usable)) {
+                    Ints terms[QUADRIC_TERMS];
+                    set_plane_terms(pixels, terms);
+                    set_quadratic_terms(axes, pixels, terms);
+                    add_products(terms, QUADRIC_TERMS, sums);
+                }
             }
         }
     }
     share_sums(sums, QUADRIC_SUMS, shares);
-    for (int i = local_index(); own != NO_PLANE && i < QUADRIC_SUMS; i += GROUP_SIZE) {
-        wide_add(plane_sums + own * QUADRIC_SUMS + i, group_total(shares, i));
+    for (int i = local_index(); own != kNoPlane && i < QUADRIC_SUMS; i += GROUP_SIZE) {
+        wide_add(plane_sums + own * QUADRIC_SUMS + i, group_add_shares(shares, i));
     }
 }
 
-// Other groups write the pixels between those of `members`.
-INLINE void store_members(LaneInts values, LaneInts members, global int* first) {
-    int lanes[LANE_COUNT];
-    STORE_LANES(values, lanes);
-    for (uint left = LANE_BITS(members); left != 0; left &= left - 1) {
-        const int lane = LANE_COUNT == 1 ? 0 : lowest_bit(left);
+// Stores only the lanes that are `inside` the superpixel. Other groups write the rest.
+INLINE void store_where(Ints values, Ints inside, global int* first) {
+    int lanes[LANES];
+    store_private_ints(values, lanes);
+    for (uint left = lane_bits(inside); left != 0; left &= left - 1) {
+        const int lane = LANES == 1 ? 0 : lowest_bit(left);
         first[lane] = lanes[lane];
     }
 }
 
-GROUP_KERNEL void assign_planes(MEMBERS, IMAGE(const float, filtered),
-                                struct PlaneSettings settings, global const int4* nearby,
-                                global const Patch* planes, IMAGE(int, plane_labels),
-                                global int* pixel_counts) {
-    local ulong shares[NEARBY_PLANES * SHARES_STRIDE];
-    const Superpixel region = superpixels[OWN_LABEL];
-    const Candidates candidates = load_candidates(nearby[OWN_LABEL], planes, settings);
+// Writes each pixel's plane, and counts the planes' pixels.
+GROUP_KERNEL void assign_planes(global const Superpixel* superpixels, int first_label,
+                                IMAGE(const int, labels), IMAGE(const uchar, depth),
+                                global const float2* rays, struct DepthFormat format,
+                                IMAGE(const float, filtered), struct PlaneSettings settings,
+                                global const int4* nearby, global const Patch* planes,
+                                IMAGE(int, plane_labels), global int* pixel_counts) {
+    local ulong shares[NEARBY_PLANES * kGroupShares];
+    const DepthMap map = {PASS_IMAGE(depth), rays, format};
+    const int label = first_label + (int)get_group_id(0);
+    const BoxWalk walk = walk_box(superpixels[label]);
+    const Candidates candidates = load_candidates(nearby[label], planes, settings);
     int counts[NEARBY_PLANES] = {0};
-    FOR_MEMBERS(x, y, members, region) {
-        const LaneInts slots =
-            choose_slots(&candidates, read_pixels(DEPTH_ARGS(map), x, y, members),
-                         load_floats(ROW(filtered, y), x, map_format.width));
-        LaneInts numbers = NO_PLANE;
+    for (int y = walk.first.y; y < walk.end.y; y += walk.step.y) {
+        for (int x = walk.first.x; x < walk.end.x; x += walk.step.x) {
+            const Ints inside = have_label(PASS_IMAGE(labels), label, x, y, format.width);
+            if (lane_bits(inside) == 0) {
+                continue;
+            }
+            const Ints slots = choose_slots(&candidates, read_pixels(map, x, y, inside),
+                                            load_floats(ROW(filtered, y), x, format.width));
+            Ints numbers = kNoPlane;
 #pragma unroll
-        for (int slot = 0; slot < NEARBY_PLANES; ++slot) {
-            numbers = slots == slot ? (LaneInts)(candidates.numbers[slot]) : numbers;
-            counts[slot] += popcount((uint)LANE_BITS(slots == slot));
+            for (int slot = 0; slot < NEARBY_PLANES; ++slot) {
+                numbers = slots == slot ? (Ints)(candidates.numbers[slot]) : numbers;
+                counts[slot] += count_lanes(slots == slot);
+            }
+            store_where(numbers, inside, ROW(plane_labels, y) + x);
         }
-        store_members(numbers, members, ROW(plane_labels, y) + x);
     }
 #pragma unroll
     for (int slot = 0; slot < NEARBY_PLANES; ++slot) {
-        shares[slot * SHARES_STRIDE + local_index()] = counts[slot];
+        group_store_share(shares, slot, counts[slot]);
     }
     local_barrier();
     for (int slot = local_index(); slot < NEARBY_PLANES; slot += GROUP_SIZE) {
-        const int total = group_total(shares, slot);
+        const int total = group_add_shares(shares, slot);
         if (total > 0) {
-            atomic_add(pixel_counts + ((global const int*)(nearby + OWN_LABEL))[slot], total);
+            atomic_add(pixel_counts + ((global const int*)(nearby + label))[slot], total);
         }
     }
 }
@@ -288,24 +187,26 @@ GROUP_KERNEL void assign_planes(MEMBERS, IMAGE(const float, filtered),
 // Gives the pixels their planes' final numbers, depths and normals; a group takes `span` of a row.
 // `cleaned` holds the filtered depth before. `ranks` is null if there are no planes, and
 // `plane_labels` then holds nothing yet.
-GROUP_KERNEL void snap_depth(IMAGE(const int, labels), DEPTH_SOURCE(map), int span,
+GROUP_KERNEL void snap_depth(IMAGE(const int, labels), IMAGE(const uchar, depth),
+                             global const float2* rays, struct DepthFormat format, int span,
                              global const Patch* patches, global const int* ranks,
                              global const Plane* planes, int smooth, IMAGE(int, plane_labels),
                              IMAGE(float, cleaned), IMAGE(float, normals)) {
+    const DepthMap map = {PASS_IMAGE(depth), rays, format};
     const int y = get_group_id(0);
     const int left = get_group_id(1) * span;
-    for (int x = left + local_index(); x < min(left + span, map_format.width); x += GROUP_SIZE) {
-        const bool assigned = ranks != 0 && ROW(labels, y)[x] != NO_SUPERPIXEL;
-        const int number = assigned ? ROW(plane_labels, y)[x] : NO_PLANE;
-        const int rank = number == NO_PLANE ? NO_PLANE : ranks[number];
+    for (int x = left + local_index(); x < min(left + span, format.width); x += GROUP_SIZE) {
+        const bool assigned = ranks != 0 && ROW(labels, y)[x] != kNoSuperpixel;
+        const int number = assigned ? ROW(plane_labels, y)[x] : kNoPlane;
+        const int rank = number == kNoPlane ? kNoPlane : ranks[number];
         ROW(plane_labels, y)[x] = rank;
-        if (rank != NO_PLANE) {
-            const float w = w_on_plane(equation(patches[number]), ray_at(DEPTH_ARGS(map), x, y));
+        if (rank != kNoPlane) {
+            const float w = w_on_plane(equation(patches[number]), ray_at(map, x, y));
             ROW(cleaned, y)[x] = exact_divide(1, w);
             const Plane plane = planes[rank];
             vstore3((float3)(plane.normal_x, plane.normal_y, plane.normal_z), x, ROW(normals, y));
         } else if (!smooth) {
-            ROW(cleaned, y)[x] = depth_at(DEPTH_ARGS(map), x, y);
+            ROW(cleaned, y)[x] = depth_at(map, x, y);
         }
     }
 }

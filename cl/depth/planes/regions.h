@@ -4,42 +4,40 @@
 #pragma once
 
 #include "common/atomics.h"
-#include "common/group.h"
+#include "common/collectives.h"
 #include "depth/planes/fit.h"
 
-#define FOR_EACH(i, count) for (int i = local_index(); i < (count); i += GROUP_SIZE)
-
-#define NO_PICK UINT_MAX
+// A region's pick holds the cost of a merge, and below it the region to join. The least is the
+// best.
+constant uint kNoPick = UINT_MAX;
 // Planes join smoothly at up to 30 degrees.
-#define LEAST_SQUARED_COSINE 0.75f
+constant float kLeastSquaredCosine = 0.75f;
 // In merge tolerances: how far a region's pixels may scatter about its plane, and how far apart two
 // planes may be where their regions meet.
-#define MOST_SCATTER 2.0f
-#define MOST_GAP 1.5f
+constant float kMostScatter = 2.0f;
+constant float kMostGap = 1.5f;
 // In merge tolerances: a fit that leaves no doubt.
-#define SURE_FIT 0.25f
+constant float kSureFit = 0.25f;
 
 typedef struct {
     global long* sums;
     int sums_each;
     global Patch* patches;
-    global int* roots; // the region that each has joined: itself at first, NO_PLANE if unusable
+    global int* roots; // the region that each has joined: itself at first, kNoPlane if unusable
     global uint* picks;
     int count;
 } Regions;
-
-#define SYNCHRONIZE() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 
 INLINE float squared(float value) {
     return value * value;
 }
 
 INLINE float most_error(PlaneSettings settings) {
-    return squared(MOST_SCATTER * settings.merge_tolerance * settings.noise);
+    return squared(kMostScatter * settings.merge_tolerance * settings.noise);
 }
 
 // The mean squared difference between a patch's own plane and `other`, over its pixels.
-INLINE float departure(Patch patch, Patch other) {
+INLINE float mean_squared_gap(Patch patch, Patch other) {
     const float a = other.a - patch.a, b = other.b - patch.b;
     const float at_center = w_on_plane(equation(other), (float2)(patch.x, patch.y)) - patch.w;
     return at_center * at_center + a * a * patch.xx + 2 * a * b * patch.xy + b * b * patch.yy;
@@ -67,7 +65,7 @@ INLINE bool is_larger(global const Patch* patches, int a, int b) {
     return size_a != size_b ? size_a > size_b : (uint)a * 0x9e3779b1u > (uint)b * 0x9e3779b1u;
 }
 
-INLINE float2 between(Patch p, Patch q) {
+INLINE float2 midpoint(Patch p, Patch q) {
     return (float2)(p.x + q.x, p.y + q.y) * 0.5f;
 }
 
@@ -76,7 +74,7 @@ INLINE bool join_smoothly(Patch p, Patch q, float2 meeting, float gap) {
     const float3 u = equation(p), v = equation(q);
     return fabs(w_on_plane(u, meeting) - w_on_plane(v, meeting)) <= gap &&
            squared(fmax(exact_dot3(u, v), 0.0f)) >=
-               LEAST_SQUARED_COSINE * exact_dot3(u, u) * exact_dot3(v, v);
+               kLeastSquaredCosine * exact_dot3(u, u) * exact_dot3(v, v);
 }
 
 // Lets region `from` pick the larger region `to`, which it meets at the ray `meeting`, if they fit
@@ -86,17 +84,17 @@ INLINE void offer_merge(Regions regions, int from, int to, float2 meeting, Plane
     const Patch p = regions.patches[from], q = regions.patches[to];
     const float tolerance = settings.merge_tolerance * deviation(q, settings);
     Patch both = p;
-    if (!join_smoothly(p, q, meeting, MOST_GAP * tolerance) || !refit(p, q, &both)) {
+    if (!join_smoothly(p, q, meeting, kMostGap * tolerance) || !refit(p, q, &both)) {
         return;
     }
-    const float off_p = departure(p, both), off_q = departure(q, both);
+    const float off_p = mean_squared_gap(p, both), off_q = mean_squared_gap(q, both);
     const float cost = fmax(fmax(off_p, off_q), FLT_MIN);
     const float error = p.count * (p.error + off_p) + q.count * (q.error + off_q);
     if (cost <= squared(warmth * tolerance) &&
         error <= (p.count + q.count) * most_error(settings)) {
         // Of those that fit beyond doubt the largest wins, or the parts of one wall would mostly
         // pick one another, and wait. Its rank lies below the bits of any doubtful cost.
-        const uint rank = cost <= squared(SURE_FIT * tolerance)
+        const uint rank = cost <= squared(kSureFit * tolerance)
                               ? as_uint(0x1p31f) - as_uint((float)q.count)
                               : as_uint(cost);
         atomic_min(regions.picks + from, rank >> REGION_BITS << REGION_BITS | to);
@@ -114,38 +112,38 @@ INLINE void add_sums(global long* to, global const long* from) {
     }
 #pragma unroll
     for (int i = 0; i < PLANE_SUMS; ++i) {
-        before[i] = atomic_add(halves + 2 * i + LOW_HALF, (uint)values[i]);
+        before[i] = atomic_add(halves + 2 * i + kLowHalf, (uint)values[i]);
     }
 #pragma unroll
     for (int i = 0; i < PLANE_SUMS; ++i) {
-        atomic_add(halves + 2 * i + 1 - LOW_HALF, (uint)((values[i] + before[i]) >> 32));
+        atomic_add(halves + 2 * i + 1 - kLowHalf, (uint)((values[i] + before[i]) >> 32));
     }
 }
 
 // Carries out a round's picks and clears them. Returns how many regions moved.
 INLINE uint join_picked(Regions regions, local uint* scratch) {
-    SYNCHRONIZE();
+    full_barrier();
     uint moved = 0;
-    FOR_EACH(from, regions.count) {
+    for (int from = local_index(); from < regions.count; from += GROUP_SIZE) {
         const int to = regions.picks[from] & ((1 << REGION_BITS) - 1);
-        if (regions.picks[from] != NO_PICK && regions.picks[to] == NO_PICK) {
+        if (regions.picks[from] != kNoPick && regions.picks[to] == kNoPick) {
             add_sums(regions.sums + to * regions.sums_each,
                      regions.sums + from * regions.sums_each);
             regions.roots[from] = to;
             ++moved;
         }
     }
-    SYNCHRONIZE();
-    FOR_EACH(i, regions.count) {
-        regions.picks[i] = NO_PICK;
+    full_barrier();
+    for (int i = local_index(); i < regions.count; i += GROUP_SIZE) {
+        regions.picks[i] = kNoPick;
         const int root = regions.roots[i];
         global const long* sums = regions.sums + i * regions.sums_each;
         if (root == i && sums[0] != regions.patches[i].count) {
             regions.patches[i] = fit_patch(sums);
-        } else if (root != NO_PLANE && regions.roots[root] != root) {
+        } else if (root != kNoPlane && regions.roots[root] != root) {
             regions.roots[i] = regions.roots[root];
         }
     }
-    SYNCHRONIZE();
-    return group_sum(moved, scratch);
+    full_barrier();
+    return group_reduce_add(moved, scratch);
 }

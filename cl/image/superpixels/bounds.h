@@ -1,5 +1,5 @@
-// A label's bounds are left, top, -right and -bottom, the last two excluded, so that all four are
-// minima. They start as INT_MAX.
+// The labels' bounding boxes, which many work-items grow at once. A label's bounds are left, top,
+// -right and -bottom, the last two excluded, so that all four are minima. They start as INT_MAX.
 #pragma once
 
 #include "common/atomics.h"

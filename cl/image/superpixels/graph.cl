@@ -1,5 +1,7 @@
 // The adjacency graph. Borders are counted in a hash table of label pairs, which then fills each
 // label's list. Connected regions make a planar graph, so the table's size is known beforehand.
+// find_borders shares out the pixels, list_borders the table's slots and sort_borders the lists'
+// entries.
 
 #include "common/atomics.h"
 

@@ -1,3 +1,4 @@
+// The grid of cells that seeds the clusters: from cells to pixels and back, without a division.
 #pragma once
 
 #include "image/superpixels/parameters.h"

@@ -8,7 +8,7 @@ typedef struct {
     int whole_step;         // length / cells
     unsigned step_fraction; // what is left of it, in units of 2^-32, rounded up
     unsigned inverse_step;  // cells / length, in units of 2^-32, rounded down
-    int sample_step;        // while the centres move, they see every so-manieth pixel
+    int sample_step;        // while the centres move, they see one pixel in this many
 } Axis;
 
 // Each cell seeds one cluster, and a pixel chooses among the clusters of the 3x3 cells around it.
@@ -38,8 +38,9 @@ typedef struct {
 } NaspWeights;
 
 enum {
-    // The pixels that a work-group packs. A GPU's tile is a warp wide with its margin, and what a
-    // CPU keeps of its tile's rows fits the first cache.
+    // The pixels that a work-group packs. A GPU's tile is 32 wide with its margin, and what a CPU
+    // keeps of its tile's rows fits the first cache. Its height makes the two rows of margin 3%
+    // of the work.
     kGpuTileSide = 30,
     kCpuTileWidth = 512,
     kCpuTileHeight = 60,
@@ -48,6 +49,7 @@ enum {
     // A cell's samples lie in at most this many rows: one vector of lanes.
     kSampleRows = 8,
     // Up to this many rows, the groups that paint labels number them without a launch of a scan.
+    // Each then keeps the rows' offsets in 9 KB of local memory.
     kMaxUnscannedRows = 2304,
     // Packed log depth: steps per doubling, and the doublings from its zero up to one metre.
     kDepthStepsPerOctave = 1024,

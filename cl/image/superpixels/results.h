@@ -1,8 +1,7 @@
 // The kernels' side of the records in ocellus/superpixels.hpp.
 #pragma once
 
-#define NO_SUPERPIXEL (-1)
-#define NO_PIECE (-1)
+enum { kNoSuperpixel = -1, kNoPiece = -1 };
 
 typedef struct {
     int pixels;

@@ -1,37 +1,64 @@
-// A cluster's integer sums, and the centre that they give. The host defines HAS_DEPTH.
+// From packed pixels to a cluster's integer sums, and from those to its centre. The host defines
+// HAS_DEPTH.
 #pragma once
 
-#include "image/superpixels/look.h"
+#include "image/superpixels/features.h"
 
-#define SUM_FIELDS (HAS_DEPTH ? kDepthSumFields : kColorSumFields)
+// The images of the packed pixels. `geometry` is null without depth.
+typedef struct {
+    global const int* colors;
+    ulong2 colors_layout;
+    global const int* geometry;
+    ulong2 geometry_layout;
+} PackedPixels;
 
-// The parameters of the packed pixels. `geometry` is null without depth.
-#define FEATURES IMAGE(const int, colors), IMAGE(const int, geometry)
-#define PASS_FEATURES PASS_IMAGE(colors), PASS_IMAGE(geometry)
-#define GEOMETRY_AT(x, y) (HAS_DEPTH ? ROW(geometry, y)[x] : 0)
+INLINE int color_at(PackedPixels pixels, int x, int y) {
+    return ROW(pixels.colors, y)[x];
+}
 
-// Positions are rounded to this share of a pixel, so that a change of origin is exact.
-#define POSITION_STEPS 16
+INLINE int geometry_at(PackedPixels pixels, int x, int y) {
+    return HAS_DEPTH ? ROW(pixels.geometry, y)[x] : 0;
+}
+
+// The lightness of a cluster that has no pixel: only a pixel with no other choice joins it.
+constant float kEmptyLightness = 1e12f;
+
+// The fields of a cluster's sums. The last five exist only with depth.
+enum {
+    kSumL,
+    kSumA,
+    kSumB,
+    kSumCount,
+    kSumX,
+    kSumY,
+    kSumNormal,
+    kSumDepth = kSumNormal + 3,
+    kSumDepthCount
+};
+enum { kSumFields = HAS_DEPTH ? kDepthSumFields : kColorSumFields };
 
 typedef struct {
-    int field[SUM_FIELDS];
+    int field[kSumFields];
 } Sums;
 
 INLINE void add_pixel(Sums* sums, int color, int geometry, int2 position) {
-    sums->field[kSumL] += LIGHTNESS_OF(color);
-    sums->field[kSumA] += A_OF(color);
-    sums->field[kSumB] += B_OF(color);
+    sums->field[kSumL] += lab_channel(color, kChannelL);
+    sums->field[kSumA] += lab_channel(color, kChannelA);
+    sums->field[kSumB] += lab_channel(color, kChannelB);
     sums->field[kSumCount] += 1;
     sums->field[kSumX] += position.x;
     sums->field[kSumY] += position.y;
 #if HAS_DEPTH
-    sums->field[kSumNormal] += NORMAL_OF(geometry, 0);
-    sums->field[kSumNormal + 1] += NORMAL_OF(geometry, 1);
-    sums->field[kSumNormal + 2] += NORMAL_OF(geometry, 2);
-    sums->field[kSumDepth] += DEPTH_OF(geometry);
+    sums->field[kSumNormal] += normal_component(geometry, 0);
+    sums->field[kSumNormal + 1] += normal_component(geometry, 1);
+    sums->field[kSumNormal + 2] += normal_component(geometry, 2);
+    sums->field[kSumDepth] += log_depth(geometry);
     sums->field[kSumDepthCount] += geometry != 0;
 #endif
 }
+
+// Positions are rounded to this share of a pixel, so that a change of origin is exact.
+enum { kPositionSteps = 16 };
 
 // The mean, for positions that were summed relative to `origin`.
 INLINE Center mean_center(const Sums* sums, int2 origin, Weights weights) {
@@ -42,18 +69,18 @@ INLINE Center mean_center(const Sums* sums, int2 origin, Weights weights) {
     Center center;
     center.padding = 0;
     center.position =
-        rint(position * POSITION_STEPS) * (1.0f / POSITION_STEPS) + convert_float2(origin);
-    center.look.color = color * share * color_scale(weights);
-    center.look.geometry = 0;
+        rint(position * (float)kPositionSteps) * (1.0f / kPositionSteps) + convert_float2(origin);
+    center.features.color = color * share * color_scale(weights);
+    center.features.geometry = 0;
 #if HAS_DEPTH
     const float4 geometry = convert_float4(
         (int4)(field[kSumNormal], field[kSumNormal + 1], field[kSumNormal + 2], field[kSumDepth]));
-    center.look.geometry =
+    center.features.geometry =
         geometry * exact_divide(1, max(field[kSumDepthCount], 1)) * geometry_scale(weights);
-    center.look.color.w = field[kSumDepthCount] > 0 ? 1 : 0;
+    center.features.color.w = field[kSumDepthCount] > 0 ? 1 : 0;
 #endif
     if (field[kSumCount] == 0) {
-        center.look.color.x = EMPTY_LIGHTNESS;
+        center.features.color.x = kEmptyLightness;
     }
     return center;
 }

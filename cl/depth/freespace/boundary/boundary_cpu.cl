@@ -1,17 +1,25 @@
-// The boundary search on a CPU: costs across neighbouring columns at once, and one Viterbi pass
-// across neighbouring states at once.
+// The boundary of the free space on a CPU. In weigh_states a task finds the costs of sixteen
+// neighbouring columns at once. find_path is one task, whose Viterbi pass takes sixteen
+// neighbouring states at once.
 
 #include "depth/freespace/blocks.h"
-#include "depth/freespace/boundary/boundary.h"
+#include "depth/freespace/boundary/moves.h"
 
-DEFINE_COSTS(int16)
+typedef int16 Costs;
+typedef uint16 Tallies;
 
-// Holds the running sums that a window can reach.
-#define RING 128
-// Costs are turned from rows into columns this many states at a time.
-#define TURN 4
+INLINE Costs as_costs(Tallies tallies) {
+    return as_int16(tallies);
+}
+
+#include "depth/freespace/boundary/costs.h"
+
+// The ring holds the running sums that a window can reach.
+enum { kRingSize = 128 };
+// Costs are transposed from rows into columns this many states at a time.
+enum { kTransposedStates = 4 };
 // No processor foresees reads that are a whole row apart.
-#define PREFETCH_ROWS 12
+enum { kPrefetchRows = 12 };
 
 INLINE uint16 load_evidence16(global const uint* from, int count) {
     return (uint16)(load_evidence(from, count), load_evidence(from + kLanes, count - kLanes));
@@ -23,36 +31,37 @@ TASK_KERNEL void weigh_states(IMAGE(const uint, evidence), int columns, struct G
                               int stride, global ushort* costs, global int* stops) {
     const int first = get_global_id(0) * kCostLanes;
     const int count = min(columns - first, (int)kCostLanes);
-    uint16 sums[RING];
+    uint16 sums[kRingSize];
     sums[0] = 0;
     int summed = 0;
     int16 stop = grid.cells;
-    for (int block = 0; block < stride; block += TURN) {
-        ushort turned[TURN][kCostLanes];
-        for (int cell = block; cell < block + TURN; ++cell) {
+    for (int block = 0; block < stride; block += kTransposedStates) {
+        ushort transposed[kTransposedStates][kCostLanes];
+        for (int cell = block; cell < block + kTransposedStates; ++cell) {
             const int window = noise_window(grid, cell);
             const int window_end = min(cell + window + 1, grid.cells);
             for (; summed < window_end; ++summed) {
                 global const uint* later =
-                    ROW(evidence, min(summed + PREFETCH_ROWS, grid.cells - 1)) + first;
-                PREFETCH_FOR_READING(later);
-                PREFETCH_FOR_READING(later + count - 1);
+                    ROW(evidence, min(summed + kPrefetchRows, grid.cells - 1)) + first;
+                prefetch_for_reading(later);
+                prefetch_for_reading(later + count - 1);
                 const uint16 counts = load_evidence16(ROW(evidence, summed) + first, count);
-                sums[(summed + 1) % RING] = sums[summed % RING] + cell_tally(counts, grid, summed);
+                sums[(summed + 1) % kRingSize] =
+                    sums[summed % kRingSize] + cell_tally(counts, grid, summed);
             }
-            const uint16 end = sums[window_end % RING];
-            int16 cost = as_int16(WEIGHT_OF(end));
+            const uint16 end = sums[window_end % kRingSize];
+            int16 cost = as_int16(weight_of(end));
             if (cell < grid.cells) {
-                const uint16 start = sums[max(cell - window, 0) % RING];
-                const int16 stopping = stop_cost(start, sums[(cell + 1) % RING], end);
+                const uint16 start = sums[max(cell - window, 0) % kRingSize];
+                const int16 stopping = stop_cost(start, sums[(cell + 1) % kRingSize], end);
                 stop = stopping == 0 ? min(stop, (int16)cell) : stop;
-                cost = stopping + pass_cost(start, sums[cell % RING], end);
+                cost = stopping + pass_cost(start, sums[cell % kRingSize], end);
             }
-            vstore16(convert_ushort16(min(cost, (int16)kMaxCost)), 0, turned[cell - block]);
+            vstore16(convert_ushort16(min(cost, (int16)kMaxCost)), 0, transposed[cell - block]);
         }
         for (int i = 0; i < count; ++i) {
             *(global ushort4*)(costs + (size_t)(first + i) * stride + block) =
-                (ushort4)(turned[0][i], turned[1][i], turned[2][i], turned[3][i]);
+                (ushort4)(transposed[0][i], transposed[1][i], transposed[2][i], transposed[3][i]);
         }
     }
     int lanes[kCostLanes];
@@ -62,22 +71,15 @@ TASK_KERNEL void weigh_states(IMAGE(const uint, evidence), int columns, struct G
     }
 }
 
-#define MAX_BLOCKS ((kMaxCells + 1) / kStateBlock)
-#define LANE_NUMBERS (short16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)
-
-INLINE short least_lane(short16 lanes) {
-    const short8 eight = min(lanes.lo, lanes.hi);
-    const short4 four = min(eight.lo, eight.hi);
-    const short2 two = min(four.lo, four.hi);
-    return min(two.x, two.y);
-}
+enum { kMaxBlocks = (kMaxCells + 1) / kStateBlock };
+constant short16 kBlockStates = (short16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
 
 // The least key into each of sixteen states, whose own keys `keys` points to.
 INLINE short16 best_moves(const short* keys) {
-    short16 best = JUMP_KEY;
+    short16 best = kJumpKey;
 #pragma unroll
-    for (int offset = -REACH; offset <= REACH; ++offset) {
-        best = min(best, vload16(0, keys + offset) + (short)MOVE_KEY(offset));
+    for (int offset = -kReach; offset <= kReach; ++offset) {
+        best = min(best, vload16(0, keys + offset) + (short)move_key(offset));
     }
     return best;
 }
@@ -86,12 +88,12 @@ INLINE short16 best_moves(const short* keys) {
 TASK_KERNEL void find_path(global const short* costs, int columns, int states, int stride,
                            global uchar* moves, global ushort* cheapest, global int* path) {
     const int blocks = stride / kStateBlock;
-    short16 totals[MAX_BLOCKS];
+    short16 totals[kMaxBlocks];
     // The last column's totals above their least, as keys, between two blocks of padding.
-    short16 padded_keys[MAX_BLOCKS + 2];
+    short16 padded_keys[kMaxBlocks + 2];
     short16* keys = padded_keys + 1;
     for (int block = -1; block <= blocks; ++block) {
-        keys[block] = (short)(block >= 0 && block < blocks ? 0 : JUMP_KEY);
+        keys[block] = (short)(block >= 0 && block < blocks ? 0 : kJumpKey);
     }
     // Outside these states every key is the jump's, so only a jump leads far outside them.
     int first_live = 0;
@@ -102,30 +104,30 @@ TASK_KERNEL void find_path(global const short* costs, int columns, int states, i
         for (int block = 0; block < blocks; ++block) {
             const int state = block * kStateBlock;
             const bool is_near =
-                state + kStateBlock + REACH > first_live && state - REACH <= last_live;
+                state + kStateBlock + kReach > first_live && state - kReach <= last_live;
             const short16 best =
-                is_near ? best_moves((const short*)(keys + block)) : (short16)JUMP_KEY;
+                is_near ? best_moves((const short*)(keys + block)) : (short16)kJumpKey;
             const short16 total =
-                (best >> MOVE_BITS) + ((global const short16*)(costs + start))[block];
-            totals[block] = LANE_NUMBERS < (short)(states - state) ? total : (short)SHRT_MAX;
+                (best >> kMoveBits) + ((global const short16*)(costs + start))[block];
+            totals[block] = kBlockStates < (short)(states - state) ? total : (short)SHRT_MAX;
             least = min(least, totals[block]);
-            ((global uchar16*)(moves + start))[block] = convert_uchar16(best & (short)MOVE_MASK);
+            ((global uchar16*)(moves + start))[block] = convert_uchar16(best & (short)kMoveMask);
         }
-        const short floor = least_lane(least);
+        const short floor = least_lane16(least);
         // Negated where the greatest is wanted.
         short16 farthest_least = 0, first = SHRT_MAX, last = 0;
         for (int block = 0; block < blocks; ++block) {
-            const short16 state = LANE_NUMBERS + (short)(block * kStateBlock);
+            const short16 state = kBlockStates + (short)(block * kStateBlock);
             const short16 excess = min(totals[block] - floor, (short16)kJumpCost);
             const short16 live = excess < (short)kJumpCost;
-            keys[block] = excess << MOVE_BITS;
+            keys[block] = excess << kMoveBits;
             farthest_least = excess == (short)0 ? -state : farthest_least;
             first = live ? min(first, state) : first;
             last = live ? -state : last;
         }
-        cheapest[column] = -least_lane(farthest_least);
-        first_live = least_lane(first);
-        last_live = -least_lane(last);
+        cheapest[column] = -least_lane16(farthest_least);
+        first_live = least_lane16(first);
+        last_live = -least_lane16(last);
     }
     int state = cheapest[columns - 1];
     for (int column = columns - 1; column > 0; --column) {

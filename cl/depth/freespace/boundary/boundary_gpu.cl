@@ -1,23 +1,32 @@
-// The boundary search on a GPU.
+// The boundary of the free space on a GPU. In weigh_states a group finds the costs of one column.
+// In the Viterbi pass its work-items share out the states.
 //
 // A Viterbi pass is serial, but with a capped jump cost it soon forgets where it began (Maleki,
 // Musuvathi and Mytkowicz 2014 call this rank convergence). So every chunk of columns starts from
 // nothing a little to its left, all at once. A second kernel checks that each chunk then entered
 // with the totals that its neighbour left with, and redoes any that did not. The path is exact.
 
-#include "common/group.h"
-#include "depth/freespace/boundary/boundary.h"
+#include "common/collectives.h"
+#include "depth/freespace/boundary/moves.h"
 
-DEFINE_COSTS(int)
+typedef int Costs;
+typedef uint Tallies;
+
+INLINE Costs as_costs(Tallies tallies) {
+    return as_int(tallies);
+}
+
+#include "depth/freespace/boundary/costs.h"
 
 // On road scenes a tenth of the chunks are wrong after 12 columns, and hardly any after this many.
-#define WARM_UP_COLUMNS 32
-#define MAX_STATES (kMaxCells + 1)
+enum { kWarmUpColumns = 32 };
+
+enum { kMaxStates = kMaxCells + 1 };
 
 // One group for each column. `stops` gets its first state at which stopping is free.
 GROUP_KERNEL void weigh_states(IMAGE(const uint, evidence), struct GridSettings grid, int stride,
                                global ushort* costs, global int* stops) {
-    local uint sums[MAX_STATES], scratch[GROUP_SCRATCH];
+    local uint sums[kMaxStates], scratch[kGroupScratch];
     local int stop;
     const int column = get_group_id(0);
     if (local_index() == 0) {
@@ -29,7 +38,7 @@ GROUP_KERNEL void weigh_states(IMAGE(const uint, evidence), struct GridSettings 
         const uint tally =
             cell < grid.cells ? cell_tally(ROW(evidence, cell)[column], grid, cell) : 0;
         uint total;
-        const uint sum = earlier + group_exclusive_sum(tally, scratch, &total);
+        const uint sum = earlier + group_scan_exclusive_add(tally, scratch, &total);
         if (cell <= grid.cells) {
             sums[cell] = sum;
         }
@@ -39,7 +48,7 @@ GROUP_KERNEL void weigh_states(IMAGE(const uint, evidence), struct GridSettings 
     for (int cell = local_index(); cell <= grid.cells; cell += GROUP_SIZE) {
         const int window = noise_window(grid, cell);
         const uint end = sums[min(cell + window + 1, grid.cells)];
-        int cost = WEIGHT_OF(end);
+        int cost = weight_of(end);
         if (cell < grid.cells) {
             const uint start = sums[max(cell - window, 0)];
             const int stopping = stop_cost(start, sums[cell + 1], end);
@@ -56,16 +65,16 @@ GROUP_KERNEL void weigh_states(IMAGE(const uint, evidence), struct GridSettings 
     }
 }
 
-#define PADDED_STATES (MAX_STATES + 2 * REACH)
-#define NO_STATE_KEY (INT_MAX / 2)
+enum { kPaddedStates = kMaxStates + 2 * kReach, kNoStateKey = INT_MAX / 2 };
 
 // The totals of the last column and of this one, as keys, and the least total of each with its
 // state. A third `least` is cleared meanwhile, so that a column needs only one barrier.
 typedef struct {
-    int keys[2][PADDED_STATES];
+    int keys[2][kPaddedStates];
     uint least[3];
 } Sweep;
 
+// The costs of all states, and what the pass records to find its way back.
 typedef struct {
     global const ushort* costs;
     int columns, states, stride;
@@ -73,23 +82,27 @@ typedef struct {
     global ushort* cheapest;
 } Trellis;
 
-#define TRELLIS_PARAMETERS                                                                         \
-    global const ushort *costs, int columns, int states, int stride, global uchar *moves,          \
-        global ushort *cheapest
-
 // The least of these is the least total, at the farthest state that has it.
-#define RANKED(total, state) ((uint)(total) << 16 | (0xffff - (state)))
-#define RANKED_TOTAL(ranked) (int)((ranked) >> 16)
-#define RANKED_STATE(ranked) (0xffff - ((ranked)&0xffff))
+INLINE uint ranked(int total, int state) {
+    return (uint)total << 16 | (0xffff - state);
+}
+
+INLINE int total_of_ranked(uint rank) {
+    return rank >> 16;
+}
+
+INLINE int state_of_ranked(uint rank) {
+    return 0xffff - (rank & 0xffff);
+}
 
 // Makes `column` the next one, after one whose totals above their least are `excess`, or all 0.
 INLINE void start_sweep(local Sweep* sweep, Trellis trellis, int column,
                         global const ushort* excess) {
-    for (int i = local_index(); i < trellis.states + 2 * REACH; i += GROUP_SIZE) {
-        const int state = i - REACH;
+    for (int i = local_index(); i < trellis.states + 2 * kReach; i += GROUP_SIZE) {
+        const int state = i - kReach;
         const bool is_state = state >= 0 && state < trellis.states;
         const int total = is_state && excess != 0 ? excess[state] : 0;
-        sweep->keys[0][i] = sweep->keys[1][i] = is_state ? total << MOVE_BITS : NO_STATE_KEY;
+        sweep->keys[0][i] = sweep->keys[1][i] = is_state ? total << kMoveBits : kNoStateKey;
     }
     if (local_index() == 0) {
         sweep->least[column % 3] = 0;
@@ -105,23 +118,23 @@ INLINE void sweep_columns(local Sweep* sweep, Trellis trellis, int first, int en
     for (int column = first; column < end; ++column) {
         const int own_cost = next_cost;
         next_cost = own_costs[(size_t)min(column + 1, end - 1) * trellis.stride];
-        local const int* before = sweep->keys[column % 2] + REACH;
-        local int* after = sweep->keys[(column + 1) % 2] + REACH;
-        const int floor = RANKED_TOTAL(sweep->least[column % 3]) << MOVE_BITS;
+        local const int* before = sweep->keys[column % 2] + kReach;
+        local int* after = sweep->keys[(column + 1) % 2] + kReach;
+        const int floor = total_of_ranked(sweep->least[column % 3]) << kMoveBits;
         uint least = UINT_MAX;
         for (int state = local_index(); state < trellis.states; state += GROUP_SIZE) {
             const size_t index = (size_t)column * trellis.stride + state;
             const int cost = state < GROUP_SIZE ? own_cost : trellis.costs[index];
-            int best = floor + JUMP_KEY;
+            int best = floor + kJumpKey;
 #pragma unroll
-            for (int offset = -REACH; offset <= REACH; ++offset) {
-                best = min(best, before[state + offset] + MOVE_KEY(offset));
+            for (int offset = -kReach; offset <= kReach; ++offset) {
+                best = min(best, before[state + offset] + move_key(offset));
             }
-            const int total = ((best - floor) >> MOVE_BITS) + cost;
-            after[state] = total << MOVE_BITS;
-            least = min(least, RANKED(total, state));
+            const int total = ((best - floor) >> kMoveBits) + cost;
+            after[state] = total << kMoveBits;
+            least = min(least, ranked(total, state));
             if (record) {
-                trellis.moves[index] = best & MOVE_MASK;
+                trellis.moves[index] = best & kMoveMask;
             }
         }
         atomic_min(&sweep->least[(column + 1) % 3], least);
@@ -130,7 +143,7 @@ INLINE void sweep_columns(local Sweep* sweep, Trellis trellis, int first, int en
         }
         local_barrier();
         if (record && local_index() == 0) {
-            trellis.cheapest[column] = RANKED_STATE(sweep->least[(column + 1) % 3]);
+            trellis.cheapest[column] = state_of_ranked(sweep->least[(column + 1) % 3]);
         }
     }
 }
@@ -138,11 +151,11 @@ INLINE void sweep_columns(local Sweep* sweep, Trellis trellis, int first, int en
 // Writes all that `column` needs to know of the columns before it.
 INLINE void save_excess(local const Sweep* sweep, Trellis trellis, int column,
                         global ushort* excess) {
-    const int floor = RANKED_TOTAL(sweep->least[column % 3]);
+    const int floor = total_of_ranked(sweep->least[column % 3]);
     for (int state = local_index(); state < trellis.stride; state += GROUP_SIZE) {
         const int key =
-            state < trellis.states ? sweep->keys[column % 2][REACH + state] : NO_STATE_KEY;
-        excess[state] = min((key >> MOVE_BITS) - floor, (int)kJumpCost);
+            state < trellis.states ? sweep->keys[column % 2][kReach + state] : kNoStateKey;
+        excess[state] = min((key >> kMoveBits) - floor, (int)kJumpCost);
     }
 }
 
@@ -151,21 +164,19 @@ INLINE int chunk_end(Trellis trellis, int chunk) {
 }
 
 // One group for each chunk.
-GROUP_KERNEL void sweep_chunks(TRELLIS_PARAMETERS, global ushort* entries, global ushort* exits) {
+GROUP_KERNEL void sweep_chunks(global const ushort* costs, int columns, int states, int stride,
+                               global uchar* moves, global ushort* cheapest, global ushort* entries,
+                               global ushort* exits) {
     local Sweep sweep;
     const Trellis trellis = {costs, columns, states, stride, moves, cheapest};
     const int chunk = get_group_id(0);
     const int first = chunk * kChunkColumns;
-    const int warm_up = max(first - WARM_UP_COLUMNS, 0);
+    const int warm_up = max(first - kWarmUpColumns, 0);
     start_sweep(&sweep, trellis, warm_up, 0);
     sweep_columns(&sweep, trellis, warm_up, first, false);
     save_excess(&sweep, trellis, first, entries + (size_t)chunk * stride);
     sweep_columns(&sweep, trellis, first, chunk_end(trellis, chunk), true);
     save_excess(&sweep, trellis, chunk_end(trellis, chunk), exits + (size_t)chunk * stride);
-}
-
-INLINE void full_barrier(void) {
-    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 }
 
 // The first chunk from `first` up to `chunks` that entered with the wrong totals, or `chunks`.
@@ -239,8 +250,10 @@ INLINE void trace_path(Trellis trellis, int first, int end, global ushort* last_
 // One group, for the chunks from `first` up to `end`. With `mend` it makes their moves right, which
 // needs the earlier ones' to be. With `trace` it then finds their path, which needs the later
 // ones'.
-GROUP_KERNEL void join_chunks(TRELLIS_PARAMETERS, global ushort* entries, global ushort* exits,
-                              int first, int end, int mend, int trace, global int* path) {
+GROUP_KERNEL void join_chunks(global const ushort* costs, int columns, int states, int stride,
+                              global uchar* moves, global ushort* cheapest, global ushort* entries,
+                              global ushort* exits, int first, int end, int mend, int trace,
+                              global int* path) {
     local Sweep sweep;
     local int shared;
     const Trellis trellis = {costs, columns, states, stride, moves, cheapest};

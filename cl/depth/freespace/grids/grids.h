@@ -1,25 +1,34 @@
-// What both shapes share of drawing the free area, the polar grid and the top-down map.
+// What both shapes share of drawing the free area, the polar grid and the top-down map. A work-item
+// takes LANES neighbouring columns at a time.
 #pragma once
 
-#include "common/lanes.h"
+#include "common/vectors.h"
+#include "depth/freespace/codes.h"
+#include "depth/freespace/results.h"
 #include "depth/freespace/view.h"
 
-// draw_columns takes the rows of the picture and of the polar grid from `first_index` on.
-#define DRAW_COLUMNS_PARAMETERS                                                                    \
-    VIEW_PARAMETERS, IMAGE(const ushort, codes), struct GridSettings grid,                         \
-        IMAGE(const int, summary), IMAGE(const uint, evidence), IMAGE(uchar, free_mask),           \
-        IMAGE(uchar, polar), int first_index
-#define DRAW_MAP_PARAMETERS                                                                        \
-    VIEW_PARAMETERS, struct GridSettings grid, IMAGE(const uchar, polar), int map_height,          \
-        IMAGE(uchar, map)
+// One `field` of what the stixel kernel found for the columns from `column` on.
+INLINE Ints read_summary(IMAGE(const int, summary), int field, int column) {
+    return *(global const Ints*)(ROW(summary, field) + column);
+}
 
-// These serve a column and a block of them alike. `at` reads a row of the summary.
-#define IS_IN_RUN(at, row) ((row) <= at(kNearRow) && (row) >= at(kFarRow))
-#define MAY_BE_FREE(at, cell) ((cell) >= at(kFirstFreeCell) && (cell) <= at(kLastFreeCell))
-#define IS_OCCUPIED(at, cell, counts)                                                              \
-    ((cell) == at(kStopCell) ||                                                                    \
-     ((cell) > at(kStopCell) &&                                                                    \
-      STANDING_COUNT(counts) + HANGING_COUNT(counts) >= (uint)MIN_SUPPORT))
+INLINE Ints is_in_free_run(IMAGE(const int, summary), int column, int row) {
+    return row <= read_summary(PASS_IMAGE(summary), kNearRow, column) &&
+           row >= read_summary(PASS_IMAGE(summary), kFarRow, column);
+}
+
+INLINE Ints may_be_free(IMAGE(const int, summary), int column, int cell) {
+    return cell >= read_summary(PASS_IMAGE(summary), kFirstFreeCell, column) &&
+           cell <= read_summary(PASS_IMAGE(summary), kLastFreeCell, column);
+}
+
+// A cell is occupied if free space stops there, or if it lies behind and has enough evidence.
+INLINE Ints is_occupied(IMAGE(const int, summary), int column, int cell, Uints evidence) {
+    const Ints stop = read_summary(PASS_IMAGE(summary), kStopCell, column);
+    const Uints standing = evidence >> kStandingShift & (uint)kCountMask;
+    const Uints hanging = evidence >> kHangingShift & (uint)kCountMask;
+    return cell == stop || (cell > stop && standing + hanging >= (uint)kMinSupport);
+}
 
 INLINE float middle_of(struct GridSettings grid, int cell) {
     return (cell + 0.5f) * grid.cell_size;
@@ -37,36 +46,34 @@ INLINE bool is_bridged(const View* view, IMAGE(const ushort, codes), struct Grid
                        int column, int row, float range) {
     const int lowest = row_on_line(view, range_line(view, max(range - grid.max_gap, 0.0f)), column);
     int below = row + 1;
-    while (below <= lowest && CLASS_OF(ROW(codes, below)[column]) != kGround) {
+    while (below <= lowest && class_of(ROW(codes, below)[column]) != kGround) {
         ++below;
     }
     if (below > lowest) {
         return false;
     }
-    const float reach = ground_range(view, column, below, FAR_EDGE) + grid.max_gap;
+    const float reach = ground_range(view, column, below, kFarEdge) + grid.max_gap;
     const int highest = row_on_line(view, range_line(view, reach), column);
     int above = row - 1;
-    while (above >= highest && CLASS_OF(ROW(codes, above)[column]) != kGround) {
+    while (above >= highest && class_of(ROW(codes, above)[column]) != kGround) {
         --above;
     }
     return above >= highest;
 }
 
-DEFINE_UNALIGNED(global, uchar, 16)
-
 // The least of `count` states, so it is occupied if any is, and free only if all are. `room` more
 // bytes may be read.
 INLINE int least_state(global const uchar* states, int count, int room) {
     const char16 lanes = (char16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
-    uchar16 run = FREE;
+    uchar16 run = kFree;
     int done = 0;
     for (; done < count && room - done >= 16; done += 16) {
         const uchar16 beyond = as_uchar16(lanes >= (char)min(count - done, 16));
         run = min(run, load_global_uchar16(states + done) | beyond);
     }
-    int least = lane_bits16(run == (uchar)OCCUPIED) != 0 ? OCCUPIED
-                : lane_bits16(run != (uchar)FREE) != 0   ? UNKNOWN
-                                                         : FREE;
+    int least = lane_bits16(run == (uchar)kOccupied) != 0 ? kOccupied
+                : lane_bits16(run != (uchar)kFree) != 0   ? kUnknown
+                                                          : kFree;
     for (; done < count; ++done) {
         least = min(least, (int)states[done]);
     }
@@ -76,7 +83,7 @@ INLINE int least_state(global const uchar* states, int count, int room) {
 // The state of the map's cell that lies between the picture's columns `left` and `right`.
 INLINE int state_between(global const uchar* states, int width, float left, float right) {
     if (right < -0.5f || left > width - 0.5f) {
-        return UNKNOWN;
+        return kUnknown;
     }
     // The columns whose middles lie within, or else the nearest one.
     int first = nearest_index(left + 0.5f, width);
@@ -86,7 +93,7 @@ INLINE int state_between(global const uchar* states, int width, float left, floa
     }
     const int start = max(first, 0);
     const int least = least_state(states + start, min(last + 1, width) - start, width - start);
-    return first < 0 || last >= width ? min(least, UNKNOWN) : least;
+    return first < 0 || last >= width ? min(least, kUnknown) : least;
 }
 
 // Draws the map's rows from `first` up to `end` at the range of `cell`.

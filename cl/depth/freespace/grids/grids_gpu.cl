@@ -1,40 +1,53 @@
+// Draws the results of the free space on a GPU. draw_columns fills the mask of the free area and
+// the polar grid, and draw_map resamples that grid into the top-down map. A work-item takes one
+// element.
+
+#define LANES 1
+
 #include "depth/freespace/grids/grids.h"
 
-#define AT_COLUMN(row) ROW(summary, row)[column]
-
-// One work-item for each pixel and for each polar cell, whichever are more.
-kernel void draw_columns(DRAW_COLUMNS_PARAMETERS) {
+// One work-item for each pixel and for each polar cell, whichever are more, in the rows from
+// `first_index` on.
+kernel void draw_columns(global const Ground* ground, struct Projection projection,
+                         global const float2* rays, global const float2* lens_shifts,
+                         IMAGE(const ushort, codes), struct GridSettings grid,
+                         IMAGE(const int, summary), IMAGE(const uint, evidence),
+                         IMAGE(uchar, free_mask), IMAGE(uchar, polar), int first_index) {
     if (get_global_id(0) >= (size_t)projection.width) {
         return;
     }
     const int column = get_global_id(0);
     const int index = first_index + get_global_id(1);
     if (index < projection.height) {
-        ROW(free_mask, index)[column] = IS_IN_RUN(AT_COLUMN, index) ? FREE : 0;
+        const bool is_free = is_in_free_run(PASS_IMAGE(summary), column, index);
+        ROW(free_mask, index)[column] = is_free ? kFree : 0;
     }
     if (index >= grid.cells) {
         return;
     }
     const uint counts = ROW(evidence, index)[column];
-    int state = IS_OCCUPIED(AT_COLUMN, index, counts) ? OCCUPIED : UNKNOWN;
-    if (MAY_BE_FREE(AT_COLUMN, index)) {
-        const View view = LOAD_VIEW();
+    int state = is_occupied(PASS_IMAGE(summary), column, index, counts) ? kOccupied : kUnknown;
+    if (may_be_free(PASS_IMAGE(summary), column, index)) {
+        const View view = load_view(ground, projection, rays, lens_shifts);
         const float range = middle_of(grid, index);
         const int row = row_on_line(&view, range_line(&view, range), column);
-        if (CLASS_OF(ROW(codes, row)[column]) == kGround ||
+        if (class_of(ROW(codes, row)[column]) == kGround ||
             is_bridged(&view, PASS_IMAGE(codes), grid, column, row, range)) {
-            state = FREE;
+            state = kFree;
         }
     }
     ROW(polar, index)[column] = state;
 }
 
 // The first dimension runs down the map's rows, which is along the polar grid's.
-kernel void draw_map(DRAW_MAP_PARAMETERS) {
+kernel void draw_map(global const Ground* ground, struct Projection projection,
+                     global const float2* rays, global const float2* lens_shifts,
+                     struct GridSettings grid, IMAGE(const uchar, polar), int map_height,
+                     IMAGE(uchar, map)) {
     const int row = get_global_id(0);
     const int cell = get_global_id(1);
     if (row < map_height && cell < grid.cells) {
-        const View view = LOAD_VIEW();
+        const View view = load_view(ground, projection, rays, lens_shifts);
         draw_map_cells(&view, grid, PASS_IMAGE(polar), cell, row, row + 1, map_height,
                        PASS_IMAGE(map));
     }

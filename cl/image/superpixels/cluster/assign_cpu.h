@@ -1,13 +1,11 @@
 // The assignment on a CPU, a block of 8x8 pixels at a time. Most centres are so far from a block
-// that they cannot beat its own, whatever they look like, and are never compared with its pixels.
+// that they cannot beat its own, whatever their features, and are never compared with its pixels.
 #pragma once
 
-#include "image/superpixels/cluster/strip.h"
+#include "image/superpixels/cluster/distance.h"
 
 // A walk down the rows is too hard for the hardware to foresee.
-#define PREFETCH_COLUMNS 48
-
-#define OWN_CHOICE 4
+enum { kPrefetchColumns = 48 };
 
 // The nine centres of a cell, and the positions of the eight that are not its own.
 typedef struct {
@@ -16,11 +14,11 @@ typedef struct {
 } Rivals;
 
 INLINE Rivals rivals_of(local const Center* centers) {
-#define OTHERS(axis)                                                                               \
-    (float8)(centers[0].position.axis, centers[1].position.axis, centers[2].position.axis,         \
-             centers[3].position.axis, centers[5].position.axis, centers[6].position.axis,         \
-             centers[7].position.axis, centers[8].position.axis)
-    const Rivals rivals = {centers, OTHERS(x), OTHERS(y)};
+    const float16 positions =
+        (float16)(centers[0].position, centers[1].position, centers[2].position,
+                  centers[3].position, centers[5].position, centers[6].position,
+                  centers[7].position, centers[8].position);
+    const Rivals rivals = {centers, positions.even, positions.odd};
     return rivals;
 }
 
@@ -40,9 +38,7 @@ INLINE float8 least_distances(Rivals rivals, float2 first, float2 last) {
 
 // A bit for each rival that may get a key below one of `keys`.
 INLINE uint rivals_within(float8 least, int8 keys) {
-    const int4 halves = max(keys.lo, keys.hi);
-    const int worst = max(max(halves.x, halves.y), max(halves.z, halves.w));
-    return lane_bits8(as_int8(least) <= (worst | CHOICE_MASK));
+    return lane_bits8(as_int8(least) <= (greatest_lane(keys) | kChoiceMask));
 }
 
 typedef struct {
@@ -55,45 +51,46 @@ typedef struct {
 INLINE void load_block(IMAGE(const int, image), int2 at, int2 step, int rows, int width,
                        int8* block) {
     const long pitch = ROW(image, step.y) - ROW(image, 0);
-    const int ahead = min(at.x + PREFETCH_COLUMNS, width - 1);
+    const int ahead = min(at.x + kPrefetchColumns, width - 1);
     global const int* row = ROW(image, at.y);
     for (int i = 0; i < kSampleRows; ++i) {
-        PREFETCH_FOR_READING(row + ahead);
+        prefetch_for_reading(row + ahead);
         block[i] = load_lanes(row, at.x, step.x, width);
         row += i + 1 < rows ? pitch : 0;
     }
 }
 
 // Of the pixels that load_block names.
-INLINE void assign_block(FEATURES, Grid grid, Strip strip, int2 at, int2 step, int rows,
+INLINE void assign_block(PackedPixels pixels, Grid grid, Strip strip, int2 at, int2 step, int rows,
                          Rivals rivals, Weights weights, Block* block) {
-    load_block(PASS_IMAGE(colors), at, step, rows, grid.x.length, block->colors);
+    load_block(PASS_IMAGE(pixels.colors), at, step, rows, grid.x.length, block->colors);
 #if HAS_DEPTH
-    load_block(PASS_IMAGE(geometry), at, step, rows, grid.x.length, block->geometry);
+    load_block(PASS_IMAGE(pixels.geometry), at, step, rows, grid.x.length, block->geometry);
 #endif
     const int2 first = at - strip.corner;
-    const float8 x = convert_float8(first.x + LANES * step.x);
-    const Center own = rivals.centers[OWN_CHOICE];
-    Looks looks[kSampleRows];
+    const float8 x = convert_float8(first.x + LANE_NUMBERS8 * step.x);
+    const Center own = rivals.centers[kOwnChoice];
+    Features8 features[kSampleRows];
     float8 y[kSampleRows];
     int8 keys[kSampleRows];
     int8 worst = 0;
 #pragma unroll
     for (int row = 0; row < kSampleRows; ++row) {
         y[row] = row == 0 ? (float8)first.y : y[row - 1] + (float)step.y;
-        looks[row] =
-            pixel_looks(block->colors[row], HAS_DEPTH ? block->geometry[row] : (int8)0, weights);
-        keys[row] = choice_keys(looks[row], x, y[row], own, OWN_CHOICE, weights);
+        features[row] = pixel_features8(block->colors[row],
+                                        HAS_DEPTH ? block->geometry[row] : (int8)0, weights);
+        keys[row] = choice_keys(features[row], x, y[row], own, kOwnChoice, weights);
         worst = max(worst, keys[row]);
     }
     const float8 bounds =
         least_distances(rivals, (float2)(x.s0, y[0].s0), (float2)(x.s7, y[kSampleRows - 1].s0));
     for (uint left = rivals_within(bounds, worst); left != 0; left &= left - 1) {
-        const int choice = lowest_bit(left) + (lowest_bit(left) >= OWN_CHOICE);
+        const int choice = lowest_bit(left) + (lowest_bit(left) >= kOwnChoice);
         const Center center = rivals.centers[choice];
 #pragma unroll
         for (int row = 0; row < kSampleRows; ++row) {
-            keys[row] = min(keys[row], choice_keys(looks[row], x, y[row], center, choice, weights));
+            keys[row] =
+                min(keys[row], choice_keys(features[row], x, y[row], center, choice, weights));
         }
     }
 #pragma unroll

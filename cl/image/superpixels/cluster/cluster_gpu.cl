@@ -1,13 +1,14 @@
-// The clustering on a GPU: a work-item takes eight rows of one column, so that it loads each
-// candidate once for all of them and its neighbours read beside it.
+// SLIC clustering on a GPU. move_centers is one k-means pass over a sample of the pixels, and
+// assign_pixels gives every pixel its cluster. A group takes a strip of cells. A work-item takes
+// eight rows of one column, so that it loads each candidate once for all of them and its neighbours
+// read beside it.
 
-#include "image/superpixels/cluster/features_gpu.h"
+#include "image/superpixels/cluster/distance.h"
+#include "image/superpixels/cluster/pack_gpu.h"
 #include "image/superpixels/cluster/seeds.h"
-#include "image/superpixels/cluster/strip.h"
 
-// Each slot's sums are spread over up to MAX_COPIES bins, so that few work-items wait on one word.
-#define BINS 256
-#define MAX_COPIES 8
+// Each slot's sums are spread over up to kMaxCopies bins, so that few work-items wait on one word.
+enum { kBins = 256, kMaxCopies = 8 };
 
 // Rows y, y + step, ... of a column; 0 from `bottom` on.
 INLINE int8 load_column(IMAGE(const int, image), int x, int y, int step, int bottom) {
@@ -25,11 +26,11 @@ typedef struct {
     int cell; // within the strip
 } Column;
 
-INLINE Column read_column(FEATURES, Grid grid, Strip strip, int x, int y, int step) {
+INLINE Column read_column(PackedPixels pixels, Grid grid, Strip strip, int x, int y, int step) {
     Column column;
-    column.colors = load_column(PASS_IMAGE(colors), x, y, step, strip.end.y);
+    column.colors = load_column(PASS_IMAGE(pixels.colors), x, y, step, strip.end.y);
     column.geometry =
-        HAS_DEPTH ? load_column(PASS_IMAGE(geometry), x, y, step, strip.end.y) : (int8)0;
+        HAS_DEPTH ? load_column(PASS_IMAGE(pixels.geometry), x, y, step, strip.end.y) : (int8)0;
     column.cell = cell_of(grid.x, x) - strip.first_column;
     return column;
 }
@@ -37,16 +38,17 @@ INLINE Column read_column(FEATURES, Grid grid, Strip strip, int x, int y, int st
 // The column starts at `position` within the strip.
 INLINE int8 nearest_centers(Column column, int2 position, int step, local const Center* centers,
                             Weights weights) {
-    const Looks looks = pixel_looks(column.colors, column.geometry, weights);
-    const float8 rows = convert_float8(position.y + LANES * step);
+    const Features8 features = pixel_features8(column.colors, column.geometry, weights);
+    const float8 rows = convert_float8(position.y + LANE_NUMBERS8 * step);
     int8 best = INT_MAX;
     // Each work-item comes here once or twice, so longer code would wait for its instructions.
 #pragma unroll 1
-    for (int choice = 0; choice < 9; ++choice) {
-        best = min(best, choice_keys(looks, (float8)position.x, rows,
-                                     centers[3 * column.cell + choice], choice, weights));
+    for (int choice = 0; choice < kChoices; ++choice) {
+        best =
+            min(best, choice_keys(features, (float8)position.x, rows,
+                                  centers[slot_of_choice(column.cell, choice)], choice, weights));
     }
-    return best & CHOICE_MASK;
+    return best & kChoiceMask;
 }
 
 // Adds a column's pixels to this work-item's bins, one stretch of equal choices at a time.
@@ -66,11 +68,11 @@ INLINE void bin_column(Column column, int8 nearest, int2 position, int step, int
         if (choices[lane] >= 0) {
             add_pixel(&stretch, colors[lane], geometry[lane], position + (int2)(0, lane * step));
             if (choices[lane + 1] != choices[lane]) {
-                local int* bin = bins + (3 * column.cell + choices[lane]) * copies +
+                local int* bin = bins + slot_of_choice(column.cell, choices[lane]) * copies +
                                  (local_index() & (copies - 1));
 #pragma unroll
-                for (int field = 0; field < SUM_FIELDS; ++field) {
-                    atomic_add(bin + field * BINS, stretch.field[field]);
+                for (int field = 0; field < kSumFields; ++field) {
+                    atomic_add(bin + field * kBins, stretch.field[field]);
                 }
                 stretch = none;
             }
@@ -81,7 +83,7 @@ INLINE void bin_column(Column column, int8 nearest, int2 position, int step, int
 INLINE int total_of_bins(local const int* first, int copies) {
     int total = 0;
 #pragma unroll
-    for (int copy = 0; copy < MAX_COPIES; ++copy) {
+    for (int copy = 0; copy < kMaxCopies; ++copy) {
         // Neighbouring work-items start on different copies, which lie in different banks.
         total += copy < copies ? first[(copy + local_index() / 4) & (copies - 1)] : 0;
     }
@@ -90,48 +92,54 @@ INLINE int total_of_bins(local const int* first, int copies) {
 
 INLINE void store_bins(Grid grid, Strip strip, local const int* bins, int copies,
                        global int* fields) {
-    for (int i = local_index(); i < slot_count(strip) * SUM_FIELDS; i += GROUP_SIZE) {
-        const int slot = i / SUM_FIELDS;
-        const int field = i % SUM_FIELDS;
+    for (int i = local_index(); i < slot_count(strip) * kSumFields; i += GROUP_SIZE) {
+        const int slot = i / kSumFields;
+        const int field = i % kSumFields;
         const int2 shift = shift_of_slot(grid, strip, slot);
         const int per_pixel = field == kSumX ? shift.x : field == kSumY ? shift.y : 0;
-        fields[i] = total_of_bins(bins + field * BINS + slot * copies, copies) +
-                    total_of_bins(bins + kSumCount * BINS + slot * copies, copies) * per_pixel;
+        fields[i] = total_of_bins(bins + field * kBins + slot * copies, copies) +
+                    total_of_bins(bins + kSumCount * kBins + slot * copies, copies) * per_pixel;
     }
 }
 
 // load_centers for the first pass, which also stores the strip's own seeds. Choosing each seed
 // several times costs less than a launch of place_seeds.
-INLINE void seed_centers(FEATURES, CLUSTERS, Strip strip, local Center* centers) {
+INLINE void seed_centers(PackedPixels pixels, Clustering clustering, Strip strip,
+                         local Center* centers) {
+    const Grid grid = clustering.grid;
     for (int slot = local_index(); slot < slot_count(strip); slot += GROUP_SIZE) {
         const int2 cell = nearest_cell_of_slot(grid, strip, slot);
-        const int4 seed = choose_seed(PASS_FEATURES, grid, cell.x, cell.y);
-        centers[slot] = center_of_slot(PASS_CLUSTERS, strip, slot, seed);
-        if (slot % 3 == 1 && slot / 3 >= 1 && slot / 3 <= strip.cells) {
-            seeds[cluster_of_cell(grid, cell)] = seed;
+        const int4 seed = choose_seed(pixels, grid, cell.x, cell.y);
+        centers[slot] = center_of_slot(clustering, strip, slot, seed);
+        if (is_own_slot(strip, slot)) {
+            clustering.seeds[cluster_of_cell(grid, cell)] = seed;
         }
     }
 }
 
-GROUP_KERNEL void move_centers(FEATURES, CLUSTERS, int2 phase, global Sums* next) {
-    local Center centers[MAX_SLOTS];
-    local int bins[SUM_FIELDS * BINS];
+GROUP_KERNEL void move_centers(IMAGE(const int, colors), IMAGE(const int, geometry), Grid grid,
+                               int strip_cells, Weights weights, global int4* seeds,
+                               global const Sums* sums, int2 phase, global Sums* next) {
+    local Center centers[kMaxSlots];
+    local int bins[kSumFields * kBins];
+    const PackedPixels pixels = {PASS_IMAGE(colors), PASS_IMAGE(geometry)};
+    const Clustering clustering = {grid, strip_cells, weights, seeds, sums};
     const Strip strip = strip_of_group(grid, strip_cells);
-    int copies = MAX_COPIES;
-    while (copies * slot_count(strip) > BINS) {
+    int copies = kMaxCopies;
+    while (copies * slot_count(strip) > kBins) {
         copies /= 2;
     }
     const int2 step = (int2)(grid.x.sample_step, grid.y.sample_step);
     const int top = strip.corner.y + phase.y;
     int x = first_sample(grid.x, strip.corner.x, phase.x) + local_index() * step.x;
     // The pixels are on their way while the centres are.
-    Column column = read_column(PASS_FEATURES, grid, strip, min(x, strip.end.x - 1), top, step.y);
+    Column column = read_column(pixels, grid, strip, min(x, strip.end.x - 1), top, step.y);
     if (sums) {
-        load_centers(PASS_CLUSTERS, strip, centers);
+        load_centers(clustering, strip, centers);
     } else {
-        seed_centers(PASS_FEATURES, PASS_CLUSTERS, strip, centers);
+        seed_centers(pixels, clustering, strip, centers);
     }
-    for (int i = local_index(); i < SUM_FIELDS * BINS; i += GROUP_SIZE) {
+    for (int i = local_index(); i < kSumFields * kBins; i += GROUP_SIZE) {
         bins[i] = 0;
     }
     local_barrier();
@@ -142,7 +150,7 @@ GROUP_KERNEL void move_centers(FEATURES, CLUSTERS, int2 phase, global Sums* next
                    step.y, copies, bins);
         x += GROUP_SIZE * step.x;
         if (x < strip.end.x) {
-            column = read_column(PASS_FEATURES, grid, strip, x, top, step.y);
+            column = read_column(pixels, grid, strip, x, top, step.y);
         }
     }
     local_barrier();
@@ -151,20 +159,24 @@ GROUP_KERNEL void move_centers(FEATURES, CLUSTERS, int2 phase, global Sums* next
 }
 
 // The third index of the groups counts bands of `band_rows` rows within the strip.
-GROUP_KERNEL void assign_pixels(FEATURES, CLUSTERS, int band_rows, IMAGE(int, clusters),
-                                global Look* looks, global int* kept) {
-    local Center centers[MAX_SLOTS];
+GROUP_KERNEL void assign_pixels(IMAGE(const int, colors), IMAGE(const int, geometry), Grid grid,
+                                int strip_cells, Weights weights, global int4* seeds,
+                                global const Sums* sums, int band_rows, IMAGE(int, clusters),
+                                global Features* features, global int* kept) {
+    local Center centers[kMaxSlots];
+    const PackedPixels pixels = {PASS_IMAGE(colors), PASS_IMAGE(geometry)};
+    const Clustering clustering = {grid, strip_cells, weights, seeds, sums};
     const Strip strip = strip_of_group(grid, strip_cells);
-    load_centers(PASS_CLUSTERS, strip, centers);
+    load_centers(clustering, strip, centers);
     local_barrier();
     if (get_group_id(2) == 0) {
-        hand_over(grid, strip, centers, looks, kept);
+        store_cluster_features(grid, strip, centers, features, kept);
     }
     const uint top = strip.corner.y + get_group_id(2) * band_rows;
     const uint bottom = min(top + band_rows, (uint)strip.end.y);
     for (uint y = top; y < bottom; y += 8) {
         for (uint x = strip.corner.x + local_index(); x < (uint)strip.end.x; x += GROUP_SIZE) {
-            const Column column = read_column(PASS_FEATURES, grid, strip, x, y, 1);
+            const Column column = read_column(pixels, grid, strip, x, y, 1);
             const int8 choices =
                 nearest_centers(column, (int2)(x, y) - strip.corner, 1, centers, weights);
             store_column(chosen_clusters(grid, strip.first_column + column.cell, strip.row, choices,

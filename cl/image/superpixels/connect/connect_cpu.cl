@@ -1,14 +1,15 @@
-// Connectivity on a CPU: the kernel that writes the labels. One work-item takes a band of rows.
+// Connectivity on a CPU. pieces.h decides which superpixel each run belongs to, and the kernel here
+// writes the labels and their bounds. A task takes a band of rows.
 
 #include "image/superpixels/bounds.h"
 #include "image/superpixels/connect/pieces.h"
 #include "primitives/components_cpu.cl"
 
 // The labels of a band are mostly consecutive, so this many bounds are gathered before any atomic.
-#define HELD_BOUNDS 512
+enum { kHeldBounds = 512 };
 
-INLINE void hand_in_bounds(global int* bounds, int label, int4 held) {
-    if (label != NO_SUPERPIXEL) {
+INLINE void flush_bounds(global int* bounds, int label, int4 held) {
+    if (label != kNoSuperpixel) {
         lower_bounds(bounds, label, held);
     }
 }
@@ -27,36 +28,38 @@ INLINE void paint_run(global int* row, int width, uint start, uint end, int labe
     }
 }
 
-GROUP_KERNEL void paint_labels(RUNS, global const uint* heads, global uint* count,
+GROUP_KERNEL void paint_labels(int width, int height, int band_rows, global int* counts,
+                               global int* starts, global int* values, global int* parents,
+                               global int* tallies, global const uint* heads, global uint* count,
                                IMAGE(int, labels), global int* bounds) {
-    local int owners[HELD_BOUNDS];
-    local int4 held[HELD_BOUNDS];
-    for (int slot = 0; slot < HELD_BOUNDS; ++slot) {
-        owners[slot] = NO_SUPERPIXEL;
+    local int owners[kHeldBounds];
+    local int4 held[kHeldBounds];
+    for (int slot = 0; slot < kHeldBounds; ++slot) {
+        owners[slot] = kNoSuperpixel;
         held[slot] = INT_MAX;
     }
     local uint own_offsets[kMaxUnscannedRows];
-    local uint scratch[GROUP_SCRATCH];
+    local uint scratch[kGroupScratch];
     const Offsets offsets = row_offsets(heads, height, count, own_offsets, scratch);
-    const Runs runs = GATHER_RUNS;
+    const Runs runs = {width, height, band_rows, counts, starts, values, parents, tallies};
     const int2 band = band_of_group(runs);
     for (int y = band.x; y < band.y; ++y) {
         const RunRange row = runs_of_row(runs, y);
-        FOR_RUNS(run, row) {
+        for (uint run = first_own_run(row); run < (uint)row.end; run += GROUP_SIZE) {
             const int label = label_of_run(runs, run, offsets);
             const int start = starts[run];
             const int end = end_of_run(runs, row, run);
             paint_run(ROW(labels, y), width, start, end, label);
-            const int slot = label & (HELD_BOUNDS - 1);
+            const int slot = label & (kHeldBounds - 1);
             if (owners[slot] != label) {
-                hand_in_bounds(bounds, owners[slot], held[slot]);
+                flush_bounds(bounds, owners[slot], held[slot]);
                 owners[slot] = label;
                 held[slot] = INT_MAX;
             }
             held[slot] = min(held[slot], bounds_of_run(start, end, y));
         }
     }
-    for (int slot = 0; slot < HELD_BOUNDS; ++slot) {
-        hand_in_bounds(bounds, owners[slot], held[slot]);
+    for (int slot = 0; slot < kHeldBounds; ++slot) {
+        flush_bounds(bounds, owners[slot], held[slot]);
     }
 }

@@ -5,31 +5,33 @@
 // size, then its vote, then its rank among the superpixels that start in its row.
 #pragma once
 
-#include "common/group.h"
+#include "common/collectives.h"
 #include "common/runs.h"
 #include "common/union_find.h"
+#include "image/superpixels/features.h"
 #include "image/superpixels/grid.h"
-#include "image/superpixels/look.h"
 #include "image/superpixels/results.h"
 
 // Touching pixels have clusters at most this many cells apart.
-#define REACH 3
+enum { kReach = 3 };
 
 // Leaves in `kept` each cluster's largest piece of at least `min_pixels`; ties go to the first.
 // Also clears the first `labels` bounds.
-GROUP_KERNEL void elect_pieces(RUNS, int min_pixels, global int* kept, uint labels,
+GROUP_KERNEL void elect_pieces(int width, int height, int band_rows, global int* counts,
+                               global int* starts, global int* values, global int* parents,
+                               global int* tallies, int min_pixels, global int* kept, uint labels,
                                global int4* bounds) {
     for (uint label = get_global_id(0); label < labels; label += get_global_size(0)) {
         bounds[label] = INT_MAX;
     }
-    const Runs runs = GATHER_RUNS;
+    const Runs runs = {width, height, band_rows, counts, starts, values, parents, tallies};
     const RunRange row = runs_of_row(runs, get_group_id(0));
-    FOR_RUNS(run, row) {
+    for (uint run = first_own_run(row); run < (uint)row.end; run += GROUP_SIZE) {
         const int pixels = tallies[run];
-        if (pixels < min_pixels || values[run] == NO_SUPERPIXEL) {
+        if (pixels < min_pixels || values[run] == kNoSuperpixel) {
             continue;
         }
-        int rival = NO_PIECE;
+        int rival = kNoPiece;
         do {
             const int expected = rival;
             rival = atomic_cmpxchg(kept + values[run], expected, run);
@@ -41,59 +43,61 @@ GROUP_KERNEL void elect_pieces(RUNS, int min_pixels, global int* kept, uint labe
 }
 
 // A vote is negative, unlike a size. Below the sign come 25 bits of the distance between the two
-// clusters' looks and 6 for the other's place around the voter's, so the least vote is the best.
+// clusters' features and 6 for the other's place around the voter's, so the least vote is the best.
 INLINE int make_vote(Grid grid, int voter, int chosen, float distance) {
-    const int offset = chosen - voter + REACH * (grid.x.cells + 1);
-    const int row = min(offset / grid.x.cells, 2 * REACH);
+    const int offset = chosen - voter + kReach * (grid.x.cells + 1);
+    const int row = min(offset / grid.x.cells, 2 * kReach);
     return INT_MIN | (as_int(distance) & ~63) | row << 3 | (offset - row * grid.x.cells);
 }
 
 INLINE int chosen_by_vote(Grid grid, int voter, int vote) {
-    return voter + ((vote >> 3 & 7) - REACH) * grid.x.cells + (vote & 7) - REACH;
+    return voter + ((vote >> 3 & 7) - kReach) * grid.x.cells + (vote & 7) - kReach;
 }
 
 typedef struct {
     Grid grid;
     Weights weights;
-    global const Look* looks;
+    global const Features* features;
     global const int* kept;
 } Candidates;
 
 // The better of `vote` and a vote by `voter` for the piece of `run`, if that is a kept one.
-INLINE int consider(Runs runs, Candidates candidates, int voter, int run, int vote) {
+INLINE int better_vote(Runs runs, Candidates candidates, int voter, int run, int vote) {
     const int cluster = runs.values[run];
-    if (cluster == NO_SUPERPIXEL || candidates.kept[cluster] != runs.parents[run]) {
+    if (cluster == kNoSuperpixel || candidates.kept[cluster] != runs.parents[run]) {
         return vote;
     }
-    const float distance =
-        look_distance(candidates.looks[voter], candidates.looks[cluster], candidates.weights);
+    const float distance = feature_distance(candidates.features[voter],
+                                            candidates.features[cluster], candidates.weights);
     return min(vote, make_vote(candidates.grid, voter, cluster, distance));
 }
 
-GROUP_KERNEL void vote_for_neighbors(RUNS, Grid grid, Weights weights, global const Look* looks,
-                                     global const int* kept) {
-    const Runs runs = GATHER_RUNS;
-    const Candidates candidates = {grid, weights, looks, kept};
+GROUP_KERNEL void vote_for_neighbors(int width, int height, int band_rows, global int* counts,
+                                     global int* starts, global int* values, global int* parents,
+                                     global int* tallies, Grid grid, Weights weights,
+                                     global const Features* features, global const int* kept) {
+    const Runs runs = {width, height, band_rows, counts, starts, values, parents, tallies};
+    const Candidates candidates = {grid, weights, features, kept};
     const int y = get_group_id(0);
     const RunRange row = runs_of_row(runs, y);
     // At the picture's edge the row stands in for its neighbour: a run never votes for itself.
     const RunRange beside[2] = {runs_of_row(runs, max(y - 1, 0)),
                                 runs_of_row(runs, min(y + 1, grid.y.length - 1))};
     int first[2] = {beside[0].first, beside[1].first};
-    FOR_RUNS(run, row) {
+    for (uint run = first_own_run(row); run < (uint)row.end; run += GROUP_SIZE) {
         const int voter = values[run];
-        if (voter == NO_SUPERPIXEL || kept[voter] == parents[run]) {
+        if (voter == kNoSuperpixel || kept[voter] == parents[run]) {
             continue;
         }
-        int vote = consider(runs, candidates, voter, max((int)run - 1, row.first), 0);
-        vote = consider(runs, candidates, voter, min((int)run + 1, row.end - 1), vote);
+        int vote = better_vote(runs, candidates, voter, max((int)run - 1, row.first), 0);
+        vote = better_vote(runs, candidates, voter, min((int)run + 1, row.end - 1), vote);
         const int end = end_of_run(runs, row, run);
 #pragma unroll
         for (int side = 0; side < 2; ++side) {
             first[side] = run_at(runs, beside[side], first[side], starts[run]);
             for (int other = first[side]; other < beside[side].end && starts[other] < end;
                  ++other) {
-                vote = consider(runs, candidates, voter, other, vote);
+                vote = better_vote(runs, candidates, voter, other, vote);
             }
         }
         if (vote < 0) {
@@ -109,14 +113,14 @@ INLINE int earlier_neighbor(Runs runs, Grid grid, global const int* kept, int y,
     const int x = runs.starts[run];
     const int2 cell = (int2)(cell_of(grid.x, x), cell_of(grid.y, y));
     const int2 corner = cell_corner(grid, cell.x, cell.y);
-    if (x == corner.x && y == corner.y && kept[cell.y * grid.x.cells + cell.x] == NO_PIECE) {
+    if (x == corner.x && y == corner.y && kept[cell.y * grid.x.cells + cell.x] == kNoPiece) {
         return run;
     }
-    const bool has_left = x > 0 && runs.values[run - 1] != NO_SUPERPIXEL;
+    const bool has_left = x > 0 && runs.values[run - 1] != kNoSuperpixel;
     if (y > 0 && !(has_left && y == corner.y)) {
         const RunRange above = runs_of_row(runs, y - 1);
         const int other = search_run(runs, above, above.first, x);
-        if (runs.values[other] != NO_SUPERPIXEL) {
+        if (runs.values[other] != kNoSuperpixel) {
             return other;
         }
     }
@@ -127,7 +131,7 @@ INLINE int earlier_neighbor(Runs runs, Grid grid, global const int* kept, int y,
 // none, and so heads a superpixel.
 INLINE bool settle_piece(Runs runs, Grid grid, global const int* kept, int y, int run) {
     const int cluster = runs.values[run];
-    if (runs.parents[run] != run || cluster == NO_SUPERPIXEL) {
+    if (runs.parents[run] != run || cluster == kNoSuperpixel) {
         return false;
     }
     if (kept[cluster] != run) {
@@ -139,9 +143,12 @@ INLINE bool settle_piece(Runs runs, Grid grid, global const int* kept, int y, in
 }
 
 // Ranks each row's heads, and counts them in `heads`.
-GROUP_KERNEL void settle_pieces(RUNS, Grid grid, global const int* kept, global uint* heads) {
-    local uint scratch[GROUP_SCRATCH];
-    const Runs runs = GATHER_RUNS;
+GROUP_KERNEL void settle_pieces(int width, int height, int band_rows, global int* counts,
+                                global int* starts, global int* values, global int* parents,
+                                global int* tallies, Grid grid, global const int* kept,
+                                global uint* heads) {
+    local uint scratch[kGroupScratch];
+    const Runs runs = {width, height, band_rows, counts, starts, values, parents, tallies};
     const int y = get_group_id(0);
     const RunRange row = runs_of_row(runs, y);
     uint found = 0;
@@ -149,7 +156,8 @@ GROUP_KERNEL void settle_pieces(RUNS, Grid grid, global const int* kept, global 
         const uint run = batch + local_index();
         const bool is_head = run < (uint)row.end && settle_piece(runs, grid, kept, y, run);
         uint in_batch = is_head;
-        const uint before = GROUP_SIZE == 1 ? 0 : group_exclusive_sum(is_head, scratch, &in_batch);
+        const uint before =
+            GROUP_SIZE == 1 ? 0 : group_scan_exclusive_add(is_head, scratch, &in_batch);
         if (is_head) {
             tallies[run] = found + before;
         }
@@ -183,7 +191,7 @@ INLINE Offsets row_offsets(global const uint* heads, int height, global uint* co
         sum += own[y];
     }
     uint total;
-    uint before = group_exclusive_sum(sum, scratch, &total);
+    uint before = group_scan_exclusive_add(sum, scratch, &total);
     for (int y = first; y < end; ++y) {
         const uint in_row = own[y];
         own[y] = before;
@@ -198,8 +206,8 @@ INLINE Offsets row_offsets(global const uint* heads, int height, global uint* co
 }
 
 INLINE int label_of_run(Runs runs, int run, Offsets offsets) {
-    if (runs.values[run] == NO_SUPERPIXEL) {
-        return NO_SUPERPIXEL;
+    if (runs.values[run] == kNoSuperpixel) {
+        return kNoSuperpixel;
     }
     // Most runs are two steps from their head: to their piece, and to the one that it joins.
     int head = shared_read(runs.parents + shared_read(runs.parents + run));

@@ -1,10 +1,8 @@
-// Packs a picture on a CPU. One work-item takes a tile, converts it a row at a time, and keeps the
-// sums of the last two rows.
+// Packs a picture on a CPU. A task takes a tile, converts it a row at a time, and keeps the sums of
+// the last two rows.
 #pragma once
 
-#include "image/superpixels/cluster/features.h"
-
-DEFINE_UNALIGNED(local, int, 8)
+#include "image/superpixels/cluster/pack.h"
 
 // Leaves the colour words of columns `left` - 1 to `right` in `line`; 0 beyond the row's ends.
 INLINE void convert_row(global const Channel* row, global const Channel* next_row,
@@ -15,7 +13,7 @@ INLINE void convert_row(global const Channel* row, global const Channel* next_ro
     const int vectors = CEIL_DIV(end - first, 8);
     for (int i = 0; i < vectors; ++i) {
         steps[i] = xyz_of(read_rgb_lanes(row, first + 8 * i, width));
-        PREFETCH_FOR_READING(next_row + (size_t)(first + 8 * i) * PICTURE_CHANNELS);
+        prefetch_for_reading(next_row + (size_t)(first + 8 * i) * PICTURE_CHANNELS);
     }
     for (int i = 0; i < vectors; ++i) {
         steps[i] = lab_responses(steps[i]);
@@ -34,7 +32,10 @@ INLINE void convert_row(global const Channel* row, global const Channel* next_ro
     }
 }
 
-GROUP_KERNEL void pack_features(PACK_PARAMETERS) {
+// `mask` is null if there is none.
+GROUP_KERNEL void pack_features(PICTURE(picture), IMAGE(const uchar, mask),
+                                IMAGE(const float, points), IMAGE(const float, normals), int2 size,
+                                int skip_missing_depth, IMAGE(int, colors), IMAGE(int, geometry)) {
     local int line[kCpuTileWidth + 16];
     local Xyz8 steps[kCpuTileWidth / 8 + 1];
     local Triple earlier[2][kCpuTileWidth / 8];
@@ -58,7 +59,7 @@ GROUP_KERNEL void pack_features(PACK_PARAMETERS) {
                 const int x = left + column;
                 const int y = top + i - 1;
                 int8 words = blur(*above, earlier[~i & 1][column / 8], below);
-                PREFETCH_FOR_WRITING(ROW(colors, next) + x);
+                prefetch_for_writing(ROW(colors, next) + x);
 #if HAS_DEPTH
                 const int8 surface = geometry_words(load_vectors(ROW(points, y), x, right),
                                                     load_vectors(ROW(normals, y), x, right), words);

@@ -2,13 +2,10 @@
 // then blurs it. A work-item takes eight rows of one column.
 #pragma once
 
-#include "image/superpixels/cluster/features.h"
+#include "image/superpixels/cluster/pack.h"
 
-#define TILE_SIDE (kGpuTileSide + 2)
-
-#define FOR_COLUMNS_OF_TILE(column, row)                                                           \
-    for (int i = local_index(), column, row;                                                       \
-         column = i % TILE_SIDE, row = i / TILE_SIDE * 8, row < TILE_SIDE; i += GROUP_SIZE)
+// With its margin, a tile is kTileColumns columns of eight pixels.
+enum { kTileSide = kGpuTileSide + 2, kTileColumns = kTileSide * kTileSide / 8 };
 
 // The colour words from (x, y) down. Rows beyond the picture repeat its edge; columns are 0.
 INLINE int8 convert_column(PICTURE(picture), IMAGE(const uchar, mask), int x, int y, int2 size) {
@@ -26,8 +23,7 @@ INLINE int8 convert_column(PICTURE(picture), IMAGE(const uchar, mask), int x, in
 }
 
 INLINE int8 tile_column(local const int* first) {
-    const int8 at = LANES * TILE_SIDE;
-    return (int8)GATHER_LANES(first, at);
+    return gather8_local_int(first, LANE_NUMBERS8 * kTileSide);
 }
 
 INLINE Triple tile_triple(local const int* left) {
@@ -55,15 +51,19 @@ INLINE void store_column(int8 values, IMAGE(int, image), int x, int y, int rows)
     }
 }
 
-GROUP_KERNEL void pack_features(PACK_PARAMETERS) {
+// `mask` is null if there is none.
+GROUP_KERNEL void pack_features(PICTURE(picture), IMAGE(const uchar, mask),
+                                IMAGE(const float, points), IMAGE(const float, normals), int2 size,
+                                int skip_missing_depth, IMAGE(int, colors), IMAGE(int, geometry)) {
     // The last lanes blur two rows that lie below the tile, and are then dropped.
-    local int tile[(TILE_SIDE + 2) * TILE_SIDE];
+    local int tile[(kTileSide + 2) * kTileSide];
     const int2 corner = (int2)(get_group_id(1), get_group_id(0)) * kGpuTileSide;
     const int2 extent = min(size - corner, (int2)kGpuTileSide);
-    for (int i = local_index(); i < 2 * TILE_SIDE; i += GROUP_SIZE) {
-        tile[TILE_SIDE * TILE_SIDE + i] = 0;
+    for (int i = local_index(); i < 2 * kTileSide; i += GROUP_SIZE) {
+        tile[kTileSide * kTileSide + i] = 0;
     }
-    FOR_COLUMNS_OF_TILE(column, row) {
+    for (int i = local_index(); i < kTileColumns; i += GROUP_SIZE) {
+        const int column = i % kTileSide, row = i / kTileSide * 8;
         int words[8];
         vstore8(convert_column(PASS_IMAGE(picture), PASS_IMAGE(mask),
                                corner.x + min(column - 1, extent.x),
@@ -71,17 +71,18 @@ GROUP_KERNEL void pack_features(PACK_PARAMETERS) {
                 0, words);
 #pragma unroll
         for (int lane = 0; lane < 8; ++lane) {
-            tile[(row + lane) * TILE_SIDE + column] = words[lane];
+            tile[(row + lane) * kTileSide + column] = words[lane];
         }
     }
     local_barrier();
 
-    FOR_COLUMNS_OF_TILE(column, row) {
+    for (int i = local_index(); i < kTileColumns; i += GROUP_SIZE) {
+        const int column = i % kTileSide, row = i / kTileSide * 8;
         if (column < extent.x && row < extent.y) {
             const int x = corner.x + column, y = corner.y + row, rows = extent.y - row;
-            local const int* above = tile + row * TILE_SIDE + column;
-            int8 words = blur(tile_triple(above), tile_triple(above + TILE_SIDE),
-                              tile_triple(above + 2 * TILE_SIDE));
+            local const int* above = tile + row * kTileSide + column;
+            int8 words = blur(tile_triple(above), tile_triple(above + kTileSide),
+                              tile_triple(above + 2 * kTileSide));
 #if HAS_DEPTH
             const int8 surface =
                 geometry_words(vectors_of_column(PASS_IMAGE(points), x, y, rows),

@@ -1,5 +1,5 @@
-// The arithmetic of the packed pixels of image/superpixels/look.h, eight at a time. The lanes lie
-// along a row on a CPU, and down a column on a GPU.
+// The arithmetic that packs pixels into the words of image/superpixels/features.h, eight at a time.
+// The lanes lie along a row on a CPU, and down a column on a GPU.
 #pragma once
 
 #include "common/lab.h"
@@ -7,14 +7,9 @@
 #include "depth/maps/point_lanes.h"
 #include "image/superpixels/sums.h"
 
-// The parameters of pack_features. `mask` is null if there is none.
-#define PACK_PARAMETERS                                                                            \
-    PICTURE(picture), IMAGE(const uchar, mask), CLOUD, int2 size, int skip_missing_depth,          \
-        IMAGE(int, colors), IMAGE(int, geometry)
-
 // Through 16 bits, so that a picture converts alike whatever its channel type.
 INLINE float8 unit_range(int8 channel) {
-    return convert_float8(channel * (65535 / RGB_LANES_MAX)) * (1 / 65535.0f);
+    return convert_float8(channel * (65535 / kMaxRgbLevel)) * (1 / 65535.0f);
 }
 
 INLINE Xyz8 xyz_of(RgbLanes rgb) {
@@ -43,18 +38,19 @@ INLINE int8 geometry_words(Vectors points, Vectors normals, int8 colors) {
     const Vectors normal = valid_normals(normals);
     const int8 depth =
         convert_int8((rough_log2(z) + (float)kOctavesBelowMetre) * (float)kDepthStepsPerOctave);
-    const int8 words = as_int8(as_uint8(clamp(depth, (int8)1, (int8)DEPTH_OF(-1))) << 18) |
-                       normal_steps(normal.z) << 12 | normal_steps(normal.y) << 6 |
-                       normal_steps(normal.x);
+    const int8 words =
+        as_int8(as_uint8(clamp(depth, (int8)1, (int8)kMaxLogDepth)) << kLogDepthShift) |
+        normal_steps(normal.z) << 2 * kNormalBits | normal_steps(normal.y) << kNormalBits |
+        normal_steps(normal.x);
     return words & (z > 0) & (colors != 0);
 }
 
 // Every second byte of a colour word, with room to sum: L and b, or shifted, a and the 1.
-#define ALTERNATE_BYTES 0xff00ff
+enum { kAlternateBytes = 0xff00ff };
 
 // A pixel that the blur would change by this many steps lies on a sharp edge, and stays as it is.
 // Otherwise the colour between the two sides would attract slivers. A power of two.
-#define BLUR_LIMIT 16
+enum { kBlurLimit = 16 };
 
 // Pixels, and the sums over each and the two beside it with the weights 1, 2, 1.
 typedef struct {
@@ -65,9 +61,9 @@ typedef struct {
 
 INLINE Triple make_triple(int8 left, int8 own, int8 right) {
     const Triple triple = {
-        own, (left & ALTERNATE_BYTES) + 2 * (own & ALTERNATE_BYTES) + (right & ALTERNATE_BYTES),
-        (left >> 8 & ALTERNATE_BYTES) + 2 * (own >> 8 & ALTERNATE_BYTES) +
-            (right >> 8 & ALTERNATE_BYTES)};
+        own, (left & kAlternateBytes) + 2 * (own & kAlternateBytes) + (right & kAlternateBytes),
+        (left >> 8 & kAlternateBytes) + 2 * (own >> 8 & kAlternateBytes) +
+            (right >> 8 & kAlternateBytes)};
     return triple;
 }
 
@@ -75,21 +71,21 @@ INLINE Triple make_triple(int8 left, int8 own, int8 right) {
 INLINE int8 change_beyond_limit(int8 blurred, int8 own) {
     const int both_halves = 0x10001;
     const int bias = 512 * both_halves; // keeps the halves from borrowing
-    return ((blurred - own + bias + BLUR_LIMIT * both_halves) &
-            ~((2 * BLUR_LIMIT - 1) * both_halves)) ^
+    return ((blurred - own + bias + kBlurLimit * both_halves) &
+            ~((2 * kBlurLimit - 1) * both_halves)) ^
            bias;
 }
 
 // The 3x3 binomial blur, without which noise of a few levels shatters the clusters. A pixel stands
 // in for those of its neighbours that are left out.
 INLINE int8 blur(Triple above, Triple middle, Triple below) {
-    const int8 own_l_and_b = middle.own & ALTERNATE_BYTES;
-    const int8 own_a_and_count = middle.own >> 8 & ALTERNATE_BYTES;
+    const int8 own_l_and_b = middle.own & kAlternateBytes;
+    const int8 own_a_and_count = middle.own >> 8 & kAlternateBytes;
     int8 l_and_b = above.l_and_b + 2 * middle.l_and_b + below.l_and_b;
     int8 a_and_count = above.a_and_count + 2 * middle.a_and_count + below.a_and_count;
     const int8 missing = 16 - (a_and_count >> 16);
-    l_and_b = (l_and_b + missing * own_l_and_b + 0x80008) >> 4 & ALTERNATE_BYTES;
-    a_and_count = (a_and_count + missing * own_a_and_count + 8) >> 4 & ALTERNATE_BYTES;
+    l_and_b = (l_and_b + missing * own_l_and_b + 0x80008) >> 4 & kAlternateBytes;
+    a_and_count = (a_and_count + missing * own_a_and_count + 8) >> 4 & kAlternateBytes;
     const int8 beyond = change_beyond_limit(l_and_b, own_l_and_b) |
                         change_beyond_limit(a_and_count, own_a_and_count);
     return (beyond != 0 | middle.own == 0) ? middle.own : l_and_b | a_and_count << 8;
