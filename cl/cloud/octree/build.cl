@@ -6,7 +6,7 @@
 // points are the leaves, the largest cells with at most eight leaves are the lowest nodes, and so
 // on.
 
-#include "cloud/octree/build/crowded.cl"
-#include "cloud/octree/build/leaves.cl"
-#include "cloud/octree/build/nodes.cl"
-#include "cloud/octree/build/order.cl"
+#include "cloud/octree/steps/crowded.cl"
+#include "cloud/octree/steps/leaves.cl"
+#include "cloud/octree/steps/nodes.cl"
+#include "cloud/octree/steps/order.cl"

@@ -1,8 +1,8 @@
 // Orders the points of crowded leaves again, each leaf in a finer grid of its own. The host sorts
 // between the two kernels, and then finds the leaves anew.
 
-#include "cloud/octree/build/cells.h"
 #include "cloud/octree/morton.h"
+#include "cloud/octree/steps/cells.h"
 
 // Gives each point of a crowded leaf a code in that leaf's own grid, below the leaf's number.
 GROUP_KERNEL void encode_crowded(global float* planes, uint plane_size, global const Child* leaves,

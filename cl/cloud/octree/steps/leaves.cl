@@ -1,7 +1,7 @@
 // Marks the points at which leaves start, lists the leaves, and puts a box around each.
 
-#include "cloud/octree/build/cells.h"
 #include "cloud/octree/morton.h"
+#include "cloud/octree/steps/cells.h"
 #include "common/atomics.h"
 
 GROUP_KERNEL void mark_leaves(global const uchar* gaps, global const Bounds* bounds,

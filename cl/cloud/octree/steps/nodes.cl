@@ -1,6 +1,6 @@
 // Merges the leaves into nodes, and those into further nodes, a level at a time up to the root.
 
-#include "cloud/octree/build/cells.h"
+#include "cloud/octree/steps/cells.h"
 
 typedef struct OctreeNode Node;
 

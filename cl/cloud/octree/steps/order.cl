@@ -1,7 +1,7 @@
 // Bounds the points, gives them Morton codes for the host to sort, and gathers them in that order.
 
-#include "cloud/octree/build/cells.h"
 #include "cloud/octree/morton.h"
+#include "cloud/octree/steps/cells.h"
 
 GROUP_KERNEL void bound_points(IMAGE(const float, pixels), BUFFER(const int, selection),
                                PointLayout layout, global Bounds* bounds) {
