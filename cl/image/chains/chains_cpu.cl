@@ -1,11 +1,12 @@
-// Orders linked points by walking along them. One task does it all: each link is then followed
-// once, where tasks that share the work would each have to find out who owns a chain.
+// Orders linked points into chains on a CPU, by walking along them. One task does it all: each link
+// is then followed once, where tasks that share the work would each have to find out who owns a
+// chain. A walk_away starts at the leader, the lowest strong point of its chain.
 
 #define LANES 8
 #include "image/chains/chains.h"
 
 // Chains mostly stay within this many points of their leader, so those are fetched ahead.
-#define POINTS_AHEAD 16384
+enum { kPointsAhead = 16384 };
 
 INLINE void reverse(global int* entries, int count) {
     for (int low = 0, high = count - 1; low < high; ++low, --high) {
@@ -16,8 +17,8 @@ INLINE void reverse(global int* entries, int count) {
 }
 
 // Appends the points from `point` onwards, away from `leader`. True if they lead back to it.
-INLINE bool walk(global const int2* links, int leader, int point, global uchar* visited,
-                 global int* chain, int* length) {
+INLINE bool walk_away(global const int2* links, int leader, int point, global uchar* visited,
+                      global int* chain, int* length) {
     int previous = leader;
     while (point >= 0 && point != leader) {
         visited[point] = 1;
@@ -35,11 +36,11 @@ INLINE Path follow_chain(global const int2* links, global const uchar* junctions
     global int* chain = order + first;
     int length = 1;
     chain[0] = leader;
-    if (walk(links, leader, links[leader].x, visited, chain, &length)) {
+    if (walk_away(links, leader, links[leader].x, visited, chain, &length)) {
         return (Path){first, length >= min_length ? length : 0, true};
     }
     const int first_arm = length;
-    walk(links, leader, links[leader].y, visited, chain, &length);
+    walk_away(links, leader, links[leader].y, visited, chain, &length);
     const int2 ends = (int2)(chain[first_arm - 1], length > first_arm ? chain[length - 1] : leader);
     if (length < min_length && !(junctions && junctions[ends.x] && junctions[ends.y])) {
         return (Path){first, 0, false};
@@ -51,9 +52,7 @@ INLINE Path follow_chain(global const int2* links, global const uchar* junctions
     return (Path){first, length, false};
 }
 
-DEFINE_UNALIGNED(global, uchar, 16)
-
-// The strong points among the sixteen from `first` on that no walk has met yet, as bits.
+// The strong points among the sixteen from `first` on that no walk_away has met yet, as bits.
 INLINE uint possible_leaders(global const uchar* strong, global const uchar* visited, int first,
                              int count) {
     if (count - first >= 16) {
@@ -75,9 +74,9 @@ TASK_KERNEL void walk_chains(global const int2* links, global const uchar* stron
                              global int2* totals) {
     int2 total = 0;
     for (int first = 0; first < count; first += 16) {
-        PREFETCH_FOR_READING(links + min(first + POINTS_AHEAD, count - 1));
-        PREFETCH_FOR_READING(links + min(first + POINTS_AHEAD + 8, count - 1));
-        PREFETCH_FOR_WRITING(visited + min(first + POINTS_AHEAD, count - 1));
+        prefetch_for_reading(links + min(first + kPointsAhead, count - 1));
+        prefetch_for_reading(links + min(first + kPointsAhead + 8, count - 1));
+        prefetch_for_writing(visited + min(first + kPointsAhead, count - 1));
         for (uint bits = possible_leaders(strong, visited, first, count); bits; bits &= bits - 1) {
             const int leader = first + lowest_bit(bits);
             if (!visited[leader]) {

@@ -1,24 +1,30 @@
-// Orders linked points by pointer jumping. Links have no direction, so each point looks both ways:
-// "heading" 2 * point + side leaves the point through that side's link. Only one point in four, a
-// milestone, takes part in the jumping; the others walk to the next milestone and ask it.
+// Orders linked points into chains on a GPU, by pointer jumping (list ranking). Links have no
+// direction, so each point has two headings: heading 2 * point + side leaves the point through that
+// side's link.
+//
+// Only one point in four, a milestone, takes part in the jumping; the others walk to the next
+// milestone and ask it. A work-item takes one heading until the jumping is done, and then one
+// point.
 
 #define LANES 1
 #include "image/chains/chains.h"
 
 // What lies ahead of a heading, over a stretch that begins with its own point.
 typedef struct __attribute__((aligned(16))) {
-    int next;       // the heading after the stretch; ~point at a chain's end; or LOOPED
-    uint points;    // in the stretch
-    int lowest;     // the lowest heading in the stretch, where those of weak points have WEAK added
+    int next;    // the heading after the stretch; ~point at a chain's end; or kLooped
+    uint points; // in the stretch
+    int lowest;  // the lowest heading in the stretch, where those of weak points have kWeak added
     uint to_lowest; // steps to it
 } Stretch;
 
-#define LOOPED INT_MIN
-#define WEAK (1 << 30)
+enum {
+    kLooped = INT_MIN,
+    kWeak = 1 << 30,
+};
 
 INLINE Stretch extend(Stretch near, Stretch far) {
     // Meeting the same heading again means that the whole of a loop has been seen.
-    near.next = far.lowest == near.lowest ? LOOPED : far.next;
+    near.next = far.lowest == near.lowest ? kLooped : far.next;
     if (far.lowest < near.lowest) {
         near.lowest = far.lowest;
         near.to_lowest = near.points + far.to_lowest;
@@ -31,7 +37,7 @@ INLINE Stretch single_step(global const int2* links, global const uchar* strong,
     const int point = heading / 2;
     const int neighbor = heading % 2 ? links[point].y : links[point].x;
     const int next = neighbor < 0 ? ~point : 2 * neighbor + (links[neighbor].x == point);
-    return (Stretch){next, 1, heading + (strong && !strong[point] ? WEAK : 0), 0};
+    return (Stretch){next, 1, heading + (strong && !strong[point] ? kWeak : 0), 0};
 }
 
 INLINE bool is_milestone(int heading, uint count) {
@@ -94,10 +100,10 @@ INLINE Place locate(global const Stretch* stretches, global const Stretch* miles
     const Stretch one = whole_way(stretches, milestones, 2 * point);
     const Stretch other = whole_way(stretches, milestones, 2 * point + 1);
     Place place = {min(one.lowest, other.lowest) / 2, 0, 0, false, false};
-    if (place.leader >= WEAK / 2) {
+    if (place.leader >= kWeak / 2) {
         return place;
     }
-    place.closed = one.next >= 0 || one.next == LOOPED;
+    place.closed = one.next >= 0 || one.next == kLooped;
     bool joins_junctions = false;
     if (place.closed) {
         // Going against the loop's direction passes the leader on its odd heading.

@@ -1,4 +1,5 @@
-// The kernels' view of ocellus::Path.
+// The kernels' view of ocellus::Path, a range of a list that may close into a loop, and the
+// arithmetic of indices along one.
 #pragma once
 
 typedef struct {

@@ -1,7 +1,8 @@
-// The neighbours and links of a packed drawing's pixels.
+// The neighbours and links of a packed drawing's pixels: first for the 32 pixels of a word at once,
+// and then for single pixels.
 #pragma once
 
-#include "common/lanes.h"
+#include "common/vectors.h"
 #include "image/drawings/layout.h"
 
 // The word of the picture's rows that a work-item of items(words) has.
@@ -21,19 +22,19 @@ INLINE uint shifted(global const uint* ink, int at, int dx) {
 // The eight neighbours of a word's pixels, by the compass.
 typedef struct {
     uint n, ne, e, se, s, sw, w, nw;
-} Around;
+} Neighbors;
 
-INLINE Around around(global const uint* ink, int at, int stride) {
-    return (Around){ink[at - stride],     shifted(ink, at - stride, 1),
-                    shifted(ink, at, 1),  shifted(ink, at + stride, 1),
-                    ink[at + stride],     shifted(ink, at + stride, -1),
-                    shifted(ink, at, -1), shifted(ink, at - stride, -1)};
+INLINE Neighbors neighbors_of(global const uint* ink, int at, int stride) {
+    return (Neighbors){ink[at - stride],     shifted(ink, at - stride, 1),
+                       shifted(ink, at, 1),  shifted(ink, at + stride, 1),
+                       ink[at + stride],     shifted(ink, at + stride, -1),
+                       shifted(ink, at, -1), shifted(ink, at - stride, -1)};
 }
 
 // The neighbours that a pixel is linked to. A diagonal counts only where no path leads round it,
 // so corners and staircases are plain chains and need not lose a pixel.
-INLINE Around linked_around(global const uint* ink, int at, int stride) {
-    Around to = around(ink, at, stride);
+INLINE Neighbors linked_neighbors(global const uint* ink, int at, int stride) {
+    Neighbors to = neighbors_of(ink, at, stride);
     to.ne &= ~(to.n | to.e);
     to.se &= ~(to.s | to.e);
     to.sw &= ~(to.s | to.w);
@@ -53,7 +54,7 @@ INLINE Tally tally(uint a, uint b, uint c, uint d) {
 
 // A link to a side excludes the diagonal that follows it, so a pixel has at most four.
 INLINE Tally count_links(global const uint* ink, int at, int stride) {
-    const Around to = linked_around(ink, at, stride);
+    const Neighbors to = linked_neighbors(ink, at, stride);
     return tally(to.n | to.ne, to.e | to.se, to.s | to.sw, to.w | to.nw);
 }
 
@@ -81,7 +82,7 @@ INLINE int2 step_towards(int direction) {
 
 // One bit for each direction in which an inked pixel is linked.
 INLINE uint links_of(global const uint* ink, int2 pixel, int stride) {
-    const Around to = linked_around(ink, word_of(pixel, stride), stride);
+    const Neighbors to = linked_neighbors(ink, word_of(pixel, stride), stride);
     const uint bit = bit_of(pixel);
     return !!(to.n & bit) | !!(to.ne & bit) << 1 | !!(to.e & bit) << 2 | !!(to.se & bit) << 3 |
            !!(to.s & bit) << 4 | !!(to.sw & bit) << 5 | !!(to.w & bit) << 6 | !!(to.nw & bit) << 7;

@@ -1,5 +1,8 @@
-// From a binary drawing to linked points: pack, thin, bridge, then split at the junctions.
-// Every kernel but the first and the last takes one word of the picture's rows per work-item.
+// Turns a binary drawing into linked points. It packs the pixels into bits, thins thick ink to
+// lines of one pixel, bridges gaps of one pixel, and lists the points, with a copy of a junction
+// for each of its links.
+//
+// A work-item takes one word of 32 pixels, except in the last kernel, where it takes one point.
 #include "common/atomics.h"
 #include "image/drawings/bits.h"
 
@@ -58,7 +61,7 @@ kernel void find_thick_ink(global const uint* ink, int stride, int words, global
 
 // The test of Guo and Hall: the pixel is on the side that this pass peels, is not the end of a
 // line, and its neighbours stay connected without it.
-INLINE uint removable(Around p, int pass) {
+INLINE uint removable(Neighbors p, int pass) {
     const Tally parts =
         tally(~p.n & (p.ne | p.e), ~p.e & (p.se | p.s), ~p.s & (p.sw | p.w), ~p.w & (p.nw | p.n));
     const Tally pairs = tally(p.nw | p.n, p.ne | p.e, p.se | p.s, p.sw | p.w);
@@ -76,7 +79,7 @@ kernel void thin_once(global const uint* ink, global const uint* thick, int stri
     const int at = word_of_item(stride);
     uint removed = ink[at] & thick[at];
     if (removed != 0) {
-        removed &= removable(around(ink, at, stride), pass);
+        removed &= removable(neighbors_of(ink, at, stride), pass);
     }
     thinner[at] = ink[at] & ~removed;
     if (removed != 0 && shared_read(last_useful_pass) != pass) {
@@ -117,7 +120,7 @@ kernel void bridge_gaps(global const uint* ink, int stride, int words, global ui
     }
     for (uint ends = ink[at] & ~count_links(ink, at, stride).two_or_more; ends; ends &= ends - 1) {
         const int2 end = pixel_of(at, ends, stride);
-        // The pixels two steps away that come later in raster order; the others look here.
+        // The pixels two steps away that come later in raster order; the others find this one.
         for (int dy = 0; dy <= 2; ++dy) {
             for (int dx = dy == 0 ? 2 : -2; dx <= 2; dx += dy == 2 ? 1 : 4) {
                 const int2 way = (int2)(dx, dy);

@@ -1,4 +1,5 @@
-// Draws edge points into a cleared image. Points that share a pixel write the same value.
+// Draws edge points into a cleared image, with one work-item for each point. Points that share a
+// pixel write the same value.
 
 kernel void draw_points(global const float4* points, uint count, IMAGE(uchar, map), int width,
                         int height) {

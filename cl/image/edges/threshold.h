@@ -1,21 +1,28 @@
-// Chooses the weakest edge worth following from a sample of the picture's noise and range.
+// Chooses the weakest edge worth following, from a sample of the picture's noise and range. The
+// work-items of one group share the samples and fill a histogram, and the first of them reads it.
 #pragma once
 
 #include "image/edges/gradient.h"
 
-#define SAMPLES_PER_SIDE 32
-#define NOISE_BINS 128
-#define LEVELS_PER_BIN 16
+enum {
+    kSamplesPerSide = 32,
+    kSamples = kSamplesPerSide * kSamplesPerSide,
+    kNoiseBins = 128,
+    kLevelsPerBin = 16,
+};
 
-// The weakest contrast that is followed, in levels, is the largest of three.
-// Steps that rounding to the picture's own precision leaves in a smooth ramp:
-#define QUANTISATION_CONTRAST (PICTURE_BITS == 8 ? 32 : 4)
-// A share of the picture's range, so that dim pictures are treated like bright ones, is the
-// kernel's `range_per_contrast`.
-// Three standard deviations of the gradient in noise with this median residual:
-#define NOISE_CONTRAST(median) ((median)*3 / 8)
-// Fine, dense line work looks like noise, so this much always counts.
-#define SURE_CONTRAST (FULL_LEVEL / 8)
+// The bounds of the weakest contrast that is followed, in levels.
+enum {
+    // Rounding to the picture's own precision leaves steps of this size in a smooth ramp.
+    kQuantisationContrast = PICTURE_BITS == 8 ? 32 : 4,
+    // Fine, dense line work resembles noise, so this much always counts.
+    kSureContrast = kFullLevel / 8,
+};
+
+// Three standard deviations of the gradient in noise with this median residual.
+INLINE int noise_contrast(int median_residual) {
+    return median_residual * 3 / 8;
+}
 
 // A second difference both ways: blind to ramps and to upright edges, but not to noise.
 INLINE int3 noise_residual(PICTURE(picture), int2 size, int2 at) {
@@ -31,37 +38,36 @@ INLINE int3 noise_residual(PICTURE(picture), int2 size, int2 at) {
 
 // A sheared lattice, so that no two samples share a row or a column with a periodic pattern.
 INLINE int2 sample_position(int sample, int2 size) {
-    const int count = SAMPLES_PER_SIDE * SAMPLES_PER_SIDE;
-    const int transposed = sample % SAMPLES_PER_SIDE * SAMPLES_PER_SIDE + sample / SAMPLES_PER_SIDE;
-    return (int2)((long)transposed * size.x / count, (long)sample * size.y / count);
+    const int transposed = sample % kSamplesPerSide * kSamplesPerSide + sample / kSamplesPerSide;
+    return (int2)((long)transposed * size.x / kSamples, (long)sample * size.y / kSamples);
 }
 
-// Writes the least gradient of an edge pixel. One group.
+// Writes the least gradient of an edge pixel. It stands out from the noise, and is at least a share
+// of the picture's range, so that dim pictures are treated like bright ones.
 GROUP_KERNEL void choose_threshold(PICTURE(picture), int width, int height, int range_per_contrast,
                                    global int* threshold) {
-    local int histogram[NOISE_BINS];
+    local int histogram[kNoiseBins];
     local int darkest;
     local int lightest;
-    for (int bin = local_index(); bin < NOISE_BINS; bin += GROUP_SIZE) {
+    for (int bin = local_index(); bin < kNoiseBins; bin += GROUP_SIZE) {
         histogram[bin] = 0;
     }
     if (local_index() == 0) {
-        darkest = FULL_LEVEL;
+        darkest = kFullLevel;
         lightest = 0;
     }
     local_barrier();
 
     const int2 size = (int2)(width, height);
-    const int samples = SAMPLES_PER_SIDE * SAMPLES_PER_SIDE;
-    int3 low = FULL_LEVEL;
+    int3 low = (int3)(kFullLevel);
     int3 high = 0;
-    for (int sample = local_index(); sample < samples; sample += GROUP_SIZE) {
+    for (int sample = local_index(); sample < kSamples; sample += GROUP_SIZE) {
         const int2 at = sample_position(sample, size);
         const int3 levels = read_levels(ROW(picture, at.y), at.x);
         low = min(low, levels);
         high = max(high, levels);
         const int3 residual = noise_residual(PASS_IMAGE(picture), size, at);
-        const int3 bins = min(residual / LEVELS_PER_BIN, (int3)(NOISE_BINS - 1));
+        const int3 bins = min(residual / kLevelsPerBin, (int3)(kNoiseBins - 1));
         atomic_inc(histogram + bins.x);
         atomic_inc(histogram + bins.y);
         atomic_inc(histogram + bins.z);
@@ -72,17 +78,17 @@ GROUP_KERNEL void choose_threshold(PICTURE(picture), int width, int height, int 
 
     if (local_index() == 0) {
         int median = 0;
-        for (int seen = histogram[0]; 2 * seen < 3 * samples; seen += histogram[median]) {
+        for (int seen = histogram[0]; 2 * seen < 3 * kSamples; seen += histogram[median]) {
             ++median;
         }
         const int contrast = clamp(
-            max(NOISE_CONTRAST(median * LEVELS_PER_BIN), (lightest - darkest) / range_per_contrast),
-            QUANTISATION_CONTRAST, SURE_CONTRAST);
-        *threshold = contrast * kFullGradient / FULL_LEVEL;
+            max(noise_contrast(median * kLevelsPerBin), (lightest - darkest) / range_per_contrast),
+            (int)kQuantisationContrast, (int)kSureContrast);
+        *threshold = contrast * kFullGradient / kFullLevel;
     }
 }
 
-// The steepness of a grey edge of that gradient.
-INLINE int least_steepness(int gradient) {
+// The magnitude of a grey edge of that gradient.
+INLINE int least_magnitude(int gradient) {
     return 3 * gradient * gradient;
 }

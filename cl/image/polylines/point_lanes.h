@@ -1,28 +1,31 @@
 // Eight consecutive points of a chain at once. They lie in the lanes of a vector or, where the host
-// defines LANES as 1, in a team: eight work-items of a warp that run the same code on the same
-// side. Either way each lane sees the same points in the same order, so sums agree to the bit.
+// defines LANES as 1, in the members of a team, which run the same code on the same side. A member
+// sees the same points in the same order as its lane would, so sums agree to the bit.
 #pragma once
 
-#include "common/lane_memory.h"
-#include "common/plane.h"
-#include "common/warp.h"
+#include "common/collectives.h"
+#include "common/plane_lanes.h"
 #include "image/chains/path.h"
 
 #if LANES == 1
 
-#define LANE_STEPS ((int)(item_index() % TEAM_SIZE))
-#define lane_distances scaled_distance1
-#define step_bits team_ballot
-
-INLINE uint team_index(void) {
-    return item_index() / TEAM_SIZE;
+// The vertex that the work-item takes, with its team or alone.
+INLINE uint own_vertex(void) {
+    return item_index() / kTeamSize;
 }
 
-INLINE float sum_of_lanes(float value) {
-    for (int step = TEAM_SIZE / 2; step > 0; step /= 2) {
-        value += as_float(team_read_xor(as_uint(value), step));
-    }
-    return value;
+// Which of the eight points each lane holds.
+INLINE Ints lane_steps(void) {
+    return item_index() % kTeamSize;
+}
+
+// Bit i is the `condition` at point i of the eight.
+INLINE uint step_bits(Ints condition) {
+    return team_ballot(condition);
+}
+
+INLINE float sum_over_steps(Floats values) {
+    return team_reduce_add_float(values);
 }
 
 // Stands before a loop over a side's points, so that several loads are in flight.
@@ -30,17 +33,20 @@ INLINE float sum_of_lanes(float value) {
 
 #else
 
-#define LANE_STEPS LANE_NUMBERS
-#define lane_distances scaled_distance8
-#define step_bits lane_bits
-
-INLINE uint team_index(void) {
+INLINE uint own_vertex(void) {
     return item_index();
 }
 
-INLINE float sum_of_lanes(float8 values) {
-    const float4 four = values.lo + values.hi;
-    return (four.x + four.z) + (four.y + four.w);
+INLINE Ints lane_steps(void) {
+    return LANE_NUMBERS;
+}
+
+INLINE uint step_bits(Ints condition) {
+    return lane_bits(condition);
+}
+
+INLINE float sum_over_steps(Floats values) {
+    return sum_float_lanes(values);
 }
 
 #define OVERLAP_LOADS
@@ -50,7 +56,7 @@ INLINE float sum_of_lanes(float8 values) {
 // From point `first`, which may be up to a lap beyond the chain. If `count` is below eight, the
 // last point is repeated.
 INLINE Points load_points(global const float4* points, Path chain, int first, int count) {
-    const Ints unwrapped = first + lesser(LANE_STEPS, count - 1);
+    const Ints unwrapped = first + at_most(lane_steps(), count - 1);
     const Ints at = unwrapped - chain.first < chain.count ? unwrapped : unwrapped - chain.count;
     const IntPairs words = gather_pairs((global const int2*)points, 2 * at);
     return (Points){bits_to_floats(words.x), bits_to_floats(words.y)};

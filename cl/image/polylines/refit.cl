@@ -1,12 +1,18 @@
-// Fits each side to its points and moves the vertices to where the sides meet.
+// Fits a line to the points of each side, moves the vertices to where the lines meet, and puts back
+// those that then break the tolerance.
+//
+// A kernel that reads a side's points takes a vertex with eight lanes or a team (see
+// point_lanes.h), and any other takes it with one work-item.
 
 #include "image/chains/constants.h"
 #include "image/polylines/vertex.h"
 
-// The blur rounds a corner over this many points on either side, so the fit leaves them out.
-#define ROUNDED_POINTS 3
-// How many points may pass from one side to the next when their vertex moves.
-#define MAX_HANDOVER 4
+enum {
+    // The blur rounds a corner over this many points on either side, so the fit leaves them out.
+    kRoundedPoints = 3,
+    // How many points may pass from one side to the next when their vertex moves.
+    kMaxBreakpointShift = 4,
+};
 
 // The first of `count` ascending values that is at least `value`.
 INLINE int lower_bound(global const int* values, int count, int value) {
@@ -42,27 +48,30 @@ kernel void list_vertices(global const float4* points, global const Path* chains
 INLINE float4 fit_side(Trace trace, Vertex from, Vertex to) {
     const Chord chord = side_chord(from, to);
     const int steps = side_steps(trace, from, to);
-    const int skipped = min(ROUNDED_POINTS, steps / 4);
+    const int skipped = min((int)kRoundedPoints, steps / 4);
     const float2 middle = 0.5f * (from.position + to.position);
     const int count = steps + 1 - 2 * skipped;
-    Floats sums[4] = {0, 0, 0, 0}; // along, across, and each of them times along
+    Floats sum_along = 0;
+    Floats sum_across = 0;
+    Floats sum_squares = 0;
+    Floats sum_products = 0;
     OVERLAP_LOADS
     for (int step = 0; step < count; step += 8) {
         const Points eight =
             load_points(trace.points, trace.chain, from.start + skipped + step, count - step);
-        const Floats dx = LANE_STEPS < count - step ? eight.x - middle.x : (Floats)(0);
-        const Floats dy = LANE_STEPS < count - step ? eight.y - middle.y : (Floats)(0);
+        const Floats dx = lane_steps() < count - step ? eight.x - middle.x : (Floats)(0);
+        const Floats dy = lane_steps() < count - step ? eight.y - middle.y : (Floats)(0);
         const Floats along = chord.direction.x * dx + chord.direction.y * dy;
         const Floats across = chord.direction.x * dy - chord.direction.y * dx;
-        sums[0] += along;
-        sums[1] += across;
-        sums[2] += along * along;
-        sums[3] += across * along;
+        sum_along += along;
+        sum_across += across;
+        sum_squares += along * along;
+        sum_products += across * along;
     }
     const float share = exact_divide(1, count);
-    const float2 mean = (float2)(sum_of_lanes(sums[0]), sum_of_lanes(sums[1])) * share;
+    const float2 mean = (float2)(sum_over_steps(sum_along), sum_over_steps(sum_across)) * share;
     const float2 spread =
-        (float2)(sum_of_lanes(sums[2]), sum_of_lanes(sums[3])) * share - mean * mean.x;
+        (float2)(sum_over_steps(sum_squares), sum_over_steps(sum_products)) * share - mean * mean.x;
     if (spread.x <= 0x1p-8f * chord.scale) {
         return (float4)(from.position, to.position); // the points all but coincide
     }
@@ -76,13 +85,13 @@ INLINE float4 fit_side(Trace trace, Vertex from, Vertex to) {
 kernel void fit_sides(global const float4* points, global const Path* chains,
                       global const Path* paths, global const Vertex* vertices, uint count,
                       global float4* lines) {
-    if (team_index() >= count) {
+    if (own_vertex() >= count) {
         return;
     }
-    const Vertex from = vertices[team_index()];
-    const int next = next_in(paths[from.path], team_index());
+    const Vertex from = vertices[own_vertex()];
+    const int next = next_in(paths[from.path], own_vertex());
     const Trace trace = {points, chains[from.path], 0};
-    lines[team_index()] = next < 0 ? from.position.xyxy : fit_side(trace, from, vertices[next]);
+    lines[own_vertex()] = next < 0 ? from.position.xyxy : fit_side(trace, from, vertices[next]);
 }
 
 // Where two fitted sides meet; if that is far away, between their ends and nearer the longer's.
@@ -90,15 +99,16 @@ INLINE Vertex meet_sides(Trace trace, Vertex vertex, float4 before, float4 after
                          int steps_after) {
     float2 meeting;
     if (!intersect(make_chord(after.lo, after.hi), make_chord(before.hi, before.lo), &meeting) ||
-        squared(meeting - vertex.position) > CORNER_REACH * CORNER_REACH) {
+        squared(meeting - vertex.position) > kCornerReach * kCornerReach) {
         const float weight = exact_divide(steps_after, steps_before + steps_after);
         meeting = before.hi + weight * (after.lo - before.hi);
     }
     vertex.position = meeting;
-    const int handover = find_handover(
-        trace, make_chord(before.lo, meeting), make_chord(meeting, after.hi), vertex.start,
-        -min(MAX_HANDOVER, (steps_before - 1) / 2), min(MAX_HANDOVER, (steps_after - 1) / 2));
-    vertex.start = wrap(trace.chain, vertex.start + handover);
+    const int breakpoint =
+        find_breakpoint(trace, make_chord(before.lo, meeting), make_chord(meeting, after.hi),
+                        vertex.start, -min((int)kMaxBreakpointShift, (steps_before - 1) / 2),
+                        min((int)kMaxBreakpointShift, (steps_after - 1) / 2));
+    vertex.start = wrap(trace.chain, vertex.start + breakpoint);
     return vertex;
 }
 
@@ -108,7 +118,7 @@ kernel void move_vertices(global const float4* points, global const Path* chains
                           global const Path* paths, global const Vertex* vertices, uint count,
                           int pin, global const float4* lines, global Vertex* moved,
                           global Vertex* refitted) {
-    const uint index = team_index();
+    const uint index = own_vertex();
     if (index >= count) {
         return;
     }
@@ -135,7 +145,7 @@ kernel void move_vertices(global const float4* points, global const Path* chains
 kernel void keep_tolerance(global const float4* points, global const Path* chains,
                            global const Path* paths, global const Vertex* vertices, uint count,
                            float tolerance, global const Vertex* moved, global Vertex* refitted) {
-    const uint index = team_index();
+    const uint index = own_vertex();
     if (index >= count) {
         return;
     }

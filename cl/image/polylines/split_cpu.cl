@@ -1,18 +1,18 @@
-// Douglas-Peucker, CPU shape. A task takes the pieces that start in its window of points, and
-// splits one span at a time.
+// Douglas-Peucker splitting on a CPU. A task takes the pieces that start in its window of points,
+// and splits one span at a time, with eight points in a vector.
 
 #include "image/polylines/point_lanes.h"
 #include "image/polylines/split.h"
 
-INLINE int best_bid(global const float4* points, Path chain, int from, int to, float tolerance) {
+INLINE int highest_key(global const float4* points, Path chain, int from, int to, float tolerance) {
     const Chord chord = make_chord(points[from].xy, points[wrap(chain, to)].xy);
     const float limit = scaled_limit(chord, tolerance);
     int8 best = 0;
     for (int step = 1; step < to - from; step += 8) {
         const Points eight = load_points(points, chain, from + step, to - from - step);
-        const float8 distances = scaled_distance8(chord, eight.x, eight.y);
-        const int8 bids = SPLIT_BID(int8, distances, limit, step + LANE_STEPS);
-        best = bids > best ? bids : best;
+        const float8 distances = scaled_distances(chord, eight);
+        const int8 keys = split_keys(distances, limit, step + lane_steps());
+        best = keys > best ? keys : best;
     }
     const int4 four = best.lo > best.hi ? best.lo : best.hi;
     return max(max(four.x, four.y), max(four.z, four.w));
@@ -27,12 +27,12 @@ INLINE void split_piece(global const float4* points, Path chain, uint mark, int 
     int pending = 1;
     span_ends[0] = last;
     for (int from = first; pending > 0;) {
-        const int bid = best_bid(points, chain, from, span_ends[pending - 1], tolerance);
-        if (bid == 0) {
+        const int key = highest_key(points, chain, from, span_ends[pending - 1], tolerance);
+        if (key == 0) {
             from = span_ends[--pending];
         } else {
-            span_ends[pending++] = from + bidder(bid);
-            marks[from + bidder(bid)] = mark;
+            span_ends[pending++] = from + steps_of_key(key);
+            marks[from + steps_of_key(key)] = mark;
         }
     }
 }

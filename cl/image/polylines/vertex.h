@@ -4,6 +4,9 @@
 
 #include "image/polylines/point_lanes.h"
 
+// How far the blur can pull an edge away from the tip of a sharp corner, in pixels.
+constant float kCornerReach = 3.0f;
+
 typedef struct __attribute__((aligned(16))) {
     float2 position;
     int start; // the first point of the side that leaves the vertex
@@ -31,7 +34,7 @@ INLINE bool points_fit(Trace trace, Chord chord, int first, int count) {
     OVERLAP_LOADS
     for (int step = 0; step < count; step += 8) {
         const Points eight = load_points(trace.points, trace.chain, first + step, count - step);
-        too_far |= lane_distances(chord, eight.x, eight.y) > limit;
+        too_far |= scaled_distances(chord, eight) > limit;
     }
     return step_bits(too_far) == 0;
 }
@@ -45,18 +48,16 @@ INLINE bool side_fits(Trace trace, Vertex from, Vertex to) {
 
 // Of the points `first` to `last` steps after `origin`, the first that is no nearer to the line
 // `before` than to `after`, or else the last.
-INLINE int find_handover(Trace trace, Chord before, Chord after, int origin, int first, int last) {
+INLINE int find_breakpoint(Trace trace, Chord before, Chord after, int origin, int first,
+                           int last) {
     for (int step = first; step < last; step += 8) {
         const Points eight =
             load_points(trace.points, trace.chain, wrap(trace.chain, origin + step), last - step);
-        const uint past = step_bits(lane_distances(before, eight.x, eight.y) * after.scale >=
-                                    lane_distances(after, eight.x, eight.y) * before.scale);
+        const uint past = step_bits(scaled_distances(before, eight) * after.scale >=
+                                    scaled_distances(after, eight) * before.scale);
         if (past != 0) {
             return step + lowest_bit(past);
         }
     }
     return max(first, last);
 }
-
-// How far the blur can pull an edge away from the tip of a sharp corner, in pixels.
-#define CORNER_REACH 3.0f

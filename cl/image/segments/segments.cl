@@ -1,5 +1,7 @@
 // Joins the sides of polylines into straight segments. Each end of a side picks the best end that
-// continues it; sides that pick each other form a row; and one work-item walks along each row.
+// continues it, and sides that pick each other form a row. A work-item takes one side or one end,
+// and that of a row's lowest side walks the whole row, fitting lines as it goes.
+//
 // Side i leaves vertex i, and its ends are numbered 2 * i and 2 * i + 1.
 
 #include "common/plane.h"
@@ -8,19 +10,19 @@
 #include "image/segments/segment.h"
 
 // Shorter sides have no direction to speak of. In pixels, like the next three.
-#define MIN_SIDE_LENGTH 5.0f
+constant float kMinSideLength = 5.0f;
 // How far the ends of the sides may lie from the line that they are joined into.
-#define MAX_DEVIATION 1.2f
+constant float kMaxDeviation = 1.2f;
 // Vertices at intersections overshoot, so two sides may overlap by this much.
-#define MAX_OVERLAP 2.0f
+constant float kMaxOverlap = 2.0f;
 // How far a side's end may lie beside the line of the side that it continues.
-#define MAX_OFFSET 3.0f
+constant float kMaxOffset = 3.0f;
 // Sides that differ by more than about 9 degrees are not joined.
-#define MIN_COSINE 0.9887f
+constant float kMinCosine = 0.9887f;
 // Among the ends that fit, one pixel of deviation counts like this many of gap.
-#define DEVIATION_COST 8.0f
+constant float kDeviationCost = 8.0f;
 // The contrast of a side is the mean of at most about this many of its points.
-#define CONTRAST_SAMPLES 16
+enum { kContrastSamples = 16 };
 
 typedef struct __attribute__((aligned(16))) {
     float2 ends[2];
@@ -38,7 +40,7 @@ INLINE int2 cell_of(int2 grid, float2 position) {
 INLINE void measure_contrast(Side* side, global const float4* points, Path chain, int start,
                              int steps) {
     const float2 across = right_of(side->ends[1] - side->ends[0]);
-    const int stride = 1 + steps / CONTRAST_SAMPLES;
+    const int stride = 1 + steps / kContrastSamples;
     float2 sums = 0;
     int samples = 0;
     for (int step = stride / 2; step < steps; step += stride, ++samples) {
@@ -63,7 +65,7 @@ kernel void list_sides(global const float4* points, global const Path* chains,
     const int next = next_in(paths[path], index);
     Side side = {{vertices[index], vertices[next < 0 ? index : next]}, 0, 0, 0};
     const float length = exact_sqrt(squared(side.ends[1] - side.ends[0]));
-    if (length >= MIN_SIDE_LENGTH) {
+    if (length >= kMinSideLength) {
         side.length = length;
         measure_contrast(&side, points, chains[path], starts[index],
                          steps_between(chains[path], starts[index], starts[next]));
@@ -123,8 +125,11 @@ INLINE float2 end_position(global const Side* sides, int end) {
 // Whether two ends face each other closely enough. A ray is an end and its outward direction.
 INLINE bool are_facing(float4 ray, float4 other, float max_gap) {
     const float2 gap = other.xy - ray.xy;
-    return (exact_dot2(ray.zw, other.zw) <= -MIN_COSINE) & (squared(gap) <= max_gap * max_gap) &
-           (exact_dot2(ray.zw, gap) >= -MAX_OVERLAP) & (fabs(cross2(ray.zw, gap)) <= MAX_OFFSET);
+    const bool opposed = exact_dot2(ray.zw, other.zw) <= -kMinCosine;
+    const bool near = squared(gap) <= max_gap * max_gap;
+    const bool ahead = exact_dot2(ray.zw, gap) >= -kMaxOverlap;
+    const bool in_line = fabs(cross2(ray.zw, gap)) <= kMaxOffset;
+    return opposed & near & ahead & in_line;
 }
 
 // The cost of joining two sides across a gap, or infinity if they are not in line.
@@ -132,7 +137,7 @@ INLINE float join_cost(Side side, Side other, float2 gap) {
     const Chord line = fit_line(add_side(moments_of(side), other));
     const float worst = max(deviation(line, side.ends[0], side.ends[1]),
                             deviation(line, other.ends[0], other.ends[1]));
-    return worst <= MAX_DEVIATION ? exact_sqrt(squared(gap)) + DEVIATION_COST * worst : INFINITY;
+    return worst <= kMaxDeviation ? exact_sqrt(squared(gap)) + kDeviationCost * worst : INFINITY;
 }
 
 // For `count` ends from `first` on.
@@ -148,9 +153,9 @@ kernel void choose_partners(int first, global const Side* sides, global const fl
         return;
     }
     const float4 ray = rays[end];
-    const float2 middle = ray.xy + ray.zw * (0.5f * (max_gap - MAX_OVERLAP));
+    const float2 middle = ray.xy + ray.zw * (0.5f * (max_gap - kMaxOverlap));
     const float2 reach =
-        fabs(ray.zw) * (0.5f * (max_gap + MAX_OVERLAP)) + fabs(ray.wz) * MAX_OFFSET;
+        fabs(ray.zw) * (0.5f * (max_gap + kMaxOverlap)) + fabs(ray.wz) * kMaxOffset;
     const int2 low = cell_of(grid, middle - reach);
     const int2 high = cell_of(grid, middle + reach);
     int best = -1;
@@ -174,7 +179,7 @@ kernel void choose_partners(int first, global const Side* sides, global const fl
 }
 
 // From the end by which a row leaves one side to that by which it leaves the next, or -1.
-INLINE int follow(global const int* partners, int end) {
+INLINE int next_exit(global const int* partners, int end) {
     const int partner = partners[end];
     return partner >= 0 && partners[partner] == end ? partner ^ 1 : -1;
 }
@@ -184,11 +189,11 @@ INLINE bool winds_on(global const Side* sides, global const int* partners, int s
     int middle = -1;
     int exit = 2 * side + 1;
     for (int step = 1; step <= kRowCutInterval && exit >= 0; ++step) {
-        exit = follow(partners, exit);
+        exit = next_exit(partners, exit);
         middle = step == kRowCutInterval / 2 ? exit : middle;
     }
     return exit >= 0 && !is_near(make_chord(sides[side].ends[1], end_position(sides, exit)),
-                                 end_position(sides, middle), 2 * MAX_DEVIATION);
+                                 end_position(sides, middle), 2 * kMaxDeviation);
 }
 
 // A row along a spiral could hold every side, and one work-item walks it. So each block of sides
@@ -209,11 +214,11 @@ kernel void cut_rows(global const int* cuts, uint blocks, global int* partners) 
 }
 
 // A row is walked by its lowest side. Returns the end by which the walk leaves the row's first
-// side, or -1 to any other side. Looking both ways in turn finds a lower side in n log n in all.
+// side, or -1 to any other side. Going both ways in turn finds a lower side in n log n in all.
 INLINE int find_row_start(global const int* partners, int side) {
     int start = 2 * side + 1;
-    int back = follow(partners, 2 * side);
-    int ahead = follow(partners, 2 * side + 1);
+    int back = next_exit(partners, 2 * side);
+    int ahead = next_exit(partners, 2 * side + 1);
     while (back >= 0 || ahead >= 0) {
         if ((back >= 0 && back / 2 < side) || (ahead >= 0 && ahead / 2 < side)) {
             return -1;
@@ -222,8 +227,8 @@ INLINE int find_row_start(global const int* partners, int side) {
             return 2 * side + 1; // a ring
         }
         start = back >= 0 ? back ^ 1 : start;
-        back = back >= 0 ? follow(partners, back) : -1;
-        ahead = ahead >= 0 ? follow(partners, ahead) : -1;
+        back = back >= 0 ? next_exit(partners, back) : -1;
+        ahead = ahead >= 0 ? next_exit(partners, ahead) : -1;
     }
     return start;
 }
@@ -261,7 +266,7 @@ INLINE bool extend_segment(Joined* joined, global const Side* sides, int exit,
     const float span = moments.length * (1 + max_gap_share);
     if (squared(end_position(sides, exit) - joined->from) > span * span ||
         max(deviation(line, joined->from, joined->to),
-            deviation(line, side.ends[0], side.ends[1])) > MAX_DEVIATION) {
+            deviation(line, side.ends[0], side.ends[1])) > kMaxDeviation) {
         return false;
     }
     joined->moments = moments;
@@ -303,8 +308,8 @@ kernel void join_sides(global const Side* sides, uint count, global const int* p
         return;
     }
     Joined joined = begin_segment(sides, start);
-    for (int exit = follow(partners, start); exit >= 0 && exit != start;
-         exit = follow(partners, exit)) {
+    for (int exit = next_exit(partners, start); exit >= 0 && exit != start;
+         exit = next_exit(partners, exit)) {
         if (extend_segment(&joined, sides, exit, max_gap_share)) {
             kept[exit / 2] = 0;
         } else {
