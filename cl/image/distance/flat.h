@@ -1,41 +1,46 @@
-// Euclidean distance. Costs are integers, so every comparison is exact.
+// Euclidean distance, as one of the metrics of metric.h. A cost is a weighted squared distance in
+// integers, so every comparison is exact.
 #pragma once
 
 #if COST == COST_NARROW
 typedef int Cost;
-#define NO_COST INT_MAX
-#define WEIGHT_X(metric) 1
-#define WEIGHT_Y(metric) 1
+constant Cost kNoCost = INT_MAX;
 #else
 typedef long Cost;
-#define NO_COST LONG_MAX
-#define WEIGHT_X(metric) (long)(metric).space.weight_x
-#define WEIGHT_Y(metric) (long)(metric).space.weight_y
+constant Cost kNoCost = LONG_MAX;
 #endif
+
+INLINE Cost weight_x(const Metric metric) {
+    return COST == COST_NARROW ? 1 : metric.space.weight_x;
+}
+
+INLINE Cost weight_y(const Metric metric) {
+    return COST == COST_NARROW ? 1 : metric.space.weight_y;
+}
 
 // The part of a cost that all the pixels of a column share.
 typedef Cost Across;
 
 INLINE Across across_of(const Metric metric, int gap, int site_y) {
-    return (Cost)gap * gap * WEIGHT_X(metric);
+    return (Cost)gap * gap * weight_x(metric);
 }
 
 // The cost at row top + offset. The square is multiplied out because `offset` is a constant of an
 // unrolled loop, which leaves one multiply-add a pixel.
 INLINE Cost cost_at(const Metric metric, Across across, int site_y, int top, int offset) {
     const Cost rise = top - site_y;
-    return across + (rise * rise + 2 * rise * offset + offset * offset) * WEIGHT_Y(metric);
+    return across + (rise * rise + 2 * rise * offset + offset * offset) * weight_y(metric);
 }
 
 // Whether every site that is `rows` or more rows away costs more than `cost`.
 INLINE bool out_of_reach(const Metric metric, int rows, Cost cost) {
-    return (Cost)rows * rows * WEIGHT_Y(metric) > cost;
+    return (Cost)rows * rows * weight_y(metric) > cost;
 }
 
 // No site that costs `cost` or less is more rows away than this.
 INLINE int reach_of(const Metric metric, Cost cost) {
     const float rounding_allowance = 1.001f;
-    const float rows = native_sqrt((float)cost / (float)WEIGHT_Y(metric)) * rounding_allowance;
+    const float rows = native_sqrt((float)cost / (float)weight_y(metric)) * rounding_allowance;
     return (int)min(rows, (float)metric.space.height);
 }
 
@@ -49,8 +54,8 @@ INLINE bool challenges(Cost cost, Cost best) {
     return cost <= best;
 }
 
-// Whether close_up saves work for costs up to `cost`.
-INLINE bool is_close(Cost cost) {
+// Whether for_short_range saves work for costs up to `cost`.
+INLINE bool is_short_range(Cost cost) {
     return false;
 }
 
@@ -60,16 +65,7 @@ INLINE bool is_quick(Cost cost) {
 }
 
 INLINE float quick_distance_of(const Metric metric, Cost cost) {
-#if WARP_SIZE
-    // One Newton step rounds NVIDIA's estimate correctly, without the branches of its own sqrt.
-    const float square = (float)cost;
-    float inverse;
-    __asm__("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(fmax(square, 1.0f)));
-    const float rough = square * inverse;
-    return fma(fma(-rough, rough, square), 0.5f * inverse, rough) * metric.space.unit;
-#else
-    return exact_sqrt((float)cost) * metric.space.unit;
-#endif
+    return exact_sqrt_of_whole((float)cost) * metric.space.unit;
 }
 
 INLINE float distance_of(const Metric metric, Cost cost) {

@@ -1,20 +1,21 @@
-// Jump flooding (Rong and Tan, 2006). Each pixel remembers one site, and swaps it for a nearer one
-// that a pixel `step` away remembers.
+// An approximate distance transform by jump flooding (Rong and Tan, 2006), with one work-item for
+// each pixel. A pixel remembers one site, and swaps it for a nearer one that a pixel `step` away
+// remembers.
 //
 // A site is held as y << x_bits | x, which fits 32 bits and keeps the reading order.
 
 #define NEAREST 1
 #include "image/distance/output.h"
 
-#define NO_SITE UINT_MAX
+constant uint kNoSite = UINT_MAX;
 
 INLINE int2 unpack(uint site, int x_bits) {
     return (int2)((int)(site & ((1u << x_bits) - 1)), (int)(site >> x_bits));
 }
 
 INLINE Cost cost_of_site(const Metric metric, uint site, int x_bits, int x, int y) {
-    if (site == NO_SITE) {
-        return NO_COST;
+    if (site == kNoSite) {
+        return kNoCost;
     }
     const int2 place = unpack(site, x_bits);
     const int direct = abs(place.x - x);
@@ -32,7 +33,7 @@ INLINE uint site_known_at(const struct Space space, global const uint* known, in
         x = (x % space.period + space.period) % space.period;
     }
     const bool inside = (uint)x < (uint)space.width && (uint)y < (uint)space.height;
-    return inside ? known[y * space.width + x] : NO_SITE;
+    return inside ? known[y * space.width + x] : kNoSite;
 }
 
 kernel void seed_flood(struct Space space, global const uint* bits, int x_bits,
@@ -41,7 +42,7 @@ kernel void seed_flood(struct Space space, global const uint* bits, int x_bits,
     const int y = get_global_id(1);
     if (x < space.width && y < space.height) {
         const uint word = bits[word_index(space, x / kStripWidth, y)];
-        known[y * space.width + x] = word >> x % kStripWidth & 1 ? (uint)y << x_bits | x : NO_SITE;
+        known[y * space.width + x] = word >> x % kStripWidth & 1 ? (uint)y << x_bits | x : kNoSite;
     }
 }
 
@@ -54,8 +55,8 @@ kernel void flood_step(struct Space space, global const float* restrict tables, 
     if (x >= space.width || y >= space.height) {
         return;
     }
-    uint best_site = NO_SITE;
-    Cost best = NO_COST;
+    uint best_site = kNoSite;
+    Cost best = kNoCost;
     for (int dy = -1; dy <= 1; ++dy) {
         for (int dx = -1; dx <= 1; ++dx) {
             const uint site = site_known_at(space, known, x + dx * step, y + dy * step);
@@ -70,8 +71,10 @@ kernel void flood_step(struct Space space, global const float* restrict tables, 
 }
 
 kernel void write_flood(struct Space space, global const float* tables, int x_bits,
-                        global const uint* known, OUTPUTS) {
+                        global const uint* known, struct Window window, IMAGE(float, distances),
+                        IMAGE(long, squared), IMAGE(int, nearest)) {
     const Metric metric = {space, tables};
+    const Outputs out = {window, PASS_IMAGE(distances), PASS_IMAGE(squared), PASS_IMAGE(nearest)};
     const int column = get_global_id(0);
     const int row = get_global_id(1);
     if (column >= window.width || row >= window.height) {
@@ -81,6 +84,6 @@ kernel void write_flood(struct Space space, global const float* tables, int x_bi
     const int y = window.y + row;
     const uint site = known[y * space.width + x];
     const int2 place = unpack(site, x_bits);
-    write_pixel(metric, PASS_OUTPUTS, column, row, cost_of_site(metric, site, x_bits, x, y),
+    write_pixel(metric, out, column, row, cost_of_site(metric, site, x_bits, x, y),
                 place.y * space.width + place.x);
 }

@@ -1,4 +1,5 @@
-// The two ends of voronoi_labels, around a distance transform.
+// The two ends of voronoi_labels, with one work-item for each pixel: the mask that goes into a
+// distance transform, and the label of the nearest site that comes out.
 
 kernel void mark_unlabeled(IMAGE(const int, labels), int2 size, int unlabeled, IMAGE(uchar, mask)) {
     const int x = get_global_id(0);

@@ -1,4 +1,5 @@
-// The metric that COST names. flat.h and sphere.h offer the same types and functions.
+// The metric that COST names. A cost is an integer that grows with distance, and is what a search
+// compares. flat.h and sphere.h offer the same types and functions.
 #pragma once
 
 #include "common/arithmetic.h"
@@ -7,7 +8,7 @@
 typedef struct {
     struct Space space;
     global const float* tables; // null unless it is the sphere
-    bool is_close_up;           // see close_up
+    bool is_short_range;        // see for_short_range
 } Metric;
 
 // A range of rows, with both ends. It is empty if first > last.
@@ -22,8 +23,8 @@ typedef struct {
 #include "image/distance/flat.h"
 #endif
 
-// The same metric for a tile whose costs are all is_close. Greater ones may come out roughly.
-INLINE Metric close_up(const Metric metric) {
+// The same metric for a tile whose costs are all is_short_range. Greater ones may come out roughly.
+INLINE Metric for_short_range(const Metric metric) {
     const Metric close = {metric.space, metric.tables, true};
     return close;
 }

@@ -1,16 +1,12 @@
-// Makes the three planes of strip.h, as far as both shapes share it. The includer defines Words,
-// which holds one strip's word of as many rows as a work-item takes.
+// Makes the three planes of strip.h, as far as both shapes share it. The mask is packed into bits,
+// or with no mask the bits are the input. Then a walk_strips along each row from either side notes
+// the gap to the last site that it met.
+//
+// The includer defines Words, which holds one strip's word of as many rows as a work-item takes.
 #pragma once
 
-#include "common/lanes.h"
+#include "common/vectors.h"
 #include "image/distance/strip.h"
-
-// With no `mask`, `bits` is the input.
-#define SITES_PARAMETERS                                                                           \
-    IMAGE(const uchar, mask), struct Space space, int invert, global uint *restrict bits,          \
-        global int *restrict gaps
-
-DEFINE_UNALIGNED(global, uchar, 16)
 
 // Bit i is set where byte i is not zero.
 INLINE uint nonzero_bytes(ulong bytes) {
@@ -22,14 +18,14 @@ INLINE uint nonzero_bytes(ulong bytes) {
 // Whether nonzero_in_strip can read the row.
 INLINE bool has_wide_reads(global const uchar* row) {
 #ifdef __ENDIAN_LITTLE__
-    return X86_LANES || (size_t)row % sizeof(ulong2) == 0;
+    return FAST_LANE_BITS || (size_t)row % sizeof(ulong2) == 0;
 #else
     return false;
 #endif
 }
 
 INLINE uint nonzero_in_strip(global const uchar* pixels) {
-#if X86_LANES
+#if FAST_LANE_BITS
     return lane_bits16(load_global_uchar16(pixels) != (uchar)0) |
            lane_bits16(load_global_uchar16(pixels + 16) != (uchar)0) << 16;
 #else
@@ -69,8 +65,8 @@ INLINE void pack_strips(IMAGE(const uchar, mask), const struct Space space, bool
     }
 }
 
-// A walk along a row keeps the place of the last site that it met. Places count from the side on
-// which the walk starts, so one walk serves both.
+// A walk_strips along a row keeps the place of the last site that it met. Places count from the
+// side on which the walk_strips starts, so one walk_strips serves both.
 INLINE Words site_after(const struct Space space, bool from_right, int strip, Words word,
                         Words site) {
     const Words column = strip * kStripWidth + 31 - clz(from_right ? word & -word : word);
@@ -79,8 +75,9 @@ INLINE Words site_after(const struct Space space, bool from_right, int strip, Wo
 
 // Walks the strips from `first` up to `end` of the rows from `y`, and returns the last site met.
 // `gaps` may be null.
-INLINE Words walk(const struct Space space, global const uint* restrict bits, int y, int first,
-                  int end, bool from_right, Words site, global int* restrict gaps) {
+INLINE Words walk_strips(const struct Space space, global const uint* restrict bits, int y,
+                         int first, int end, bool from_right, Words site,
+                         global int* restrict gaps) {
 #pragma unroll 4
     for (int step = 0; step < end - first; ++step) {
         const int strip = from_right ? end - 1 - step : first + step;

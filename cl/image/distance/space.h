@@ -11,7 +11,7 @@ enum {
     kRowsPerSector = 8,
     // The finest anchors stand this many rows apart.
     kAnchorRows = 256,
-    // The tiles in a row that one work-item of the CPU shape takes.
+    // The tiles in a row that one task of the CPU shape takes.
     kStripsPerTask = 128,
 };
 

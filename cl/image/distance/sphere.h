@@ -1,12 +1,12 @@
-// Great-circle distance on an equirectangular canvas.
+// Great-circle distance on an equirectangular canvas, as one of the metrics of metric.h.
 //
 // The haversine h = sin^2(d / 2) is precise for near sites and 1 - h, the haversine to the
 // antipode, for far ones. A cost is the bits of whichever is smaller, arranged to grow with d.
 #pragma once
 
 typedef int Cost;
-#define NO_COST INT_MAX
-#define QUARTER_TURN 0x3f000000 // the bits of 0.5, the haversine of 90 degrees
+constant Cost kNoCost = INT_MAX;
+enum { kQuarterTurn = 0x3f000000 }; // the bits of 0.5, the haversine of 90 degrees
 
 // sin^2 of half the latitude that `rows` span.
 INLINE float row_haversine(const Metric metric, int rows) {
@@ -47,13 +47,13 @@ INLINE Cost cost_at(const Metric metric, Across across, int site_y, int top, int
     const int mirrored_y = metric.space.canvas_height - 1 - 2 * metric.space.first_row - site_y;
     const float radius = latitude_of(metric, y)->x;
     const int to_site = as_int(fma(radius, across.site, row_haversine(metric, y - site_y)));
-    if (metric.is_close_up) {
+    if (metric.is_short_range) {
         return to_site;
     }
     const int to_antipode =
         as_int(fma(radius, across.antipode, row_haversine(metric, y - mirrored_y)));
-    const int beyond = 2 * QUARTER_TURN - min(to_antipode, QUARTER_TURN);
-    return to_site < QUARTER_TURN ? to_site : beyond;
+    const int beyond = 2 * kQuarterTurn - min(to_antipode, (int)kQuarterTurn);
+    return to_site < kQuarterTurn ? to_site : beyond;
 }
 
 // 2 asin(sqrt(h)) for h in 0..0.5: a least-squares polynomial, good to 3e-8.
@@ -68,18 +68,18 @@ INLINE float arc_of(float h) {
 }
 
 INLINE float distance_of(const Metric metric, Cost cost) {
-    const float arc = arc_of(as_float(min(cost, 2 * QUARTER_TURN - cost)));
-    return cost < QUARTER_TURN ? arc : M_PI_F - arc;
+    const float arc = arc_of(as_float(min(cost, 2 * kQuarterTurn - cost)));
+    return cost < kQuarterTurn ? arc : M_PI_F - arc;
 }
 
-// Whether close_up saves work for costs up to `cost`: they are safely under 90 degrees.
-INLINE bool is_close(Cost cost) {
+// Whether for_short_range saves work for costs up to `cost`: they are safely under 90 degrees.
+INLINE bool is_short_range(Cost cost) {
     return cost < as_int(0.49f);
 }
 
 // Whether quick_distance_of serves for costs up to `cost`.
 INLINE bool is_quick(Cost cost) {
-    return cost != NO_COST;
+    return cost != kNoCost;
 }
 
 INLINE float quick_distance_of(const Metric metric, Cost cost) {
@@ -95,7 +95,7 @@ INLINE bool challenges(Cost cost, Cost best) {
 // Whether every site that is `rows` or more rows away costs more than `cost`. The spare row
 // allows for rounding.
 INLINE bool out_of_reach(const Metric metric, int rows, Cost cost) {
-    return rows > 0 && min(as_int(row_haversine(metric, rows - 1)), QUARTER_TURN) > cost;
+    return rows > 0 && min(as_int(row_haversine(metric, rows - 1)), (int)kQuarterTurn) > cost;
 }
 
 // No site that costs `cost` or less is more rows away than this.

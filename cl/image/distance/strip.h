@@ -1,11 +1,13 @@
-// The sites as one strip sees them. Within a row only the site nearest in x can matter to a pixel,
-// and three words tell where that is for every column of the strip.
+// The sites as one strip sees them; a strip is kStripWidth columns of the image. Within a row only
+// the site nearest in x can matter to a pixel, and three words tell where that is for every column
+// of the strip. The distance to it in columns is the gap.
 #pragma once
 
+#include "common/vectors.h"
 #include "image/distance/space.h"
 
 // Stands for the gap to a site that does not exist. Adding a strip's width does not overflow it.
-#define NO_GAP (1 << 29)
+enum { kNoGap = 1 << 29 };
 
 // Three planes of words, and the strip's place in them and in the image.
 typedef struct {
@@ -57,30 +59,7 @@ INLINE SiteRow site_row(const Strip strip, int y) {
 }
 
 INLINE bool has_site(const SiteRow row) {
-    return (row.bits != 0) | (min(row.before, row.after) < NO_GAP);
-}
-
-INLINE uint mirrored(uint word) {
-#if WARP_SIZE
-    __asm__("brev.b32 %0, %0;" : "+r"(word));
-    return word;
-#else
-    word = (word & 0x55555555) << 1 | (word >> 1 & 0x55555555);
-    word = (word & 0x33333333) << 2 | (word >> 2 & 0x33333333);
-    word = (word & 0x0f0f0f0f) << 4 | (word >> 4 & 0x0f0f0f0f);
-    word = (word & 0x00ff00ff) << 8 | (word >> 8 & 0x00ff00ff);
-    return word << 16 | word >> 16;
-#endif
-}
-
-// As clz, but UINT_MAX if no bit is set.
-INLINE uint leading_zeros(uint word) {
-#if WARP_SIZE
-    __asm__("bfind.shiftamt.u32 %0, %0;" : "+r"(word));
-    return word;
-#else
-    return word != 0 ? clz(word) : UINT_MAX;
-#endif
+    return (row.bits != 0) | (min(row.before, row.after) < kNoGap);
 }
 
 // From `column` to the row's nearest site outside the strip.
@@ -88,19 +67,24 @@ INLINE int gap_outside(const SiteRow row, int column) {
     return min(row.before + column, row.after + row.last - column);
 }
 
+// The least of `inside`, a gap within the strip, and the gaps to the sites on either side of it.
+INLINE int least_gap(const SiteRow row, int column, uint inside) {
+    return min(min(inside, (uint)(row.before + column)), (uint)(row.after + (row.last - column)));
+}
+
 // From `column` to the row's nearest site. Laying the word's two sides of the column over each
 // other finds the nearer in one count of zeros.
 INLINE int gap_at(const SiteRow row, int column) {
     const int to_end = kStripWidth - 1 - column;
-#ifdef VECTORIZED
-    // Few vector units count zeros, but all convert to float, which leaves a bit's place in the
-    // exponent. With no bit, that place is a huge number.
-    const uint folded = row.bits >> column | mirrored(row.bits) >> to_end;
-    const uint inside = (as_uint((float)(int)(folded & -folded)) << 1 >> 24) - 127;
-#else
-    const uint inside = leading_zeros(row.bits << to_end | mirrored(row.bits) << column);
-#endif
-    return min(min(inside, (uint)(row.before + column)), (uint)(row.after + (row.last - column)));
+    return least_gap(row, column,
+                     clz_or_max(row.bits << to_end | reverse_bits(row.bits) << column));
+}
+
+// The same, for a loop that is to become vector code. Few vector units count zeros, but all convert
+// to float, which leaves a bit's place in the exponent. With no bit, that place is a huge number.
+INLINE int vectorizable_gap_at(const SiteRow row, int column) {
+    const uint folded = row.bits >> column | reverse_bits(row.bits) >> (kStripWidth - 1 - column);
+    return least_gap(row, column, (as_uint((float)(int)(folded & -folded)) << 1 >> 24) - 127);
 }
 
 // In these two, `gap` is gap_at(row, column).

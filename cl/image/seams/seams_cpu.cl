@@ -15,7 +15,7 @@ INLINE short16 lanes_of(uint bits) {
 
 INLINE void store_shorts(const Shorts* values, global ushort* to) {
     store_global_ushort16(values->halves[0], to);
-    store_global_ushort16(values->halves[1], to + HALF_STRIP);
+    store_global_ushort16(values->halves[1], to + kHalfStrip);
 }
 
 // In the rest, the stack stands at a strip's first column.
@@ -55,7 +55,7 @@ INLINE void give_whole(const Stack stack, ushort total, global ushort* weights, 
             const uint word = covered_columns(stack, box);
             Shorts values;
             for (int side = 0; side < 2; ++side) {
-                const short16 covered = lanes_of(word >> side * HALF_STRIP);
+                const short16 covered = lanes_of(word >> side * kHalfStrip);
                 values.halves[side] = as_ushort16(covered) & total;
                 owner->halves[side] = covered ? (ushort16)layer : owner->halves[side];
             }
@@ -69,7 +69,8 @@ INLINE void load_depths(const Stack stack, const struct LayerBox box, uint wante
     const int left = layer_column(box, stack.canvas_width, stack.x);
     global const float* row = stack.depths + pixel_of(box, 0, stack.y - box.y);
     if (left + kStripWidth <= box.width) {
-        FOR_COLUMNS(x) {
+        VECTORIZE_COLUMNS
+        for (int x = 0; x < kStripWidth; ++x) {
             depths[x] = row[left + x];
         }
         return;
@@ -97,7 +98,8 @@ INLINE void rank_layer(const Stack stack, int layer, uint shared, Ranking* ranki
     float depths[kStripWidth];
     load_depths(stack, box, word & shared, depths);
     const int area = stack.areas[layer];
-    FOR_COLUMNS(x) {
+    VECTORIZE_COLUMNS
+    for (int x = 0; x < kStripWidth; ++x) {
         const float found = (word & shared) >> x & 1 ? depths[x] : word >> x & 1 ? 0.0f : -1.0f;
         const float depth = found < stack.greatest ? found : stack.greatest;
         const float first = ranking->first[x];
@@ -118,7 +120,8 @@ INLINE void rank_layer(const Stack stack, int layer, uint shared, Ranking* ranki
 }
 
 INLINE void rank_layers(const Stack stack, uint shared, Ranking* ranking) {
-    FOR_COLUMNS(x) {
+    VECTORIZE_COLUMNS
+    for (int x = 0; x < kStripWidth; ++x) {
         ranking->first[x] = ranking->second[x] = ranking->third[x] = -1;
         ranking->owner[x] = ranking->runner_up[x] = NO_OWNER;
         ranking->owner_area[x] = INT_MAX;
@@ -135,7 +138,8 @@ INLINE void share_columns(Stack stack, uint shared, float width, float power, in
     rank_layers(stack, shared, &ranking);
     int shares[kStripWidth];
     uint crowded = 0;
-    FOR_COLUMNS(x) {
+    VECTORIZE_COLUMNS
+    for (int x = 0; x < kStripWidth; ++x) {
         const Feather feather = {ranking.first[x], ranking.second[x], width, power};
         shares[x] = second_share(strength_of(feather, feather.second), total);
         crowded |= (uint)(trimmed_depth(feather, ranking.third[x]) > 0) << x;
@@ -145,7 +149,8 @@ INLINE void share_columns(Stack stack, uint shared, float width, float power, in
         const int layer = stack.members[i];
         if (holds_row(stack, stack.boxes[layer])) {
             Shorts values;
-            FOR_COLUMNS(x) {
+            VECTORIZE_COLUMNS
+            for (int x = 0; x < kStripWidth; ++x) {
                 const int share = shares[x];
                 const int lesser = ranking.runner_up[x] == layer ? share : 0;
                 values.columns[x] = ranking.owner[x] == layer ? total - share : lesser;

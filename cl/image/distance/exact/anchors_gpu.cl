@@ -1,10 +1,15 @@
-// One level of anchors, with a work-group for each. The groups are large, because there are few of
-// them and each may have to look at every row.
+// Finds one level of anchors on a GPU: the first and last row that can be best for each. A
+// work-group takes an anchor, and its work-items share the rows. The groups are large, because
+// there are few of them and each may have to read every row.
 
 #define NEAREST 0
 #include "image/distance/exact/sieve_gpu.h"
 
-GROUP_KERNEL void find_anchors(SEARCH_INPUTS, int found_rows, global int2* restrict found) {
+GROUP_KERNEL void find_anchors(struct Space space, global const float* restrict tables,
+                               global const uint* restrict bits, global const int* restrict gaps,
+                               global const uint* restrict wanted, int first_strip,
+                               global const int2* restrict anchors, int anchor_rows, int found_rows,
+                               global int2* restrict found) {
     local int scratch[1];
     const Metric metric = {space, tables};
     const int number = get_group_id(0);
@@ -21,8 +26,8 @@ GROUP_KERNEL void find_anchors(SEARCH_INPUTS, int found_rows, global int2* restr
         first = passed ? min(first, y) : first;
         last = passed ? y : last;
     }
-    first = least(first, scratch);
-    last = -least(-last, scratch);
+    first = group_reduce_min_int(first, scratch);
+    last = -group_reduce_min_int(-last, scratch);
     if (local_index() == 0) {
         found[(size_t)number * get_num_groups(1) + get_group_id(1)] = (int2)(first, last);
     }

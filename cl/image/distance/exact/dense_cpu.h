@@ -7,10 +7,10 @@
 #include "image/distance/exact/search.h"
 
 // Stands for all costs from here on.
-#define DENSE_LIMIT 255
+enum { kDenseLimit = 255 };
 
 // A pass over the tile takes this many more rows on each side. It divides kDenseReach - 1.
-#define RISES_PER_PASS 3
+enum { kRisesPerPass = 3 };
 
 typedef struct __attribute__((aligned(kStripWidth))) {
     uchar rows[kTileRows][kStripWidth];
@@ -33,7 +33,8 @@ INLINE void dense_gap_squares(global const struct NearTables* tables, const Stri
     for (int i = 0; i < 4; ++i) {
         bytes[i] = tables->dense_bytes[row.bits >> 8 * i & 0xff] + kByteMargin - 8 * i;
     }
-    FOR_BYTES(x) {
+    VECTORIZE_BYTES
+    for (int x = 0; x < kStripWidth; ++x) {
         const uchar inside = lesser_byte(lesser_byte(bytes[0][x], bytes[1][x]),
                                          lesser_byte(bytes[2][x], bytes[3][x]));
         squares[x] = lesser_byte(inside, lesser_byte(left[x], right[x]));
@@ -42,13 +43,14 @@ INLINE void dense_gap_squares(global const struct NearTables* tables, const Stri
 
 INLINE uchar greatest_byte(const uchar* values) {
     uchar greatest = 0;
-    FOR_BYTES(x) {
+    VECTORIZE_BYTES
+    for (int x = 0; x < kStripWidth; ++x) {
         greatest = values[x] > greatest ? values[x] : greatest;
     }
     return greatest;
 }
 
-// Returns the tile's greatest cost, or DENSE_LIMIT if it is not dense enough. Beyond the image's
+// Returns the tile's greatest cost, or kDenseLimit if it is not dense enough. Beyond the image's
 // edge its last row repeats, which can never be nearer than that row itself.
 INLINE int search_dense(global const struct NearTables* tables, const Strip strip, int height,
                         int top, DenseTile* best) {
@@ -56,13 +58,14 @@ INLINE int search_dense(global const struct NearTables* tables, const Strip stri
     uchar(*across)[kStripWidth] = squares + kDenseReach;
     for (int i = 0; i < kTileRows; ++i) {
         dense_gap_squares(tables, strip, top + i, across[i]);
-        FOR_BYTES(x) {
+        VECTORIZE_BYTES
+        for (int x = 0; x < kStripWidth; ++x) {
             best->rows[i][x] = across[i][x];
         }
     }
 #pragma unroll 1
-    for (int first = 1;; first += RISES_PER_PASS) {
-        const int end = first + RISES_PER_PASS;
+    for (int first = 1;; first += kRisesPerPass) {
+        const int end = first + kRisesPerPass;
         for (int i = 1 - end; i <= -first; ++i) {
             dense_gap_squares(tables, strip, max(top + i, 0), across[i]);
         }
@@ -72,14 +75,15 @@ INLINE int search_dense(global const struct NearTables* tables, const Strip stri
         uchar worst[kStripWidth] = {0};
 #pragma unroll
         for (int i = 0; i < kTileRows; ++i) {
-            FOR_BYTES(x) {
+            VECTORIZE_BYTES
+            for (int x = 0; x < kStripWidth; ++x) {
                 uchar cost = best->rows[i][x];
 #pragma unroll
-                for (int more = 0; more < RISES_PER_PASS; ++more) {
+                for (int more = 0; more < kRisesPerPass; ++more) {
                     const int rise = first + more;
                     const uchar gap = lesser_byte(across[i - rise][x], across[i + rise][x]);
                     const uchar sum = gap + (uchar)(rise * rise);
-                    cost = lesser_byte(cost, sum < gap ? DENSE_LIMIT : sum);
+                    cost = lesser_byte(cost, sum < gap ? kDenseLimit : sum);
                 }
                 best->rows[i][x] = cost;
                 worst[x] = cost > worst[x] ? cost : worst[x];

@@ -1,29 +1,26 @@
-// Loops that become straight vector code, and so share their arithmetic with the GPU's shape.
-// It comes before strip.h.
+// What the CPU shape needs to write plain loops that become straight vector code, and so to share
+// their arithmetic with the GPU shape. A loop runs down a batch of rows, or across a strip's
+// columns.
 #pragma once
 
-#define VECTORIZED
-#include "common/lanes.h"
+#include "common/vectors.h"
 #include "image/distance/space.h"
 
 // The planes of words are padded to whole batches of rows.
-#define BATCH kTileRows
+enum { kBatchRows = kTileRows };
 
+// Each stands before a loop whose turns are independent, and has it done in one pass of vectors:
+// over the words of a batch of rows, the words of a strip's columns, or their bytes.
 // clang-format off
-#define FOR_BATCH(i)                                                                               \
-    _Pragma("clang loop vectorize(assume_safety) vectorize_width(8) interleave_count(2)")          \
-    for (int i = 0; i < BATCH; ++i)
-#define FOR_COLUMNS(x)                                                                             \
-    _Pragma("clang loop vectorize(assume_safety) vectorize_width(8) interleave_count(4)")          \
-    for (int x = 0; x < kStripWidth; ++x)
-#define FOR_BYTES(x)                                                                               \
-    _Pragma("clang loop vectorize(assume_safety) vectorize_width(32) unroll(disable)")             \
-    for (int x = 0; x < kStripWidth; ++x)
+#define VECTORIZE_BATCH                                                                            \
+    _Pragma("clang loop vectorize(assume_safety) vectorize_width(8) interleave_count(2)")
+#define VECTORIZE_COLUMNS                                                                          \
+    _Pragma("clang loop vectorize(assume_safety) vectorize_width(8) interleave_count(4)")
+#define VECTORIZE_BYTES                                                                            \
+    _Pragma("clang loop vectorize(assume_safety) vectorize_width(32) unroll(disable)")
 // clang-format on
 
-DEFINE_UNALIGNED(global, ushort, 16)
-
-#define HALF_STRIP (kStripWidth / 2)
+enum { kHalfStrip = kStripWidth / 2 };
 
 // A value for each column of a strip.
 typedef union {

@@ -1,5 +1,5 @@
 // A short cut for a tile whose pixels all have a site within kNearReach. Its costs fit 16 bits, and
-// trying a row is then cheaper than finding a rival that could rule it out.
+// trying a row, in two vectors, is then cheaper than finding a rival that could rule it out.
 #pragma once
 
 #include "image/distance/exact/loops_cpu.h"
@@ -7,7 +7,7 @@
 #include "image/distance/exact/search.h"
 
 // Stands for all costs from here on.
-#define NEAR_LIMIT (kNearReach * kNearReach)
+enum { kNearLimit = kNearReach * kNearReach };
 
 typedef struct {
     Shorts rows[kTileRows];
@@ -22,31 +22,21 @@ INLINE Shorts gap_squares(global const struct NearTables* tables, const Strip st
     Shorts across;
 #pragma unroll
     for (int side = 0; side < 2; ++side) {
-        const ushort16 columns = lanes + (ushort)(side * HALF_STRIP);
+        const ushort16 columns = lanes + (ushort)(side * kHalfStrip);
         const ushort16 gap = min(before + columns, after + ((ushort)(kStripWidth - 1) - columns));
         ushort16 least = gap * gap;
 #pragma unroll
         for (int bit = 0; bit < kStripWidth; bit += 8) {
             global const ushort* byte = tables->near_bytes[row.bits >> bit & 0xff];
-            least = min(least, load_global_ushort16(byte + kByteMargin + side * HALF_STRIP - bit));
+            least = min(least, load_global_ushort16(byte + kByteMargin + side * kHalfStrip - bit));
         }
         across.halves[side] = least;
     }
     return across;
 }
 
-INLINE int greatest_of(ushort16 values) {
-    const ushort8 eight = max(values.lo, values.hi);
-#if X86_LANES
-    return (ushort)~__builtin_ia32_phminposuw128(as_short8(~eight))[0];
-#else
-    const ushort4 four = max(eight.lo, eight.hi);
-    return max(max(four.x, four.y), max(four.z, four.w));
-#endif
-}
-
 INLINE int worst_in_row(const Shorts* row) {
-    return greatest_of(max(row->halves[0], row->halves[1]));
+    return greatest_lane16(max(row->halves[0], row->halves[1]));
 }
 
 // Bit i is set if row start + i has a site fewer than `reach` columns from the strip.
@@ -71,22 +61,22 @@ INLINE void try_near_row(global const struct NearTables* tables, const Shorts ac
 
 // Whether sites `rise` rows from a row of the tile would take any of its pixels.
 INLINE bool takes_any(const Shorts across, int rise, const Shorts* best) {
-    const ushort square = min(rise * rise, NEAR_LIMIT);
+    const ushort square = min(rise * rise, (int)kNearLimit);
     const short16 takes = (across.halves[0] + square < best->halves[0]) |
                           (across.halves[1] + square < best->halves[1]);
     return lane_bits16(as_char16(takes.lo | takes.hi)) != 0;
 }
 
-// Takes the rows below the tile (`step` 1) or above it (-1). Their
-// sites win in the tile's nearest row or nowhere.
+// Takes the rows below the tile (`step` 1) or above it (-1). Their sites win in the
+// tile's nearest row or nowhere.
 INLINE void take_outer_rows(global const struct NearTables* tables, const Strip strip, int top,
                             Rows rows, int step, NearTile* best) {
     const int edge = row_in_turn(step, 0);
     int worst = worst_in_row(best->rows + edge);
-    int start = top + step * BATCH;
+    int start = top + step * kBatchRows;
     for (int rise = 1;
-         rise * rise < worst && (step > 0 ? start <= rows.last : start + BATCH > rows.first);
-         rise += BATCH, start += step * BATCH) {
+         rise * rise < worst && (step > 0 ? start <= rows.last : start + kBatchRows > rows.first);
+         rise += kBatchRows, start += step * kBatchRows) {
         const int reach = (int)native_sqrt((float)(worst - rise * rise)) + 2;
         for (uint batch = rows_within(strip, start, reach); batch != 0;) {
             const int bit = step > 0 ? lowest_bit(batch) : highest_bit(batch);
@@ -100,11 +90,11 @@ INLINE void take_outer_rows(global const struct NearTables* tables, const Strip 
     }
 }
 
-// Returns the tile's greatest cost, or NEAR_LIMIT if it is not near enough.
+// Returns the tile's greatest cost, or kNearLimit if it is not near enough.
 INLINE int search_near(global const struct NearTables* tables, const Strip strip, int top,
                        Rows rows, NearTile* best) {
     for (int i = 0; i < kTileRows; ++i) {
-        best->rows[i].halves[0] = best->rows[i].halves[1] = NEAR_LIMIT;
+        best->rows[i].halves[0] = best->rows[i].halves[1] = (ushort16)(kNearLimit);
     }
     for (uint batch = rows_within(strip, top, kNearReach); batch != 0; batch &= batch - 1) {
         const int row = lowest_bit(batch);
@@ -116,5 +106,5 @@ INLINE int search_near(global const struct NearTables* tables, const Strip strip
     for (int i = 0; i < kTileRows; ++i) {
         worst = max(worst, max(best->rows[i].halves[0], best->rows[i].halves[1]));
     }
-    return greatest_of(worst);
+    return greatest_lane16(worst);
 }

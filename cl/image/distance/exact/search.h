@@ -1,11 +1,12 @@
-// The exact transform, as far as both shapes share it.
+// The exact distance transform, as far as both shapes share it. The kernel solve_tiles gives every
+// pixel of a tile its nearest site.
 //
 // Each row offers a pixel one site, so a tile could try every row. Three things cut that to a few
 // rows, and none changes the result:
 // - Down a column the best row never decreases. Anchors, which are tiles of one row, therefore
-//   bound the rows for the tiles between them.
-// - The site nearest to the tile's middle is the rival. A row is dropped if the rival is nearer to
-//   every pixel of the tile.
+//   bound the rows for the tiles between them. The kernel find_anchors solves those first.
+// - The site nearest to the tile's middle is the rival. The sieve drops a row if the rival is
+//   nearer to every pixel of the tile.
 // - Rows are tried outward from the rival's. Each then takes a column's pixels from the far end of
 //   the tile or not at all, and the search ends once rows are further away than what it has found.
 //
@@ -14,16 +15,8 @@
 
 #include "image/distance/output.h"
 
-// The first parameters of the kernels. `anchors` holds, by strip, the first and last row that can
-// be best at every `anchor_rows`th row. It is null if there are none. `wanted` is null, or a plane
-// of bits with at least one in every tile that is to be written.
-#define SEARCH_INPUTS                                                                              \
-    struct Space space, global const float *restrict tables, global const uint *restrict bits,     \
-        global const int *restrict gaps, global const uint *restrict wanted, int first_strip,      \
-        global const int2 *restrict anchors, int anchor_rows
-
 // Whether tiles among near sites may take a short cut, which finds only squared pixels.
-#define HAS_NEAR_SEARCH (COST == COST_NARROW && !NEAREST)
+enum { kHasNearSearch = NEAREST ? false : COST == COST_NARROW };
 
 INLINE Rows overlap(Rows a, Rows b) {
     const Rows both = {max(a.first, b.first), min(a.last, b.last)};
@@ -45,7 +38,8 @@ INLINE int anchor_count(const struct Space space, int anchor_rows) {
     return (space.height - 1) / anchor_rows + 2;
 }
 
-// The rows that can be best for a tile that starts at `y`.
+// The rows that can be best for a tile that starts at `y`. `anchors` holds, by strip, the first and
+// last row that can be best at every `anchor_rows`th row. It is null if there are none.
 INLINE Rows anchored_rows(const struct Space space, global const int2* anchors, int anchor_rows,
                           int strip_number, int y) {
     Rows rows = {0, space.height - 1};
@@ -71,6 +65,7 @@ INLINE uint16 tile_words(global const uint* strip_words, Rows tile) {
     return *(global const uint16*)(strip_words + tile.first);
 }
 
+// `wanted` is null, or a plane of bits with at least one in every tile that is to be written.
 INLINE bool is_wanted(const struct Space space, global const uint* wanted, int strip, Rows tile) {
     return !wanted || any(tile_words(wanted + word_index(space, strip, 0), tile) != 0);
 }
@@ -94,8 +89,9 @@ INLINE int rank_of_row(const Metric metric, const SiteRow row, int y, int middle
     const int inside = (row.bits & inner_half) != 0 ? kStripWidth / 8 : kStripWidth * 3 / 8;
     const int outside = gap_outside(row, row.last / 2);
     const int gap = row.bits != 0 ? inside : outside;
-    const int rank = rank_of(cost_between(close_up(metric), gap < NO_GAP ? gap : 0, y, middle_y));
-    return rank | (gap < NO_GAP ? 0 : INT_MAX);
+    const int rank =
+        rank_of(cost_between(for_short_range(metric), gap < kNoGap ? gap : 0, y, middle_y));
+    return rank | (gap < kNoGap ? 0 : INT_MAX);
 }
 
 // Those of `rows` that could come nearer to the middle than row `y`; all, if that is negative.
@@ -122,7 +118,7 @@ typedef struct {
 
 // `rival_y` is negative if there is no site.
 INLINE Sieve sieve_of(const Metric metric, const Strip strip, Rows tile, Rows rows, int rival_y) {
-    Sieve sieve = {tile, {0, -1}, rival_y, {0, 0, 0, 0}, NO_COST};
+    Sieve sieve = {tile, {0, -1}, rival_y, {0, 0, 0, 0}, kNoCost};
     if (rival_y < 0) {
         return sieve;
     }
@@ -134,7 +130,7 @@ INLINE Sieve sieve_of(const Metric metric, const Strip strip, Rows tile, Rows ro
     const int last_gap = abs(column - strip.last);
     sieve.rival = rival_of(metric, tile, first_gap, last_gap, rival_y);
 
-    const int half_turn = metric.space.period != 0 ? metric.space.period / 2 : NO_GAP;
+    const int half_turn = metric.space.period != 0 ? metric.space.period / 2 : kNoGap;
     const int widest_gap = min(max(first_gap, last_gap), half_turn);
     const Cost at_top = cost_between(metric, widest_gap, rival_y, tile.first);
     const Cost at_bottom = cost_between(metric, widest_gap, rival_y, tile.last);
@@ -149,7 +145,8 @@ INLINE bool passes(const Metric metric, const Sieve sieve, const SiteRow row, in
     const bool outside = (row.bits == 0) & has_site(row);
     const int first_gap = outside ? gap_outside(row, 0) : 0;
     const int last_gap = outside ? gap_outside(row, row.last) : 0;
-    return has_site(row) & may_match(metric, sieve.rival, sieve.tile, first_gap, last_gap, y);
+    const bool matches = may_match(metric, sieve.rival, sieve.tile, first_gap, last_gap, y);
+    return has_site(row) & matches;
 }
 
 // The first row of the downward search. The upward one starts just above it.
@@ -198,8 +195,10 @@ INLINE void keep_better(int step, Cost cost, int site, Cost* best, int* best_sit
 }
 
 // Whether the whole tile is written, and with nothing but quick distances and sites.
-INLINE bool is_plain(const Strip strip, const Sieve sieve, OUTPUTS) {
-    return is_quick(sieve.bound) && !squared && !window.interior && strip.last == kStripWidth - 1 &&
-           strip.left >= window.x && strip.left + kStripWidth <= window.x + window.width &&
-           sieve.tile.first >= window.y && sieve.tile.first + kTileRows <= window.y + window.height;
+INLINE bool is_plain(const Strip strip, const Sieve sieve, const Outputs out) {
+    return is_quick(sieve.bound) && !out.squared && !out.window.interior &&
+           strip.last == kStripWidth - 1 && strip.left >= out.window.x &&
+           strip.left + kStripWidth <= out.window.x + out.window.width &&
+           sieve.tile.first >= out.window.y &&
+           sieve.tile.first + kTileRows <= out.window.y + out.window.height;
 }

@@ -1,12 +1,13 @@
-// The exact transform with one work-item for a row of tiles. Vectors run down the rows to sift
-// them, and then across the strip's columns to try those that pass.
+// The exact distance transform on a CPU, with a task for each anchor and then for each row of
+// tiles. Vectors run down the rows to sift them, and then across the strip's columns to try those
+// that pass.
 
 #include "image/distance/exact/dense_cpu.h"
 #include "image/distance/exact/near_cpu.h"
 #include "image/distance/exact/sieve_cpu.h"
 
 // How many rows of the tile take a row of sites before the next is asked whether it wants it.
-#define TURNS_PER_CHECK 8
+enum { kTurnsPerCheck = 8 };
 
 // Whether a tile is wanted within `reach` rows of the anchor at `y`.
 INLINE bool is_anchor_wanted(const struct Space space, global const uint* wanted, int strip, int y,
@@ -20,7 +21,11 @@ INLINE bool is_anchor_wanted(const struct Space space, global const uint* wanted
     return false;
 }
 
-TASK_KERNEL void find_anchors(SEARCH_INPUTS, int found_rows, global int2* restrict found) {
+TASK_KERNEL void find_anchors(struct Space space, global const float* restrict tables,
+                              global const uint* restrict bits, global const int* restrict gaps,
+                              global const uint* restrict wanted, int first_strip,
+                              global const int2* restrict anchors, int anchor_rows, int found_rows,
+                              global int2* restrict found) {
     const Metric metric = {space, tables};
     const int number = get_global_id(0);
     const int index = strip_index(space, first_strip, number);
@@ -35,7 +40,7 @@ TASK_KERNEL void find_anchors(SEARCH_INPUTS, int found_rows, global int2* restri
     const Sieve sieve = find_sieve(metric, strip, tile, rows, -1);
 
     int2 passed = {space.height, -1};
-    for (int start = batch_start(sieve.rows.first); start <= sieve.rows.last; start += BATCH) {
+    for (int start = batch_start(sieve.rows.first); start <= sieve.rows.last; start += kBatchRows) {
         const uint batch = sift(metric, strip, sieve, start);
         if (batch != 0) {
             passed = (int2)(min(passed.x, start + lowest_bit(batch)), start + highest_bit(batch));
@@ -87,16 +92,20 @@ INLINE void read_offer(const Metric metric, const Strip strip, int y, Offer* off
     // Most rows offer one site to the whole strip. The sphere's table is then read in order.
     const bool outside = row.bits == 0 && strip.last == kStripWidth - 1;
     if (outside && row.before + strip.last <= row.after) {
-        FOR_COLUMNS(x) {
+        VECTORIZE_COLUMNS
+        for (int x = 0; x < kStripWidth; ++x) {
             offer_column(metric, strip, row, y, x, row.before + x, offer);
         }
     } else if (outside && row.after + strip.last <= row.before) {
-        FOR_COLUMNS(x) {
+        VECTORIZE_COLUMNS
+        for (int x = 0; x < kStripWidth; ++x) {
             offer_column(metric, strip, row, y, x, row.after + kStripWidth - 1 - x, offer);
         }
     } else {
-        FOR_COLUMNS(x) {
-            offer_column(metric, strip, row, y, x, gap_at(row, min(x, strip.last)), offer);
+        VECTORIZE_COLUMNS
+        for (int x = 0; x < kStripWidth; ++x) {
+            offer_column(metric, strip, row, y, x, vectorizable_gap_at(row, min(x, strip.last)),
+                         offer);
         }
     }
 }
@@ -104,10 +113,11 @@ INLINE void read_offer(const Metric metric, const Strip strip, int y, Offer* off
 // Returns whether any pixel wanted the row.
 INLINE bool take_offer(const Metric metric, const Offer* offer, int top, int step, int y,
                        Tile* best) {
-    for (int turn = 0; turn < kTileRows; turn += TURNS_PER_CHECK) {
+    for (int turn = 0; turn < kTileRows; turn += kTurnsPerCheck) {
         const int first = row_in_turn(step, turn);
         int wanted = 0;
-        FOR_COLUMNS(x) {
+        VECTORIZE_COLUMNS
+        for (int x = 0; x < kStripWidth; ++x) {
             wanted |=
                 challenges(cost_at(metric, offered(offer, x), y, top, first), best->cost[first][x]);
         }
@@ -117,9 +127,10 @@ INLINE bool take_offer(const Metric metric, const Offer* offer, int top, int ste
 #if COST == COST_NARROW && !NEAREST
 #pragma unroll
 #endif
-        for (int later = 0; later < TURNS_PER_CHECK; ++later) {
+        for (int later = 0; later < kTurnsPerCheck; ++later) {
             const int i = first - step * later;
-            FOR_COLUMNS(x) {
+            VECTORIZE_COLUMNS
+            for (int x = 0; x < kStripWidth; ++x) {
                 keep_better(step, cost_at(metric, offered(offer, x), y, top, i), offer->site[x],
                             best->cost[i] + x, best->site[i] + x);
             }
@@ -132,26 +143,28 @@ INLINE bool try_row(const Metric metric, const Strip strip, const Sieve sieve, i
                     Tile* best) {
     Offer offer;
     read_offer(metric, strip, y, &offer);
-    return is_close(sieve.bound)
-               ? take_offer(close_up(metric), &offer, sieve.tile.first, step, y, best)
+    return is_short_range(sieve.bound)
+               ? take_offer(for_short_range(metric), &offer, sieve.tile.first, step, y, best)
                : take_offer(metric, &offer, sieve.tile.first, step, y, best);
 }
 
 INLINE Cost worst_of(const Cost* costs) {
     Cost worst = 0;
-    FOR_COLUMNS(x) {
+    VECTORIZE_COLUMNS
+    for (int x = 0; x < kStripWidth; ++x) {
         worst = max(worst, costs[x]);
     }
     return worst;
 }
 
 // Sifts and tries the rows from `from` to `end`, in steps of 1 or -1.
-INLINE void sweep(const Metric metric, const Strip strip, const Sieve sieve, int from, int end,
-                  int step, Tile* best) {
+INLINE void sweep_rows(const Metric metric, const Strip strip, const Sieve sieve, int from, int end,
+                       int step, Tile* best) {
     const int top = sieve.tile.first;
     int start = batch_start(from);
     uint remaining = step > 0 ? UINT_MAX << (from - start) : (2u << (from - start)) - 1;
-    for (; step * (batch_start(end) - start) >= 0; start += step * BATCH, remaining = UINT_MAX) {
+    for (; step * (batch_start(end) - start) >= 0;
+         start += step * kBatchRows, remaining = UINT_MAX) {
         for (uint batch = sift(metric, strip, sieve, start) & remaining; batch != 0;) {
             const int bit = step > 0 ? lowest_bit(batch) : highest_bit(batch);
             const int y = start + bit;
@@ -165,34 +178,36 @@ INLINE void sweep(const Metric metric, const Strip strip, const Sieve sieve, int
     }
 }
 
-// For a tile that is_plain. `cost` is an expression of the row `i` and the column `x`.
-#define WRITE_DISTANCES(cost)                                                                      \
-    for (int i = 0; i < kTileRows; ++i) {                                                          \
-        global float* row =                                                                        \
-            ROW(distances, sieve.tile.first - window.y + i) + (strip.left - window.x);             \
-        FOR_COLUMNS(x) {                                                                           \
-            row[x] = quick_distance_of(metric, cost);                                              \
-        }                                                                                          \
-    }
+// Where row `i` of a tile that is_plain starts among the distances.
+INLINE global float* distance_row(const Strip strip, Rows tile, const Outputs out, int i) {
+    return ROW(out.distances, tile.first - out.window.y + i) + (strip.left - out.window.x);
+}
 
-INLINE void write_tile(const Metric metric, const Strip strip, const Sieve sieve, OUTPUTS,
+INLINE void write_tile(const Metric metric, const Strip strip, const Sieve sieve, const Outputs out,
                        const Tile* best) {
-    const int y = sieve.tile.first - window.y;
-    int left = strip.left - window.x;
-    if (is_plain(strip, sieve, PASS_OUTPUTS)) {
-        WRITE_DISTANCES(best->cost[i][x])
+    const int y = sieve.tile.first - out.window.y;
+    int left = strip.left - out.window.x;
+    if (is_plain(strip, sieve, out)) {
+        for (int i = 0; i < kTileRows; ++i) {
+            global float* row = distance_row(strip, sieve.tile, out, i);
+            VECTORIZE_COLUMNS
+            for (int x = 0; x < kStripWidth; ++x) {
+                row[x] = quick_distance_of(metric, best->cost[i][x]);
+            }
+        }
         for (int i = 0; NEAREST && i < kTileRows; ++i) {
-            FOR_COLUMNS(x) {
-                ROW(nearest, y + i)[left + x] = best->site[i][x];
+            VECTORIZE_COLUMNS
+            for (int x = 0; x < kStripWidth; ++x) {
+                ROW(out.nearest, y + i)[left + x] = best->site[i][x];
             }
         }
         return;
     }
     // A window that goes round the edge may meet the strip twice.
-    for (; left < window.width; left += metric.space.width) {
-        for (int i = max(-y, 0); i < min((int)kTileRows, window.height - y); ++i) {
-            for (int x = max(-left, 0); x < min(strip.last + 1, window.width - left); ++x) {
-                write_pixel(metric, PASS_OUTPUTS, left + x, y + i, best->cost[i][x],
+    for (; left < out.window.width; left += metric.space.width) {
+        for (int i = max(-y, 0); i < min((int)kTileRows, out.window.height - y); ++i) {
+            for (int x = max(-left, 0); x < min(strip.last + 1, out.window.width - left); ++x) {
+                write_pixel(metric, out, left + x, y + i, best->cost[i][x],
                             NEAREST ? best->site[i][x] : 0);
             }
         }
@@ -201,28 +216,31 @@ INLINE void write_tile(const Metric metric, const Strip strip, const Sieve sieve
 
 // Asks for the tile's lines of the output, and the next strip's words, so that they arrive while
 // the tile is being solved.
-INLINE void prefetch_tile(const struct Space space, const Strip strip, Rows tile, OUTPUTS) {
+INLINE void prefetch_tile(const struct Space space, const Strip strip, Rows tile,
+                          const Outputs out) {
     if (strip.left + kStripWidth < space.width) {
 #pragma unroll
-        for (int offset = -BATCH; offset <= BATCH; offset += BATCH) {
+        for (int offset = -kBatchRows; offset <= kBatchRows; offset += kBatchRows) {
             const int next =
                 strip.start + space.strip_pitch + clamp(tile.first + offset, 0, space.height - 1);
-            PREFETCH_FOR_READING(strip.bits + next);
-            PREFETCH_FOR_READING(strip.before + next);
-            PREFETCH_FOR_READING(strip.after + next);
+            prefetch_for_reading(strip.bits + next);
+            prefetch_for_reading(strip.before + next);
+            prefetch_for_reading(strip.after + next);
         }
     }
-    const int x = clamp(strip.left - window.x, 0, window.width - 1);
-    for (int y = max(tile.first - window.y, 0); y <= min(tile.last - window.y, window.height - 1);
-         ++y) {
-        PREFETCH_FOR_WRITING(ROW(distances, y) + x);
-        PREFETCH_FOR_WRITING(ROW(distances, y) + min(x + kStripWidth / 2, window.width - 1));
+    const int x = clamp(strip.left - out.window.x, 0, out.window.width - 1);
+    for (int y = max(tile.first - out.window.y, 0);
+         y <= min(tile.last - out.window.y, out.window.height - 1); ++y) {
+        prefetch_for_writing(ROW(out.distances, y) + x);
+        prefetch_for_writing(ROW(out.distances, y) +
+                             min(x + kStripWidth / 2, out.window.width - 1));
     }
 }
 
 INLINE void clear_tile(const Metric metric, const Strip strip, Rows tile, Cost cost, Tile* best) {
     for (int i = 0; i < kTileRows; ++i) {
-        FOR_COLUMNS(x) {
+        VECTORIZE_COLUMNS
+        for (int x = 0; x < kStripWidth; ++x) {
             best->cost[i][x] = cost;
             if (NEAREST) {
                 best->site[i][x] = own_index(metric, strip, x, tile.first + i);
@@ -239,25 +257,37 @@ typedef struct {
 
 // Tries the short cuts that a tile beside one of costs up to `worst` may take. Returns its own
 // greatest cost if that wrote it, else -1.
-INLINE int cut_short(const Metric metric, const Strip strip, Rows tile, Rows rows, Cost worst,
-                     global const struct NearTables* tables, OUTPUTS) {
+INLINE int take_short_cut(const Metric metric, const Strip strip, Rows tile, Rows rows, Cost worst,
+                          global const struct NearTables* tables, const Outputs out) {
     const Sieve sieve = {.tile = tile, .bound = 0};
-    if (!HAS_NEAR_SEARCH || !is_plain(strip, sieve, PASS_OUTPUTS)) {
+    if (!kHasNearSearch || !is_plain(strip, sieve, out)) {
         return -1;
     }
-    if (worst < DENSE_LIMIT) {
+    if (worst < kDenseLimit) {
         DenseTile best;
         const int greatest = search_dense(tables, strip, metric.space.height, tile.first, &best);
-        if (greatest < DENSE_LIMIT) {
-            WRITE_DISTANCES(best.rows[i][x])
+        if (greatest < kDenseLimit) {
+            for (int i = 0; i < kTileRows; ++i) {
+                global float* row = distance_row(strip, tile, out, i);
+                VECTORIZE_COLUMNS
+                for (int x = 0; x < kStripWidth; ++x) {
+                    row[x] = quick_distance_of(metric, best.rows[i][x]);
+                }
+            }
             return greatest;
         }
     }
-    if (worst < NEAR_LIMIT) {
+    if (worst < kNearLimit) {
         NearTile best;
         const int greatest = search_near(tables, strip, tile.first, rows, &best);
-        if (greatest < NEAR_LIMIT) {
-            WRITE_DISTANCES(best.rows[i].columns[x])
+        if (greatest < kNearLimit) {
+            for (int i = 0; i < kTileRows; ++i) {
+                global float* row = distance_row(strip, tile, out, i);
+                VECTORIZE_COLUMNS
+                for (int x = 0; x < kStripWidth; ++x) {
+                    row[x] = quick_distance_of(metric, best.rows[i].columns[x]);
+                }
+            }
             return greatest;
         }
     }
@@ -265,33 +295,39 @@ INLINE int cut_short(const Metric metric, const Strip strip, Rows tile, Rows row
 }
 
 INLINE Hint solve_tile(const Metric metric, const Strip strip, Rows tile, Rows rows, Hint hint,
-                       global const struct NearTables* near_tables, OUTPUTS) {
-    prefetch_tile(metric.space, strip, tile, PASS_OUTPUTS);
+                       global const struct NearTables* near_tables, const Outputs out) {
+    prefetch_tile(metric.space, strip, tile, out);
     const bool solid = is_solid(strip, tile);
     const int worst =
-        solid ? -1 : cut_short(metric, strip, tile, rows, hint.worst, near_tables, PASS_OUTPUTS);
+        solid ? -1 : take_short_cut(metric, strip, tile, rows, hint.worst, near_tables, out);
     if (worst >= 0) {
         const Hint next = {-1, worst};
         return next;
     }
     Tile best;
-    clear_tile(metric, strip, tile, solid ? 0 : NO_COST, &best);
+    clear_tile(metric, strip, tile, solid ? 0 : kNoCost, &best);
     Sieve sieve = {.tile = tile, .rival_y = tile.first, .bound = 0};
     if (!solid) {
         sieve = find_sieve(metric, strip, tile, rows, hint.rival_y);
-        sweep(metric, strip, sieve, parting_row(sieve), sieve.rows.last, 1, &best);
-        sweep(metric, strip, sieve, parting_row(sieve) - 1, sieve.rows.first, -1, &best);
+        sweep_rows(metric, strip, sieve, parting_row(sieve), sieve.rows.last, 1, &best);
+        sweep_rows(metric, strip, sieve, parting_row(sieve) - 1, sieve.rows.first, -1, &best);
     }
-    write_tile(metric, strip, sieve, PASS_OUTPUTS, &best);
+    write_tile(metric, strip, sieve, out, &best);
     // What follows a solid region is seldom dense.
-    const Hint next = {sieve.rival_y, max(sieve.bound, (Cost)DENSE_LIMIT)};
+    const Hint next = {sieve.rival_y, max(sieve.bound, (Cost)kDenseLimit)};
     return next;
 }
 
-// A work-item takes kStripsPerTask tiles of one row.
-TASK_KERNEL void solve_tiles(SEARCH_INPUTS, int first_tile, int strip_count, OUTPUTS,
+// A task takes kStripsPerTask tiles of one row.
+TASK_KERNEL void solve_tiles(struct Space space, global const float* restrict tables,
+                             global const uint* restrict bits, global const int* restrict gaps,
+                             global const uint* restrict wanted, int first_strip,
+                             global const int2* restrict anchors, int anchor_rows, int first_tile,
+                             int strip_count, struct Window window, IMAGE(float, distances),
+                             IMAGE(long, squared), IMAGE(int, nearest),
                              global const struct NearTables* restrict near_tables) {
     const Metric metric = {space, tables};
+    const Outputs out = {window, PASS_IMAGE(distances), PASS_IMAGE(squared), PASS_IMAGE(nearest)};
     const Rows tile = tile_at(space, (first_tile + get_global_id(1)) * kTileRows);
     const int first = get_global_id(0) * kStripsPerTask;
     Hint hint = {-1, 0};
@@ -300,7 +336,7 @@ TASK_KERNEL void solve_tiles(SEARCH_INPUTS, int first_tile, int strip_count, OUT
         if (is_wanted(space, wanted, index, tile)) {
             const Rows rows = anchored_rows(space, anchors, kAnchorRows, number, tile.first);
             hint = solve_tile(metric, strip_at(space, bits, gaps, index), tile, rows, hint,
-                              near_tables, PASS_OUTPUTS);
+                              near_tables, out);
         }
     }
 }
