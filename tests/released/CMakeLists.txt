@@ -1,5 +1,28 @@
 # The programs and files of past releases. README.md says why they are never edited.
 
+# Further arguments go to the program.
+function(released_program name library)
+  set(target ocellus_released_${name})
+  add_executable(${target} cpp/${name}.cpp)
+  ocellus_compile_options(${target})
+  target_link_libraries(${target} PRIVATE ${library})
+  if(NOT MSVC)
+    # A later release may append a field or deprecate a name. -O0 keeps the build short.
+    target_compile_options(${target} PRIVATE
+      -O0 -Wno-missing-field-initializers -Wno-deprecated-declarations)
+  endif()
+  add_test(NAME released.${name} COMMAND ${target} ${ARGN})
+endfunction()
+
+foreach(name umbrella runtime memory depth superpixels freespace polylines octree voronoi)
+  released_program(${name} ocellus::ocellus)
+endforeach()
+released_program(io ocellus::io
+  ${CMAKE_CURRENT_SOURCE_DIR}/stored ${CMAKE_CURRENT_BINARY_DIR}/written)
+if(TARGET ocellus::opencv)
+  released_program(opencv ocellus::opencv)
+endif()
+
 function(released_pytest name python environment)
   add_test(NAME released.${name} COMMAND ${python} -B -m pytest -q -p no:cacheprovider
     ${CMAKE_CURRENT_SOURCE_DIR}/${name})
