@@ -58,10 +58,11 @@ INLINE void pack_strips(IMAGE(const uchar, mask), const struct Space space, bool
         bits[word_index(space, strip, y)] = nonzero_in_strip(row + strip * kStripWidth) ^ flip;
     }
     for (; strip < end; ++strip) {
+        // POCL 6 aborts if the loop's result is used in one arm of a condition alone.
+        const uint kept = is_padding ? 0 : column_mask(space.width, strip);
         const uint nonzero =
             nonzero_pixels(row + strip * kStripWidth, last_column(space.width, strip) + 1);
-        bits[word_index(space, strip, y)] =
-            is_padding ? 0 : (nonzero ^ flip) & column_mask(space.width, strip);
+        bits[word_index(space, strip, y)] = (nonzero ^ flip) & kept;
     }
 }
 
