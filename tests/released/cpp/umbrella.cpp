@@ -6,7 +6,8 @@
 
 #include <type_traits>
 
-template <class... Types> constexpr bool kAreComplete = ((sizeof(Types) > 0) && ...);
+// The trait does not compile for a type that is only declared.
+template <class... Types> constexpr bool kAreComplete = (std::is_destructible_v<Types> && ...);
 
 static_assert(kAreComplete<ocellus::Device, ocellus::Error, ocellus::Picture, ocellus::Intrinsics,
                            ocellus::DepthView, ocellus::Superpixels, ocellus::Planes,
