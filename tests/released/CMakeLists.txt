@@ -23,16 +23,22 @@ if(TARGET ocellus::opencv)
   released_program(opencv ocellus::opencv)
 endif()
 
-function(released_pytest name python environment)
+function(released_pytest name path python environment)
   add_test(NAME released.${name} COMMAND ${python} -B -m pytest -q -p no:cacheprovider
-    ${CMAKE_CURRENT_SOURCE_DIR}/${name})
+    ${CMAKE_CURRENT_SOURCE_DIR}/${path})
   set_tests_properties(released.${name} PROPERTIES ENVIRONMENT ${environment})
 endfunction()
 
 if(TARGET ocellus-cli AND OCELLUS_TEST_PYTHON)
-  released_pytest(command ${OCELLUS_TEST_PYTHON} OCELLUS_CLI=$<TARGET_FILE:ocellus-cli>)
+  # Starting the command takes most of the time, so each file is a test that can run in parallel.
+  file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} command/test_*.py)
+  foreach(file ${files})
+    string(REGEX MATCH "test_released_([a-z]+)" unused ${file})
+    released_pytest(command.${CMAKE_MATCH_1} ${file} ${OCELLUS_TEST_PYTHON}
+      OCELLUS_CLI=$<TARGET_FILE:ocellus-cli>)
+  endforeach()
 endif()
 if(OCELLUS_BUILD_PYTHON)
   find_package(Python REQUIRED COMPONENTS Interpreter)
-  released_pytest(python Python::Interpreter PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+  released_pytest(python python Python::Interpreter PYTHONPATH=${PROJECT_BINARY_DIR}/python)
 endif()
