@@ -50,6 +50,16 @@ TEST_CASE(".npy files are read in any byte order and axis order") {
     CHECK(npy("'<f4'", "False", "(0, 3)", "").shape == Shape{0, 3});
 }
 
+TEST_CASE("the shape of an .npy file is read from its header alone") {
+    const test::TemporaryFolder folder;
+    const auto file = folder.path() / "a.npy";
+    const std::vector<float> values(30);
+    io::write_npy(file, {values.data(), {2, 5, 3}});
+    std::filesystem::resize_file(file, std::filesystem::file_size(file) - 30 * sizeof(float));
+    CHECK(io::read_npy_shape(file) == Shape{2, 5, 3});
+    CHECK_THROWS_WITH(io::read_npy(file), mentions("truncated"));
+}
+
 TEST_CASE("a bad .npy header is refused before anything is allocated") {
     CHECK_THROWS_WITH(npy("'<f4'", "False", "(1000000000, 3)", "1234"), mentions("truncated"));
     CHECK_THROWS_WITH(npy("'<f4'", "False", "(4294967296, 4294967296)", ""), mentions("limit"));
