@@ -2,7 +2,8 @@ ocellus_sources(core_sources runtime primitives geometry image depth cloud)
 ocellus_embed_kernels(embedded_source)
 ocellus_library(ocellus ocellus CORE
   SOURCES ${core_sources} ${embedded_source}
-  PRIVATE OpenCL::OpenCL Threads::Threads)
+  PRIVATE OpenCL::OpenCL Threads::Threads
+  INTERNAL Eigen3::Eigen)
 target_include_directories(ocellus_objects SYSTEM PRIVATE ${OCELLUS_CLHPP_INCLUDE_DIR})
 set_source_files_properties(runtime/device.cpp PROPERTIES
   COMPILE_DEFINITIONS OCELLUS_VERSION="${PROJECT_VERSION}")
@@ -11,7 +12,8 @@ ocellus_sources(io_sources io)
 ocellus_library(ocellus_io io IO
   SOURCES ${io_sources}
   PUBLIC ocellus
-  PRIVATE ${OCELLUS_YAML_TARGET} imported::pugixml imported::lzf)
+  PRIVATE ${OCELLUS_YAML_TARGET} imported::pugixml imported::lzf
+  INTERNAL Eigen3::Eigen)
 
 ocellus_sources(opencv_sources opencv)
 if(OCELLUS_WITH_OPENCV AND TARGET opencv_core)

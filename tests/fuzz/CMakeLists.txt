@@ -10,6 +10,7 @@ ocellus_import_library(pugixml pugixml.hpp)
 ocellus_import_library(lzf lzf.h liblzf)
 ocellus_import_library(exif libexif/exif-data.h)
 find_package(OpenCL REQUIRED)
+find_package(Eigen3 REQUIRED NO_MODULE)
 find_path(opencv_headers opencv2/core.hpp PATH_SUFFIXES opencv4 REQUIRED)
 find_library(opencv_core opencv_core REQUIRED)
 find_library(opencv_imgproc opencv_imgproc REQUIRED)
@@ -34,4 +35,4 @@ target_compile_options(ocellus-fuzz PRIVATE -O1 -gline-tables-only ${checks})
 target_link_options(ocellus-fuzz PRIVATE ${checks})
 target_link_libraries(ocellus-fuzz PRIVATE ${yaml} OpenCL::OpenCL ${opencv_core} ${opencv_imgproc}
   PNG::PNG JPEG::JPEG TIFF::TIFF ${CMAKE_DL_LIBS}
-  imported::pugixml imported::lzf imported::exif)
+  Eigen3::Eigen imported::pugixml imported::lzf imported::exif)

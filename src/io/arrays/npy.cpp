@@ -2,10 +2,10 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <cmath>
 #include <cstring>
-#include <limits>
 #include <string>
+
+#include <Eigen/Core>
 
 #include "io/input_file.hpp"
 #include "io/text.hpp"
@@ -133,26 +133,11 @@ void to_row_major(Array& array) {
     array.bytes = std::move(reordered);
 }
 
-float half_to_float(std::uint16_t bits) {
-    constexpr int kFractionSteps = 1 << 10;
-    constexpr int kSpecialExponent = 31;
-    constexpr int kExponentOffset = 25; // the bias of 15, and 10 fraction bits
-    const int fraction = bits % kFractionSteps;
-    const int exponent = bits / kFractionSteps % (kSpecialExponent + 1);
-    const int significand = exponent == 0 ? fraction : fraction + kFractionSteps;
-    float size =
-        std::ldexp(static_cast<float>(significand), std::max(exponent, 1) - kExponentOffset);
-    if (exponent == kSpecialExponent) {
-        size = fraction == 0 ? HUGE_VALF : std::nanf("");
-    }
-    return bits > std::numeric_limits<std::int16_t>::max() ? -size : size;
-}
-
 void widen_halves(Array& array) {
     const auto* halves = array.data<std::uint16_t>();
     std::vector<std::byte> floats(array.count() * sizeof(float));
     for (std::size_t i = 0, count = array.count(); i < count; ++i) {
-        const float value = half_to_float(halves[i]);
+        const float value = Eigen::numext::bit_cast<Eigen::half>(halves[i]);
         std::memcpy(&floats[i * sizeof(float)], &value, sizeof(float));
     }
     array.element = Element::Float32;

@@ -4,6 +4,8 @@
 
 #include <ocellus/io/poses.hpp>
 
+#include <Eigen/Geometry>
+
 #include <algorithm>
 #include <cmath>
 #include <set>
@@ -12,7 +14,8 @@ namespace ocellus::io {
 namespace {
 
 using detail::TextReader;
-using Vector = std::array<double, 3>;
+using Eigen::Isometry3d;
+using Eigen::Vector3d;
 
 constexpr std::size_t kTumNumbers = 8;
 constexpr std::size_t kKittiNumbers = 12;
@@ -20,78 +23,47 @@ constexpr std::size_t kSquareMatrixNumbers = 16;
 // Files round their numbers, some to three places.
 constexpr double kTolerance = 0.01;
 
-double dot(const Vector& a, const Vector& b) {
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
-}
-
-Vector cross(const Vector& a, const Vector& b) {
-    return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
-}
-
-Vector unit(const Vector& v) {
-    const double length = std::sqrt(dot(v, v));
-    return {v[0] / length, v[1] / length, v[2] / length};
-}
-
-/// The camera's axes and its place, in the file's world.
-struct Placement {
-    Vector right, down, forward, position;
-};
-
-Placement from_tum(const TextReader& reader, const std::vector<double>& numbers) {
-    const double x = numbers[4];
-    const double y = numbers[5];
-    const double z = numbers[6];
-    const double w = numbers[7];
-    const double squared_length = x * x + y * y + z * z + w * w;
-    if (std::abs(std::sqrt(squared_length) - 1) > kTolerance) {
+Isometry3d from_tum(const TextReader& reader, const std::vector<double>& numbers) {
+    const Eigen::Map<const Vector3d> position(&numbers[1]);
+    const Eigen::Map<const Eigen::Quaterniond> rotation(&numbers[4]); // x, y, z, w
+    if (std::abs(rotation.norm() - 1) > kTolerance) {
         reader.fail("the last four numbers are not a unit quaternion; expected "
                     "'time tx ty tz qx qy qz qw'");
     }
-    const double s = 2 / squared_length;
-    return {{1 - s * (y * y + z * z), s * (x * y + z * w), s * (x * z - y * w)},
-            {s * (x * y - z * w), 1 - s * (x * x + z * z), s * (y * z + x * w)},
-            {s * (x * z + y * w), s * (y * z - x * w), 1 - s * (x * x + y * y)},
-            {numbers[1], numbers[2], numbers[3]}};
+    return Eigen::Translation3d(position) * rotation.normalized();
 }
 
-Placement from_matrix(const TextReader& reader, const std::vector<double>& numbers) {
-    const auto column = [&](std::size_t i) {
-        return Vector{numbers[i], numbers[i + 4], numbers[i + 8]};
-    };
-    const Vector right = column(0);
-    const Vector down = column(1);
-    const Vector forward = column(2);
-    const std::array<double, 4> errors{dot(right, right) - 1, dot(down, down) - 1,
-                                       dot(forward, forward) - 1,
-                                       dot(cross(right, down), forward) - 1};
-    if (std::any_of(errors.begin(), errors.end(),
-                    [](double error) { return !(std::abs(error) < kTolerance); })) {
+Isometry3d from_matrix(const TextReader& reader, const std::vector<double>& numbers) {
+    const Eigen::Map<const Eigen::Matrix<double, 3, 4, Eigen::RowMajor>> matrix(numbers.data());
+    const Eigen::Matrix3d axes = matrix.leftCols<3>();
+    const bool has_unit_axes =
+        ((axes.colwise().squaredNorm().array() - 1).abs() < kTolerance).all();
+    if (!has_unit_axes || std::abs(axes.determinant() - 1) >= kTolerance) {
         reader.fail("the matrix's first three columns are not a rotation; expected it row by row");
     }
     if (numbers.size() == kSquareMatrixNumbers &&
-        std::vector<double>(numbers.begin() + kKittiNumbers, numbers.end()) !=
-            std::vector<double>{0, 0, 0, 1}) {
+        Eigen::Vector4d(&numbers[kKittiNumbers]) != Eigen::Vector4d::UnitW()) {
         reader.fail("the matrix's last row is not 0 0 0 1; expected it row by row");
     }
-    // Takes out what the file's rounding put in.
-    const Vector exact_right = unit(cross(down, forward));
-    return {exact_right, cross(unit(forward), exact_right), unit(forward), column(3)};
+    // Making the axes exactly orthonormal takes out what the file's rounding put in.
+    const Vector3d right = axes.col(1).cross(axes.col(2)).normalized();
+    const Vector3d forward = axes.col(2).normalized();
+    Isometry3d camera_to_world = Isometry3d::Identity();
+    camera_to_world.affine() << right, forward.cross(right), forward, matrix.col(3);
+    return camera_to_world;
 }
 
-Pose with_z_up(const Placement& placement, Axis up_axis) {
-    const auto index = static_cast<std::size_t>(up_axis);
-    Vector up{};
+Pose with_z_up(const Isometry3d& camera_to_world, Axis up_axis) {
+    const auto index = static_cast<int>(up_axis);
+    Vector3d up = Vector3d::Zero();
     up[index % 3] = index < 3 ? 1 : -1;
-    const Vector ahead = up[2] != 0 ? Vector{1, 0, 0} : Vector{0, 0, 1};
-    const std::array<Vector, 3> axes{ahead, cross(up, ahead), up};
+    const Vector3d ahead = up.z() != 0 ? Vector3d::UnitX() : Vector3d::UnitZ();
+    Eigen::Matrix3d turn;
+    turn << ahead.transpose(), up.cross(ahead).transpose(), up.transpose();
     Pose pose;
-    for (std::size_t row = 0; row < 3; ++row) {
-        pose.rotation[3 * row] = dot(axes[row], placement.right);
-        pose.rotation[3 * row + 1] = dot(axes[row], placement.down);
-        pose.rotation[3 * row + 2] = dot(axes[row], placement.forward);
-        pose.translation[row] = dot(axes[row], placement.position);
-    }
+    Eigen::Matrix<double, 3, 3, Eigen::RowMajor>::Map(pose.rotation.data()) =
+        turn * camera_to_world.linear();
+    Vector3d::Map(pose.translation.data()) = turn * camera_to_world.translation();
     return pose;
 }
 
