@@ -20,6 +20,7 @@ struct BlendOptions {
     /// Multiband: how often the picture is halved, from 1 to 12. 0 chooses by the layers' sizes.
     int levels = 0;
 };
+OCELLUS_API OptionTable option_table(BlendOptions& options);
 
 /// Blends the frames of a camera rig. It finds the seams once, and holds them on the device.
 class OCELLUS_API Blender {

@@ -7,9 +7,14 @@
 #include <ocellus/camera.hpp>
 #include <ocellus/export.hpp>
 #include <ocellus/memory.hpp>
+#include <ocellus/option_table.hpp>
 #include <ocellus/queue.hpp>
 
 namespace ocellus {
+
+/// No depth camera works wholly outside these, in metres. A map that does has the wrong scale.
+constexpr double kMinPlausibleDepth = 0.05;
+constexpr double kMaxPlausibleDepth = 300;
 
 /// What the values of a map mean. Zero, negative and non-finite values are "no measurement", and so
 /// is 65535 in 16-bit depth, where sensors saturate.
@@ -75,6 +80,7 @@ struct DepthNormalOptions {
     /// A larger change of depth between neighbouring pixels, as a share of the depth, is an edge.
     float max_step = 0.03F;
 };
+OCELLUS_API OptionTable option_table(DepthNormalOptions& options);
 
 /// Unit normals that face the camera (n . p < 0). Each is that of the least-squares plane through
 /// the part of its window that lies on the pixel's side of every depth edge. NaN without a

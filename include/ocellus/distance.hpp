@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ocellus/option_table.hpp>
 #include <ocellus/queue.hpp>
 
 #include <cstdint>
@@ -43,6 +44,7 @@ struct DistanceOptions {
     /// Also fill Distances::squared. It needs a flat or wrapping metric with equal spacings.
     bool squared = false;
 };
+OCELLUS_API OptionTable option_table(DistanceOptions& options);
 
 struct Distances {
     /// Infinite if there is no site. With a spacing of 1 it is the true distance, correctly
@@ -65,6 +67,7 @@ struct VoronoiOptions {
     /// The label of the pixels that are no sites.
     std::int32_t unlabeled = 0;
 };
+OCELLUS_API OptionTable option_table(VoronoiOptions& options);
 
 /// Gives each pixel the label of the nearest labelled pixel; among equally near ones, of the first
 /// in reading order. With no labelled pixel, all stay unlabelled. Does not wait.

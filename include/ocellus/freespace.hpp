@@ -7,6 +7,7 @@
 #include <ocellus/camera.hpp>
 #include <ocellus/depth.hpp>
 #include <ocellus/export.hpp>
+#include <ocellus/option_table.hpp>
 #include <ocellus/queue.hpp>
 
 #include <array>
@@ -34,6 +35,7 @@ struct PlainObstacleRule {
     double threshold = 0.62; ///< Metres below the camera.
     double bottom_share = 0.38;
 };
+OCELLUS_API OptionTable option_table(PlainObstacleRule& rule);
 
 /// Lengths are metres and angles degrees. The defaults are those of `road()`.
 struct OCELLUS_API FreeSpaceOptions {
@@ -86,6 +88,7 @@ struct OCELLUS_API FreeSpaceOptions {
     BoundaryMethod method = BoundaryMethod::Viterbi;
     std::optional<PlainObstacleRule> plain_rule = {};
 };
+OCELLUS_API OptionTable option_table(FreeSpaceOptions& options);
 
 /// Throws InvalidArgument, naming the option. The operations call it themselves.
 OCELLUS_API void validate(const FreeSpaceOptions& options);
@@ -178,6 +181,18 @@ struct FreeSpace {
 OCELLUS_API FreeSpace free_space(Queue& queue, const DepthView& depth, const Intrinsics& camera,
                                  const FreeSpaceOptions& options = {}, FreeSpace reuse = {});
 
+enum class FreeSpacePreset {
+    Road,   ///< FreeSpaceOptions::road()
+    Indoor, ///< FreeSpaceOptions::indoor()
+};
+
+/// The preset that suits a frame: road if the camera is high and sees ground farther off than a
+/// room's, else the one that finds the ground. Nullopt if neither does. Of `known`, only
+/// `camera_height`, `pitch` and `roll` are read. Waits.
+OCELLUS_API std::optional<FreeSpacePreset> choose_preset(Queue& queue, const DepthView& depth,
+                                                         const Intrinsics& camera,
+                                                         const FreeSpaceOptions& known = {});
+
 /// From the camera frame to a world whose z is up: world = rotation * point + translation.
 struct Pose {
     std::array<double, 9> rotation = {1, 0, 0, 0, 1, 0, 0, 0, 1}; ///< Row by row.
@@ -197,6 +212,7 @@ struct OccupancyOptions {
     double min_probability = 0.12;
     double max_probability = 0.97;
 };
+OCELLUS_API OptionTable option_table(OccupancyOptions& options);
 
 /// Log-odds occupancy on the device, fused from frames with known poses. No call waits.
 class OCELLUS_API OccupancyMap {

@@ -7,6 +7,7 @@
 // the caller's order. A non-finite point is nobody's neighbour, and a non-finite query has none.
 // On a GPU every search waits, to learn which queries need further launches.
 
+#include <ocellus/option_table.hpp>
 #include <ocellus/queue.hpp>
 
 #include <array>
@@ -117,6 +118,7 @@ struct NearestOptions {
     /// `distances` holds their squares instead.
     bool squared = false;
 };
+OCELLUS_API OptionTable option_table(NearestOptions& options);
 
 /// Row q, the k entries from q * k on, belongs to query q. It is padded with -1 and infinity.
 struct Neighbors {
@@ -139,6 +141,7 @@ struct RadiusOptions {
     /// `distances` holds their squares instead.
     bool squared = false;
 };
+OCELLUS_API OptionTable option_table(RadiusOptions& options);
 
 /// The entries from offsets[q] up to offsets[q + 1] belong to query q.
 struct RadiusNeighbors {
@@ -171,8 +174,36 @@ OCELLUS_API void radius_search_in_batches(Queue& queue, const Octree& tree,
                                           const RadiusBatchHandler& handle,
                                           std::size_t batch_size = std::size_t{1} << 24);
 
+struct BatchOptions {
+    /// The most neighbours on the device at once. A single query with more is a batch by itself.
+    int batch_size = 1 << 24;
+    /// A result of more neighbours is refused before room is made for it. 0 sets no limit.
+    int max_total = 0;
+};
+OCELLUS_API OptionTable option_table(BatchOptions& options);
+
+/// Neighbors or RadiusNeighbors in host memory.
+struct HostNeighbors {
+    std::vector<std::int64_t> offsets; ///< Of a radius search only, as is `counts`.
+    std::vector<std::int32_t> indices;
+    std::vector<float> distances;
+    std::vector<std::int32_t> counts;
+};
+
+/// The whole result of k_nearest, found in batches so that it need not fit on the device. Waits.
+OCELLUS_API HostNeighbors k_nearest_to_host(Queue& queue, const Octree& tree,
+                                            const PointsView& queries,
+                                            const NearestOptions& options = {},
+                                            const BatchOptions& batches = {});
+
+/// The same for radius_search.
+OCELLUS_API HostNeighbors radius_search_to_host(Queue& queue, const Octree& tree,
+                                                const PointsView& queries,
+                                                const RadiusOptions& options,
+                                                const BatchOptions& batches = {});
+
 struct CloudNormalOptions {
-    /// The neighbourhood is the k nearest points within `radius`, the point itself included.
+    /// The neighbourhood is the k (3 or more) nearest points within `radius`, itself included.
     /// With k = 0 it is all points within `radius`, which must then be finite. Only the nearest
     /// 2^18 of a larger neighbourhood count.
     int k = 16;
@@ -180,6 +211,7 @@ struct CloudNormalOptions {
     /// Normals point toward it. In the caller's coordinates, not relative to the tree's origin.
     std::array<double, 3> viewpoint{};
 };
+OCELLUS_API OptionTable option_table(CloudNormalOptions& options);
 
 /// One entry for each point, in the caller's order. Both are NaN for a non-finite point, and for a
 /// neighbourhood of fewer than three points or of coincident ones.

@@ -23,6 +23,7 @@ struct DepthFilterOptions {
     /// A pixel without depth continues the surface in its window that is most like it in colour.
     bool fill_holes = false;
 };
+OCELLUS_API OptionTable option_table(DepthFilterOptions& options);
 
 /// The joint bilateral filter: smooths depth, but not across edges of depth or of `picture`.
 /// Returns z in metres, and 0 where there is none. Bit-identical on every device. Does not wait.
@@ -48,6 +49,7 @@ struct PlaneOptions {
     /// Pixels on no plane go through filter_depth; otherwise their depth is left alone.
     bool smooth = false;
 };
+OCELLUS_API OptionTable option_table(PlaneOptions& options);
 
 /// The points p of the camera frame with normal . p + distance = 0.
 struct Plane {
@@ -71,7 +73,7 @@ struct Planes {
     int count() const { return static_cast<int>(planes.size()); }
 };
 
-/// Finds the planes of a scene by merging about 1,200 RGB-D superpixels, and snaps depth to them.
+/// Finds the planes of a scene by merging up to about 1,200 superpixels, and snaps depth to them.
 /// Points nearer than 3.2 cm lie on no plane. Bit-identical on every device. Waits for the counts.
 OCELLUS_API Planes planes(Queue& queue, const PictureView& picture, const DepthView& depth,
                           const Intrinsics& camera, const PlaneOptions& options = {},

@@ -8,6 +8,7 @@
 // an empty input gives an empty result. The calls that return lists wait to learn their sizes.
 #pragma once
 
+#include <ocellus/option_table.hpp>
 #include <ocellus/queue.hpp>
 
 #include <cstdint>
@@ -47,6 +48,7 @@ struct EdgeOptions {
     /// Chains of fewer pixels are dropped.
     int min_length = 8;
 };
+OCELLUS_API OptionTable option_table(EdgeOptions& options);
 
 /// Finds sub-pixel edges in all colour channels and links them into chains. Alpha is ignored.
 OCELLUS_API Edges edges(Queue& queue, const PictureView& picture, const EdgeOptions& options = {},
@@ -59,6 +61,13 @@ struct DrawingOptions {
     /// junctions always stays.
     int min_length = 1;
 };
+OCELLUS_API OptionTable option_table(DrawingOptions& options);
+
+/// The lines of a scanned or rendered drawing, for trace_drawing. Pixels are split halfway between
+/// the darkest and the lightest; the fewer, or at a tie the light ones, become 255 and the rest 0.
+/// Alpha is ignored. Does not wait.
+OCELLUS_API Image<std::uint8_t> binarize_drawing(Queue& queue, const PictureView& picture,
+                                                 Image<std::uint8_t> reuse = {});
 
 /// Thins the non-zero pixels of a binary edge map or line drawing and follows them into chains.
 /// Chains end at junctions, and a junction's pixel belongs to every chain that meets there.
@@ -84,6 +93,7 @@ struct PolylineOptions {
     /// How a picture's edges are found. Unused when the chains are given.
     EdgeOptions edges;
 };
+OCELLUS_API OptionTable option_table(PolylineOptions& options);
 
 /// Simplifies chains to the tolerance, fits each side to its points by least squares, and puts the
 /// vertices where the sides meet. The ends of a drawing's chains stay, so that junctions hold.
@@ -113,6 +123,7 @@ struct SegmentOptions {
     /// A segment's gaps add up to no more than this share of its pieces. Raise it for dashed lines.
     float max_gap_share = 0.1F;
 };
+OCELLUS_API OptionTable option_table(SegmentOptions& options);
 
 /// Joins the sides of polylines that lie on one straight line, across gaps and junctions.
 OCELLUS_API Buffer<Segment> segments(Queue& queue, const Polylines& polylines,

@@ -7,6 +7,7 @@
 #pragma once
 
 #include <ocellus/camera.hpp>
+#include <ocellus/option_table.hpp>
 #include <ocellus/queue.hpp>
 
 #include <array>
@@ -55,6 +56,7 @@ struct RectangleOptions {
     /// Only this many of the best are returned; 0 returns all.
     int max_count = 0;
 };
+OCELLUS_API OptionTable option_table(RectangleOptions& options);
 
 /// Finds the rectangles in a picture, nested ones too, in order of falling score. The result is the
 /// same on every device, and empty if there is none. Waits.
@@ -73,6 +75,7 @@ struct RectifyOptions {
     /// Its lens distortion is removed.
     std::optional<Intrinsics> camera;
 };
+OCELLUS_API OptionTable option_table(RectifyOptions& options);
 
 /// The rectangle as seen from the front, in the picture's format; the quad's corners become the
 /// result's outer corners. Interpolates linearly, and averages where it shrinks. What lies outside

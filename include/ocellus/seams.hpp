@@ -25,6 +25,7 @@ struct SeamOptions {
     /// The number that stands for a weight of one, from 1 to 65535.
     int weight_total = 65535;
 };
+OCELLUS_API OptionTable option_table(SeamOptions& options);
 
 /// The owner of a pixel that no layer covers. It is also the most layers that a panorama can have.
 constexpr std::uint16_t kNoOwner = 65535;
@@ -59,6 +60,7 @@ struct VoronoiMaskOptions {
     /// Also give 0 wherever `from` does not cover.
     bool clip = false;
 };
+OCELLUS_API OptionTable option_table(VoronoiMaskOptions& options);
 
 /// 255 where the nearest site belongs to `from`, else 0. Ties go to the site that comes first in
 /// reading order.
@@ -78,6 +80,7 @@ struct FeatherOptions {
     /// Replaces that power, from 1/64 to 64.
     std::optional<double> power;
 };
+OCELLUS_API OptionTable option_table(FeatherOptions& options);
 
 /// The weight of `from` against `to` in 0..255, as find_seams gives it for two layers.
 OCELLUS_API Image<std::uint8_t> feather_mask(Queue& queue, const ImageView<std::uint32_t>& coverage,

@@ -6,6 +6,7 @@
 #include <ocellus/camera.hpp>
 #include <ocellus/depth.hpp>
 #include <ocellus/export.hpp>
+#include <ocellus/option_table.hpp>
 #include <ocellus/queue.hpp>
 
 #include <cstdint>
@@ -68,6 +69,7 @@ struct SuperpixelOptions {
     /// For the Nasp metric, which ignores `compactness` and the two weights except to refine.
     NaspSigmas sigmas;
 };
+OCELLUS_API OptionTable option_table(SuperpixelOptions& options);
 
 /// What one superpixel covers.
 struct Superpixel {

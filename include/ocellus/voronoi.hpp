@@ -4,4 +4,5 @@
 
 #include <ocellus/blender.hpp>
 #include <ocellus/distance.hpp>
+#include <ocellus/layers.hpp>
 #include <ocellus/seams.hpp>

@@ -1,52 +1,20 @@
 #include "depth/freespace/settings.hpp"
 
 #include "runtime/operation.hpp"
+#include "runtime/option_table.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-namespace ocellus {
-
-FreeSpaceOptions FreeSpaceOptions::indoor() {
-    FreeSpaceOptions options;
-    options.max_range = 5;
-    options.half_width = 4;
-    options.cell_size = 0.05;
-    options.min_obstacle_height = 0.04;
-    options.clearance = 0.6;
-    options.sill_height = 0.1;
-    options.min_drop = 0.04;
-    options.cross_fall = 0.01;
-    options.min_hanging_area = 0.005;
-    options.max_gap = 0.2;
-    options.depth_noise = 0.005;
-    options.min_camera_height = 0.05;
-    options.max_camera_height = 2.5;
-    options.max_pitch = 60;
-    options.max_roll = 25;
-    return options;
-}
-
-void validate(const FreeSpaceOptions& options) {
-    detail::freespace::check("free_space", options);
-}
-
-namespace detail::freespace {
+namespace ocellus::detail::freespace {
 namespace {
 
 constexpr double kRadiansPerDegree = 3.14159265358979323846 / 180;
-constexpr double kMaxPitch = 75; // beyond it "forward" loses its meaning
-constexpr double kMaxRoll = 45;  // beyond it the picture's columns run sideways
 constexpr int kMaxCellsToASide = 8192;
-constexpr double kShortest = 1e-4;
-constexpr double kLongest = 1e4;
 
 // A plane this far from a given value is taken for something other than the ground.
 constexpr double kAngleLeeway = 10;
 constexpr double kHeightLeeway = 1.25;
-
-constexpr double kLeastSensibleDepth = 0.05;
-constexpr double kGreatestSensibleDepth = 300;
 
 // An obstacle's pixels lie within this many standard deviations of its range.
 constexpr double kWindowSigmas = 2;
@@ -78,55 +46,21 @@ bool is_disparity(const DepthView& depth) {
     return depth.encoding().kind == DepthEncoding::Kind::Disparity;
 }
 
-void check_ground(std::string_view operation, const FreeSpaceOptions& options) {
-    require_between(operation, "camera_height", options.camera_height.value_or(1), kShortest,
-                    kLongest);
-    require_between(operation, "pitch", options.pitch.value_or(0), -kMaxPitch, kMaxPitch);
-    require_between(operation, "roll", options.roll.value_or(0), -kMaxRoll, kMaxRoll);
-    require_between(operation, "min_camera_height", options.min_camera_height, kShortest, kLongest);
-    require_between(operation, "max_camera_height", options.max_camera_height,
-                    options.min_camera_height, kLongest);
-    require_between(operation, "max_pitch", options.max_pitch, 0, kMaxPitch);
-    require_between(operation, "max_roll", options.max_roll, 0, kMaxRoll);
-}
+} // namespace
 
-void check_grids(std::string_view operation, const FreeSpaceOptions& options) {
-    require_between(operation, "cell_size", options.cell_size, kShortest, kLongest);
-    require_between(operation, "max_range", options.max_range, kShortest, kLongest);
-    require_between(operation, "half_width", options.half_width, kShortest, kLongest);
+void check(std::string_view operation, const FreeSpaceOptions& options) {
+    check_options(operation, options);
+    if (options.plain_rule) {
+        check_options(operation, *options.plain_rule);
+    }
     require_between(operation, "max_range / cell_size",
                     cells_in(options.max_range, options.cell_size), 1, kMaxCells);
     require_between(operation, "half_width / cell_size",
                     cells_in(options.half_width, options.cell_size), 1, kMaxCellsToASide);
-    require_between(operation, "max_gap", options.max_gap, 0, kLongest);
-}
-
-void check_obstacles(std::string_view operation, const FreeSpaceOptions& options) {
-    require_between(operation, "min_obstacle_height", options.min_obstacle_height, 0, kLongest);
-    require_between(operation, "clearance", options.clearance, 0, kLongest);
     require(options.clearance > options.min_obstacle_height, operation,
             "clearance must be greater than min_obstacle_height");
-    require_between(operation, "sill_height", options.sill_height, 0, kLongest);
-    require_between(operation, "min_drop", options.min_drop, 0, kLongest);
-    require_between(operation, "cross_fall", options.cross_fall, 0, 1);
-    require_between(operation, "min_obstacle_pixels", options.min_obstacle_pixels, 8, 1024);
-    require_between(operation, "min_hanging_area", options.min_hanging_area, 1e-8, kLongest);
-    require_between(operation, "disparity_noise", options.disparity_noise, 1e-3, 100);
-    require_between(operation, "depth_noise", options.depth_noise, 1e-6, 1);
-    if (options.plain_rule) {
-        require_between(operation, "plain_rule.threshold", options.plain_rule->threshold, -kLongest,
-                        kLongest);
-        require_between(operation, "plain_rule.bottom_share", options.plain_rule->bottom_share, 0,
-                        1);
-    }
-}
-
-} // namespace
-
-void check(std::string_view operation, const FreeSpaceOptions& options) {
-    check_grids(operation, options);
-    check_obstacles(operation, options);
-    check_ground(operation, options);
+    require_between(operation, "max_camera_height", options.max_camera_height,
+                    options.min_camera_height, HUGE_VAL);
 }
 
 MapExtent frame_extent(const FreeSpaceOptions& options) {
@@ -147,13 +81,13 @@ GroundSettings ground_settings(const DepthView& depth, const Intrinsics& camera,
     settings.sample_side = sample_side(depth.size());
     settings.noise = static_cast<float>(inverse_depth_noise(depth, camera, options));
     settings.least_inverse_depth = static_cast<float>(1 / options.max_range);
-    double absurd_above = 1 / kLeastSensibleDepth;
+    double absurd_above = 1 / kMinPlausibleDepth;
     if (is_disparity(depth)) {
         const DepthEncoding& encoding = depth.encoding();
         const double widest = depth.size().width + encoding.disparity_offset;
         absurd_above = std::min(absurd_above, widest / (camera.fx * encoding.baseline));
     }
-    settings.absurd_below = static_cast<float>(1 / kGreatestSensibleDepth);
+    settings.absurd_below = static_cast<float>(1 / kMaxPlausibleDepth);
     settings.absurd_above = static_cast<float>(absurd_above);
     settings.ray_scale = static_cast<float>(1 / greatest_ray);
 
@@ -216,5 +150,4 @@ GridSettings grid_settings(const DepthView& depth, const Intrinsics& camera,
     return grid;
 }
 
-} // namespace detail::freespace
-} // namespace ocellus
+} // namespace ocellus::detail::freespace

@@ -1,6 +1,7 @@
-// From the caller's options to the kernels' parameters.
+// The caller's options: their table, their checks, and the kernels' parameters that follow.
 
 #include "image/superpixels/stages.hpp"
+#include "runtime/option_table.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -77,12 +78,7 @@ Weights make_weights(const Grid& grid, const SuperpixelOptions& options, bool ha
 
 void check_options(const SuperpixelOptions& options, Size size, bool has_depth) {
     require_between(kOperation, "the picture's width", size.width, 0, kMaxWidth);
-    require_between(kOperation, "size", options.size, kMinSize, max_size(options));
-    require(options.count >= 0, kOperation, "count must not be negative");
-    require_between(kOperation, "compactness", options.compactness, 0.01F, 1e4);
-    require_between(kOperation, "iterations", options.iterations, 0, 1000);
-    require_between(kOperation, "depth_weight", options.depth_weight, 0, 1e5);
-    require_between(kOperation, "normal_weight", options.normal_weight, 0, 1e5);
+    detail::check_options(kOperation, options);
     if (!options.mask.empty()) {
         require_same_size(kOperation, "picture", size, "mask", options.mask.size());
     }
@@ -92,13 +88,13 @@ void check_options(const SuperpixelOptions& options, Size size, bool has_depth) 
         return;
     }
     require(has_depth, kOperation, "the NASP metric needs depth");
-    // The update's Gaussians divide by the first two.
-    const double least = options.update == SuperpixelUpdate::Bilateral ? 0.01F : 0;
+    require_between(kOperation, "size", options.size, kMinSize, kMaxNaspSize);
     const NaspSigmas& sigmas = options.sigmas;
-    require_between(kOperation, "sigmas.color", sigmas.color, least, 1e6);
-    require_between(kOperation, "sigmas.space", sigmas.space, least, 1e6);
-    require_between(kOperation, "sigmas.depth", sigmas.depth, 0, 1e6);
-    require_between(kOperation, "sigmas.normal", sigmas.normal, 0, 1e6);
+    if (options.update == SuperpixelUpdate::Bilateral) {
+        // The update's Gaussians divide by these two.
+        require_between(kOperation, "sigmas.color", sigmas.color, 0.01F, HUGE_VAL);
+        require_between(kOperation, "sigmas.space", sigmas.space, 0.01F, HUGE_VAL);
+    }
     require_positive(kOperation, "the sum of the sigmas",
                      sigmas.color + sigmas.space + sigmas.depth + sigmas.normal);
 }
@@ -150,3 +146,39 @@ NaspWeights nasp_weights(const Grid& grid, const NaspSigmas& sigmas) {
 }
 
 } // namespace ocellus::detail::clustering
+
+namespace ocellus {
+
+OptionTable option_table(SuperpixelOptions& options) {
+    using namespace detail::clustering;
+    NaspSigmas& sigmas = options.sigmas;
+    return {
+        OptionInfo("size", &options.size, "Side of a superpixel")
+            .in("pixels")
+            .range(kMinSize, kMaxSize),
+        OptionInfo("count", &options.count, "About this many superpixels").range(1).or_zero(),
+        OptionInfo("compactness", &options.compactness, "Higher is squarer, lower follows edges")
+            .range(0.01, 1e4),
+        OptionInfo("iterations", &options.iterations, "How often the centres move").range(0, 1000),
+        OptionInfo("refine", &options.refine, "Move borders closer to edges afterwards"),
+        OptionInfo("depth_weight", &options.depth_weight, "Cost of a difference of 1 in ln z")
+            .range(0, 1e5),
+        OptionInfo("normal_weight", &options.normal_weight, "Cost of a turn of 60 degrees")
+            .range(0, 1e5),
+        OptionInfo("skip_missing_depth", &options.skip_missing_depth,
+                   "No label for pixels without depth"),
+        OptionInfo("metric", &options.metric, "lab|nasp",
+                   "The distance to a centre; nasp needs depth"),
+        OptionInfo("update", &options.update, "mean|bilateral",
+                   "How centres move; bilateral needs the nasp metric"),
+        OptionInfo("sigmas",
+                   {{"sigmas.color", &sigmas.color},
+                    {"sigmas.space", &sigmas.space},
+                    {"sigmas.depth", &sigmas.depth},
+                    {"sigmas.normal", &sigmas.normal}},
+                   "For the nasp metric")
+            .range(0, 1e6),
+    };
+}
+
+} // namespace ocellus
