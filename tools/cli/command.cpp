@@ -122,7 +122,12 @@ void Run::lend_queue(const std::function<void(Queue&)>& work) {
 }
 
 ExitStatus FileCommand::execute(const Options& options, const CommonOptions& common) {
+    parsed_ = &options;
     return Engine(*this, options, common).run();
+}
+
+bool FileCommand::is_given(std::string_view flag) const {
+    return (*parsed_)[flag].is_given;
 }
 
 } // namespace ocellus::cli

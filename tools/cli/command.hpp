@@ -3,18 +3,18 @@
 //     class Invert final : public FileCommand {
 //       void declare(Options& options) override {
 //         options.inputs(FileKind::PictureOrVideo, "Pictures");
-//         options.add("--gain", gain_, "Factor on the result").range(0, 10);
+//         options.add_table(option_table(options_));
 //         options.output("negative.png", "the inverted picture");
 //       }
 //       void process(Job& job) override {
 //         const cv::Mat picture = job.picture();
 //         const cv::Mat negative = job.on_device([&](Queue& queue) {
-//           return to_mat(queue, invert(queue, upload_picture(queue, picture), gain_));
+//           return to_mat(queue, invert(queue, upload_picture(queue, picture), options_));
 //         });
 //         write_picture(job.output("negative.png"), negative);
 //         job.preview([&] { return to_display(negative); });
 //       }
-//       float gain_ = 1;
+//       InvertOptions options_;
 //     };
 //     const Registration<Invert> kInvert("invert", "Negatives of pictures");
 #pragma once
@@ -170,6 +170,13 @@ public:
     virtual void finish(Run& /*run*/) {}
 
     ExitStatus execute(const Options& options, const CommonOptions& common) final;
+
+protected:
+    /// Whether the user gave that flag. Not for declare() itself, which comes before the parsing.
+    bool is_given(std::string_view flag) const;
+
+private:
+    const Options* parsed_ = nullptr;
 };
 
 struct CommandEntry {

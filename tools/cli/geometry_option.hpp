@@ -1,7 +1,7 @@
-// The options that `distance` and `seams` share.
+// The flags with which `distance` and `seams` describe their canvas.
 #pragma once
 
-#include "cli/options.hpp"
+#include "cli/command.hpp"
 
 #include <ocellus/distance.hpp>
 
@@ -17,9 +17,6 @@ struct GeometryOption {
         options.add("--origin", origin, "The crop's top-left pixel on it; else it is in the middle")
             .range(0)
             .needs("--canvas");
-        options.choice("--method", method,
-                       {{"exact", DistanceMethod::Exact}, {"flood", DistanceMethod::JumpFlooding}},
-                       "How distances are found; jump flooding is slower and approximate");
     }
 
     DistanceMetric metric() const {
@@ -29,11 +26,19 @@ struct GeometryOption {
         return wrap ? DistanceMetric::Wrap : DistanceMetric::Flat;
     }
 
+    bool closed() const { return wrap || sphere; }
+
+    /// Tells the user if the rows of a crop of this size had to be guessed.
+    void note_guessed_origin(Size crop) const {
+        if (canvas && !origin && crop.height < canvas->height) {
+            note("without --origin, the crop is taken to be in the middle of the canvas");
+        }
+    }
+
     bool wrap = false;
     bool sphere = false;
     std::optional<Size> canvas;
     std::optional<std::array<int, 2>> origin;
-    DistanceMethod method = DistanceMethod::Exact;
 };
 
 } // namespace ocellus::cli

@@ -31,6 +31,24 @@ std::string range_text(const Option& option) {
 
 } // namespace
 
+std::string alternatives(const std::vector<std::string>& words) {
+    std::string all;
+    for (const std::string& word : words) {
+        all += (all.empty() ? "" : "|") + word;
+    }
+    return all;
+}
+
+std::size_t word_number(const std::vector<std::string>& words, const std::string& text) {
+    const auto match = std::find_if(words.begin(), words.end(), [&](const std::string& word) {
+        return to_lower(word) == to_lower(text);
+    });
+    if (match == words.end()) {
+        throw UsageError("'" + text + "' is not one of " + alternatives(words));
+    }
+    return static_cast<std::size_t>(match - words.begin());
+}
+
 Option& Option::range(double low, double high) {
     least = low;
     most = high;
@@ -62,6 +80,12 @@ Option& Option::shown_as(std::string name) {
     return *this;
 }
 
+Option& Option::without_default(const std::string& note) {
+    default_text.clear();
+    help += note;
+    return *this;
+}
+
 bool Option::allows(double value) const {
     return std::isfinite(value) && value >= least && value <= most &&
            (zero_is_allowed || value != 0);
@@ -88,6 +112,12 @@ std::vector<double> Option::numbers(const std::string& text, std::size_t count, 
     return values;
 }
 
+std::size_t Options::index_of(std::string_view name) const {
+    const auto found = std::find_if(list.begin(), list.end(),
+                                    [&](const Option& option) { return option.names == name; });
+    return static_cast<std::size_t>(found - list.begin());
+}
+
 void Options::output(std::string name, std::string help, Condition when) {
     outputs.push_back({std::move(name), std::move(help), std::move(when)});
 }
@@ -110,18 +140,8 @@ Option& Options::add_words(std::string names, const std::vector<std::string>& wo
     Option& option = list.emplace_back();
     option.names = std::move(names);
     option.help = std::move(help);
-    for (const std::string& word : words) {
-        option.value_name += (option.value_name.empty() ? "" : "|") + word;
-    }
-    option.assign = [words, choose, all = option.value_name](const std::string& text) {
-        const auto match = std::find_if(words.begin(), words.end(), [&](const std::string& word) {
-            return to_lower(word) == to_lower(text);
-        });
-        if (match == words.end()) {
-            throw UsageError("'" + text + "' is not one of " + all);
-        }
-        choose(static_cast<std::size_t>(match - words.begin()));
-    };
+    option.value_name = alternatives(words);
+    option.assign = [words, choose](const std::string& text) { choose(word_number(words, text)); };
     return option;
 }
 

@@ -11,13 +11,14 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <type_traits>
 #include <utility>
 #include <vector>
 
 #include "cli/file_kind.hpp"
 #include "cli/tables.hpp"
-#include <ocellus/types.hpp>
+#include <ocellus/option_table.hpp>
 
 namespace ocellus::cli {
 
@@ -43,6 +44,7 @@ struct Option {
     double least = -HUGE_VAL;
     double most = HUGE_VAL;
     bool zero_is_allowed = true;
+    bool is_given = false;            ///< After parsing.
     std::filesystem::path given_file; ///< After parsing: a file that no output may replace.
 
     /// Both ends are allowed. A default outside the range means "not given" and is not shown.
@@ -52,11 +54,18 @@ struct Option {
     Option& excludes(std::string other);
     Option& needs(std::string other);
     Option& shown_as(std::string name);
+    /// For an option whose default the command decides. `note` says how, in the help.
+    Option& without_default(const std::string& note = {});
 
     bool allows(double value) const;
     /// The `count` finite numbers of `text` ("1.5", "640x480", "0,0,1"), each within the range.
     std::vector<double> numbers(const std::string& text, std::size_t count, bool whole) const;
 };
+
+/// "png|npy".
+std::string alternatives(const std::vector<std::string>& words);
+/// Which of `words` the text is, in any letter case. Throws UsageError if none.
+std::size_t word_number(const std::vector<std::string>& words, const std::string& text);
 
 using Condition = std::function<bool()>;
 
@@ -73,7 +82,18 @@ struct Output {
 /// Variables and conditions are used after parsing, so they must be members of the command.
 class Options {
 public:
-    /// `value` holds the default. It is a bool (a flag), a number, a string, a path, a Size
+    /// A flag for each row of one of the library's tables: --min-side for min_side, and -k for k.
+    /// The rows named in `left_out` are those that the command sets itself. A flag that exists
+    /// already sets both structs, and its help names each one's default by its `variant`.
+    void add_table(const OptionTable& table, const std::vector<std::string_view>& left_out = {},
+                   const std::string& variant = {});
+
+    /// The flag of that name, to tie it to others.
+    Option& operator[](std::string_view name) { return list.at(index_of(name)); }
+    const Option& operator[](std::string_view name) const { return list.at(index_of(name)); }
+
+    /// A flag of the command's own. `value` holds the default. It is a bool (a flag), a number, a
+    /// string, a path, a Size
     /// ("WxH"), a std::array of numbers ("X,Y,Z"), or a std::optional of any of these.
     template <class T> Option& add(std::string names, T& value, std::string help) {
         Option& option = list.emplace_back();
@@ -126,6 +146,9 @@ public:
     bool previews_each_input = true;
 
 private:
+    /// list.size() if there is no such flag.
+    std::size_t index_of(std::string_view name) const;
+    static void store(const Option& option, const std::string& text, const OptionInfo& row);
     Option& add_words(std::string names, const std::vector<std::string>& words, std::string help,
                       const std::function<void(std::size_t)>& choose);
 

@@ -1,6 +1,5 @@
 #include "cli/command.hpp"
 #include "cli/geometry_option.hpp"
-#include "cli/panorama_layers.hpp"
 #include "cli/pictures.hpp"
 #include "cli/preview.hpp"
 
@@ -41,15 +40,9 @@ cv::Mat draw_distances(const cv::Mat& distance) {
 class DistanceCommand final : public FileCommand {
     void declare(Options& options) override {
         options.inputs(FileKind::Mask, "Masks; their zero or transparent pixels are the sites");
-        options.add("--invert", options_.invert, "The sites are the other pixels");
-        options.add("--signed", options_.signed_distance,
-                    "On a site, give the negative distance to the nearest other pixel");
-        options.add("--nearest", options_.nearest, "Also write each pixel's nearest site");
-        options.add("--squared", options_.squared, "Also write exact squared distances, in pixels")
-            .excludes("--sphere");
-        options.add("--spacing", spacing_, "The distance between columns, and between rows")
-            .positive()
-            .excludes("--sphere");
+        options.add_table(option_table(options_), {"metric", "canvas", "first_row"});
+        options["--squared"].excludes("--sphere");
+        options["--spacing"].positive().excludes("--sphere");
         geometry_.declare(options);
         options.choice("--format", as_npy_, {{"tiff", false}, {"npy", true}},
                        "The distances' file format");
@@ -65,13 +58,10 @@ class DistanceCommand final : public FileCommand {
         if (geometry_.canvas && !geometry_.sphere) {
             throw UsageError("--canvas needs --sphere");
         }
-        if (options_.squared && spacing_[0] != spacing_[1]) {
+        if (options_.squared && options_.geometry.spacing_x != options_.geometry.spacing_y) {
             throw UsageError("--squared needs equal spacings");
         }
-        options_.method = geometry_.method;
         options_.geometry.metric = geometry_.metric();
-        options_.geometry.spacing_x = spacing_[0];
-        options_.geometry.spacing_y = spacing_[1];
     }
 
     void process(Job& job) override {
@@ -101,14 +91,15 @@ class DistanceCommand final : public FileCommand {
         DistanceOptions options = options_;
         if (geometry_.canvas) {
             options.geometry.canvas = *geometry_.canvas;
-            options.geometry.first_row = crop_origin(size, *geometry_.canvas, geometry_.origin).y;
+            const int middle = std::max(geometry_.canvas->height - size.height, 0) / 2;
+            options.geometry.first_row = geometry_.origin ? (*geometry_.origin)[1] : middle;
+            geometry_.note_guessed_origin(size);
         }
         return options;
     }
 
     DistanceOptions options_;
     GeometryOption geometry_;
-    std::array<double, 2> spacing_{1, 1};
     bool as_npy_ = false;
 };
 

@@ -22,22 +22,27 @@ cv::Mat draw_normals(const io::Cloud& cloud) {
 class NormalsCommand final : public FileCommand {
     void declare(Options& options) override {
         options.inputs(FileKind::Cloud, "Point clouds");
-        options.add("-k", k_, "Fit each plane to the K nearest points; 16 without --radius")
-            .range(3, kMaxPoints)
-            .shown_as("K");
-        options.add("--radius", radius_, "Fit it to all points this near; with -k, to K at most")
-            .positive();
-        options.add("--viewpoint", viewpoint_,
-                    "Normals point toward it; without it, toward the file's viewpoint or 0,0,0");
+        options.add_table(option_table(options_));
+        options["-k"].shown_as("K").without_default("; " + number_text(options_.k) +
+                                                    " without --radius");
+        options["--radius"].positive();
+        options["--viewpoint"].without_default(
+            "; without it, toward the file's viewpoint or 0,0,0");
         options.output("normals.ply", "the points in their order, with normals and curvature");
+    }
+
+    void prepare(Run& /*run*/) override {
+        if (is_given("--radius") && !is_given("-k")) {
+            options_.k = 0;
+        }
     }
 
     void process(Job& job) override {
         io::Cloud cloud = io::read_cloud(job.file());
-        CloudNormalOptions options;
-        options.k = k_.value_or(radius_ ? 0 : options.k);
-        options.radius = radius_.value_or(options.radius);
-        options.viewpoint = viewpoint_.value_or(cloud.viewpoint.value_or(options.viewpoint));
+        CloudNormalOptions options = options_;
+        if (!is_given("--viewpoint") && cloud.viewpoint) {
+            options.viewpoint = *cloud.viewpoint;
+        }
         const std::vector<Float3> normals = job.on_device([&](Queue& queue) {
             const CloudNormals result = cloud_normals(queue, Octree(queue, cloud.points), options);
             cloud.curvature = queue.download(result.curvature);
@@ -58,9 +63,7 @@ class NormalsCommand final : public FileCommand {
         job.preview([&] { return draw_normals(cloud); });
     }
 
-    std::optional<int> k_;
-    std::optional<float> radius_;
-    std::optional<std::array<double, 3>> viewpoint_;
+    CloudNormalOptions options_;
 };
 
 const Registration<NormalsCommand> kNormals("normals", "Normals and curvature of point clouds");

@@ -17,9 +17,6 @@ namespace ocellus::cli {
 namespace {
 
 constexpr double kMillimetresPerMetre = 1000;
-// No depth camera works wholly outside these, so the scale must be wrong.
-constexpr double kLeastMedianDepth = 0.04;
-constexpr double kGreatestMedianDepth = 300;
 
 enum class MapFormat { Png, Tiff, Npy };
 
@@ -42,7 +39,7 @@ void check_scale(const Found& found, const std::filesystem::path& file) {
     }
     const auto median = depths.begin() + static_cast<std::ptrdiff_t>(depths.size() / 2);
     std::nth_element(depths.begin(), median, depths.end());
-    if (*median < kLeastMedianDepth || *median > kGreatestMedianDepth) {
+    if (*median < kMinPlausibleDepth || *median > kMaxPlausibleDepth) {
         throw FileError(file.u8string() + ": at scale " + number_text(found.encoding.scale) +
                         " the median depth is " + number_text(*median, 4) +
                         " m; give the right --scale");
@@ -144,24 +141,7 @@ class PlanesCommand final : public FileCommand {
     void declare(Options& options) override {
         options.inputs(FileKind::PictureOrVideo, "Colour pictures or videos");
         rgbd_.declare(options).required();
-        options
-            .add("--depth-noise", options_.depth_noise, "Deviation of depth at 1 m; else measured")
-            .shown_as("METRES")
-            .range(1e-4, 1);
-        options
-            .add("--merge-tolerance", options_.merge_tolerance,
-                 "Deviations within which regions merge")
-            .range(0.1, 100);
-        options
-            .add("--snap-tolerance", options_.snap_tolerance,
-                 "Deviations within which depth is snapped")
-            .range(0.1, 100);
-        options.add("--max-bend", options_.max_bend, "By how much a plane may bend")
-            .shown_as("DEGREES")
-            .range(0.1, 90);
-        options.add("--min-share", options_.min_share, "Least share of the picture for a plane")
-            .range(5e-4, 1);
-        options.add("--smooth", options_.smooth, "Filter the depth that lies on no plane");
+        options.add_table(option_table(options_));
         options.choice(
             "--format", format_,
             {{"png", MapFormat::Png}, {"tiff", MapFormat::Tiff}, {"npy", MapFormat::Npy}},

@@ -25,20 +25,6 @@ struct Found {
     cv::Mat edge_map;
 };
 
-/// Non-zero at the lines of a drawing: whichever of its dark and light pixels are fewer.
-cv::Mat lines_of(const cv::Mat& picture) {
-    cv::Mat gray = picture;
-    if (picture.channels() == 3) {
-        cv::transform(picture, gray, cv::Matx13f::all(1.0F / 3));
-    }
-    double darkest = 0;
-    double lightest = 0;
-    cv::minMaxLoc(gray, &darkest, &lightest);
-    const cv::Mat light = gray > (darkest + lightest) / 2;
-    const bool is_on_paper = 2 * static_cast<std::size_t>(cv::countNonZero(light)) > light.total();
-    return is_on_paper ? cv::Mat(~light) : light;
-}
-
 /// "[[x,y],...]" for the entries of a path.
 template <class Point> std::string json_points(const std::vector<Point>& points, Path path) {
     std::string text = "[";
@@ -118,32 +104,13 @@ cv::Mat draw(const cv::Mat& picture, const Found& found) {
 class PolylinesCommand final : public FileCommand {
     void declare(Options& options) override {
         options.inputs(FileKind::PictureOrVideo, "Pictures or videos");
-        options
-            .add("--tolerance", outline_.tolerance,
-                 "Greatest distance from an edge to its polyline, in pixels")
-            .range(0, 1e6)
-            .shown_as("PIXELS");
-        options
-            .add("--min-length", min_length_, "Drop chains of fewer pixels (8, or 1 with --edges)")
-            .range(0)
-            .shown_as("PIXELS");
-        options
-            .add("--min-contrast", outline_.edges.min_contrast,
-                 "Contrast that an edge must reach, from 0 to 1; 0 chooses it for each picture")
-            .range(0, 1)
-            .excludes("--edges");
+        options.add_table(option_table(outline_));
+        options.add_table(option_table(outline_.edges));
         options.add("--edges,--drawing", is_drawing_, "The input is an edge map or a line drawing");
-        options.add("--keep-gaps", keeps_gaps_, "Do not bridge one-pixel gaps").needs("--edges");
-        options.add("--min-segment", segment_.min_segment, "Drop shorter segments, in pixels")
-            .range(0)
-            .shown_as("PIXELS");
-        options.add("--max-gap", segment_.max_gap, "Widest gap within a segment, in pixels")
-            .range(0, 256)
-            .shown_as("PIXELS");
-        options
-            .add("--max-gap-share", segment_.max_gap_share,
-                 "Most that a segment's gaps add up to, as a share of its pieces")
-            .range(0);
+        options.add_table(option_table(drawing_), {}, "with --edges");
+        options.add_table(option_table(segment_));
+        options["--min-contrast"].excludes("--edges");
+        options["--keep-gaps"].needs("--edges");
         options.add("--chains", writes_chains_, "Add each polyline's edge points to the JSON");
         options.add("--edge-map", writes_edge_map_, "Also write the edge pixels as a picture");
         options.output("polylines.json", "the polylines");
@@ -155,8 +122,7 @@ class PolylinesCommand final : public FileCommand {
 
     void process(Job& job) override {
         const cv::Mat picture = job.picture();
-        const cv::Mat input = is_drawing_ ? lines_of(picture) : picture;
-        const Found found = job.on_device([&](Queue& queue) { return find(queue, input); });
+        const Found found = job.on_device([&](Queue& queue) { return find(queue, picture); });
         const Size size = {picture.cols, picture.rows};
         write_json(job.output("polylines.json"), size, found);
         write_segments(job.output("segments.csv"), found.segments);
@@ -167,20 +133,14 @@ class PolylinesCommand final : public FileCommand {
         job.preview([&] { return draw(picture, found); });
     }
 
-    Edges find_chains(Queue& queue, const cv::Mat& input) const {
-        if (is_drawing_) {
-            DrawingOptions options;
-            options.keep_gaps = keeps_gaps_;
-            options.min_length = min_length_.value_or(options.min_length);
-            return trace_drawing(queue, queue.upload(view<std::uint8_t>(input)), options);
-        }
-        EdgeOptions options = outline_.edges;
-        options.min_length = min_length_.value_or(options.min_length);
-        return edges(queue, upload_picture(queue, input), options);
+    Edges find_chains(Queue& queue, const PictureView& picture) const {
+        return is_drawing_ ? trace_drawing(queue, binarize_drawing(queue, picture), drawing_)
+                           : edges(queue, picture, outline_.edges);
     }
 
-    Found find(Queue& queue, const cv::Mat& input) const {
-        const Polylines result = polylines(queue, find_chains(queue, input), outline_);
+    Found find(Queue& queue, const cv::Mat& picture) const {
+        const Edges chains = find_chains(queue, upload_picture(queue, picture));
+        const Polylines result = polylines(queue, chains, outline_);
         Found found;
         found.segments = queue.download(segments(queue, result, segment_));
         found.vertices = queue.download(result.vertices);
@@ -197,9 +157,8 @@ class PolylinesCommand final : public FileCommand {
 
     PolylineOptions outline_;
     SegmentOptions segment_;
-    std::optional<int> min_length_;
+    DrawingOptions drawing_;
     bool is_drawing_ = false;
-    bool keeps_gaps_ = false;
     bool writes_chains_ = false;
     bool writes_edge_map_ = false;
 };

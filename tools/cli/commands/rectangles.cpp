@@ -117,20 +117,9 @@ class Rectangles final : public FileCommand {
             .shown_as("DEGREES")
             .excludes("--camera");
         options.add("--crop", crop_, "Write each rectangle as seen from the front");
-        options.add("--crop-size", crop_size_, "Size of the crops; else each keeps its own shape")
-            .range(1, 32768)
-            .needs("--crop");
-        options
-            .add("--max-count", search_.max_count, "Keep only this many of the best; 0 keeps all")
-            .range(0);
-        options
-            .add("--min-side", search_.min_side,
-                 "Shortest side, as a share of the picture's longer")
-            .range(0.01, 1);
-        options
-            .add("--min-confidence", search_.min_confidence,
-                 "Lower finds more, and chance alignments too")
-            .range(0.25, 1);
+        options.add_table(option_table(front_));
+        options["--size"].needs("--crop").names = "--crop-size";
+        options.add_table(option_table(search_));
         options.output("crop*.png", "each rectangle, numbered from 1", [this] { return crop_; });
         options.output("quads.csv", "corners, score, aspect ratio and pose, best first");
         options.output("quads.json", "the same");
@@ -152,7 +141,8 @@ class Rectangles final : public FileCommand {
             return rectangles(queue, on_device, search);
         });
 
-        const RectifyOptions front = {crop_size_.value_or(Size{}), search.camera};
+        RectifyOptions front = front_;
+        front.camera = search.camera;
         for (std::size_t rank = 0; crop_ && rank < quads.size(); ++rank) {
             const cv::Mat crop = job.on_device([&](Queue& queue) {
                 return to_mat(queue, rectify(queue, on_device, quads[rank], front));
@@ -168,7 +158,7 @@ class Rectangles final : public FileCommand {
     CameraOption camera_;
     std::optional<double> fov_;
     bool crop_ = false;
-    std::optional<Size> crop_size_;
+    RectifyOptions front_;
     RectangleOptions search_;
 };
 

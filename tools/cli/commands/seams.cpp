@@ -1,6 +1,7 @@
 #include "cli/command.hpp"
 #include "cli/geometry_option.hpp"
 #include "cli/panorama_layers.hpp"
+#include "cli/pictures.hpp"
 #include "cli/preview.hpp"
 
 #include <ocellus/blender.hpp>
@@ -19,17 +20,17 @@ struct Blended {
     std::vector<cv::Mat> weights;
 };
 
-/// Gives all the layers 16 bits if any has them, and says whether it did.
-bool match_depths(std::vector<LayerFile>& layers) {
-    const bool deep = std::any_of(layers.begin(), layers.end(), [](const LayerFile& layer) {
-        return layer.pixels.depth() == CV_16U;
-    });
-    for (LayerFile& layer : layers) {
-        if (deep && layer.pixels.depth() == CV_8U) {
-            layer.pixels.convertTo(layer.pixels, CV_16U, UINT16_MAX / UINT8_MAX);
-        }
+/// Copies `part` into its box of `whole`, going round the right edge.
+void paste_around(const cv::Mat& part, Rect box, cv::Mat& whole) {
+    if (part.empty()) {
+        return;
     }
-    return deep;
+    const int before_edge = std::min(part.cols, whole.cols - box.x);
+    part.colRange(0, before_edge).copyTo(whole({box.x, box.y, before_edge, part.rows}));
+    if (before_edge < part.cols) {
+        part.colRange(before_edge, part.cols)
+            .copyTo(whole({0, box.y, part.cols - before_edge, part.rows}));
+    }
 }
 
 /// The panorama, tinted by its owners.
@@ -49,16 +50,8 @@ class SeamsCommand final : public FileCommand {
         geometry_.declare(options);
         options.add("--offsets", offsets_file_, "Each layer's top-left pixel, in rows of file,x,y")
             .shown_as("CSV");
-        options
-            .add("--feather", feather_,
-                 "From a hard seam to the whole overlap (default: 100, or 0 with multiband)")
-            .range(0, 100);
-        options.choice("--blend", options_.blend,
-                       {{"feather", BlendMethod::Feather}, {"multiband", BlendMethod::Multiband}},
-                       "A weighted mean, or each band of detail mixed at its own scale");
-        options
-            .add("--levels", options_.levels, "Multiband: halvings (default: by the layers' size)")
-            .range(1, 12);
+        options.add_table(option_table(options_), {"metric", "spacing", "weight_total"});
+        options["--feather"].default_text += ", or 0 with multiband";
         options.output("weight.png", "the layer's weight; those of a covered pixel add up to 255");
         options.joint_output("owners.png", "each pixel's layer, by its place among the inputs");
         options.joint_output("panorama.png", "the blend");
@@ -69,6 +62,7 @@ class SeamsCommand final : public FileCommand {
     void prepare(Run& run) override {
         check_canvas(geometry_.canvas.value_or(Size()));
         layers_.resize(run.files().size());
+        file_canvases_.resize(layers_.size());
         if (!offsets_file_.empty()) {
             offsets_ = io::read_offsets(offsets_file_, run.files());
         }
@@ -76,22 +70,25 @@ class SeamsCommand final : public FileCommand {
             throw UsageError("--levels needs --blend multiband");
         }
         options_.seams.geometry.metric = geometry_.metric();
-        options_.seams.method = geometry_.method;
-        options_.seams.feather =
-            feather_.value_or(options_.blend == BlendMethod::Feather ? 100 : 0);
+        if (options_.blend == BlendMethod::Multiband && !is_given("--feather")) {
+            options_.seams.feather = 0;
+        }
     }
 
     void process(Job& job) override {
-        LayerFile layer = read_layer(job.file(), closed());
+        HostLayer layer = read_layer(job.file(), geometry_.closed());
+        if (const std::optional<Placement> tags = read_placement(job.file())) {
+            layer.offset = {tags->origin.x, tags->origin.y};
+            file_canvases_[job.index()] = tags->canvas;
+        }
         if (!offsets_.empty()) {
-            const auto [x, y] = offsets_[job.index()];
-            layer.placement = {{x, y}, layer.placement.value_or(Placement()).canvas};
+            layer.offset = offsets_[job.index()];
         }
         layers_[job.index()] = std::move(layer);
     }
 
     void finish(Run& run) override {
-        const Size canvas = place_layers(layers_, {geometry_.canvas, geometry_.origin, closed()});
+        const Size canvas = place_on_canvas(layers_, file_canvases_, geometry_);
         if (geometry_.sphere && std::abs(canvas.width - 2 * canvas.height) > 2) {
             note("the canvas is not twice as wide as it is high, but is taken to be 360 by 180 "
                  "degrees; if the layers are a crop, give --canvas");
@@ -116,16 +113,17 @@ class SeamsCommand final : public FileCommand {
         });
     }
 
-    bool closed() const { return geometry_.metric() != DistanceMetric::Flat; }
-
     Blended blend(Queue& queue, Size canvas) {
-        const bool deep = match_depths(layers_);
+        bool deep = false;
         std::vector<Picture> pictures;
         std::vector<PanoramaLayer> placed;
-        for (const LayerFile& layer : layers_) {
-            pictures.push_back(layer.pixels.empty() ? Picture()
-                                                    : upload_picture(queue, layer.pixels));
-            placed.push_back({pictures.back(), layer.origin.x, layer.origin.y});
+        for (const HostLayer& layer : layers_) {
+            pictures.push_back(
+                layer.pixels.empty()
+                    ? Picture()
+                    : queue.upload(layer.format, layer.pixels.data(), layer.box.size()));
+            placed.push_back({pictures.back(), layer.box.x, layer.box.y});
+            deep |= pictures.back().format().type == ChannelType::Uint16;
         }
         // Weights of 8 bits would show as bands in a panorama of 16, which gets finer ones.
         options_.seams.weight_total = deep ? UINT16_MAX : UINT8_MAX;
@@ -149,27 +147,27 @@ class SeamsCommand final : public FileCommand {
             owns[owner] = true;
         }
         for (std::size_t i = 0; i < layers_.size(); ++i) {
-            if (!layers_[i].file.empty() && !owns[i]) {
-                note(layers_[i].file.u8string() + " owns nothing: it " +
+            if (!layers_[i].name.empty() && !owns[i]) {
+                note(layers_[i].name + " owns nothing: it " +
                      (layers_[i].pixels.empty() ? "is transparent" : "lies inside other layers"));
             }
         }
     }
 
     void write_weight(const Run& run, const Blended& blended, std::size_t index) const {
-        if (!layers_[index].file.empty()) {
+        if (!layers_[index].name.empty()) {
             cv::Mat weight = cv::Mat::zeros(blended.owners.size(), CV_8U);
-            paste_around(blended.weights[index], layers_[index].origin, weight);
+            paste_around(blended.weights[index], layers_[index].box, weight);
             write_picture(run.output(index, "weight.png"), weight);
         }
     }
 
     GeometryOption geometry_;
     std::filesystem::path offsets_file_;
-    std::optional<double> feather_;
     BlendOptions options_;
     std::vector<std::array<int, 2>> offsets_;
-    std::vector<LayerFile> layers_;
+    std::vector<HostLayer> layers_; ///< By input. One that could not be read has no name.
+    std::vector<std::optional<cv::Size>> file_canvases_;
 };
 
 const Registration<SeamsCommand> kSeams("seams", "Seams, weights and the blend of a panorama");

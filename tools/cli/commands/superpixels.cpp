@@ -104,19 +104,13 @@ cv::Mat draw_preview(const cv::Mat& picture, const Found& found) {
 class SuperpixelsCommand final : public FileCommand {
     void declare(Options& options) override {
         options.inputs(FileKind::PictureOrVideo, "Pictures or videos");
-        options.add("--size", options_.size, "Side of a superpixel")
-            .shown_as("PIXELS")
-            .range(4, 32768);
-        options.add("--count", options_.count, "About this many superpixels")
-            .range(1)
-            .excludes("--size");
-        options.add("--compactness", options_.compactness, "Higher is squarer, lower follows edges")
-            .range(0.01F, 1e4);
-        options.add("--iterations", options_.iterations, "How often the centres move")
-            .range(0, 1000);
-        options.add("--refine", options_.refine, "Move borders closer to edges afterwards");
+        options.add_table(option_table(options_));
         mask_.declare(options, "--mask", FileKind::Mask, "Leave out pixels where this is 0");
-        declare_depth(options);
+        rgbd_.declare(options);
+        options["--count"].excludes("--size");
+        for (const char* flag : {"--depth-weight", "--normal-weight", "--skip-missing-depth"}) {
+            options[flag].needs("--depth");
+        }
         options.choice("--format", format_, {{"png", LabelFormat::Png}, {"npy", LabelFormat::Npy}},
                        "Of the labels");
         options.add("--graph", with_graph_, "Also write which superpixels touch");
@@ -130,42 +124,14 @@ class SuperpixelsCommand final : public FileCommand {
                        [this] { return with_graph_; });
     }
 
-    void declare_depth(Options& options) {
-        rgbd_.declare(options);
-        options.add("--depth-weight", options_.depth_weight, "Cost of a difference of 1 in ln z")
-            .range(0, 1e5)
-            .needs("--depth");
-        options.add("--normal-weight", options_.normal_weight, "Cost of a turn of 60 degrees")
-            .range(0, 1e5)
-            .needs("--depth");
-        options
-            .add("--skip-missing-depth", options_.skip_missing_depth,
-                 "No label for pixels without depth")
-            .needs("--depth");
-        options.choice("--metric", options_.metric,
-                       {{"lab", SuperpixelMetric::Lab}, {"nasp", SuperpixelMetric::Nasp}},
-                       "The distance to a centre; nasp needs --depth");
-        options.choice(
-            "--update", options_.update,
-            {{"mean", SuperpixelUpdate::Mean}, {"bilateral", SuperpixelUpdate::Bilateral}},
-            "How centres move; bilateral needs --metric nasp");
-        options.add("--sigmas", sigmas_, "For --metric nasp (default: 10,50,50,150)")
-            .shown_as("COLOR,SPACE,DEPTH,NORMAL")
-            .range(0, 1e6);
-    }
-
     void prepare(Run& /*run*/) override {
         rgbd_.check();
         const bool is_nasp = options_.metric == SuperpixelMetric::Nasp;
         if (is_nasp && !rgbd_.given()) {
             throw UsageError("--metric nasp needs --depth");
         }
-        if (!is_nasp && (sigmas_ || options_.update == SuperpixelUpdate::Bilateral)) {
+        if (!is_nasp && (is_given("--sigmas") || options_.update == SuperpixelUpdate::Bilateral)) {
             throw UsageError("--sigmas and --update bilateral need --metric nasp");
-        }
-        if (sigmas_) {
-            const auto [color, space, depth, normal] = *sigmas_;
-            options_.sigmas = {color, space, depth, normal};
         }
     }
 
@@ -210,7 +176,6 @@ class SuperpixelsCommand final : public FileCommand {
     SuperpixelOptions options_;
     Companion mask_;
     RgbdOptions rgbd_;
-    std::optional<std::array<float, 4>> sigmas_;
     LabelFormat format_ = LabelFormat::Png;
     bool with_graph_ = false;
 };

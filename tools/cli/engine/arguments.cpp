@@ -62,16 +62,20 @@ std::string help_of(const Option& option) {
     return option.help + (has_default ? " (default: " + option.default_text + ")" : "");
 }
 
-CLI::Option* add_to_parser(CLI::App& parser, const Option& option) {
+CLI::Option* add_to_parser(CLI::App& parser, Option& option) {
     if (option.value_name.empty()) {
-        return parser.add_flag_callback(
-            option.names, [&option] { option.assign({}); }, option.help);
+        const auto set = [&option] {
+            option.is_given = true;
+            option.assign({});
+        };
+        return parser.add_flag_callback(option.names, set, option.help);
     }
     const auto assign = [&option](const CLI::results_t& values) {
         try {
             if (values.size() > option.max_uses) {
                 throw UsageError("is given too many times");
             }
+            option.is_given = true;
             std::for_each(values.begin(), values.end(), option.assign);
         } catch (const UsageError& error) {
             throw UsageError(option.names.substr(option.names.rfind(',') + 1) + ": " +
@@ -85,9 +89,9 @@ CLI::Option* add_to_parser(CLI::App& parser, const Option& option) {
         ->required(option.is_required);
 }
 
-void add_to_parser(CLI::App& parser, const Options& options, const std::string& group) {
+void add_to_parser(CLI::App& parser, Options& options, const std::string& group) {
     std::vector<CLI::Option*> added;
-    for (const Option& option : options.list) {
+    for (Option& option : options.list) {
         added.push_back(add_to_parser(parser, option)->group(group));
     }
     for (std::size_t i = 0; i < added.size(); ++i) {
