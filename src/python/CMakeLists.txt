@@ -19,3 +19,10 @@ file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/ocellus o
 foreach(file ${files})
   configure_file(ocellus/${file} ${package}/${file} COPYONLY)
 endforeach()
+
+# The keywords' type hints and documentation are written from the library's option tables.
+set(writer ${CMAKE_CURRENT_SOURCE_DIR}/write_options.py)
+set_target_properties(ocellus_python PROPERTIES LINK_DEPENDS ${writer})
+add_custom_command(TARGET ocellus_python POST_BUILD BYPRODUCTS ${package}/_options.py VERBATIM
+  COMMAND Python::Interpreter -B ${writer} $<TARGET_FILE_DIR:ocellus_python>)
+install(FILES $<TARGET_FILE_DIR:ocellus_python>/_options.py DESTINATION ocellus COMPONENT python)

@@ -39,8 +39,7 @@ Memory points(const Session& session, const DepthInput& depth) {
 }
 
 Memory normals(const Session& session, const DepthInput& depth, const nb::dict& keywords) {
-    DepthNormalOptions options;
-    Keywords(keywords).read("radius", options.radius).read("max_step", options.max_step).finish();
+    const auto options = read_options<DepthNormalOptions>(keywords);
     return session.run(
         [&](Queue& queue) { return depth_to_normals(queue, depth.view(), depth.camera, options); });
 }
@@ -99,6 +98,7 @@ nb::tuple from_intrinsics(const Intrinsics& camera) {
 }
 
 void bind_depth(nb::module_& module) {
+    publish_options<DepthNormalOptions>(module, "DepthNormalOptions");
     const nb::class_<DepthInput> input(module, "DepthInput");
     module.def("describe_depth", describe_depth);
     module.def("depth_to_meters", metres);

@@ -19,15 +19,6 @@ namespace {
 using FilePath = std::filesystem::path;
 using Grid = nb::ndarray<const std::uint8_t, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
 
-template <class Work> auto without_gil(const Work& work) {
-    const nb::gil_scoped_release unlocked;
-    return work();
-}
-
-template <class T> nb::bytearray to_bytes(const std::vector<T>& values) {
-    return nb::bytearray(values.data(), values.size() * sizeof(T));
-}
-
 template <class T> void from_bytes(const nb::bytes& bytes, std::vector<T>& values) {
     values.resize(bytes.size() / sizeof(T));
     if (!values.empty()) {

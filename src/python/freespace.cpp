@@ -8,35 +8,14 @@
 namespace ocellus::python {
 namespace {
 
-FreeSpaceOptions read_options(const nb::dict& given) {
+FreeSpaceOptions read_with_preset(const nb::dict& given) {
     Keywords keywords(given);
     FreeSpaceOptions options;
     std::optional<std::array<double, 2>> plain_rule;
     keywords
         .choose("preset", options,
                 {{"road", FreeSpaceOptions::road()}, {"indoor", FreeSpaceOptions::indoor()}})
-        .read("max_range", options.max_range)
-        .read("half_width", options.half_width)
-        .read("cell_size", options.cell_size)
-        .read("min_obstacle_height", options.min_obstacle_height)
-        .read("clearance", options.clearance)
-        .read("sill_height", options.sill_height)
-        .read("min_drop", options.min_drop)
-        .read("cross_fall", options.cross_fall)
-        .read("min_obstacle_pixels", options.min_obstacle_pixels)
-        .read("min_hanging_area", options.min_hanging_area)
-        .read("max_gap", options.max_gap)
-        .read("disparity_noise", options.disparity_noise)
-        .read("depth_noise", options.depth_noise)
-        .read("camera_height", options.camera_height)
-        .read("pitch", options.pitch)
-        .read("roll", options.roll)
-        .read("min_camera_height", options.min_camera_height)
-        .read("max_camera_height", options.max_camera_height)
-        .read("max_pitch", options.max_pitch)
-        .read("max_roll", options.max_roll)
-        .choose("method", options.method,
-                {{"viterbi", BoundaryMethod::Viterbi}, {"threshold", BoundaryMethod::Threshold}})
+        .read(option_table(options))
         .read("plain_rule", plain_rule)
         .finish();
     if (plain_rule) {
@@ -47,11 +26,22 @@ FreeSpaceOptions read_options(const nb::dict& given) {
 
 std::pair<Arrays, ExtentFields> find_free_space(const Session& session, const DepthInput& depth,
                                                 const nb::dict& keywords) {
-    const FreeSpaceOptions options = read_options(keywords);
+    const FreeSpaceOptions options = read_with_preset(keywords);
     const FreeSpace found = session.run(
         [&](Queue& queue) { return free_space(queue, depth.view(), depth.camera, options); });
     return {{found.ground, found.mask, found.free, found.stixels, found.polar, found.map},
             from_extent(found.extent)};
+}
+
+std::optional<std::string> preset_for(const Session& session, const DepthInput& depth,
+                                      const nb::dict& keywords) {
+    const auto known = read_options<FreeSpaceOptions>(keywords);
+    const std::optional<FreeSpacePreset> preset = session.run(
+        [&](Queue& queue) { return choose_preset(queue, depth.view(), depth.camera, known); });
+    if (!preset) {
+        return std::nullopt;
+    }
+    return *preset == FreeSpacePreset::Road ? "road" : "indoor";
 }
 
 std::string describe_ground(const nb::bytes& record) {
@@ -69,20 +59,14 @@ ExtentFields cover_path(const std::vector<PoseFields>& poses, const nb::dict& ke
     for (const auto& [rotation, translation] : poses) {
         path.push_back({rotation, translation});
     }
-    return from_extent(extent_covering(path, read_options(keywords)));
+    return from_extent(extent_covering(path, read_with_preset(keywords)));
 }
 
 class Map {
 public:
     Map(const Session& session, const ExtentFields& extent, const nb::dict& keywords)
         : session_(session) {
-        OccupancyOptions options;
-        Keywords(keywords)
-            .read("hit", options.hit)
-            .read("miss", options.miss)
-            .read("min_probability", options.min_probability)
-            .read("max_probability", options.max_probability)
-            .finish();
+        const auto options = read_options<OccupancyOptions>(keywords);
         map_ = session.run(
             [&](Queue& queue) { return share(OccupancyMap(queue, to_extent(extent), options)); });
     }
@@ -114,7 +98,10 @@ private:
 } // namespace
 
 void bind_freespace(nb::module_& module) {
+    publish_options<FreeSpaceOptions>(module, "FreeSpaceOptions");
+    publish_options<OccupancyOptions>(module, "OccupancyOptions");
     module.def("free_space", find_free_space);
+    module.def("choose_preset", preset_for);
     module.def("describe_ground", describe_ground);
     module.def("extent_covering", cover_path);
     nb::class_<Map>(module, "OccupancyMap")

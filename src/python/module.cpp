@@ -26,12 +26,16 @@ NB_MODULE(_core, module) {
         file.ptr());
     const nb::exception<DeviceError> device(module, "DeviceError", PyExc_RuntimeError);
 
+    module.attr("option_tables") = nb::dict();
     bind_session(module);
     bind_depth(module);
     bind_superpixels(module);
+    bind_planes(module);
     bind_freespace(module);
     bind_polylines(module);
+    bind_rectangles(module);
     bind_octree(module);
-    bind_voronoi(module);
+    bind_distance(module);
+    bind_seams(module);
     bind_files(module);
 }

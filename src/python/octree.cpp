@@ -9,6 +9,22 @@ namespace {
 
 using Doubles = nb::ndarray<const double, nb::shape<-1, 3>, nb::c_contig, nb::device::cpu>;
 
+/// The dictionary keeps the radii alive.
+RadiusOptions read_radius_options(const nb::dict& keywords) {
+    RadiusOptions options;
+    std::optional<Memory> radii;
+    Keywords(keywords).read("radii", radii).read(option_table(options)).finish();
+    if (radii) {
+        options.radii = radii->buffer<float>();
+    }
+    return options;
+}
+
+nb::tuple from_neighbors(const HostNeighbors& found) {
+    return nb::make_tuple(to_bytes(found.offsets), to_bytes(found.indices),
+                          to_bytes(found.distances), to_bytes(found.counts));
+}
+
 class Tree {
 public:
     Tree(const Session& session, const Memory& points) : session_(session) {
@@ -29,14 +45,7 @@ public:
     }
 
     Arrays nearest(const Memory& queries, const nb::dict& keywords) const {
-        NearestOptions options;
-        Keywords(keywords)
-            .read("k", options.k)
-            .read("max_distance", options.max_distance)
-            .read("epsilon", options.epsilon)
-            .read("approximate", options.approximate)
-            .read("squared", options.squared)
-            .finish();
+        const auto options = read_options<NearestOptions>(keywords);
         const Neighbors found = session_.run([&](Queue& queue) {
             return k_nearest(queue, *tree_, queries.buffer<Float3>(), options);
         });
@@ -44,36 +53,40 @@ public:
     }
 
     Arrays within(const Memory& queries, const nb::dict& keywords) const {
-        RadiusOptions options;
-        std::optional<Memory> radii;
-        bool count_only = false;
-        Keywords(keywords)
-            .read("radius", options.radius)
-            .read("radii", radii)
-            .read("max_neighbors", options.max_neighbors)
-            .read("squared", options.squared)
-            .read("count_only", count_only)
-            .finish();
-        if (radii) {
-            options.radii = radii->buffer<float>();
-        }
-        return session_.run([&](Queue& queue) -> Arrays {
-            if (count_only) {
-                return {radius_count(queue, *tree_, queries.buffer<Float3>(), options)};
-            }
-            const RadiusNeighbors found =
-                radius_search(queue, *tree_, queries.buffer<Float3>(), options);
-            return {found.offsets, found.indices, found.distances, found.counts};
+        const RadiusOptions options = read_radius_options(keywords);
+        const RadiusNeighbors found = session_.run([&](Queue& queue) {
+            return radius_search(queue, *tree_, queries.buffer<Float3>(), options);
+        });
+        return {found.offsets, found.indices, found.distances, found.counts};
+    }
+
+    Memory count(const Memory& queries, const nb::dict& keywords) const {
+        const RadiusOptions options = read_radius_options(keywords);
+        return session_.run([&](Queue& queue) {
+            return radius_count(queue, *tree_, queries.buffer<Float3>(), options);
         });
     }
 
+    nb::tuple nearest_to_host(const Memory& queries, const nb::dict& keywords,
+                              const nb::dict& batch_keywords) const {
+        const auto options = read_options<NearestOptions>(keywords);
+        const auto batches = read_options<BatchOptions>(batch_keywords);
+        return from_neighbors(session_.run([&](Queue& queue) {
+            return k_nearest_to_host(queue, *tree_, queries.buffer<Float3>(), options, batches);
+        }));
+    }
+
+    nb::tuple within_to_host(const Memory& queries, const nb::dict& keywords,
+                             const nb::dict& batch_keywords) const {
+        const RadiusOptions options = read_radius_options(keywords);
+        const auto batches = read_options<BatchOptions>(batch_keywords);
+        return from_neighbors(session_.run([&](Queue& queue) {
+            return radius_search_to_host(queue, *tree_, queries.buffer<Float3>(), options, batches);
+        }));
+    }
+
     Arrays normals(const nb::dict& keywords) const {
-        CloudNormalOptions options;
-        Keywords(keywords)
-            .read("k", options.k)
-            .read("radius", options.radius)
-            .read("viewpoint", options.viewpoint)
-            .finish();
+        const auto options = read_options<CloudNormalOptions>(keywords);
         const CloudNormals found =
             session_.run([&](Queue& queue) { return cloud_normals(queue, *tree_, options); });
         return {found.normals, found.curvature};
@@ -87,6 +100,9 @@ private:
 } // namespace
 
 void bind_octree(nb::module_& module) {
+    publish_options<NearestOptions>(module, "NearestOptions", {"k"});
+    publish_options<RadiusOptions>(module, "RadiusOptions", {"radius"});
+    publish_options<CloudNormalOptions>(module, "CloudNormalOptions", {"k", "radius", "viewpoint"});
     nb::class_<Tree>(module, "Octree")
         .def(nb::init<const Session&, const Memory&>())
         .def(nb::init<const Session&, const Doubles&>())
@@ -94,6 +110,9 @@ void bind_octree(nb::module_& module) {
         .def("upload", &Tree::upload)
         .def("nearest", &Tree::nearest)
         .def("within", &Tree::within)
+        .def("count", &Tree::count)
+        .def("nearest_to_host", &Tree::nearest_to_host)
+        .def("within_to_host", &Tree::within_to_host)
         .def("normals", &Tree::normals);
 }
 

@@ -83,18 +83,18 @@ Memory::Memory(const detail::DeviceRows& rows, std::shared_ptr<void> owner, Shap
     }
 }
 
-Memory::Shape Memory::shape_of(Size size) {
+Shape Memory::shape_of(Size size) {
     return {static_cast<std::size_t>(size.height), static_cast<std::size_t>(size.width)};
 }
 
-Size Memory::size() const {
+Size image_size(const Shape& shape) {
     if (shape.size() < 2 || shape[0] > INT_MAX || shape[1] > INT_MAX) {
         throw InvalidArgument("an image has two axes, and fewer than 2^31 pixels");
     }
     return {static_cast<int>(shape[1]), static_cast<int>(shape[0])};
 }
 
-PictureView Memory::picture(bool bgr) const {
+PixelFormat picture_format(const Shape& shape, std::size_t bytes, bool bgr) {
     const std::size_t channels = shape.size() > 2 ? shape[2] : 1;
     PixelFormat format;
     if (channels == 3) {
@@ -104,8 +104,8 @@ PictureView Memory::picture(bool bgr) const {
     }
     for (const ChannelType type : {ChannelType::Uint8, ChannelType::Uint16, ChannelType::Float32}) {
         format.type = type;
-        if (size().area() * format.pixel_bytes() == bytes_) {
-            return {format, memory_, size()};
+        if (image_size(shape).area() * format.pixel_bytes() == bytes) {
+            return format;
         }
     }
     throw InvalidArgument("the array is not a picture");

@@ -37,6 +37,11 @@ template <class T> std::shared_ptr<T> share(T&& object) {
     });
 }
 
+template <class Work> auto without_gil(const Work& work) {
+    const nb::gil_scoped_release unlocked;
+    return work();
+}
+
 /// A context with one queue, which Python's threads take turns at. Copies share it.
 class Session {
 public:
@@ -57,11 +62,17 @@ private:
     std::shared_ptr<Queue> queue_;
 };
 
+using Shape = std::vector<std::size_t>;
+
+/// The first two axes are the rows and columns.
+Size image_size(const Shape& shape);
+
+/// Of a packed array of that many bytes. A third axis is the channels.
+PixelFormat picture_format(const Shape& shape, std::size_t bytes, bool bgr = false);
+
 /// A packed array on the device, without its type.
 class Memory {
 public:
-    using Shape = std::vector<std::size_t>;
-
     template <class T>
     Memory(const Buffer<T>& buffer) : Memory(buffer.bytes(), buffer.owner(), {buffer.size()}) {}
     template <class T>
@@ -71,18 +82,19 @@ public:
 
     template <class T> Buffer<T> buffer() const { return {memory_, bytes_ / sizeof(T), owner_}; }
 
-    /// The first two axes are the rows and columns.
-    template <class T> Image<T> image() const { return Image<T>({memory_, size()}, owner_); }
+    template <class T> Image<T> image() const {
+        return Image<T>({memory_, image_size(shape)}, owner_);
+    }
 
-    /// A third axis is the channels.
-    PictureView picture(bool bgr = false) const;
+    PictureView picture(bool bgr = false) const {
+        return {picture_format(shape, bytes_, bgr), memory_, image_size(shape)};
+    }
 
     Shape shape;
 
 private:
     Memory(const detail::DeviceRows& rows, std::shared_ptr<void> owner, Shape extents);
     static Shape shape_of(Size size);
-    Size size() const;
 
     cl_mem memory_;
     std::size_t bytes_;
@@ -91,13 +103,21 @@ private:
 
 using Arrays = std::vector<Memory>;
 
+/// A copy for np.frombuffer.
+template <class T> nb::bytearray to_bytes(const std::vector<T>& values) {
+    return nb::bytearray(values.data(), values.size() * sizeof(T));
+}
+
 void bind_session(nb::module_& module);
 void bind_depth(nb::module_& module);
 void bind_superpixels(nb::module_& module);
+void bind_planes(nb::module_& module);
 void bind_freespace(nb::module_& module);
 void bind_polylines(nb::module_& module);
+void bind_rectangles(nb::module_& module);
 void bind_octree(nb::module_& module);
-void bind_voronoi(nb::module_& module);
+void bind_distance(nb::module_& module);
+void bind_seams(nb::module_& module);
 void bind_files(nb::module_& module);
 
 } // namespace ocellus::python

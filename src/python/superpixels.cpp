@@ -1,7 +1,6 @@
 #include "depth.hpp"
 #include "keywords.hpp"
 
-#include <ocellus/planes.hpp>
 #include <ocellus/superpixels.hpp>
 
 namespace ocellus::python {
@@ -20,7 +19,6 @@ struct Request {
 Request read_request(const nb::dict& keywords) {
     Request request;
     SuperpixelOptions& options = request.options;
-    std::optional<std::array<float, 4>> sigmas;
     Keywords(keywords)
         .read("bgr", request.bgr)
         .read("graph", request.graph)
@@ -28,24 +26,8 @@ Request read_request(const nb::dict& keywords) {
         .read("depth", request.depth)
         .read("points", request.points)
         .read("normals", request.normals)
-        .read("size", options.size)
-        .read("count", options.count)
-        .read("compactness", options.compactness)
-        .read("iterations", options.iterations)
-        .read("refine", options.refine)
-        .read("depth_weight", options.depth_weight)
-        .read("normal_weight", options.normal_weight)
-        .read("skip_missing_depth", options.skip_missing_depth)
-        .choose("metric", options.metric,
-                {{"lab", SuperpixelMetric::Lab}, {"nasp", SuperpixelMetric::Nasp}})
-        .choose("update", options.update,
-                {{"mean", SuperpixelUpdate::Mean}, {"bilateral", SuperpixelUpdate::Bilateral}})
-        .read("sigmas", sigmas)
+        .read(option_table(options))
         .finish();
-    if (sigmas) {
-        const auto [color, space, depth, normal] = *sigmas;
-        options.sigmas = {color, space, depth, normal};
-    }
     if (request.mask) {
         options.mask = request.mask->image<std::uint8_t>();
     }
@@ -77,46 +59,11 @@ Arrays find_superpixels(const Session& session, const Memory& picture, const nb:
     });
 }
 
-std::pair<Arrays, float> find_planes(const Session& session, const Memory& picture,
-                                     const DepthInput& depth, const nb::dict& keywords) {
-    PlaneOptions options;
-    bool bgr = false;
-    Keywords(keywords)
-        .read("bgr", bgr)
-        .read("depth_noise", options.depth_noise)
-        .read("merge_tolerance", options.merge_tolerance)
-        .read("snap_tolerance", options.snap_tolerance)
-        .read("max_bend", options.max_bend)
-        .read("min_share", options.min_share)
-        .read("smooth", options.smooth)
-        .finish();
-    const Planes found = session.run([&](Queue& queue) {
-        return planes(queue, picture.picture(bgr), depth.view(), depth.camera, options);
-    });
-    return {{found.labels, found.planes, found.depth, found.normals}, found.depth_noise};
-}
-
-Memory smooth_depth(const Session& session, const Memory& picture, const DepthInput& depth,
-                    const nb::dict& keywords) {
-    DepthFilterOptions options;
-    Keywords(keywords)
-        .read("radius", options.radius)
-        .read("space_sigma", options.space_sigma)
-        .read("color_sigma", options.color_sigma)
-        .read("depth_noise", options.depth_noise)
-        .read("fill_holes", options.fill_holes)
-        .finish();
-    return session.run([&](Queue& queue) {
-        return filter_depth(queue, picture.picture(), depth.view(), depth.camera, options);
-    });
-}
-
 } // namespace
 
 void bind_superpixels(nb::module_& module) {
+    publish_options<SuperpixelOptions>(module, "SuperpixelOptions");
     module.def("superpixels", find_superpixels);
-    module.def("planes", find_planes);
-    module.def("filter_depth", smooth_depth);
 }
 
 } // namespace ocellus::python

@@ -88,6 +88,23 @@ def test_free_space_and_its_map(tmp_path):
     assert ocellus.free_space(0 * DEPTH, CAMERA).ground.status == "no_depth"
 
 
+def test_the_preset_is_chosen_by_what_the_camera_sees():
+    assert ocellus.choose_preset(DEPTH, CAMERA) == "indoor"
+    street = np.minimum(40, 1.6 * CAMERA.fy / np.maximum(ROWS - CAMERA.cy, 1e-3))
+    assert ocellus.choose_preset(street, CAMERA) == "road"
+    wall = np.full_like(DEPTH, 2)
+    assert ocellus.choose_preset(wall, CAMERA) is None
+    assert ocellus.choose_preset(wall, CAMERA, camera_height=0.3, pitch=0, roll=0) == "indoor"
+
+
+def test_a_scanned_drawing_is_binarized_and_traced():
+    scan = np.random.default_rng(0).integers(190, 230, (40, 60, 3), np.uint8)
+    scan[20, 5:55] = 70
+    lines = ocellus.binarize_drawing(scan)
+    np.testing.assert_array_equal(lines, 255 * (scan[..., 0] == 70))
+    assert ocellus.polylines(lines, drawing=True).vertices.tolist() == [[5, 20], [54, 20]]
+
+
 def test_a_sheet_as_edges_polylines_segments_and_rectangle():
     picture = np.full((240, 320), 30, np.uint8)
     picture[60:180, 70:250] = 220
@@ -141,6 +158,17 @@ def test_a_radius_search_comes_in_batches():
         next(tree.radius_search_in_batches(points, 1, batch_size=0))
 
 
+def test_searches_in_batches_are_gathered_on_the_host():
+    points = np.outer([0, 1, 3, 7], [1, 0, 0]).astype(np.float32)
+    tree = ocellus.Octree(points)
+    distances, indices = tree.k_nearest(ocellus.to_device(points), 2, batch_size=3)
+    assert indices.tolist() == [[0, 1], [1, 0], [2, 1], [3, 2]]
+    assert distances[:, 1].tolist() == [1, 1, 2, 4]
+    found = tree.radius_search(points, [0, 2, 9, 0], max_neighbors=3, batch_size=3)
+    assert found.offsets.tolist() == [0, 1, 4, 7, 8] and found.counts.tolist() == [1, 3, 4, 1]
+    assert found.indices.tolist() == [0, 1, 0, 2, 2, 1, 0, 3]
+
+
 def test_distances_on_other_surfaces_and_voronoi_labels():
     mask = np.ones((4, 8), bool)
     mask[:, 0] = False
@@ -160,6 +188,24 @@ def test_blending_two_layers():
     panorama = blender.blend(layers)
     assert panorama.shape == (6, 16, 4) and (panorama[..., 1:] == [50, 0, 255]).all()
     assert panorama[0, 0, 0] == 100 < panorama[0, 7, 0] < panorama[0, 8, 0] < 200
+
+
+def test_layers_are_cropped_and_placed_for_a_blender():
+    left = np.zeros((6, 10, 4), np.uint8)
+    left[1:5, 2:] = [100, 50, 0, 255]
+    right = np.full((6, 10, 4), 65535, np.uint16)
+    layers, offsets, shape = ocellus.place_layers([left, right], [(-4, 0), (3, 1)])
+    assert (offsets, shape) == ([(2, 1), (7, 1)], (7, 17))
+    np.testing.assert_array_equal(layers[0], left[1:5, 2:] * np.uint16(257))
+    panorama = ocellus.Blender(layers, offsets, shape).blend(layers)
+    assert panorama[1, 2].tolist() == [25700, 12850, 0, 65535] and not panorama[0].any()
+
+    ends = np.array([[True, False, False, True]])
+    (mask,), offsets, _ = ocellus.place_layers([ends], closed=True)
+    assert (mask.tolist(), offsets) == ([[255, 255]], [(3, 0)])
+    assert ocellus.place_layers([ends], canvas_shape=(5, 8))[1] == [(2, 2)]
+    with pytest.raises(ValueError, match="need offsets"):
+        ocellus.place_layers([left, right[1:]])
 
 
 def test_files(tmp_path):

@@ -17,40 +17,18 @@ from ._freespace import (
     Ground,
     MapExtent,
     OccupancyMap,
+    choose_preset,
     extent_covering,
     free_space,
 )
-from ._octree import KDTree, Octree, RadiusNeighbors
-from ._polylines import (
-    Edges,
-    Polylines,
-    Quad,
-    QuadPose,
-    edges,
-    polylines,
-    rectangles,
-    rectify,
-    segments,
-)
-from ._superpixels import (
-    Planes,
-    SuperpixelGraph,
-    Superpixels,
-    filter_depth,
-    planes,
-    slic,
-    superpixels,
-)
-from ._voronoi import (
-    Blender,
-    Distances,
-    distance_ramp,
-    distance_transform,
-    distance_transform_edt,
-    feather_mask,
-    voronoi_labels,
-    voronoi_mask,
-)
+from ._kd_tree import KDTree
+from ._octree import Octree, RadiusNeighbors
+from ._planes import Planes, filter_depth, planes
+from ._polylines import Edges, Polylines, binarize_drawing, edges, polylines, segments
+from ._rectangles import Quad, QuadPose, rectangles, rectify
+from ._seams import Blender, distance_ramp, feather_mask, place_layers, voronoi_mask
+from ._superpixels import SuperpixelGraph, Superpixels, slic, superpixels
+from ._voronoi import Distances, distance_transform, distance_transform_edt, voronoi_labels
 
 __all__ = [
     "Blender",
@@ -80,6 +58,8 @@ __all__ = [
     "Superpixels",
     "UNKNOWN",
     "__version__",
+    "binarize_drawing",
+    "choose_preset",
     "current_context",
     "depth_to_meters",
     "depth_to_normals",
@@ -94,6 +74,7 @@ __all__ = [
     "filter_depth",
     "free_space",
     "io",
+    "place_layers",
     "planes",
     "polylines",
     "rectangles",

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import inspect
+import textwrap
+from collections.abc import Callable
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -13,9 +16,22 @@ from ._device import Context, DeviceArray, current_context, to_device
 AnyArray: TypeAlias = NDArray[Any] | DeviceArray
 #: Results are DeviceArrays if an input is one.
 Array = TypeVar("Array", NDArray[Any], DeviceArray)
+_Documented = TypeVar("_Documented")
 
 VECTOR3 = np.dtype((np.float32, 3))
 _CHANNEL_TYPES = (np.uint8, np.uint16, np.float32)
+
+
+def lists_options(table: type, title: str = "Options") -> Callable[[_Documented], _Documented]:
+    """Ends a docstring with the options of a class of `_options`."""
+
+    def extend(target: _Documented) -> _Documented:
+        if target.__doc__ and table.__doc__:  # python -OO keeps no docstrings
+            rows = textwrap.indent(inspect.cleandoc(table.__doc__), " " * 4)
+            target.__doc__ = f"{inspect.cleandoc(target.__doc__)}\n\n{title}:\n{rows}"
+        return target
+
+    return extend
 
 
 def as_array(given: Any) -> AnyArray:
@@ -45,11 +61,7 @@ class Call:
 
     def picture(self, given: Any, name: str = "image") -> _core.Memory:
         """A grey, RGB or RGBA picture."""
-        array = as_array(given)
-        if array.ndim not in (2, 3) or array.shape[2:] not in ((), (1,), (3,), (4,)):
-            raise ValueError(f"{name} has shape {array.shape}, not (H, W) or (H, W, 1, 3 or 4)")
-        if array.dtype == bool:
-            array = np.asarray(array) * np.uint8(255)
+        array = picture_of(given, name)
         return self.send(array, channel_type(array, name))
 
     def mask(self, given: Any, name: str) -> _core.Memory:
@@ -84,6 +96,14 @@ def image_of(given: Any, name: str) -> AnyArray:
     return array
 
 
+def picture_of(given: Any, name: str) -> AnyArray:
+    """An array with the shape of a picture, in which True is white."""
+    array = as_array(given)
+    if array.ndim not in (2, 3) or array.shape[2:] not in ((), (1,), (3,), (4,)):
+        raise ValueError(f"{name} has shape {array.shape}, not (H, W) or (H, W, 1, 3 or 4)")
+    return np.asarray(array) * np.uint8(255) if array.dtype == bool else array
+
+
 def channel_type(array: AnyArray, name: str) -> np.dtype[Any]:
     """The type in which a picture or a depth map goes to the device."""
     if array.dtype.kind == "f":
@@ -95,3 +115,13 @@ def channel_type(array: AnyArray, name: str) -> np.dtype[Any]:
             f"{name} is {array.dtype}, of unknown range; convert it to uint8, uint16 or float"
         )
     return np.dtype(array.dtype.type)
+
+
+def whole_numbers(given: Any, name: str, dtype: DTypeLike) -> AnyArray:
+    """An image whose values are all those of `dtype`."""
+    array = image_of(given, name)
+    if not np.can_cast(array.dtype, dtype):
+        wide = np.asarray(array)
+        if np.any(wide.astype(dtype) != wide):
+            raise ValueError(f"{name} must be whole numbers that fit {np.dtype(dtype)}")
+    return array

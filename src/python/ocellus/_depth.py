@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple, TypeAlias, cast
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias, cast
 
 import numpy as np
 
 from . import _core
-from ._call import VECTOR3, AnyArray, Array, Call, channel_type, image_of
+from ._call import VECTOR3, AnyArray, Array, Call, channel_type, image_of, lists_options
+from ._options import DepthNormalOptions
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 
 class Intrinsics(NamedTuple):
@@ -73,20 +77,15 @@ def depth_to_points(depth: Array, camera: Camera, *, scale: Scale = None) -> Arr
     return cast(Array, call.result(points, VECTOR3))
 
 
+@lists_options(DepthNormalOptions)
 def depth_to_normals(
-    depth: Array,
-    camera: Camera,
-    *,
-    scale: Scale = None,
-    radius: int | None = None,
-    max_step: float | None = None,
+    depth: Array, camera: Camera, *, scale: Scale = None, **options: Unpack[DepthNormalOptions]
 ) -> Array:
     """Unit normals that face the camera, as float32 (H, W, 3); NaN where there is none.
 
-    Each is fitted to a window of `radius` (1 to 7 pixels), but not across a change of depth between
-    neighbours of more than the share `max_step`. The rest is as for `depth_to_meters`.
+    Each is fitted to a window, but not across an edge of depth. The arguments are those of
+    `depth_to_meters`.
     """
     call = Call(depth)
-    options = {"radius": radius, "max_step": max_step}
     normals = _core.depth_to_normals(call.session, send_depth(call, depth, camera, scale), options)
     return cast(Array, call.result(normals, VECTOR3))

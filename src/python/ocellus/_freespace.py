@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple, TypedDict
+from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _core
-from ._call import VECTOR3, Array, Call
+from . import _core, _options
+from ._call import VECTOR3, AnyArray, Array, Call, lists_options
 from ._depth import Camera, Scale, send_depth
+from ._options import OccupancyOptions
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -35,29 +36,8 @@ _STIXEL = np.dtype(
 )
 
 
-class FreeSpaceOptions(TypedDict, total=False):
-    preset: Literal["road", "indoor"]
-    max_range: float
-    half_width: float
-    cell_size: float
-    min_obstacle_height: float
-    clearance: float
-    sill_height: float
-    min_drop: float
-    cross_fall: float
-    min_obstacle_pixels: int
-    min_hanging_area: float
-    max_gap: float
-    disparity_noise: float
-    depth_noise: float
-    camera_height: float
-    pitch: float
-    roll: float
-    min_camera_height: float
-    max_camera_height: float
-    max_pitch: float
-    max_roll: float
-    method: Literal["viterbi", "threshold"]
+class FreeSpaceOptions(_options.FreeSpaceOptions, total=False):
+    preset: Literal["road", "indoor"] | None
     plain_rule: tuple[float, float]
 
 
@@ -125,6 +105,7 @@ class FreeSpace(Generic[Array]):
         return Ground(status, description, height, pitch, roll, support, record["axes"])
 
 
+@lists_options(_options.FreeSpaceOptions, "Options, with the defaults of the road preset")
 def free_space(
     depth: Array, camera: Camera, *, scale: Scale = None, **options: Unpack[FreeSpaceOptions]
 ) -> FreeSpace[Array]:
@@ -132,14 +113,10 @@ def free_space(
 
     Args:
         depth, camera, scale: As for `depth_to_meters`.
-        preset: "road" (the default) or "indoor"; the other options change it.
-        max_range, half_width, cell_size: The grids, in metres.
-        min_obstacle_height, clearance: What lies between these heights blocks.
-        camera_height, pitch, roll: Metres and degrees. What is not given is estimated.
-        method: How the boundary is chosen.
+        preset: "road" (the default) or "indoor"; the other options change it. See `choose_preset`.
         plain_rule: (threshold, bottom share), to classify pixels with no ground model.
 
-    docs/freespace.md has the rest. Check `ground.status` before trusting the result.
+    Check `ground.status` before trusting the result.
     """
     call = Call(depth)
     arrays, extent = _core.free_space(call.session, send_depth(call, depth, camera, scale), options)
@@ -155,6 +132,25 @@ def free_space(
     )
 
 
+def choose_preset(
+    depth: AnyArray,
+    camera: Camera,
+    *,
+    scale: Scale = None,
+    camera_height: float | None = None,
+    pitch: float | None = None,
+    roll: float | None = None,
+) -> Literal["road", "indoor"] | None:
+    """The preset of `free_space` that suits a frame, or None if neither finds the ground.
+
+    It is "road" if the camera is high and sees ground farther off than a room's. The arguments
+    are those of `free_space`.
+    """
+    call = Call(depth)
+    known = {"camera_height": camera_height, "pitch": pitch, "roll": roll}
+    return _core.choose_preset(call.session, send_depth(call, depth, camera, scale), known)
+
+
 def _pose_fields(pose: ArrayLike) -> tuple[list[float], list[float]]:
     matrix = np.asarray(pose, float)
     if matrix.shape not in ((3, 4), (4, 4)):
@@ -168,19 +164,9 @@ def extent_covering(poses: ArrayLike, **options: Unpack[FreeSpaceOptions]) -> Ma
     return MapExtent(*_core.extent_covering(path, options))
 
 
-class OccupancyOptions(TypedDict, total=False):
-    hit: float
-    miss: float
-    min_probability: float
-    max_probability: float
-
-
+@lists_options(OccupancyOptions)
 class OccupancyMap:
-    """Log-odds occupancy on the device, fused from frames with known poses.
-
-    `hit` and `miss` are the probabilities that a cell is occupied when one frame calls it occupied
-    or free. Belief stays between `min_probability` and `max_probability`.
-    """
+    """Log-odds occupancy on the device, fused from frames with known poses."""
 
     def __init__(self, extent: MapExtent, **options: Unpack[OccupancyOptions]) -> None:
         self.extent = extent

@@ -1,0 +1,31 @@
+#include "keywords.hpp"
+
+#include <ocellus/distance.hpp>
+
+namespace ocellus::python {
+namespace {
+
+Arrays transform(const Session& session, const Memory& mask, const nb::dict& keywords) {
+    const auto options = read_options<DistanceOptions>(keywords);
+    const Distances found = session.run([&](Queue& queue) {
+        return distance_transform(queue, mask.image<std::uint8_t>(), options);
+    });
+    return {found.distance, found.nearest, found.squared};
+}
+
+Memory spread_labels(const Session& session, const Memory& labels, const nb::dict& keywords) {
+    const auto options = read_options<VoronoiOptions>(keywords);
+    return session.run(
+        [&](Queue& queue) { return voronoi_labels(queue, labels.image<std::int32_t>(), options); });
+}
+
+} // namespace
+
+void bind_distance(nb::module_& module) {
+    publish_options<DistanceOptions>(module, "DistanceOptions");
+    publish_options<VoronoiOptions>(module, "VoronoiOptions");
+    module.def("distance_transform", transform);
+    module.def("voronoi_labels", spread_labels);
+}
+
+} // namespace ocellus::python

@@ -1,0 +1,163 @@
+"""Panorama layers, their seams, and blending."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, cast
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _core
+from ._call import (
+    AnyArray,
+    Array,
+    Call,
+    as_array,
+    channel_type,
+    lists_options,
+    picture_of,
+    whole_numbers,
+)
+from ._options import BlendOptions, FeatherOptions, VoronoiMaskOptions
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+def _group_mask(
+    operation: Callable[..., _core.Memory],
+    coverage: Array,
+    groups: tuple[int, int],
+    options: Mapping[str, object],
+) -> Array:
+    if len(groups) != 2 or not all(0 <= group < 2**32 for group in groups):
+        raise ValueError(f"groups must be two masks of 32 bits, not {groups}")
+    array = whole_numbers(coverage, "coverage", np.uint32)
+    call = Call(array)
+    mask = operation(call.session, call.send(array, np.uint32), *groups, options)
+    return cast(Array, call.result(mask, np.uint8))
+
+
+@lists_options(VoronoiMaskOptions)
+def voronoi_mask(
+    coverage: Array, groups: tuple[int, int] = (1, 2), **options: Unpack[VoronoiMaskOptions]
+) -> Array:
+    """uint8: 255 where the nearest site is of the first group, else 0.
+
+    A group's sites are the pixels that it covers and the other does not.
+
+    Args:
+        coverage: Bit i is set where layer i covers.
+        groups: The layers of each of the two groups, as bits.
+    """
+    return _group_mask(_core.voronoi_mask, coverage, groups, options)
+
+
+@lists_options(FeatherOptions)
+def feather_mask(
+    coverage: Array, groups: tuple[int, int] = (1, 2), **options: Unpack[FeatherOptions]
+) -> Array:
+    """uint8: the weight of the first group against the second, as `Blender` gives it for two.
+
+    `coverage` and `groups` are those of `voronoi_mask`.
+    """
+    return _group_mask(_core.feather_mask, coverage, groups, options)
+
+
+@lists_options(FeatherOptions)
+def distance_ramp(
+    coverage: Array, groups: tuple[int, int] = (1, 2), **options: Unpack[FeatherOptions]
+) -> Array:
+    """uint8: round(255 * min(d / width, 1) ** power), d from the first group's nearest site.
+
+    The second group may be 0. `coverage` and `groups` are those of `voronoi_mask`.
+    """
+    return _group_mask(_core.distance_ramp, coverage, groups, options)
+
+
+def _offsets_of(given: ArrayLike, count: int) -> NDArray[Any]:
+    offsets = np.asarray(given)
+    if offsets.shape != (count, 2) or offsets.dtype.kind not in "iu":
+        raise ValueError("offsets must be one pair of integers (x, y) for each layer")
+    if np.any(offsets.astype(np.int32) != offsets):
+        raise ValueError("offsets must fit int32")
+    return offsets
+
+
+def place_layers(
+    layers: Sequence[ArrayLike],
+    offsets: ArrayLike | None = None,
+    canvas_shape: tuple[int, int] | None = None,
+    *,
+    origin: tuple[int, int] | None = None,
+    closed: bool = False,
+) -> tuple[list[NDArray[Any]], list[tuple[int, int]], tuple[int, int]]:
+    """Cuts each layer down to what it covers, and places all on one canvas, as the command does.
+
+    Returns the layers, their offsets and the canvas's shape, as `Blender` takes them. If any layer
+    is uint16, those of uint8 are widened.
+
+    Args:
+        layers: As for `Blender`.
+        offsets: The (x, y) of each layer, which may be negative. Without them, all have one shape.
+        canvas_shape: By default the canvas reaches from (0, 0), or the least offset, over all.
+        origin: The (x, y) of layers without offsets on a canvas of given shape; else its middle.
+        closed: The panorama goes all the way round, as with the "wrap" and "sphere" metrics.
+    """
+    arrays = [picture_of(layer, "a layer") for layer in layers]
+    pictures = [np.ascontiguousarray(array, channel_type(array, "a layer")) for array in arrays]
+    places = [] if offsets is None else _offsets_of(offsets, len(pictures)).tolist()
+    request = {"canvas_shape": canvas_shape, "origin": origin, "closed": closed}
+    placed, canvas = _core.place_layers(pictures, places, request)
+    crops, corners = [], []
+    for picture, (pixels, item_size, x, y, width, height) in zip(pictures, placed, strict=True):
+        values = np.frombuffer(pixels, f"{picture.dtype.kind}{item_size}")
+        crops.append(values.reshape(height, width, *picture.shape[2:]))
+        corners.append((x, y))
+    return crops, corners, canvas
+
+
+@lists_options(BlendOptions)
+class Blender:
+    """Finds the seams between the layers of a panorama once, and blends any number of frames.
+
+    Args:
+        layers: RGBA pictures or grey masks. Each covers where its alpha or grey is at least half.
+        offsets: The (x, y) of each layer on the canvas. Without them, all have the canvas's shape.
+        canvas_shape: By default the canvas just holds the layers.
+    """
+
+    def __init__(
+        self,
+        layers: Sequence[AnyArray],
+        offsets: ArrayLike | None = None,
+        canvas_shape: tuple[int, int] | None = None,
+        **options: Unpack[BlendOptions],
+    ) -> None:
+        self._call = call = Call(*layers)
+        pictures = [call.picture(layer, "a layer") for layer in layers]
+        shapes = np.array([picture.shape[:2] for picture in pictures])
+        if not pictures:
+            raise ValueError("a panorama needs at least one layer")
+        if offsets is None and np.ptp(shapes, axis=0).any():
+            raise ValueError("layers of different shapes need offsets")
+        places = np.zeros_like(shapes) if offsets is None else _offsets_of(offsets, len(pictures))
+        canvas = canvas_shape or (places[:, ::-1] + shapes).max(axis=0).tolist()
+        keywords = {"canvas_shape": canvas, **options}
+        self._blender = _core.Blender(call.session, pictures, places.tolist(), keywords)
+
+    def owners(self) -> AnyArray:
+        """uint16 over the canvas: the layer that owns each pixel, or 65535."""
+        owners: AnyArray = self._call.result(self._blender.owners(), np.uint16)
+        return owners
+
+    def weights(self) -> list[AnyArray]:
+        """uint16 in each layer's shape. Those of a covered pixel add up to `weight_total`."""
+        return [self._call.result(weight, np.uint16) for weight in self._blender.weights()]
+
+    def blend(self, pictures: Sequence[Array]) -> Array:
+        """The panorama (H, W, 4) of one frame: a uint8 or uint16 picture for each layer."""
+        call = Call(*pictures, context=self._call.context)
+        panorama = self._blender.blend([call.picture(picture) for picture in pictures])
+        return cast(Array, call.result(panorama, (channel_type(as_array(pictures[0]), "image"), 4)))
