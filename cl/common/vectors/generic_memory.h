@@ -29,6 +29,10 @@ INLINE Ints gather_bytes(global const uchar* bytes, Ints at) {
     return gather8_uchar(bytes, at);
 }
 
+INLINE Ints gather_local_shorts(local const ushort* shorts, Ints at) {
+    return gather8_local_ushort(shorts, at);
+}
+
 INLINE IntPairs gather_pairs(global const int2* pairs, Ints at) {
     global const long* both = (global const long*)pairs;
     const int8 a = as_int8(
@@ -91,6 +95,10 @@ INLINE Ints gather(global const int* words, Ints at) {
 
 INLINE Ints gather_bytes(global const uchar* bytes, Ints at) {
     return bytes[at];
+}
+
+INLINE Ints gather_local_shorts(local const ushort* shorts, Ints at) {
+    return shorts[at];
 }
 
 INLINE IntPairs gather_pairs(global const int2* pairs, Ints at) {

@@ -69,6 +69,7 @@ DEFINE_MOVES(private, float, 8)
 
 DEFINE_GATHER(gather8_int, int8, global, int)
 DEFINE_GATHER(gather8_local_int, int8, local, int)
+DEFINE_GATHER(gather8_local_ushort, int8, local, ushort)
 DEFINE_GATHER(gather8_uchar, int8, global, uchar)
 DEFINE_GATHER(gather8_float2, float16, global, float2)
 

@@ -1,14 +1,19 @@
-// Fits robust lines to the stations of one side.
+// Fits robust lines to the stations of one side, with a work-group. A work-item rates each trial
+// line by its truncated squared error, and then one for each part of the side refines the best
+// trial by reweighted least squares.
 #pragma once
 
 #include "image/rectangles/outline.h"
 
 // A station farther than this from a line does not belong to it, in reduced pixels.
-#define FIT_TOLERANCE 0.75f
-#define FIT_TRIALS 9
-// Where paper is not flat, this many stations next to a corner decide where it lies.
-#define END_STATIONS 22
-#define LEAST_END_INLIERS 10
+constant float kFitTolerance = 0.75f;
+
+enum {
+    kFitTrials = 9,
+    // Where paper is not flat, this many stations next to a corner decide where it lies.
+    kEndStations = 22,
+    kLeastEndInliers = 10,
+};
 
 // Stations and fitted lines are held in a side's own frame: x along the chord between its corners
 // and y to the right of it. A station without an edge has a negative x.
@@ -26,7 +31,7 @@ INLINE float truncated_cost(Fit fit, local const float2* stations, int count) {
     float cost = 0;
 #pragma unroll 4
     for (int i = 0; i < count; ++i) {
-        const float error = min(fabs(residual(fit, stations[i])), FIT_TOLERANCE);
+        const float error = min(fabs(residual(fit, stations[i])), kFitTolerance);
         cost += stations[i].x >= 0 ? error * error : 0;
     }
     return cost;
@@ -58,20 +63,19 @@ INLINE Fit refit(Fit fit, local const float2* stations, int count, float toleran
 }
 
 // Three parts of a side are fitted: the stations at its start, those at its end, and all.
-#define PARTS 3
-#define WHOLE 2
+enum { kStartPart, kEndPart, kWholePart, kParts };
 
 INLINE local const float2* stations_of(local const float2* stations, int part) {
-    return part == 1 ? stations + STATIONS - END_STATIONS : stations;
+    return part == kEndPart ? stations + kStations - kEndStations : stations;
 }
 
 INLINE int length_of_part(int part) {
-    return part == WHOLE ? STATIONS : END_STATIONS;
+    return part == kWholePart ? kStations : kEndStations;
 }
 
 // Trial 0 is the chord, and the others run through two stations if both have an edge.
 INLINE Fit trial_line(local const float2* stations, int count, int trial) {
-    const int first = max(2 * trial - 1, 0) * (count - count / 3) / (2 * (FIT_TRIALS - 1));
+    const int first = max(2 * trial - 1, 0) * (count - count / 3) / (2 * (kFitTrials - 1));
     const float2 a = stations[first];
     const float2 b = stations[first + count / 3];
     const bool exists = trial > 0 && a.x >= 0 && b.x > a.x;
@@ -82,34 +86,34 @@ INLINE Fit trial_line(local const float2* stations, int count, int trial) {
 // Starts from the trial of the least cost.
 INLINE Fit fit_line(local const float2* stations, int count, local const float* costs) {
     int best = 0;
-    for (int trial = 1; trial < FIT_TRIALS; ++trial) {
+    for (int trial = 1; trial < kFitTrials; ++trial) {
         best = costs[trial] < costs[best] ? trial : best;
     }
     Fit fit = trial_line(stations, count, best);
 #pragma unroll 1
     for (int round = 0; round < 3; ++round) {
-        fit = refit(fit, stations, count, round == 0 ? 2 * FIT_TOLERANCE : FIT_TOLERANCE);
+        fit = refit(fit, stations, count, round == 0 ? 2 * kFitTolerance : kFitTolerance);
     }
     return fit;
 }
 
 typedef struct {
-    float2 stations[STATIONS];
-    float costs[PARTS][FIT_TRIALS];
-    Fit fits[PARTS];
+    float2 stations[kStations];
+    float costs[kParts][kFitTrials];
+    Fit fits[kParts];
 } SideFit;
 
 // Fits every part to the stations. The whole group calls it.
 INLINE void fit_parts(local SideFit* work) {
-    for (int item = local_index(); item < PARTS * FIT_TRIALS; item += GROUP_SIZE) {
-        const int part = item / FIT_TRIALS;
+    for (int item = local_index(); item < kParts * kFitTrials; item += GROUP_SIZE) {
+        const int part = item / kFitTrials;
         local const float2* stations = stations_of(work->stations, part);
         const int count = length_of_part(part);
-        work->costs[part][item % FIT_TRIALS] =
-            truncated_cost(trial_line(stations, count, item % FIT_TRIALS), stations, count);
+        work->costs[part][item % kFitTrials] =
+            truncated_cost(trial_line(stations, count, item % kFitTrials), stations, count);
     }
     local_barrier();
-    for (int part = local_index(); part < PARTS; part += GROUP_SIZE) {
+    for (int part = local_index(); part < kParts; part += GROUP_SIZE) {
         work->fits[part] =
             fit_line(stations_of(work->stations, part), length_of_part(part), work->costs[part]);
     }
@@ -119,14 +123,15 @@ INLINE void fit_parts(local SideFit* work) {
 // The line on which one corner of a side lies: that of the whole side, unless the stations next to
 // the corner clearly follow another.
 INLINE Chord corner_line(Side side, local const SideFit* work, bool at_end) {
-    local const float2* near = stations_of(work->stations, at_end);
-    const Fit whole = work->fits[WHOLE];
-    const Fit own = work->fits[at_end];
-    const float own_cost = truncated_cost(own, near, END_STATIONS);
-    const float whole_cost = truncated_cost(whole, near, END_STATIONS);
+    const int part = at_end ? kEndPart : kStartPart;
+    local const float2* near = stations_of(work->stations, part);
+    const Fit whole = work->fits[kWholePart];
+    const Fit own = work->fits[part];
+    const float own_cost = truncated_cost(own, near, kEndStations);
+    const float whole_cost = truncated_cost(whole, near, kEndStations);
     // The constant lets the whole side win where both fit to a fraction of a pixel.
-    const bool is_bent = own.inliers >= LEAST_END_INLIERS && 2 * own_cost + 0.5f < whole_cost;
-    if (!is_bent && 2 * whole.inliers < STATIONS) {
+    const bool is_bent = own.inliers >= kLeastEndInliers && 2 * own_cost + 0.5f < whole_cost;
+    if (!is_bent && 2 * whole.inliers < kStations) {
         return at_end ? make_chord(side.second_knot, side.end)
                       : make_chord(side.start, side.first_knot);
     }

@@ -25,8 +25,13 @@ INLINE Tracks load_tracks(global const Track* tracks, Ints id) {
     const Ints first = id * (int)(sizeof(Track) / sizeof(int4));
     const FourWords low = gather_vectors((global const int4*)tracks, first);
     const FourWords high = gather_vectors((global const int4*)tracks + 1, first);
-#define FIELDS(four, i) bits_to_floats(four.words[i]), bits_to_floats(four.words[(i) + 1])
-    return (Tracks){{FIELDS(low, 0)}, {FIELDS(low, 2)}, FIELDS(high, 0), FIELDS(high, 2), id};
+    return (Tracks){.start = {bits_to_floats(low.words[0]), bits_to_floats(low.words[1])},
+                    .direction = {bits_to_floats(low.words[2]), bits_to_floats(low.words[3])},
+                    .length = bits_to_floats(high.words[0]),
+                    .start_on_line = bits_to_floats(high.words[1]),
+                    .span = bits_to_floats(high.words[2]),
+                    .weight = bits_to_floats(high.words[3]),
+                    .id = id};
 }
 
 // The distances along `a` and along `b` at which they cross, as x and y. They are not parallel.

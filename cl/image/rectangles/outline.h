@@ -1,11 +1,11 @@
-// The outline of a candidate, sampled at evenly spaced stations.
+// The outline of a candidate, and the probes at its stations: evenly spaced places along each side.
 #pragma once
 
 #include "image/rectangles/evidence.h"
 
-#define STATIONS 64 // on each side
+enum { kStations = 64 }; // on each side
 // The blur of edge detection rounds this much of every corner.
-#define CORNER_BLUR 2.0f
+constant float kCornerBlur = 2.0f;
 
 // Three straight pieces from one corner to the next.
 typedef struct {
@@ -13,14 +13,17 @@ typedef struct {
     float least_contrast;
 } Side;
 
+// Candidate::outline has this many points for each side: its first corner and its two knots.
+enum { kPointsPerSide = 3 };
+
 INLINE float2 corner_of(global const Candidate* candidate, int corner) {
-    return vload2(3 * (corner % 4), candidate->outline);
+    return vload2(kPointsPerSide * (corner % 4), candidate->outline);
 }
 
 INLINE Side side_of(global const Candidate* candidate, int side) {
-    return (Side){corner_of(candidate, side), vload2(3 * side + 1, candidate->outline),
-                  vload2(3 * side + 2, candidate->outline), corner_of(candidate, side + 1),
-                  candidate->least_contrast[side]};
+    return (Side){corner_of(candidate, side), vload2(kPointsPerSide * side + 1, candidate->outline),
+                  vload2(kPointsPerSide * side + 2, candidate->outline),
+                  corner_of(candidate, side + 1), candidate->least_contrast[side]};
 }
 
 INLINE float side_length(Side side) {
@@ -56,22 +59,31 @@ INLINE Course course_of(Side side) {
                     side.least_contrast};
 }
 
+INLINE Floats pick_by_piece(Ints early, Ints late, float first, float middle, float last) {
+    return early ? (Floats)(first) : (late ? (Floats)(last) : (Floats)(middle));
+}
+
 INLINE Probes probes_along(Course course, Floats distance) {
-    const Ints early = distance < course.pieces[1].distance;
-    const Ints late = distance >= course.pieces[2].distance;
-#define OF_PIECE(field)                                                                            \
-    (early ? (Floats)(course.pieces[0].field)                                                      \
-           : (late ? (Floats)(course.pieces[2].field) : (Floats)(course.pieces[1].field)))
-    const Points from = {OF_PIECE(from.x), OF_PIECE(from.y)};
-    const Points direction = {OF_PIECE(direction.x), OF_PIECE(direction.y)};
-    const Floats onward = divide(distance - OF_PIECE(distance), OF_PIECE(pace));
+    const Piece a = course.pieces[0];
+    const Piece b = course.pieces[1];
+    const Piece c = course.pieces[2];
+    const Ints early = distance < b.distance;
+    const Ints late = distance >= c.distance;
+    const Points from = {pick_by_piece(early, late, a.from.x, b.from.x, c.from.x),
+                         pick_by_piece(early, late, a.from.y, b.from.y, c.from.y)};
+    const Points direction = {
+        pick_by_piece(early, late, a.direction.x, b.direction.x, c.direction.x),
+        pick_by_piece(early, late, a.direction.y, b.direction.y, c.direction.y)};
+    const Floats onward =
+        divide(distance - pick_by_piece(early, late, a.distance, b.distance, c.distance),
+               pick_by_piece(early, late, a.pace, b.pace, c.pace));
     return (Probes){advance(from, onward, direction), direction, course.least_contrast,
-                    (Floats)(course.length) >= LONG_SIDE};
+                    (Floats)(course.length) >= kLongSide};
 }
 
 INLINE Floats station_distance(Course course, Ints station) {
-    return CORNER_BLUR +
-           (course.length - 2 * CORNER_BLUR) * ((to_floats(station) + 0.5f) * (1.0f / STATIONS));
+    return kCornerBlur +
+           (course.length - 2 * kCornerBlur) * ((to_floats(station) + 0.5f) * (1.0f / kStations));
 }
 
 INLINE Probes probe_stations(Course course, Ints station) {

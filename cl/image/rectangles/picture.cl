@@ -1,11 +1,12 @@
-// The two stages of the rectangle search that read the whole picture: the first reduces it, and
-// the last fits the sides at full resolution.
+// The two stages of the rectangle search that read the whole picture. The first reduces it, with a
+// work-group for a stretch of each reduced row. The last fits the sides at full resolution, with a
+// work-group for each side, whose work-items share its stations.
 #define LANES 1
 #include "common/picture.h"
 #include "image/rectangles/fit.h"
 
 // Averages blocks of `factor` by `factor` pixels; those at the far borders may be smaller. A group
-// takes a strip of one row of blocks, and sums its columns first.
+// takes a stretch of one row of blocks, and sums its columns first.
 GROUP_KERNEL void reduce_picture(PICTURE(picture), int2 size, int factor, int2 reduced_size,
                                  global uchar4* reduced) {
     local int columns[kStripWidth * PICTURE_CHANNELS];
@@ -27,7 +28,8 @@ GROUP_KERNEL void reduce_picture(PICTURE(picture), int2 size, int factor, int2 r
         float4 sum = 0;
         for (int x = block * factor; x < block * factor + width; ++x) {
             local const int* column = columns + x * PICTURE_CHANNELS;
-            sum += convert_float4((int4)(READ_RGB((int), column), 0));
+            sum += convert_float4(
+                (int4)(column[kRedChannel], column[kGreenChannel], column[kBlueChannel], 0));
         }
         const float4 mean = sum * exact_divide(1, 257.0f * width * extent.y);
         reduced[get_group_id(1) * reduced_size.x + first_block + block] =
@@ -35,13 +37,17 @@ GROUP_KERNEL void reduce_picture(PICTURE(picture), int2 size, int factor, int2 r
     }
 }
 
-// The colour across an edge is sampled this many steps either way. A step is a quarter of a reduced
-// pixel, and at least half a pixel.
-#define PROFILE_REACH 8
-#define PROFILE_LENGTH (2 * PROFILE_REACH + 1)
-#define PEAK_REACH 4
-// Profiles at this many places along the edge are added up, against noise.
-#define PROFILE_LANES 3
+enum {
+    // The colour across an edge is sampled this many steps either way. A step is a quarter of a
+    // reduced
+    // pixel, and at least half a pixel.
+    kProfileReach = 8,
+    kProfileLength = 2 * kProfileReach + 1,
+    // The steepest place is sought, and the slope averaged, this many steps either way.
+    kPeakReach = 4,
+    // Profiles at this many places along the edge are added up, against noise.
+    kParallelProfiles = 3,
+};
 
 INLINE float3 interpolate(PICTURE(picture), int2 size, float2 point) {
     const float2 inside = clamp(point, (float2)0, convert_float2(size - 1));
@@ -66,38 +72,38 @@ typedef struct {
     float2 center;
     float2 direction;
     int has_edge;
-} Site;
+} StationEdge;
 
-INLINE Site find_site(EdgeMap map, int factor, Course course, int station) {
+INLINE StationEdge find_station_edge(EdgeMap map, int factor, Course course, int station) {
     Probes probe = probe_stations(course, station);
     probe.is_wide = true;
-    const Sightings edge = find_edge(map, probe);
-    return (Site){enlarge(edge.pixel, factor), probe.direction,
-                  edge.contrast != 0 && is_in_view(map, probe.point)};
+    const FoundEdges edge = find_edge(map, probe);
+    return (StationEdge){enlarge(edge.pixel, factor), probe.direction,
+                         edge.contrast != 0 && is_in_view(map, probe.point)};
 }
 
-INLINE float2 profile_step(Site site, int factor) {
-    return max(0.25f * factor, 0.5f) * right_of(site.direction);
+INLINE float2 profile_step(StationEdge found, int factor) {
+    return max(0.25f * factor, 0.5f) * right_of(found.direction);
 }
 
-INLINE float3 sample_profile(PICTURE(picture), int2 size, int factor, Site site, int at) {
-    const float2 across = (at - PROFILE_REACH) * profile_step(site, factor);
+INLINE float3 sample_profile(PICTURE(picture), int2 size, int factor, StationEdge found, int at) {
+    const float2 across = (at - kProfileReach) * profile_step(found, factor);
     float3 sum = 0;
 #pragma unroll
-    for (int lane = 0; lane < PROFILE_LANES; ++lane) {
-        const float2 along = (lane - PROFILE_LANES / 2) * factor * site.direction;
-        sum += interpolate(PASS_IMAGE(picture), size, site.center + along + across);
+    for (int parallel = 0; parallel < kParallelProfiles; ++parallel) {
+        const float2 along = (parallel - kParallelProfiles / 2) * factor * found.direction;
+        sum += interpolate(PASS_IMAGE(picture), size, found.center + along + across);
     }
     return sum;
 }
 
 // The middle of the edge in a profile, in steps from the profile's own.
 INLINE float locate_edge(local const float3* colors) {
-    int peak = PROFILE_REACH;
+    int peak = kProfileReach;
     float steepest = 0;
-    for (int at = PROFILE_REACH - PEAK_REACH; at <= PROFILE_REACH + PEAK_REACH; ++at) {
+    for (int at = kProfileReach - kPeakReach; at <= kProfileReach + kPeakReach; ++at) {
         const float3 change = colors[at + 2] - colors[at - 2];
-        const float steepness = exact_dot3(change, change) * (16 - (int)abs(at - PROFILE_REACH));
+        const float steepness = exact_dot3(change, change) * (16 - (int)abs(at - kProfileReach));
         peak = steepness > steepest ? at : peak;
         steepest = max(steepness, steepest);
     }
@@ -105,17 +111,17 @@ INLINE float locate_edge(local const float3* colors) {
     const float3 change = colors[peak + 2] - colors[peak - 2];
     const float floor_level = exact_dot3(change, change) * (1.0f / 16);
     float2 moments = 0;
-    for (int at = peak - PEAK_REACH; at < peak + PEAK_REACH; ++at) {
+    for (int at = peak - kPeakReach; at < peak + kPeakReach; ++at) {
         const float weight =
             max(exact_dot3(colors[at + 1] - colors[at], change) - floor_level, 0.0f);
-        moments += weight * (float2)(at + 0.5f - PROFILE_REACH, 1);
+        moments += weight * (float2)(at + 0.5f - kProfileReach, 1);
     }
     return moments.y > 0 ? exact_divide(moments.x, moments.y) : 0;
 }
 
-// In the side's frame, as quad_fit.h describes it.
-INLINE float2 place_station(Side side, int factor, Site site, local const float3* colors) {
-    const float2 located = site.center + locate_edge(colors) * profile_step(site, factor);
+// In the side's frame, as fit.h describes it.
+INLINE float2 place_station(Side side, int factor, StationEdge found, local const float3* colors) {
+    const float2 located = found.center + locate_edge(colors) * profile_step(found, factor);
     const float2 point = (located + 0.5f) * exact_divide(1, factor) - 0.5f - side.start;
     const float2 along = unit(side.end - side.start);
     return (float2)(exact_dot2(along, point), cross2(along, point));
@@ -126,29 +132,29 @@ GROUP_KERNEL void fit_quad_sides(int first, PICTURE(picture), int2 size, int fac
                                  global const int* gradients, int2 reduced_size,
                                  global const Candidate* candidates, global const int* kept,
                                  global FittedQuad* quads) {
-    local Site sites[STATIONS];
-    local float3 colors[STATIONS][PROFILE_LENGTH];
+    local StationEdge edges[kStations];
+    local float3 colors[kStations][kProfileLength];
     local SideFit work;
     global const Candidate* candidate = candidates + kept[first + get_group_id(0)];
     const int index = get_group_id(1);
     const Side side = side_of(candidate, index);
     const Course course = course_of(side);
     const EdgeMap map = {gradients, 0, reduced_size};
-    for (int station = local_index(); station < STATIONS; station += GROUP_SIZE) {
-        sites[station] = find_site(map, factor, course, station);
+    for (int station = local_index(); station < kStations; station += GROUP_SIZE) {
+        edges[station] = find_station_edge(map, factor, course, station);
     }
     local_barrier();
-    for (int item = local_index(); item < STATIONS * PROFILE_LENGTH; item += GROUP_SIZE) {
-        const int station = item / PROFILE_LENGTH;
-        if (sites[station].has_edge) {
-            colors[station][item % PROFILE_LENGTH] = sample_profile(
-                PASS_IMAGE(picture), size, factor, sites[station], item % PROFILE_LENGTH);
+    for (int item = local_index(); item < kStations * kProfileLength; item += GROUP_SIZE) {
+        const int station = item / kProfileLength;
+        if (edges[station].has_edge) {
+            colors[station][item % kProfileLength] = sample_profile(
+                PASS_IMAGE(picture), size, factor, edges[station], item % kProfileLength);
         }
     }
     local_barrier();
-    for (int station = local_index(); station < STATIONS; station += GROUP_SIZE) {
-        work.stations[station] = sites[station].has_edge
-                                     ? place_station(side, factor, sites[station], colors[station])
+    for (int station = local_index(); station < kStations; station += GROUP_SIZE) {
+        work.stations[station] = edges[station].has_edge
+                                     ? place_station(side, factor, edges[station], colors[station])
                                      : (float2)(-station_distance(course, station), 0);
     }
     local_barrier();

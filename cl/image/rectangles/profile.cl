@@ -1,15 +1,17 @@
 // Continues each segment to a line across the picture, and records where edges follow that line.
+// First the edge points are drawn into a map of gradients. Then a work-group takes each line, with
+// a lane for each pixel along it.
 #include "common/atomics.h"
 #include "image/rectangles/lines.h"
 #include "image/segments/segment.h"
 
 // An edge continues a segment if it has this share of its contrast; texture mostly has less.
-#define LEAST_CONTRAST_SHARE 0.15f
+constant float kLeastContrastShare = 0.15f;
 // This much always counts, as the background changes along a side.
-#define AMPLE_CONTRAST 0.04f
+constant float kAmpleContrast = 0.04f;
 // A sheet's border outweighs the frame that is printed within it.
-#define THIN_LINE_WEIGHT 0.7f
-#define FLANK_SAMPLES 8
+constant float kThinLineWeight = 0.7f;
+enum { kFlankSamples = 8 };
 
 // Draws kPointsPerMapper edge points with each group into a cleared map, and clears the counts.
 GROUP_KERNEL void map_gradients(global const float4* points, int count, int2 size,
@@ -18,11 +20,11 @@ GROUP_KERNEL void map_gradients(global const float4* points, int count, int2 siz
     const int end = min(first + kPointsPerMapper, count);
     for (int index = first + local_index(); index < end; index += GROUP_SIZE) {
         const float4 point = points[index];
-        const int2 gradient = convert_int2(point.zw * MAP_CONTRAST);
-        const IntPairs pixel = nearest_pixels(size, spread(point.xy));
+        const int2 gradient = convert_int2(point.zw * kMapContrast);
+        const IntPairs pixel = nearest_pixels(size, broadcast_point(point.xy));
         const int word = gradient.y << 16 | (gradient.x & 0xffff);
-        gradients[FIRST_LANE(map_index(size, pixel, 0))] = word;
-        gradients[FIRST_LANE(map_index(size, pixel, -1))] = word;
+        gradients[first_lane(map_index(size, pixel, 0))] = word;
+        gradients[first_lane(map_index(size, pixel, -1))] = word;
     }
     if (get_global_id(0) == 0) {
         *counts = (Counts){0, 0};
@@ -43,18 +45,19 @@ INLINE float weigh_segment(EdgeMap map, global const Segment* segment) {
     const float2 chord = (float2)(segment->x2, segment->y2) - from;
     int3 sum = 0;
 #pragma unroll
-    for (int first = 0; first < FLANK_SAMPLES; first += LANES) {
-        const Floats share = (to_floats(first + LANE_NUMBERS) + 0.5f) * (1.0f / FLANK_SAMPLES);
+    for (int first = 0; first < kFlankSamples; first += LANES) {
+        const Floats share = (to_floats(first + LANE_NUMBERS) + 0.5f) * (1.0f / kFlankSamples);
         const Steps steps =
-            flank_steps(map, advance(spread(from), share, spread(chord)), spread(unit(chord)));
+            flank_steps(map, advance(broadcast_point(from), share, broadcast_point(chord)),
+                        broadcast_point(unit(chord)));
         for (int lane = 0; lane < LANES; ++lane) {
             sum += (int3)(lane_of(steps.red, lane), lane_of(steps.green, lane),
                           lane_of(steps.blue, lane));
         }
     }
     const Steps total = {(Ints)(sum.x), (Ints)(sum.y), (Ints)(sum.z)};
-    const float needed = REGION_STEP_SHARE * FLANK_SAMPLES * segment->strength;
-    return FIRST_LANE(exceeds(total, needed)) ? 1 : THIN_LINE_WEIGHT;
+    const float needed = kRegionStepShare * kFlankSamples * segment->strength;
+    return first_lane(exceeds(total, needed)) ? 1 : kThinLineWeight;
 }
 
 // A segment, continued both ways to the picture's border.
@@ -78,7 +81,7 @@ INLINE Line extend_segment(int2 size, global const Segment* segment, float longe
                   behind - reach,
                   behind + reach,
                   min(behind + distance_to_border(middle, direction, size), longest_span),
-                  min(LEAST_CONTRAST_SHARE * segment->strength, AMPLE_CONTRAST)};
+                  min(kLeastContrastShare * segment->strength, kAmpleContrast)};
 }
 
 // `sense` is 1 along the line and -1 against it.
@@ -98,10 +101,10 @@ INLINE Track make_track(Line line, float sense, float weight) {
 }
 
 INLINE Ints is_supported(EdgeMap map, Line line, Floats at) {
-    const Points direction = spread(line.direction);
+    const Points direction = broadcast_point(line.direction);
     const Floats beyond = max(line.from - at, at - line.to);
-    const Probes probes = {advance(spread(line.origin), at + 0.5f, direction), direction,
-                           line.least_contrast, line.to - line.from + 2 * beyond >= LONG_SIDE};
+    const Probes probes = {advance(broadcast_point(line.origin), at + 0.5f, direction), direction,
+                           line.least_contrast, line.to - line.from + 2 * beyond >= kLongSide};
     return (at < line.span) & has_edge(map, probes);
 }
 
@@ -118,7 +121,7 @@ GROUP_KERNEL void profile_lines(int first, global const Segment* segments,
     }
     local_barrier();
 
-    FOR_LANES(at, line.span) {
+    for (int at = group_lane(); at < line.span; at += kGroupLanes) {
         const uint found = lane_bits(is_supported(map, line, to_floats(at + LANE_NUMBERS)));
         if (found != 0) {
             fetch_or_local(bits + at / kProfileWordLength, found << at % kProfileWordLength);

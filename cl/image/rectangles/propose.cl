@@ -1,15 +1,16 @@
-// From tracks to hypotheses: find the corners at which each may turn right into another, and follow
-// four turns back to the start.
+// Proposes quads: finds the corners at which each track may turn right into another, and follows
+// four turns back to the start. A work-group takes one track. Its lanes share the other segments in
+// the first kernel, and the routes from the track in the second.
 #include "common/atomics.h"
 #include "image/rectangles/lines.h"
 
 // Corners lie between 30 and 150 degrees.
-#define LEAST_CORNER_SINE 0.5f
-// How far past a corner an edge is looked for.
-#define OVERSHOOT_LENGTH 12.0f
+constant float kLeastCornerSine = 0.5f;
+// How far past a corner an edge is sought.
+constant float kOvershootLength = 12.0f;
 // These are loose, since a side that bends leaves its line.
-#define LEAST_SIDE_SUPPORT 0.25f
-#define LEAST_TOTAL_SUPPORT 0.5f
+constant float kLeastSideSupport = 0.25f;
+constant float kLeastTotalSupport = 0.5f;
 
 // Keeps the `count` greatest keys in falling order, whichever order they arrive in.
 INLINE void keep_best(local int* best, int count, Ints keys) {
@@ -34,7 +35,7 @@ INLINE Floats gap_cost(Lines lines, Tracks track, Floats from, Floats to) {
 // How good a corner `a` makes by turning right into `b`, from 1 to 2047; 0 if it makes none.
 INLINE Ints rate_turns(Lines lines, Tracks a, Tracks b, float min_side) {
     const Points at = crossing(a, b);
-    const Ints is_ahead = (crosses(a.direction, b.direction) >= LEAST_CORNER_SINE) &
+    const Ints is_ahead = (crosses(a.direction, b.direction) >= kLeastCornerSine) &
                           (at.x >= 0.4f * min_side) & (b.length - at.y >= 0.4f * min_side);
     if (lane_bits(is_ahead) == 0) {
         return 0;
@@ -67,13 +68,13 @@ GROUP_KERNEL void find_turns(int first, global const Track* tracks, global const
     const Lines lines = {tracks, profiles, words};
     const int id = first + get_group_id(0);
     const Tracks a = load_tracks(tracks, id);
-    FOR_LANES(segment, segments) {
+    for (int segment = group_lane(); segment < segments; segment += kGroupLanes) {
         const Ints exists = segment + LANE_NUMBERS < segments;
         const Tracks b =
             tracks_to_the_right(tracks, a, exists ? segment + LANE_NUMBERS : (Ints)(0));
         const Ints ratings = rate_turns(lines, a, b, min_side);
         keep_best(best, kTurnsPerLine,
-                  exists & (ratings > 0) ? ratings << kLineIdBits | b.id : (Ints)(0));
+                  (exists & (ratings > 0)) ? ratings << kLineIdBits | b.id : (Ints)(0));
     }
     local_barrier();
 
@@ -83,10 +84,12 @@ GROUP_KERNEL void find_turns(int first, global const Track* tracks, global const
     }
 }
 
-// A route is three turns from a track, by their places in the lists, in four bits each.
-#define TURN_BITS 4
-#define ROUTE_BITS (3 * TURN_BITS)
-#define MOST_ROUTES (kTurnsPerLine * kTurnsPerLine * kTurnsPerLine)
+enum {
+    // A route is three turns from a track, by their places in the lists, in four bits each.
+    kTurnBits = 4,
+    kRouteBits = 3 * kTurnBits,
+    kMostRoutes = kTurnsPerLine * kTurnsPerLine * kTurnsPerLine,
+};
 
 typedef struct {
     Ints ids[4];
@@ -96,7 +99,7 @@ INLINE Routes follow_routes(global const int* turns, int first, Ints routes) {
     Routes followed = {{(Ints)(first)}};
 #pragma unroll
     for (int side = 1; side < 4; ++side) {
-        const Ints turn = routes >> (3 - side) * TURN_BITS & ((1 << TURN_BITS) - 1);
+        const Ints turn = routes >> (3 - side) * kTurnBits & ((1 << kTurnBits) - 1);
         followed.ids[side] = gather(turns, followed.ids[side - 1] * kTurnsPerLine + turn);
     }
     return followed;
@@ -119,7 +122,9 @@ INLINE void list_routes(global const Track* tracks, global const int* turns, int
                         int first_turn, int second_turn, local ushort* routes, local int* count) {
     const int second = turns[first * kTurnsPerLine + first_turn];
     const int third = turns[max(second, 0) * kTurnsPerLine + second_turn];
-    if (!(may_follow(tracks, first, second) & may_follow(tracks, first, third))) {
+    const bool second_follows = may_follow(tracks, first, second);
+    const bool third_follows = may_follow(tracks, first, third);
+    if (!(second_follows & third_follows)) {
         return;
     }
     uint closing = 0;
@@ -128,12 +133,12 @@ INLINE void list_routes(global const Track* tracks, global const int* turns, int
         const int fourth = turns[third * kTurnsPerLine + turn];
         const float sine =
             cross2(direction_of(tracks + max(fourth, 0)), direction_of(tracks + first));
-        closing |= (may_follow(tracks, first, fourth) & (sine >= LEAST_CORNER_SINE)) << turn;
+        closing |= (may_follow(tracks, first, fourth) & (sine >= kLeastCornerSine)) << turn;
     }
     for (int place = fetch_add_local(count, popcount(closing)); closing != 0;
          closing &= closing - 1) {
         routes[place++] =
-            (first_turn << TURN_BITS | second_turn) << TURN_BITS | lowest_bit(closing);
+            (first_turn << kTurnBits | second_turn) << kTurnBits | lowest_bit(closing);
     }
 }
 
@@ -151,14 +156,18 @@ INLINE void add_side(Outlines* total, Lines lines, Tracks track, Floats from, Fl
     const Mark start = mark_at(lines, track, from);
     const Mark end = mark_at(lines, track, to);
     const Stretch own = stretch_between(start, end);
-    total->is_sound &=
-        (to - from >= min_side) & (own.supported >= LEAST_SIDE_SUPPORT * (to - from));
+    total->is_sound &= (to - from >= min_side) & (own.supported >= kLeastSideSupport * (to - from));
     total->supported += own.supported;
     total->missing += own.missing + 0.25f * own.unseen;
     total->explained += own.supported * track.weight;
     total->overshoot +=
-        stretch_between(mark_at(lines, track, from - OVERSHOOT_LENGTH), start).supported +
-        stretch_between(end, mark_at(lines, track, to + OVERSHOOT_LENGTH)).supported;
+        stretch_between(mark_at(lines, track, from - kOvershootLength), start).supported +
+        stretch_between(end, mark_at(lines, track, to + kOvershootLength)).supported;
+}
+
+// A key sorts by rating and carries its route. It is 0 for a quad that takes no part.
+INLINE Ints quad_keys(Ints is_worthy, Floats rating, Ints routes) {
+    return is_worthy ? to_ints(16 * rating) << kRouteBits | routes : (Ints)(0);
 }
 
 // Offers quads for the kQuadsPerLine places by three ratings, each below 2^15: the edge that a quad
@@ -167,15 +176,15 @@ INLINE void add_side(Outlines* total, Lines lines, Tracks track, Floats from, Fl
 INLINE void offer_quads(Outlines it, Ints routes, local int* best) {
     const Floats perimeter = it.supported + it.missing;
     // Each line that runs on past a corner costs a twelfth of the merit.
-    const Floats freedom = 1 - it.overshoot * (1 / (12 * OVERSHOOT_LENGTH));
+    const Floats freedom = 1 - it.overshoot * exact_divide(1, 12 * kOvershootLength);
     const Floats merit = freedom * (it.explained - 0.7f * it.missing);
     const Floats faults = perimeter - it.explained + 0.25f * it.overshoot;
     const Ints is_worthy =
-        it.is_sound & (it.supported >= LEAST_TOTAL_SUPPORT * perimeter) & (merit >= 1);
-#define KEYS(rating) (is_worthy ? to_ints(16 * (rating)) << ROUTE_BITS | routes : (Ints)(0))
-    keep_best(best, 2, KEYS(merit));
-    keep_best(best + 2, 2, KEYS(freedom * (it.explained - 0.1f * it.missing)));
-    keep_best(best + 4, 1, KEYS(max(4096 - faults, 1.0f)));
+        it.is_sound & (it.supported >= kLeastTotalSupport * perimeter) & (merit >= 1);
+    const Floats lenient_merit = freedom * (it.explained - 0.1f * it.missing);
+    keep_best(best, 2, quad_keys(is_worthy, merit, routes));
+    keep_best(best + 2, 2, quad_keys(is_worthy, lenient_merit, routes));
+    keep_best(best + 4, 1, quad_keys(is_worthy, max(4096 - faults, 1.0f), routes));
 }
 
 INLINE void rate_routes(Lines lines, Routes quads, Ints routes, Ints exists, float min_side,
@@ -202,7 +211,7 @@ GROUP_KERNEL void propose_quads(int first, global const Track* tracks, global co
                                 int words, global const int* turns, float min_side,
                                 global Hypothesis* hypotheses) {
     local int best[kQuadsPerLine];
-    local ushort routes[MOST_ROUTES];
+    local ushort routes[kMostRoutes];
     local int route_count;
     for (int place = local_index(); place < kQuadsPerLine; place += GROUP_SIZE) {
         best[place] = 0;
@@ -220,25 +229,25 @@ GROUP_KERNEL void propose_quads(int first, global const Track* tracks, global co
     local_barrier();
 
     const Lines lines = {tracks, profiles, words};
-    FOR_LANES(place, route_count) {
-#define ROUTE(lane) routes[min(place + (lane), route_count - 1)]
-        const Ints some = (Ints)(EACH_LANE(ROUTE));
+    for (int place = group_lane(); place < route_count; place += kGroupLanes) {
+        const Ints some =
+            gather_local_shorts(routes, at_most(place + LANE_NUMBERS, route_count - 1));
         rate_routes(lines, follow_routes(turns, id, some), some, place + LANE_NUMBERS < route_count,
                     min_side, best);
     }
     local_barrier();
 
     for (int place = local_index(); place < kQuadsPerLine; place += GROUP_SIZE) {
-        const int route = best[place] % (1 << ROUTE_BITS);
+        const int route = best[place] % (1 << kRouteBits);
         bool is_new = best[place] > 0;
         for (int earlier = 0; earlier < place; ++earlier) {
-            is_new = is_new && route != best[earlier] % (1 << ROUTE_BITS);
+            is_new = is_new && route != best[earlier] % (1 << kRouteBits);
         }
         Hypothesis quad = {{-1, -1, -1, -1}};
         if (is_new) {
             const Routes followed = follow_routes(turns, id, route);
             for (int side = 0; side < 4; ++side) {
-                quad.tracks[side] = FIRST_LANE(followed.ids[side]);
+                quad.tracks[side] = first_lane(followed.ids[side]);
             }
         }
         hypotheses[id * kQuadsPerLine + place] = quad;

@@ -1,16 +1,16 @@
-// Drops the candidates that another explains better. Both kernels take one group for each
-// place in the list of candidates from `first` on, and compare it with all the others.
-#include "common/atomics.h"
+// Drops the candidates that another explains better. In both kernels a work-group takes one place
+// in the list of candidates, from `first` on, and its work-items compare that with all the others.
+#include "common/collectives.h"
 #include "image/rectangles/outline.h"
 
 // Sides this close are one: the two edges of a drawn line, or of a card and its shadow.
-#define SAME_SIDE_PIXELS 3.5f
-#define SAME_SIDE_SHARE 0.015f // of the side's length
+constant float kSameSidePixels = 3.5f;
+constant float kSameSideShare = 0.015f; // of the side's length
 
 // Only so sure a rectangle can show that another is a union, and only if as well supported.
-#define SURE_SUPPORT 0.9f
-#define SUPPORT_NOISE 0.03f
-#define MUCH_SURER 0.1f // in confidence
+constant float kSureSupport = 0.9f;
+constant float kSupportNoise = 0.03f;
+constant float kMuchSurer = 0.1f; // in confidence
 
 typedef struct {
     float2 corners[4];
@@ -56,7 +56,7 @@ INLINE Contact find_contact(float2 start, float2 end, Polygon other) {
         const float2 across =
             (float2)(cross2(direction, start - from), cross2(direction, end - from));
         const float overlap = min(along.y, length) - max(along.x, 0.0f);
-        const float tolerance = max(SAME_SIDE_PIXELS, SAME_SIDE_SHARE * length);
+        const float tolerance = max(kSameSidePixels, kSameSideShare * length);
         if (overlap > 0.5f * min(length, length_of(end - start)) &&
             all(fabs(across) <= tolerance)) {
             contact = (Contact){true, along.x, length - along.y};
@@ -72,8 +72,8 @@ INLINE int ends_passed(Polygon whole, Polygon part) {
     for (int side = 0; side < 4; ++side) {
         const Contact contact =
             find_contact(part.corners[side], part.corners[(side + 1) % 4], whole);
-        passed_ends |= (contact.before > 2 * SAME_SIDE_PIXELS) << 2 * side;
-        passed_ends |= (contact.after > 2 * SAME_SIDE_PIXELS) << (2 * side + 1);
+        passed_ends |= (contact.before > 2 * kSameSidePixels) << 2 * side;
+        passed_ends |= (contact.after > 2 * kSameSidePixels) << (2 * side + 1);
     }
     return passed_ends;
 }
@@ -87,7 +87,7 @@ INLINE bool runs_through(Polygon whole, Polygon part, int free_ends) {
 // Whether `own` is completed only by prolonging a side of a much surer rectangle, from within it or
 // from outside, past a corner at which that side plainly ends.
 INLINE bool borrows_side(global const Candidate* own, global const Candidate* other) {
-    if (other->confidence < own->confidence + MUCH_SURER) {
+    if (other->confidence < own->confidence + kMuchSurer) {
         return false;
     }
     Polygon whole = polygon_of(own);
@@ -114,19 +114,7 @@ INLINE bool repeats(Polygon lesser, Polygon better) {
     return shared >= 3 || (shared == 2 && alike);
 }
 
-// Combines the work-items' findings.
-INLINE bool any_in_group(bool found, local int* flag) {
-    if (local_index() == 0) {
-        *flag = 0;
-    }
-    local_barrier();
-    if (found) {
-        fetch_or_local(flag, 1);
-    }
-    local_barrier();
-    return *flag != 0;
-}
-
+// Marks the candidates that span a surer one and more.
 GROUP_KERNEL void find_unions(int first, global const Candidate* candidates,
                               global const Counts* counts, global uchar* is_union) {
     local int flag;
@@ -141,10 +129,10 @@ GROUP_KERNEL void find_unions(int first, global const Candidate* candidates,
     for (int index = local_index(); index < count && !found; index += GROUP_SIZE) {
         global const Candidate* other = candidates + index;
         const Polygon part = polygon_of(other);
-        found = other->support >= SURE_SUPPORT && other->support + SUPPORT_NOISE >= own->support &&
+        found = other->support >= kSureSupport && other->support + kSupportNoise >= own->support &&
                 !are_apart(whole, part) && runs_through(whole, part, other->free_ends);
     }
-    found = any_in_group(found, &flag);
+    found = group_any(found, &flag);
     if (local_index() == 0) {
         is_union[place] = found;
     }
@@ -170,7 +158,7 @@ GROUP_KERNEL void drop_repeats(int first, global const Candidate* candidates,
         found = is_better && !is_union[index] && !are_apart(lesser, polygon_of(other)) &&
                 (repeats(lesser, polygon_of(other)) || borrows_side(own, other));
     }
-    if (!any_in_group(found, &flag) && local_index() == 0) {
+    if (!group_any(found, &flag) && local_index() == 0) {
         kept[atomic_inc(&counts->kept)] = place;
     }
 }

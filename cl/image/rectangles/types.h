@@ -7,7 +7,7 @@ namespace ocellus::detail::quads {
 #endif
 
 enum {
-    kMapMargin = 2, // as far as a probe looks past the border
+    kMapMargin = 2, // as far as a probe samples past the border
     kProfileShift = 4,
     kProfileWordLength = 1 << kProfileShift, // pixels along a line for each word of its profile
     kMostProfileWords = 256, // enough for the diagonal of the largest reduced picture

@@ -1,32 +1,55 @@
-// Resamples a picture through a homography and, optionally, a lens.
+// Resamples a picture through a homography and, optionally, a lens. A work-item takes one pixel of
+// the result, and averages a grid of bilinear samples.
 #include "common/arithmetic.h"
 #include "common/picture.h"
 #include "image/rectangles/types.h"
 
+// The name of a type or built-in function with one lane for each of the picture's channels.
 #if PICTURE_CHANNELS == 1
-typedef float Color;
-#define LOAD_COLOR(row, x) (float)(row)[x]
-#define STORE_COLOR(color, row, x) (row)[x] = TO_CHANNELS(, color)
+#define PER_CHANNEL(prefix, suffix) prefix##suffix
+#elif PICTURE_CHANNELS == 3
+#define PER_CHANNEL(prefix, suffix) prefix##3##suffix
 #else
-#define JOIN_NOW(a, b, c) a##b##c
-#define JOIN(a, b, c) JOIN_NOW(a, b, c)
-typedef JOIN(float, PICTURE_CHANNELS, ) Color;
-#define LOAD_COLOR(row, x)                                                                         \
-    JOIN(convert_float, PICTURE_CHANNELS, )(JOIN(vload, PICTURE_CHANNELS, )(x, row))
-#define STORE_COLOR(color, row, x)                                                                 \
-    JOIN(vstore, PICTURE_CHANNELS, )(TO_CHANNELS(PICTURE_CHANNELS, color), x, row)
+#define PER_CHANNEL(prefix, suffix) prefix##4##suffix
 #endif
 
-#define CONVERSION(type, width) convert_##type##width##_sat
+typedef PER_CHANNEL(float, ) Color;
+
 #if PICTURE_BITS == 8
-#define TO_CHANNELS(width, color) CONVERSION(uchar, width)((color) + 0.5f)
+typedef PER_CHANNEL(uchar, ) Pixel;
 #elif PICTURE_BITS == 16
-#define TO_CHANNELS(width, color) CONVERSION(ushort, width)((color) + 0.5f)
+typedef PER_CHANNEL(ushort, ) Pixel;
 #else
-#define TO_CHANNELS(width, color) (color)
+typedef Color Pixel;
 #endif
 
-INLINE float2 apply(Homography h, float2 point) {
+INLINE Pixel round_to_pixel(Color color) {
+#if PICTURE_BITS == 8
+    return PER_CHANNEL(convert_uchar, _sat)(color + 0.5f);
+#elif PICTURE_BITS == 16
+    return PER_CHANNEL(convert_ushort, _sat)(color + 0.5f);
+#else
+    return color;
+#endif
+}
+
+INLINE Color load_color(global const Channel* row, int x) {
+#if PICTURE_CHANNELS == 1
+    return row[x];
+#else
+    return PER_CHANNEL(convert_float, )(PER_CHANNEL(vload, )(x, row));
+#endif
+}
+
+INLINE void store_color(Color color, global Channel* row, int x) {
+#if PICTURE_CHANNELS == 1
+    row[x] = round_to_pixel(color);
+#else
+    PER_CHANNEL(vstore, )(round_to_pixel(color), x, row);
+#endif
+}
+
+INLINE float2 apply_homography(Homography h, float2 point) {
     const float3 p = (float3)(point, 1);
     const float2 image = (float2)(exact_dot3((float3)(h.m[0], h.m[1], h.m[2]), p),
                                   exact_dot3((float3)(h.m[3], h.m[4], h.m[5]), p));
@@ -50,9 +73,9 @@ INLINE Color interpolate_color(PICTURE(picture), int2 size, float2 point) {
     const float2 share = inside - convert_float2(low);
     global const Channel* upper = ROW(picture, low.y);
     global const Channel* lower = ROW(picture, high.y);
-    return (LOAD_COLOR(upper, low.x) * (1 - share.x) + LOAD_COLOR(upper, high.x) * share.x) *
+    return (load_color(upper, low.x) * (1 - share.x) + load_color(upper, high.x) * share.x) *
                (1 - share.y) +
-           (LOAD_COLOR(lower, low.x) * (1 - share.x) + LOAD_COLOR(lower, high.x) * share.x) *
+           (load_color(lower, low.x) * (1 - share.x) + load_color(lower, high.x) * share.x) *
                share.y;
 }
 
@@ -69,10 +92,10 @@ kernel void resample(int top, PICTURE(picture), int2 size, Homography homography
     for (int y = 0; y < samples.y; ++y) {
         for (int x = 0; x < samples.x; ++x) {
             const float2 within = ((float2)(x, y) + 0.5f) * spacing - 0.5f;
-            const float2 point = apply(homography, convert_float2(at) + within);
+            const float2 point = apply_homography(homography, convert_float2(at) + within);
             sum += interpolate_color(PASS_IMAGE(picture), size,
                                      mesh ? through_lens(mesh, point) : point);
         }
     }
-    STORE_COLOR(sum * (spacing.x * spacing.y), ROW(result, at.y), at.x);
+    store_color(sum * (spacing.x * spacing.y), ROW(result, at.y), at.x);
 }

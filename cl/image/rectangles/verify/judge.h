@@ -1,34 +1,35 @@
 // Turns a survey into the confidence that a quad is a real rectangle, and the score that ranks it.
+// One work-item does this for its group.
 #pragma once
 
 #include "image/rectangles/verify/survey.h"
 
 // Limits that no confidence makes up for.
-#define PLAUSIBLE_SUPPORT 0.4f
-#define PLAUSIBLE_SINE 0.45f
-#define MAX_FORESHORTENING 3.0f // of one side against its opposite
+constant float kPlausibleSupport = 0.4f;
+constant float kPlausibleSine = 0.45f;
+constant float kMaxForeshortening = 3.0f; // of one side against its opposite
 
 // Confidence starts from the supported share of the outline, in which the weakest side counts
 // extra.
-#define WEAKEST_SIDE_WEIGHT 0.2f
+constant float kWeakestSideWeight = 0.2f;
 // What it loses when all stations, or all ends, show each sign of a chance alignment.
-#define THIN_LINE_DOUBT 0.15f // the two sides of the edge look alike
-#define CLUTTER_DOUBT 0.3f    // a line just outside is supported too
-#define STEP_DOUBT 0.12f      // the side parts two colours beyond its corner too
-#define RUN_ON_DOUBT 0.18f    // and that is the same step as before the corner
-#define UNSEEN_DOUBT 0.2f     // outside the picture
+constant float kThinLineDoubt = 0.15f; // the two sides of the edge are alike
+constant float kClutterDoubt = 0.3f;   // a line just outside is supported too
+constant float kStepDoubt = 0.12f;     // the side parts two colours beyond its corner too
+constant float kRunOnDoubt = 0.18f;    // and that is the same step as before the corner
+constant float kUnseenDoubt = 0.2f;    // outside the picture
 // What it loses for each unit of the cosine of a corner, in space and, beyond the usual, as seen.
-#define SKEW_DOUBT 0.25f
-#define USUAL_COSINE 0.4f
+constant float kSkewDoubt = 0.25f;
+constant float kUsualCosine = 0.4f;
 // Small quads arise by chance: the loss is this over the root of the area, up to a limit.
-#define SMALLNESS_DOUBT 9.0f
-#define MOST_SMALLNESS_DOUBT 0.25f
-// Large ones hardly do: each share of the picture's extent beyond LARGE_EXTENT earns this much.
-#define LARGENESS_CREDIT 0.25f
-#define LARGE_EXTENT 0.35f
+constant float kSmallnessDoubt = 9.0f;
+constant float kMostSmallnessDoubt = 0.25f;
+// Large ones hardly do: each share of the picture's extent beyond kLargeExtent earns this much.
+constant float kLargenessCredit = 0.25f;
+constant float kLargeExtent = 0.35f;
 
 // The least confidence that a caller may ask for; it scores 0.
-#define HOPELESS 0.25f
+constant float kHopeless = 0.25f;
 
 INLINE float2 heading(local const Side* sides, int side) {
     return unit(sides[side % 4].end - sides[side % 4].start);
@@ -37,10 +38,10 @@ INLINE float2 heading(local const Side* sides, int side) {
 INLINE bool is_plausible(local const Survey* survey, int side) {
     const int seen = count_of(survey->counts[side], kSeen);
     local const Side* sides = survey->sides;
-    return cross2(heading(sides, side), heading(sides, side + 1)) >= PLAUSIBLE_SINE &&
-           side_length(sides[side]) <= MAX_FORESHORTENING * side_length(sides[(side + 2) % 4]) &&
-           3 * seen >= STATIONS &&
-           count_of(survey->counts[side], kSupported) >= PLAUSIBLE_SUPPORT * seen;
+    return cross2(heading(sides, side), heading(sides, side + 1)) >= kPlausibleSine &&
+           side_length(sides[side]) <= kMaxForeshortening * side_length(sides[(side + 2) % 4]) &&
+           3 * seen >= kStations &&
+           count_of(survey->counts[side], kSupported) >= kPlausibleSupport * seen;
 }
 
 // The cosine of the first corner in space, for a lens of that focal length in the picture's middle.
@@ -70,7 +71,7 @@ INLINE float extent_of(local const Side* sides) {
 INLINE float oddness(local const Side* sides, int2 size) {
     const float wide = skew_in_space(sides, size, 0.5f * max(size.x, size.y));
     const float narrow = skew_in_space(sides, size, 2.0f * max(size.x, size.y));
-    float cosine = USUAL_COSINE;
+    float cosine = kUsualCosine;
     for (int side = 0; side < 4; ++side) {
         cosine = max(cosine, fabs(exact_dot2(heading(sides, side), heading(sides, side + 1))));
     }
@@ -78,7 +79,7 @@ INLINE float oddness(local const Side* sides, int2 size) {
     const float extent = extent_of(sides);
     const float telling = min(exact_divide(extent * extent, 4 * max(size.x, size.y)), 1.0f);
     return (wide * narrow < 0 ? 0 : telling * min(fabs(wide), fabs(narrow))) + cosine -
-           USUAL_COSINE;
+           kUsualCosine;
 }
 
 // Shares of the stations, with every side counting alike. All but the first are of those seen.
@@ -95,7 +96,7 @@ INLINE Shares shares_of(local const Survey* survey) {
     for (int side = 0; side < 4; ++side) {
         const int counts = survey->counts[side];
         const float each = exact_divide(0.25f, count_of(counts, kSeen));
-        shares.seen += count_of(counts, kSeen) * (0.25f / STATIONS);
+        shares.seen += count_of(counts, kSeen) * (0.25f / kStations);
         shares.supported += count_of(counts, kSupported) * each;
         shares.weakest_side = min(shares.weakest_side, 4 * count_of(counts, kSupported) * each);
         shares.thin += (count_of(counts, kSupported) - count_of(counts, kStepped)) * each;
@@ -105,11 +106,11 @@ INLINE Shares shares_of(local const Survey* survey) {
 }
 
 INLINE float doubt(local const Survey* survey, Shares shares, int2 size) {
-    return THIN_LINE_DOUBT * shares.thin + CLUTTER_DOUBT * shares.cluttered +
-           UNSEEN_DOUBT * (1 - shares.seen) + STEP_DOUBT / 8 * popcount(stepping_ends(survey)) +
-           RUN_ON_DOUBT / 8 * popcount(running_ends(survey)) +
-           SKEW_DOUBT * oddness(survey->sides, size) +
-           min(exact_divide(SMALLNESS_DOUBT, extent_of(survey->sides)), MOST_SMALLNESS_DOUBT);
+    return kThinLineDoubt * shares.thin + kClutterDoubt * shares.cluttered +
+           kUnseenDoubt * (1 - shares.seen) + kStepDoubt / 8 * popcount(stepping_ends(survey)) +
+           kRunOnDoubt / 8 * popcount(running_ends(survey)) +
+           kSkewDoubt * oddness(survey->sides, size) +
+           min(exact_divide(kSmallnessDoubt, extent_of(survey->sides)), kMostSmallnessDoubt);
 }
 
 // Up to 1. The main document tends to be lighter than its background, to lie in the middle, to be a
@@ -120,25 +121,25 @@ INLINE float likeness_to_document(local const Survey* survey, Shares shares, int
     const float2 center =
         0.25f * (sides[0].start + sides[1].start + sides[2].start + sides[3].start);
     const float2 diagonal = convert_float2(size);
-    const float light = 0.85f + survey->lighter_inside * (0.15f / (4 * STATIONS));
+    const float light = 0.85f + survey->lighter_inside * (0.15f / (4 * kStations));
     const float central =
         1 - 0.5f * exact_divide(length_of(center - 0.5f * diagonal), length_of(diagonal));
     const float solid = 1 - 0.7f * shares.thin;
     const float apart = 1 - 0.09f * popcount(edged_ends(survey));
-    const float whole = 1 - survey->bare_middles * (0.25f / (STATIONS - 2 * CORNER_STATIONS));
+    const float whole = 1 - survey->bare_middles * (0.25f / (kStations - 2 * kCornerStations));
     return light * central * solid * apart * whole;
 }
 
 // Fills in the support, the confidence and the score of a plausible quad.
 INLINE void judge(local const Survey* survey, int2 size, Candidate* candidate) {
     const Shares shares = shares_of(survey);
-    const float evidence = (1 - WEAKEST_SIDE_WEIGHT) * shares.supported +
-                           WEAKEST_SIDE_WEIGHT * shares.weakest_side - doubt(survey, shares, size);
+    const float evidence = (1 - kWeakestSideWeight) * shares.supported +
+                           kWeakestSideWeight * shares.weakest_side - doubt(survey, shares, size);
     const float large =
         min(exact_divide(extent_of(survey->sides), exact_sqrt((float)size.x * size.y)), 1.0f);
     candidate->support = shares.supported;
     candidate->confidence =
-        min(evidence + LARGENESS_CREDIT * max(large - LARGE_EXTENT, 0.0f), 1.0f);
-    candidate->score = max(evidence - HOPELESS, 0.0f) * (1 / (1 - HOPELESS)) * large *
+        min(evidence + kLargenessCredit * max(large - kLargeExtent, 0.0f), 1.0f);
+    candidate->score = max(evidence - kHopeless, 0.0f) * exact_divide(1, 1 - kHopeless) * large *
                        likeness_to_document(survey, shares, size);
 }

@@ -1,17 +1,19 @@
-// Walks round a quad and counts what the picture shows along its sides and beyond its corners.
+// Walks round a quad and counts what the picture shows along its sides and beyond its corners. The
+// group's lanes share the probes, and add their findings to one survey in local memory.
 #pragma once
 
 #include "common/atomics.h"
 #include "image/rectangles/outline.h"
 
-// Clutter is looked for at each of these distances in turn, so that one neighbour counts little.
-#define CLUTTER_DISTANCE(station) to_floats(5 + ((station)&3) * 3)
 // Differences of colour below this count as none.
-#define FAINTEST_STEP 0.03f
-// A side is probed at this many pixels beyond the blur of each corner.
-#define END_PROBES 4
-// Rounding, a fold or a finger may take this many stations from each end of a document's side.
-#define CORNER_STATIONS 12
+constant float kFaintestStep = 0.03f;
+
+enum {
+    // A side is probed at this many pixels beyond the blur of each corner.
+    kEndProbes = 4,
+    // Rounding, a fold or a finger may take this many stations from each end of a document's side.
+    kCornerStations = 12,
+};
 
 // The counts of a side's stations, one in each byte of a word.
 enum { kSeen, kSupported, kStepped, kCluttered };
@@ -26,7 +28,7 @@ typedef struct {
     int counts[4];
     int lighter_inside; // stations for, less those against
     int bare_middles;   // stations away from the corners that have no edge
-    // END_PROBES bits for each end, in the order of Candidate::free_ends. Beyond it they find:
+    // kEndProbes bits for each end, in the order of Candidate::free_ends. Beyond it they find:
     int steps_beyond;   // a step of colour
     int running_beyond; // the same step as before it
     int edges_beyond;   // an edge
@@ -36,21 +38,21 @@ typedef struct {
 INLINE int ends_with(int findings, int least) {
     int ends = 0;
     for (int end = 0; end < 8; ++end) {
-        ends |= (popcount(findings >> END_PROBES * end & ((1 << END_PROBES) - 1)) >= least) << end;
+        ends |= (popcount(findings >> kEndProbes * end & ((1 << kEndProbes) - 1)) >= least) << end;
     }
     return ends;
 }
 
 INLINE int stepping_ends(local const Survey* survey) {
-    return ends_with(survey->steps_beyond, END_PROBES);
+    return ends_with(survey->steps_beyond, kEndProbes);
 }
 
 INLINE int running_ends(local const Survey* survey) {
-    return ends_with(survey->running_beyond, END_PROBES);
+    return ends_with(survey->running_beyond, kEndProbes);
 }
 
 INLINE int edged_ends(local const Survey* survey) {
-    return ends_with(survey->edges_beyond, END_PROBES / 2 + 1);
+    return ends_with(survey->edges_beyond, kEndProbes / 2 + 1);
 }
 
 INLINE void clear_survey(local Survey* survey) {
@@ -59,14 +61,19 @@ INLINE void clear_survey(local Survey* survey) {
     survey->steps_beyond = survey->running_beyond = survey->edges_beyond = 0;
 }
 
+// Clutter is sought at four distances in turn, so that one neighbour counts little.
+INLINE Floats clutter_distance(Ints station) {
+    return to_floats(5 + (station & 3) * 3);
+}
+
 INLINE void survey_stations(EdgeMap map, int side, Ints station, local Survey* survey) {
     Probes probes = probe_stations(survey->courses[side], station);
     const Ints seen = is_in_view(map, probes.point);
-    const Sightings edge = find_edge(map, probes);
+    const FoundEdges edge = find_edge(map, probes);
     const Steps step = flank_steps(map, edge.pixel, probes.direction);
     const Ints supported = seen & (edge.contrast != 0);
-    const Ints stepped = supported & exceeds(step, REGION_STEP_SHARE * edge.contrast);
-    probes.point = advance(probes.point, -CLUTTER_DISTANCE(station), rights_of(probes.direction));
+    const Ints stepped = supported & exceeds(step, kRegionStepShare * edge.contrast);
+    probes.point = advance(probes.point, -clutter_distance(station), rights_of(probes.direction));
     const Ints cluttered = seen & has_edge(map, probes);
     fetch_add_local(survey->counts + side, count_lanes(seen) << 8 * kSeen |
                                                count_lanes(supported) << 8 * kSupported |
@@ -74,28 +81,28 @@ INLINE void survey_stations(EdgeMap map, int side, Ints station, local Survey* s
                                                count_lanes(cluttered) << 8 * kCluttered);
 
     const Ints lighter = seen ? step.red + step.green + step.blue : (Ints)(0);
-    const int faintest = (int)(2 * 255 * FAINTEST_STEP);
+    const int faintest = (int)(2 * 255 * kFaintestStep);
     fetch_add_local(&survey->lighter_inside,
                     count_lanes(lighter > faintest) - count_lanes(lighter < -faintest));
-    const Ints in_middle = (station >= CORNER_STATIONS) & (station < STATIONS - CORNER_STATIONS);
+    const Ints in_middle = (station >= kCornerStations) & (station < kStations - kCornerStations);
     fetch_add_local(&survey->bare_middles, count_lanes(in_middle & !supported));
 }
 
-// Looks for what continues a side beyond its corners, with the probes from number `first` on.
+// Seeks what continues a side beyond its corners, with the probes from number `first` on.
 INLINE void survey_ends(EdgeMap map, int first, local Survey* survey) {
-    const Course course = survey->courses[first / (2 * END_PROBES)];
-    const Ints at_start = ((first + LANE_NUMBERS) & END_PROBES) == 0;
+    const Course course = survey->courses[first / (2 * kEndProbes)];
+    const Ints at_start = ((first + LANE_NUMBERS) & kEndProbes) == 0;
     const Probes within =
-        probe_stations(course, at_start ? (Ints)(CORNER_STATIONS / 2)
-                                        : (Ints)(STATIONS - 1 - CORNER_STATIONS / 2));
+        probe_stations(course, at_start ? (Ints)(kCornerStations / 2)
+                                        : (Ints)(kStations - 1 - kCornerStations / 2));
     const Steps own_step = flank_steps(map, within.point, within.direction);
 
-    const Floats past = CORNER_BLUR + 1 + to_floats((first + LANE_NUMBERS) & (END_PROBES - 1));
+    const Floats past = kCornerBlur + 1 + to_floats((first + LANE_NUMBERS) & (kEndProbes - 1));
     Probes beyond = probes_along(course, at_start ? -past : course.length + past);
     beyond.least_contrast *= 0.5f;
     beyond.is_wide = 0;
     const Steps step = flank_steps(map, beyond.point, beyond.direction);
-    const Ints is_step = exceeds(step, max(FAINTEST_STEP, fabs(beyond.least_contrast)));
+    const Ints is_step = exceeds(step, max(kFaintestStep, fabs(beyond.least_contrast)));
     fetch_or_local(&survey->steps_beyond, lane_bits(is_step) << first);
     fetch_or_local(&survey->running_beyond, lane_bits(is_step & (agreement(step, own_step) > 0))
                                                 << first);
@@ -104,10 +111,10 @@ INLINE void survey_ends(EdgeMap map, int first, local Survey* survey) {
 
 // Adds to a cleared survey whose courses are set. The whole group calls it.
 INLINE void survey_sides(EdgeMap map, local Survey* survey) {
-    FOR_LANES(first, 4 * STATIONS) {
-        survey_stations(map, first / STATIONS, first % STATIONS + LANE_NUMBERS, survey);
+    for (int first = group_lane(); first < 4 * kStations; first += kGroupLanes) {
+        survey_stations(map, first / kStations, first % kStations + LANE_NUMBERS, survey);
     }
-    FOR_LANES(first, 8 * END_PROBES) {
+    for (int first = group_lane(); first < 8 * kEndProbes; first += kGroupLanes) {
         survey_ends(map, first, survey);
     }
 }

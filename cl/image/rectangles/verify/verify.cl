@@ -1,16 +1,17 @@
-// Takes a close look at each hypothesis, and scores those that the picture bears out.
+// Checks each hypothesis against the picture, and scores those that it bears out. A work-group
+// takes one: it bends the sides (bends.h), surveys them (survey.h) and judges the result (judge.h).
 #include "image/rectangles/verify/bends.h"
 #include "image/rectangles/verify/judge.h"
 
-INLINE Candidate describe(local const Survey* survey, int2 size, int slot) {
+INLINE Candidate make_candidate(local const Survey* survey, int2 size, int slot) {
     Candidate candidate = {.slot = slot,
                            .free_ends = ~(stepping_ends(survey) | edged_ends(survey))};
     bool plausible = true;
     for (int index = 0; index < 4; ++index) {
         const Side side = survey->sides[index];
-        vstore2(side.start, 3 * index, candidate.outline);
-        vstore2(side.first_knot, 3 * index + 1, candidate.outline);
-        vstore2(side.second_knot, 3 * index + 2, candidate.outline);
+        vstore2(side.start, kPointsPerSide * index, candidate.outline);
+        vstore2(side.first_knot, kPointsPerSide * index + 1, candidate.outline);
+        vstore2(side.second_knot, kPointsPerSide * index + 2, candidate.outline);
         candidate.least_contrast[index] = side.least_contrast;
         plausible = plausible && is_plausible(survey, index);
     }
@@ -46,7 +47,7 @@ GROUP_KERNEL void verify_quads(int first, global const Hypothesis* hypotheses,
     local_barrier();
 
     if (local_index() == 0) {
-        const Candidate candidate = describe(&survey, size, slot);
+        const Candidate candidate = make_candidate(&survey, size, slot);
         if (candidate.confidence >= min_confidence) {
             candidates[atomic_inc(&counts->candidates)] = candidate;
         }
