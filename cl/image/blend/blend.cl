@@ -1,20 +1,28 @@
-// The steps of blending that read a picture or write the panorama. Channels keep their order and
-// their range.
+// The steps of blending that read a picture or write the panorama, with one work-item for each
+// pixel. Channels keep their order and their range.
 
 #include "common/picture.h"
 #include "image/seams/coverage.h"
 
-#define WHITE ((1u << PICTURE_BITS) - 1)
+enum { kWhite = (1 << PICTURE_BITS) - 1 };
 
 #if PICTURE_BITS == 8
 typedef uchar4 Pixel;
-#define read_color read_rgb8
-#define convert_pixel convert_uchar4
 #else
 typedef ushort4 Pixel;
-#define read_color read_rgb16
-#define convert_pixel convert_ushort4
 #endif
+
+INLINE int3 read_color(global const Channel* row, int x) {
+    return PICTURE_BITS == 8 ? read_rgb8(row, x) : read_rgb16(row, x);
+}
+
+INLINE Pixel to_pixel(int4 color) {
+#if PICTURE_BITS == 8
+    return convert_uchar4(color);
+#else
+    return convert_ushort4(color);
+#endif
+}
 
 // Feather: adds a layer to the canvas's weighted sums, which are exact.
 kernel void add_weighted(PICTURE(picture), IMAGE(const ushort, weights), struct LayerBox box,
@@ -25,7 +33,7 @@ kernel void add_weighted(PICTURE(picture), IMAGE(const ushort, weights), struct 
         return;
     }
     const int column = box.x + x - (box.x + x < canvas_width ? 0 : canvas_width);
-    const uint4 color = (uint4)(convert_uint3(read_color(ROW(picture, y), x)), WHITE);
+    const uint4 color = (uint4)(convert_uint3(read_color(ROW(picture, y), x)), kWhite);
     sums[(box.y + y) * canvas_width + column] += color * (uint)ROW(weights, y)[x];
 }
 
@@ -33,7 +41,7 @@ kernel void write_weighted(global const uint4* sums, int2 size, int total, IMAGE
     const int x = get_global_id(0);
     const int y = get_global_id(1);
     if (x < size.x && y < size.y) {
-        ROW(panorama, y)[x] = convert_pixel((sums[y * size.x + x] + total / 2) / (uint)total);
+        ROW(panorama, y)[x] = to_pixel(as_int4((sums[y * size.x + x] + total / 2) / (uint)total));
     }
 }
 
@@ -54,7 +62,7 @@ kernel void write_collapsed(global const float4* colors, int2 size, IMAGE(Pixel,
     const int y = get_global_id(1);
     if (x < size.x && y < size.y) {
         const float4 color = colors[y * size.x + x];
-        const float4 opaque = (float4)(clamp(color.xyz, 0.0f, (float)WHITE) + 0.5f, WHITE);
-        ROW(panorama, y)[x] = convert_pixel(color.w > 0 ? opaque : (float4)0);
+        const float4 opaque = (float4)(clamp(color.xyz, 0.0f, (float)kWhite) + 0.5f, kWhite);
+        ROW(panorama, y)[x] = to_pixel(convert_int4(color.w > 0 ? opaque : (float4)0));
     }
 }

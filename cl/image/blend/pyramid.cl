@@ -1,4 +1,4 @@
-// Multiband blending (Burt and Adelson, 1983).
+// Multiband blending (Burt and Adelson, 1983), with one work-item for each pixel of a level.
 //
 // A level of a layer holds a colour with its coverage in w, and a mask. Each coarser colour is the
 // mean of covered pixels only, so a layer's edge never darkens it. A level of the canvas holds the
@@ -66,7 +66,7 @@ kernel void halve(struct Patch fine, global const float4* restrict fine_colors,
 
 // The coarser level's colour at a pixel of the finer one. If that pixel is covered, so are all
 // those read here: it went into each of them.
-INLINE float3 doubled(const struct Patch coarse, global const float4* colors, int2 pixel) {
+INLINE float3 upsampled(const struct Patch coarse, global const float4* colors, int2 pixel) {
     float3 sum = 0;
     for (int dx = -2 + (pixel.x & 1); dx <= 2; dx += 2) {
         const int column = level_column(coarse, (pixel.x + dx) / 2);
@@ -89,7 +89,7 @@ kernel void add_band(struct Patch patch, global const float4* restrict colors,
     }
     const int place = place_of(patch, pixel.x, pixel.y);
     if (masks[place] > 0) {
-        const float3 base = coarse_colors ? doubled(coarse, coarse_colors, pixel) : (float3)0;
+        const float3 base = coarse_colors ? upsampled(coarse, coarse_colors, pixel) : (float3)0;
         sums[pixel.y * patch.level_width + pixel.x] +=
             (float4)(colors[place].xyz - base, 1) * masks[place];
     }
@@ -104,7 +104,7 @@ kernel void collapse(struct Patch level, struct Patch coarse,
     }
     global float4* sum = sums + place_of(level, pixel.x, pixel.y);
     if (sum->w > 0) {
-        const float3 base = coarse_colors ? doubled(coarse, coarse_colors, pixel) : (float3)0;
+        const float3 base = coarse_colors ? upsampled(coarse, coarse_colors, pixel) : (float3)0;
         *sum = normalized(*sum) + (float4)(base, 0);
     }
 }

@@ -204,6 +204,7 @@ kernel void keep_mutual_links(global const int2* wishes, global const uchar* str
 
 // The blur leaves no maximum at the tip of a sharp corner: a gap of up to this many pixels.
 constant float kMaxBridge = 2.9f;
+
 enum {
     kBridgeReach = 2, // in whole pixels
     kWindowSide = 2 * kBridgeReach + 1,

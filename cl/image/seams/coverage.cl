@@ -1,7 +1,7 @@
-// Turns a layer's alpha, or its grey, into one bit a pixel.
+// Turns a layer's alpha, or its grey, into one bit a pixel. A work-item packs one row of a strip.
 
-#include "common/lanes.h"
 #include "common/picture.h"
+#include "common/vectors.h"
 #include "image/seams/coverage.h"
 
 INLINE bool is_covered(Channel alpha) {
@@ -26,9 +26,9 @@ INLINE uint covered_aligned_pixels(global const uint4* pixels) {
     uint word = 0;
 #pragma unroll
     for (int read = 0; read < kStripWidth / kPerRead; ++read) {
-#if X86_LANES && PICTURE_BITS == 8 && PICTURE_CHANNELS == 1
+#if FAST_LANE_BITS && PICTURE_BITS == 8 && PICTURE_CHANNELS == 1
         word |= lane_bits16(as_char16(pixels[read])) << read * kPerRead;
-#elif X86_LANES && PICTURE_BITS == 8
+#elif FAST_LANE_BITS && PICTURE_BITS == 8
         word |= lane_bits8((int8)(as_int4(pixels[read]), (int4)0)) << read * kPerRead;
 #else
         union {

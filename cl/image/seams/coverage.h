@@ -1,4 +1,5 @@
-// Reads the layers' coverage.
+// Reads the layers' coverage, which is one bit a pixel in the strips of distance/strip.h, and lists
+// the layers that may cover a pixel.
 #pragma once
 
 #include "image/distance/strip.h"
@@ -44,16 +45,16 @@ INLINE uint coverage_word(global const uint* coverage, const struct LayerBox box
            column_mask(canvas_width, strip);
 }
 
-// The layers that may cover a pixel are members[first..end), in their own order.
+// The layers that may cover a pixel are cell_layers[first..end), in their own order.
 typedef struct {
     int first;
     int end;
 } Cell;
 
-// `members` starts with each cell's `first`, and one more entry.
-INLINE Cell cell_at(global const int* members, int canvas_width, int x, int y) {
+// `cell_layers` starts with each cell's `first`, and one more entry.
+INLINE Cell cell_at(global const int* cell_layers, int canvas_width, int x, int y) {
     const uint index =
         (uint)y / kCellSize * CEIL_DIV(canvas_width, kCellSize) + (uint)x / kCellSize;
-    const Cell cell = {members[index], members[index + 1]};
+    const Cell cell = {cell_layers[index], cell_layers[index + 1]};
     return cell;
 }

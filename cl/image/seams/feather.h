@@ -1,4 +1,4 @@
-// The weights of a feathered seam.
+// The weights of a feathered seam, from the layers' depths at one pixel.
 #pragma once
 
 #include "common/arithmetic.h"
@@ -35,7 +35,7 @@ typedef struct {
 } Feather;
 
 // The strength of the deepest layer. Its product with any weight_total fits 32 bits.
-#define FULL_STRENGTH 65536u
+enum { kFullStrength = 65536 };
 
 // depth - max(0, (deepest + second - width) / 2), in a form that loses no small width.
 INLINE float trimmed_depth(const Feather feather, float depth) {
@@ -43,7 +43,7 @@ INLINE float trimmed_depth(const Feather feather, float depth) {
                ((depth - feather.deepest) + (depth - feather.second) + feather.width) * 0.5f);
 }
 
-// The weight of a layer other than the owner, where the owner's is FULL_STRENGTH. Strengths are
+// The weight of a layer other than the owner, where the owner's is kFullStrength. Strengths are
 // integers so that their sum does not depend on the layers' order.
 INLINE uint strength_of(const Feather feather, float depth) {
     const float trimmed = trimmed_depth(feather, depth);
@@ -51,13 +51,13 @@ INLINE uint strength_of(const Feather feather, float depth) {
         return 0;
     }
     const float ratio = exact_divide(trimmed, trimmed_depth(feather, feather.deepest));
-    return (int)fma(power_of(ratio, feather.power), (float)FULL_STRENGTH, 0.5f);
+    return (int)fma(power_of(ratio, feather.power), (float)kFullStrength, 0.5f);
 }
 
 // The second layer's part of `total` when only two have any strength. A tie goes to the owner.
 INLINE uint second_share(uint strength, uint total) {
     // No vector unit divides integers. The estimate is at most one off, however it is rounded.
-    const int sum = FULL_STRENGTH + strength;
+    const int sum = kFullStrength + strength;
     const int estimate = (int)((float)(int)strength * (float)(int)total / (float)sum + 0.5f);
     const int twice_lacking = 2 * as_int(strength * total - (uint)estimate * sum);
     return estimate + (twice_lacking > sum) - (twice_lacking <= -sum);

@@ -1,4 +1,5 @@
-// The operations on two groups of layers, around their distance transforms.
+// The masks between two groups of layers, before and after their distance transforms, with one
+// work-item for each pixel. A group is a set of bits in an image of coverage.
 
 #include "image/seams/feather.h"
 
@@ -13,9 +14,9 @@ kernel void mark_sites(IMAGE(const uint, coverage), int2 size, uint group, uint 
     const int y = get_global_id(1);
     if (x < size.x && y < size.y) {
         const uint layers = ROW(coverage, y)[x];
-        ROW(mask, y)
-        [x] = !(covered_only_by(layers, group, other) ||
-                (both && covered_only_by(layers, other, group)));
+        const bool is_site = covered_only_by(layers, group, other) ||
+                             (both && covered_only_by(layers, other, group));
+        ROW(mask, y)[x] = !is_site;
     }
 }
 

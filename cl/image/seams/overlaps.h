@@ -1,21 +1,21 @@
-// The kernels that come before the layers' distance transforms, in both shapes. The includer
-// defines PLANE_ROWS, the rows of a plane that one work-item takes.
+// Finds each layer's area, where layers overlap, and the sites of each layer's distance transform,
+// in both shapes. A work-item takes kPlaneRows rows of one strip, which the includer declares.
 #pragma once
 
-#include "common/group.h"
+#include "common/collectives.h"
 #include "image/seams/coverage.h"
 
 // Adds up the pixels that each layer covers. The groups along x share one layer's words.
 GROUP_KERNEL void count_pixels(global const struct LayerBox* boxes, global const uint* coverage,
                                global uint* areas) {
-    local uint scratch[GROUP_SCRATCH];
+    local uint scratch[kGroupScratch];
     const struct LayerBox box = boxes[get_group_id(1)];
     const uint words = CEIL_DIV(box.width, kStripWidth) * box.strip_pitch;
     uint count = 0;
     for (uint word = get_global_id(0); word < words; word += get_global_size(0)) {
         count += popcount(coverage[box.first_word + word]);
     }
-    count = group_sum(count, scratch);
+    count = group_reduce_add(count, scratch);
     if (local_index() == 0) {
         atomic_add(areas + get_group_id(1), count);
     }
@@ -23,28 +23,29 @@ GROUP_KERNEL void count_pixels(global const struct LayerBox* boxes, global const
 
 // Makes two planes of bits: the pixels that some layer covers, and those that several do.
 kernel void find_overlaps(struct Space space, global const struct LayerBox* restrict boxes,
-                          global const int* restrict members, global const uint* restrict coverage,
-                          global uint* restrict covered, global uint* restrict shared) {
-    const int top = get_global_id(0) * PLANE_ROWS;
+                          global const int* restrict cell_layers,
+                          global const uint* restrict coverage, global uint* restrict covered,
+                          global uint* restrict shared) {
+    const int top = get_global_id(0) * kPlaneRows;
     const int strip = get_global_id(1);
     if (top >= space.strip_pitch || strip >= space.strips) {
         return;
     }
-    uint once[PLANE_ROWS] = {0};
-    uint twice[PLANE_ROWS] = {0};
+    uint once[kPlaneRows] = {0};
+    uint twice[kPlaneRows] = {0};
     const Cell cell =
-        cell_at(members, space.width, strip * kStripWidth, min(top, space.height - 1));
+        cell_at(cell_layers, space.width, strip * kStripWidth, min(top, space.height - 1));
     for (int i = cell.first; i < cell.end; ++i) {
-        const struct LayerBox box = boxes[members[i]];
+        const struct LayerBox box = boxes[cell_layers[i]];
 #pragma unroll
-        for (int row = 0; row < PLANE_ROWS; ++row) {
+        for (int row = 0; row < kPlaneRows; ++row) {
             const uint word = coverage_word(coverage, box, space.width, strip, top + row);
             twice[row] |= once[row] & word;
             once[row] |= word;
         }
     }
 #pragma unroll
-    for (int row = 0; row < PLANE_ROWS; ++row) {
+    for (int row = 0; row < kPlaneRows; ++row) {
         covered[word_index(space, strip, top + row)] = once[row];
         shared[word_index(space, strip, top + row)] = twice[row];
     }
@@ -57,13 +58,13 @@ kernel void find_layer_sites(struct Space space, struct LayerBox box,
                              global const uint* restrict covered,
                              global const uint* restrict shared, global uint* restrict sites,
                              global uint* restrict wanted) {
-    const int top = get_global_id(0) * PLANE_ROWS;
+    const int top = get_global_id(0) * kPlaneRows;
     const int strip = get_global_id(1);
     if (top >= space.strip_pitch || strip >= space.strips) {
         return;
     }
 #pragma unroll
-    for (int y = top; y < top + PLANE_ROWS; ++y) {
+    for (int y = top; y < top + kPlaneRows; ++y) {
         const int at = word_index(space, strip, y);
         const uint word = coverage_word(coverage, box, space.width, strip, y);
         sites[at] = covered[at] & ~word;

@@ -1,8 +1,10 @@
-// Owners and weights with a work-item for a few rows. Vectors run across a strip's columns, and
-// leave only the pixels at which three layers have weight to stack.h.
+// Finds each pixel's owner and the layers' weights on a CPU. A task takes a few rows of the canvas.
+// Vectors run across a strip's columns, and leave only the pixels at which three layers have weight
+// to stack.h.
 
-#define PLANE_ROWS kTileRows
 #include "image/distance/exact/loops_cpu.h"
+
+enum { kPlaneRows = kTileRows };
 #include "image/seams/overlaps.h"
 #include "image/seams/stack.h"
 
@@ -46,10 +48,10 @@ INLINE void store_weights(const Stack stack, const struct LayerBox box, const Sh
 }
 
 // For a strip's row in which no two layers overlap.
-INLINE void give_whole(const Stack stack, ushort total, global ushort* weights, Shorts* owner) {
-    owner->halves[0] = owner->halves[1] = NO_OWNER;
+INLINE void give_unshared(const Stack stack, ushort total, global ushort* weights, Shorts* owner) {
+    owner->halves[0] = owner->halves[1] = (ushort16)(kNoOwner);
     for (int i = stack.cell.first; i < stack.cell.end; ++i) {
-        const ushort layer = stack.members[i];
+        const ushort layer = stack.cell_layers[i];
         const struct LayerBox box = stack.boxes[layer];
         if (holds_row(stack, box)) {
             const uint word = covered_columns(stack, box);
@@ -123,11 +125,11 @@ INLINE void rank_layers(const Stack stack, uint shared, Ranking* ranking) {
     VECTORIZE_COLUMNS
     for (int x = 0; x < kStripWidth; ++x) {
         ranking->first[x] = ranking->second[x] = ranking->third[x] = -1;
-        ranking->owner[x] = ranking->runner_up[x] = NO_OWNER;
+        ranking->owner[x] = ranking->runner_up[x] = kNoOwner;
         ranking->owner_area[x] = INT_MAX;
     }
     for (int i = stack.cell.first; i < stack.cell.end; ++i) {
-        rank_layer(stack, stack.members[i], shared, ranking);
+        rank_layer(stack, stack.cell_layers[i], shared, ranking);
     }
 }
 
@@ -146,7 +148,7 @@ INLINE void share_columns(Stack stack, uint shared, float width, float power, in
         owner->columns[x] = ranking.owner[x];
     }
     for (int i = stack.cell.first; i < stack.cell.end; ++i) {
-        const int layer = stack.members[i];
+        const int layer = stack.cell_layers[i];
         if (holds_row(stack, stack.boxes[layer])) {
             Shorts values;
             VECTORIZE_COLUMNS
@@ -166,15 +168,23 @@ INLINE void share_columns(Stack stack, uint shared, float width, float power, in
     }
 }
 
-TASK_KERNEL void share_pixels(SHARE_PARAMETERS) {
+// The parameters are those of seams_gpu.cl.
+TASK_KERNEL void
+share_pixels(struct Space space, int4 part, global const struct LayerBox* restrict boxes,
+             global const int* restrict cell_layers, global const uint* restrict coverage,
+             global const uint* restrict areas, global const uint* restrict shared,
+             global const float* restrict depths, float greatest, float width, float power,
+             int total, global ushort* restrict weights, IMAGE(ushort, owners)) {
     const int top = part.y + get_global_id(0) * kRowsPerItem;
     for (int y = top; y < min(top + kRowsPerItem, part.y + part.w); ++y) {
         for (int x = part.x; x < part.x + part.z; x += kStripWidth) {
-            const Stack stack = STACK_AT(x, y);
+            const Stack stack = {
+                boxes,    cell_layers, coverage, areas, depths,
+                greatest, space.width, x,        y,     cell_at(cell_layers, space.width, x, y)};
             const uint overlap = shared[word_index(space, x / kStripWidth, y)];
             Shorts owner;
             if (overlap == 0) {
-                give_whole(stack, total, weights, &owner);
+                give_unshared(stack, total, weights, &owner);
             } else {
                 share_columns(stack, overlap, width, power, total, weights, &owner);
             }

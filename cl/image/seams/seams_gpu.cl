@@ -1,15 +1,17 @@
-// Owners and weights with a work-item for a short column of pixels.
+// Finds each pixel's owner and the layers' weights on a GPU. A work-item takes a short column of
+// pixels. It first treats them as if no layers overlapped, and then shares out those where some do.
 
-#define PLANE_ROWS 1
-#include "common/lanes.h"
+#include "common/vectors.h"
+
+enum { kPlaneRows = 1 };
 #include "image/seams/overlaps.h"
 #include "image/seams/stack.h"
 
 // For a pixel that several layers cover. Returns its owner.
 INLINE int share_overlap(const Stack stack, float width, float power, uint total,
                          global ushort* weights) {
-    Claim first = NO_CLAIM;
-    Claim second = NO_CLAIM;
+    Claim first = no_claim();
+    Claim second = no_claim();
     float third_depth = 0;
     for (int i = stack.cell.first; i < stack.cell.end; ++i) {
         const Entry entry = entry_at(stack, i);
@@ -38,15 +40,15 @@ INLINE int share_overlap(const Stack stack, float width, float power, uint total
 
 // Gives the pixels of a short column, from the stack's own down to row `bottom`, each to the last
 // layer that covers it. That is right unless several do.
-INLINE void give_whole(const Stack stack, int bottom, uint total, global ushort* weights,
-                       IMAGE(ushort, owners)) {
+INLINE void give_unshared(const Stack stack, int bottom, uint total, global ushort* weights,
+                          IMAGE(ushort, owners)) {
     ushort owner[kRowsPerItem];
 #pragma unroll
     for (int row = 0; row < kRowsPerItem; ++row) {
-        owner[row] = NO_OWNER;
+        owner[row] = kNoOwner;
     }
     for (int i = stack.cell.first; i < stack.cell.end; ++i) {
-        const int layer = stack.members[i];
+        const int layer = stack.cell_layers[i];
         const struct LayerBox box = stack.boxes[layer];
         const int x = layer_column(box, stack.canvas_width, stack.x);
         const uint end = x < box.width ? clamp(bottom + 1 - box.y, 0, box.height) : 0;
@@ -68,15 +70,25 @@ INLINE void give_whole(const Stack stack, int bottom, uint total, global ushort*
     }
 }
 
-kernel void share_pixels(SHARE_PARAMETERS) {
+// Works on `part`, a box of the canvas that starts at multiples of kStripWidth and of kRowsPerItem.
+// `shared` is the plane of the pixels that several layers cover.
+kernel void share_pixels(struct Space space, int4 part,
+                         global const struct LayerBox* restrict boxes,
+                         global const int* restrict cell_layers,
+                         global const uint* restrict coverage, global const uint* restrict areas,
+                         global const uint* restrict shared, global const float* restrict depths,
+                         float greatest, float width, float power, int total,
+                         global ushort* restrict weights, IMAGE(ushort, owners)) {
     const int x = part.x + get_global_id(0);
     const int top = part.y + get_global_id(1) * kRowsPerItem;
     const int bottom = min(top + kRowsPerItem, part.y + part.w) - 1;
     if (x >= part.x + part.z || top > bottom) {
         return;
     }
-    Stack stack = STACK_AT(x, top);
-    give_whole(stack, bottom, total, weights, PASS_IMAGE(owners));
+    Stack stack = {
+        boxes,    cell_layers, coverage, areas, depths,
+        greatest, space.width, x,        top,   cell_at(cell_layers, space.width, x, top)};
+    give_unshared(stack, bottom, total, weights, PASS_IMAGE(owners));
 
     const uint8 words = *(global const uint8*)(shared + word_index(space, x / kStripWidth, top));
     for (uint rows = lane_bits8(as_int8(words << (31 - x % kStripWidth)) < 0); rows != 0;

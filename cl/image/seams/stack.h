@@ -1,30 +1,18 @@
-// The owner and the weights of one pixel, for any number of layers.
+// The owner and the weights of one pixel, for any number of layers; one work-item finds them. A
+// layer's depth is its distance from the pixels that only others cover, and the deepest layer is
+// the owner.
 #pragma once
 
 #include "image/seams/coverage.h"
 #include "image/seams/feather.h"
 
-#define NO_OWNER 65535
-
-// share_pixels works on `part`, a box of the canvas that starts at multiples of kStripWidth and of
-// kRowsPerItem. `shared` is the plane of the pixels that several layers cover.
-#define SHARE_PARAMETERS                                                                           \
-    struct Space space, int4 part, global const struct LayerBox *restrict boxes,                   \
-        global const int *restrict members, global const uint *restrict coverage,                  \
-        global const uint *restrict areas, global const uint *restrict shared,                     \
-        global const float *restrict depths, float greatest, float width, float power, int total,  \
-        global ushort *restrict weights, IMAGE(ushort, owners)
-#define STACK_AT(x, y)                                                                             \
-    {                                                                                              \
-        boxes, members, coverage, areas, depths, greatest, space.width, x, y,                      \
-            cell_at(members, space.width, x, y)                                                    \
-    }
+enum { kNoOwner = 65535 };
 
 // The layers at one pixel of the canvas. Nothing is stored for each of them, because they may be
 // any number: every pass looks them up again.
 typedef struct {
     global const struct LayerBox* boxes;
-    global const int* members;
+    global const int* cell_layers;
     global const uint* coverage;
     global const uint* areas;
     global const float* depths;
@@ -41,8 +29,8 @@ typedef struct {
     size_t pixel; // its place among the depths and weights, if it covers
 } Entry;
 
-INLINE Entry entry_at(const Stack stack, int member) {
-    const int layer = stack.members[member];
+INLINE Entry entry_at(const Stack stack, int index) {
+    const int layer = stack.cell_layers[index];
     const struct LayerBox box = stack.boxes[layer];
     const int x = layer_column(box, stack.canvas_width, stack.x);
     const int y = stack.y - box.y;
@@ -51,7 +39,9 @@ INLINE Entry entry_at(const Stack stack, int member) {
     return entry;
 }
 
-// A layer's claim to a pixel, or to a unit of weight that rounding has left over.
+// A layer's claim to a pixel, or to a unit of weight that rounding has left over. Claims are chosen
+// with `if`: Intel's GPU compiler overflows its stack on a conditional expression of them in a
+// loop.
 typedef struct {
     uint remainder;
     float depth;
@@ -78,11 +68,13 @@ INLINE bool outranks(const Stack stack, const Claim a, const Claim b) {
     return a_area != b_area ? a_area > b_area : a.layer < b.layer;
 }
 
-#define NO_CLAIM                                                                                   \
-    { 0, -1.0f, 0, 0 }
+// Any real claim outranks this one.
+INLINE Claim no_claim(void) {
+    return (Claim){0, -1.0f, 0, 0};
+}
 
 INLINE uint strength_of_claim(const Feather feather, const Claim claim, int owner) {
-    return claim.layer == owner ? FULL_STRENGTH : strength_of(feather, claim.depth);
+    return claim.layer == owner ? kFullStrength : strength_of(feather, claim.depth);
 }
 
 // With the remainder that its share of `total` leaves, if all strengths add up to `sum`.
@@ -93,10 +85,12 @@ INLINE Claim claim_to_left_over(const Stack stack, const Feather feather, const 
     return claim;
 }
 
-// Of two claims, the one to try first. The order is as good as random.
-INLINE Claim better_pivot(const Claim a, const Claim b) {
+// Keeps the claim to try first. The order is as good as random.
+INLINE void keep_better_pivot(Claim* pivot, const Claim claim) {
     const uint golden_ratio = 0x9e3779b1u;
-    return a.depth < 0 || b.layer * golden_ratio < a.layer * golden_ratio ? b : a;
+    if (pivot->depth < 0 || claim.layer * golden_ratio < pivot->layer * golden_ratio) {
+        *pivot = claim;
+    }
 }
 
 // The claim that exactly `count` others outrank. Quickselect needs no memory here: each pass counts
@@ -104,10 +98,10 @@ INLINE Claim better_pivot(const Claim a, const Claim b) {
 INLINE Claim claim_in_place(const Stack stack, const Feather feather, int owner, uint total,
                             uint sum, Claim pivot, uint count) {
     Claim too_high = {UINT_MAX, 0, 0, 0};
-    Claim too_low = NO_CLAIM;
+    Claim too_low = no_claim();
     for (;;) {
-        Claim higher = NO_CLAIM;
-        Claim lower = NO_CLAIM;
+        Claim higher = no_claim();
+        Claim lower = no_claim();
         uint above = 0;
         for (int i = stack.cell.first; i < stack.cell.end; ++i) {
             const Entry entry = entry_at(stack, i);
@@ -117,17 +111,23 @@ INLINE Claim claim_in_place(const Stack stack, const Feather feather, int owner,
             const Claim claim = claim_to_left_over(stack, feather, entry, owner, total, sum);
             if (outranks(stack, claim, pivot)) {
                 ++above;
-                higher = outranks(stack, too_high, claim) ? better_pivot(higher, claim) : higher;
+                if (outranks(stack, too_high, claim)) {
+                    keep_better_pivot(&higher, claim);
+                }
             } else if (outranks(stack, claim, too_low)) {
-                lower = better_pivot(lower, claim);
+                keep_better_pivot(&lower, claim);
             }
         }
         if (above == count) {
             return pivot;
         }
-        too_low = above > count ? pivot : too_low;
-        too_high = above > count ? too_high : pivot;
-        pivot = above > count ? higher : lower;
+        if (above > count) {
+            too_low = pivot;
+            pivot = higher;
+        } else {
+            too_high = pivot;
+            pivot = lower;
+        }
     }
 }
 
@@ -140,7 +140,7 @@ INLINE void share_among_many(const Stack stack, const Feather feather, int owner
         sum += entry.covers ? strength_of_claim(feather, claim_of(stack, entry), owner) : 0;
     }
     uint left_over = total;
-    Claim best = NO_CLAIM;
+    Claim best = no_claim();
     for (int i = stack.cell.first; i < stack.cell.end; ++i) {
         const Entry entry = entry_at(stack, i);
         if (entry.covers) {
@@ -149,7 +149,6 @@ INLINE void share_among_many(const Stack stack, const Feather feather, int owner
             claim.remainder = scaled % sum;
             weights[entry.pixel] = scaled / sum;
             left_over -= scaled / sum;
-            // Intel's GPU compiler overflows its stack if this is a conditional expression.
             if (outranks(stack, claim, best)) {
                 best = claim;
             }
