@@ -8,6 +8,7 @@
 #   peers    the libraries that ocellus-bench times beside ours
 #   checks   the linters, Oclgrind, clang, and what builds the Python package
 #   rusticl  Mesa's OpenCL
+#   roots    what makes a bare Debian in a folder
 set -euo pipefail
 
 packages=(build-essential cmake ninja-build pkg-config
@@ -23,6 +24,7 @@ for group in "$@"; do
     checks) packages+=(git clang clang-format clang-tidy libclang-rt-dev llvm-dev oclgrind file
         python3-dev python3-venv) ;;
     rusticl) packages+=(mesa-opencl-icd) ;;
+    roots) packages+=(mmdebstrap debian-archive-keyring) ;;
     *) echo "tools/setup.sh: no group named $group" >&2 && exit 2 ;;
     esac
 done
