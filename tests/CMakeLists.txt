@@ -1,6 +1,7 @@
 # One program for each folder of *_test.cpp files. Its [data] cases, which read the data sets in
 # OCELLUS_DATA, are a CTest test of their own, so that they show as skipped without it.
 
+add_subdirectory(support)
 add_library(ocellus_test_main STATIC main.cpp)
 ocellus_compile_options(ocellus_test_main)
 target_link_libraries(ocellus_test_main PUBLIC ocellus_support Catch2::Catch2)
@@ -46,6 +47,7 @@ target_include_directories(ocellus_test_runtime SYSTEM PRIVATE ${OCELLUS_CLHPP_I
 target_link_libraries(ocellus_test_system PRIVATE ocellus_self_test)
 
 add_subdirectory(cli)
+add_subdirectory(released)
 if(OCELLUS_BUILD_PYTHON)
   add_subdirectory(python)
 endif()

@@ -20,6 +20,18 @@
 
 #include "common/software_fma.h"
 
+// POCL 6 deletes a loop that starts straight after a barrier, so there a store that the compiler
+// must keep follows each one. A lone work-item, the most exposed, needs no barrier at all.
+#ifdef PADDED_BARRIERS
+INLINE void padded_barrier(cl_mem_fence_flags memory) {
+#if GROUP_SIZE > 1
+    barrier(memory);
+    volatile int padding __attribute__((unused)) = 0;
+#endif
+}
+#define barrier padded_barrier
+#endif
+
 // The parameters of an image view: its buffer, then its offset and pitch in bytes. `name` is null
 // when the view is a default one. Pixels of three channels are declared by their channel's type.
 #define IMAGE(type, name) global type *name, ulong2 name##_layout

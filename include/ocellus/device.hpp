@@ -24,6 +24,8 @@ struct Device {
     std::uint64_t memory_bytes = 0;
     bool shares_host_memory = false; ///< True of CPUs and integrated GPUs.
     cl_device_id handle = nullptr;
+    /// Why its results cannot be trusted, as a sentence; empty for all but Mesa's llvmpipe.
+    std::string known_fault = {};
 };
 
 /// Every OpenCL device that can build and run kernels; empty if there is none.

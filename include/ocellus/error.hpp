@@ -3,6 +3,7 @@
 #include <ocellus/export.hpp>
 
 #include <stdexcept>
+#include <string>
 
 namespace ocellus {
 
@@ -28,6 +29,13 @@ public:
 class OCELLUS_API DeviceError : public Error {
 public:
     using Error::Error;
+    DeviceError(const std::string& message, int status) : Error(message), status_(status) {}
+
+    /// OpenCL's error code, such as -5 for CL_OUT_OF_RESOURCES; 0 if the driver reported none.
+    int status() const { return status_; }
+
+private:
+    int status_ = 0;
 };
 
 /// There is no OpenCL device, or none that matches the request.

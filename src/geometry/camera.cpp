@@ -1,16 +1,17 @@
-#include <ocellus/camera.hpp>
+#include "geometry/camera.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
 
+#include "geometry/eigen.hpp"
 #include "runtime/operation.hpp"
 #include <ocellus/error.hpp>
 
 namespace ocellus {
 namespace {
 
-using Pair = std::array<double, 2>;
+using detail::Vector2;
 
 constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
 constexpr double kRightAngle = 1.57079632679489662;
@@ -25,11 +26,13 @@ std::array<double, 12> coefficients(const Distortion& d) {
 
 // The polynomial part of either model. For a fisheye, the length of (x, y) is the angle from the
 // axis; otherwise it is that angle's tangent.
-Pair distort(const Distortion& d, double x, double y) {
+Vector2 distort(const Distortion& d, const Vector2& ray) {
+    const double x = ray.x();
+    const double y = ray.y();
     const double r2 = x * x + y * y;
     if (d.model == LensModel::Fisheye) {
         const double radial = 1 + r2 * (d.k1 + r2 * (d.k2 + r2 * (d.k3 + r2 * d.k4)));
-        return {x * radial, y * radial};
+        return radial * ray;
     }
     const double radial =
         (1 + r2 * (d.k1 + r2 * (d.k2 + r2 * d.k3))) / (1 + r2 * (d.k4 + r2 * (d.k5 + r2 * d.k6)));
@@ -37,29 +40,35 @@ Pair distort(const Distortion& d, double x, double y) {
             y * radial + 2 * d.p2 * x * y + d.p1 * (r2 + 2 * y * y) + r2 * (d.s3 + r2 * d.s4)};
 }
 
-Pair undistort(const Distortion& d, const Pair& target) {
-    auto [x, y] = target;
+Vector2 undistort(const Distortion& d, const Vector2& target) {
+    Vector2 ray = target;
     for (int step = 0; step < kNewtonSteps; ++step) {
-        const Pair here = distort(d, x, y);
-        const Pair right = distort(d, x + kDerivativeStep, y);
-        const Pair below = distort(d, x, y + kDerivativeStep);
-        const Pair along_x = {right[0] - here[0], right[1] - here[1]};
-        const Pair along_y = {below[0] - here[0], below[1] - here[1]};
-        const Pair error = {target[0] - here[0], target[1] - here[1]};
-        const double determinant = along_x[0] * along_y[1] - along_x[1] * along_y[0];
-        if (!(determinant > 0 && along_x[0] > 0)) {
+        const Vector2 here = distort(d, ray);
+        Eigen::Matrix2d changes;
+        changes.col(0) = distort(d, ray + Vector2(kDerivativeStep, 0)) - here;
+        changes.col(1) = distort(d, ray + Vector2(0, kDerivativeStep)) - here;
+        if (!(changes.determinant() > 0 && changes(0, 0) > 0)) {
             break; // the polynomial has folded back
         }
-        if (std::hypot(error[0], error[1]) < kConverged) {
-            return {x, y};
+        if ((target - here).norm() < kConverged) {
+            return ray;
         }
-        x += kDerivativeStep * (error[0] * along_y[1] - error[1] * along_y[0]) / determinant;
-        y += kDerivativeStep * (error[1] * along_x[0] - error[0] * along_x[1]) / determinant;
+        ray += kDerivativeStep * changes.inverse() * (target - here);
     }
     return {kNan, kNan};
 }
 
 } // namespace
+
+std::string detail::camera_key(const Intrinsics& camera, Size size) {
+    std::string key = to_text(size) + (camera.distortion.model == LensModel::Fisheye ? "f" : "r");
+    const auto append = [&key](const auto& numbers) {
+        key.append(reinterpret_cast<const char*>(numbers.data()), sizeof(numbers));
+    };
+    append(std::array{camera.fx, camera.fy, camera.cx, camera.cy});
+    append(coefficients(camera.distortion));
+    return key;
+}
 
 bool is_distorted(const Intrinsics& camera) {
     const auto all = coefficients(camera.distortion);
@@ -82,19 +91,19 @@ std::array<double, 2> project(const Intrinsics& camera, double x, double y, doub
     const double off_axis = std::hypot(x, y);
     const bool by_angle = camera.distortion.model == LensModel::Fisheye && off_axis > 0;
     const double scale = by_angle ? std::atan2(off_axis, z) / off_axis : 1 / z;
-    const Pair bent = distort(camera.distortion, x * scale, y * scale);
+    const Vector2 bent = distort(camera.distortion, scale * Vector2(x, y));
     return {camera.fx * bent[0] + camera.cx, camera.fy * bent[1] + camera.cy};
 }
 
 std::array<double, 2> pixel_ray(const Intrinsics& camera, double u, double v) {
-    const Pair bent = {(u - camera.cx) / camera.fx, (v - camera.cy) / camera.fy};
+    const Vector2 bent((u - camera.cx) / camera.fx, (v - camera.cy) / camera.fy);
     if (!is_distorted(camera)) {
-        return bent;
+        return {bent[0], bent[1]};
     }
-    const Pair ray = undistort(camera.distortion, bent);
+    const Vector2 ray = undistort(camera.distortion, bent);
     const double angle = std::hypot(ray[0], ray[1]);
     if (camera.distortion.model != LensModel::Fisheye || angle == 0) {
-        return ray;
+        return {ray[0], ray[1]};
     }
     const double scale = angle < kRightAngle ? std::tan(angle) / angle : kNan;
     return {ray[0] * scale, ray[1] * scale};

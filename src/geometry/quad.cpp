@@ -1,5 +1,6 @@
 #include "geometry/quad.hpp"
 
+#include "geometry/eigen.hpp"
 #include "runtime/operation.hpp"
 
 #include <cmath>
@@ -15,15 +16,27 @@ double turn(const Point& a, const Point& b, const Point& c) {
 
 } // namespace
 
-Parallelogram lift(const FourPoints& points) {
+std::array<double, 9> homography_from_square(const FourPoints& points) {
     const auto& [first, second, third, fourth] = points;
     // The diagonals halve each other, which makes each corner's depth proportional to the area of
     // the triangle of the other three.
     const double unit = turn(second, third, fourth);
-    const auto ray = [](const Point& point) { return Vector3{point[0], point[1], 1}; };
-    const Vector3 origin = ray(first);
-    return {turn(third, fourth, first) / unit * ray(second) + -1 * origin,
-            turn(first, second, third) / unit * ray(fourth) + -1 * origin, origin};
+    const auto ray = [](const Point& point) { return Vector3(point[0], point[1], 1); };
+    std::array<double, 9> entries{};
+    Eigen::Map<Matrix3> homography(entries.data());
+    homography.col(0) = turn(third, fourth, first) / unit * ray(second) - ray(first);
+    homography.col(1) = turn(first, second, third) / unit * ray(fourth) - ray(first);
+    homography.col(2) = ray(first);
+    return entries;
+}
+
+std::array<double, 9> homography_from_image(Size size, const FourPoints& points) {
+    std::array<double, 9> entries = homography_from_square(points);
+    Eigen::Map<Matrix3> homography(entries.data());
+    homography.col(0) *= 1.0 / size.width;
+    homography.col(1) *= 1.0 / size.height;
+    homography.col(2) += 0.5 * (homography.col(0) + homography.col(1)); // to a pixel's centre
+    return entries;
 }
 
 bool is_convex_and_clockwise(const FourPoints& points) {

@@ -10,24 +10,13 @@ namespace ocellus::detail {
 using Point = std::array<double, 2>;
 using FourPoints = std::array<Point, 4>;
 
-struct Vector3 {
-    double x = 0, y = 0, z = 0;
-};
+/// The homography from the unit square to four points, row by row. Its columns are the two sides
+/// and the first corner of the parallelogram in space whose picture the points are, at the scale
+/// that puts that corner at z = 1.
+std::array<double, 9> homography_from_square(const FourPoints& points);
 
-inline Vector3 operator+(Vector3 a, Vector3 b) {
-    return {a.x + b.x, a.y + b.y, a.z + b.z};
-}
-inline Vector3 operator*(double factor, Vector3 a) {
-    return {factor * a.x, factor * a.y, factor * a.z};
-}
-
-/// The parallelogram in space whose picture four points are, at the scale that puts its first
-/// corner at z = 1. As columns, the three vectors are the homography from the unit square.
-struct Parallelogram {
-    Vector3 across, down, origin;
-};
-
-Parallelogram lift(const FourPoints& points);
+/// The same from the pixels of an image of `size`, whose outer corners go to the points.
+std::array<double, 9> homography_from_image(Size size, const FourPoints& points);
 
 /// False for NaN too.
 bool is_convex_and_clockwise(const FourPoints& points);

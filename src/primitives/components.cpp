@@ -4,10 +4,8 @@ namespace ocellus::detail {
 
 Components connected_components(Queue& queue, const Program& program,
                                 const ImageView<std::int32_t>& image) {
-    // Tall enough that few components cross two, and low enough to share out among many cores.
-    constexpr int kCpuBandRows = 30;
     const auto per_run = [&] { return queue.buffer<std::int32_t>(image.size().area()); };
-    const int band_rows = shape(queue) == Shape::Cpu ? kCpuBandRows : 1;
+    const int band_rows = tuned(queue, tuning_table::kComponentBandRows);
     Components components{image.size(), band_rows, queue.buffer<std::int32_t>(image.height()),
                           per_run(),    per_run(), per_run(),
                           per_run()};

@@ -17,7 +17,7 @@ struct Components {
     Buffer<std::int32_t> parents; ///< The first run of a run's component.
     Buffer<std::int32_t> tallies; ///< In that first run the component's pixels, in others 0.
 
-    /// Launches a kernel with RUNS before `arguments`.
+    /// Launches a kernel that takes the members of Runs before `arguments`.
     template <class... Arguments>
     void launch(const Program& program, std::string_view kernel, const Range& range,
                 const Arguments&... arguments) const {

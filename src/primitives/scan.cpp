@@ -13,8 +13,8 @@ Buffer<Sum> scan(Queue& queue, const BufferView<std::uint32_t>& values, Output o
                  const BufferView<Sum>& results) {
     const Chunks chunks = cut_into_chunks(queue, values.size());
     const auto size = static_cast<std::uint32_t>(values.size());
-    const Program program =
-        shaped_primitive(queue, "scan", {{"SUM", opencl_type_name<Sum>()}, {"OUTPUT", output}});
+    const Program program(queue, "primitives/scan_*.cl",
+                          {{"SUM", opencl_type_name<Sum>()}, {"OUTPUT", output}});
     Buffer<Sum> chunk_sums;
     if (chunks.count > 1) {
         chunk_sums = queue.buffer<Sum>(chunks.count);

@@ -1,6 +1,5 @@
 #include "primitives/sort.hpp"
 
-#include "primitives/chunks.hpp"
 #include "primitives/sort.h"
 
 #include <algorithm>
@@ -20,7 +19,7 @@ template <class Key>
 void gpu_pass(Queue& queue, const SortedPairs<Key>& from, BitRange digit,
               const SortedPairs<Key>& to) {
     constexpr std::size_t kDigits = 1 << SORT_GPU_DIGIT_BITS;
-    const Program program = shaped_primitive(queue, "sort", key_defines<Key>());
+    const Program program(queue, "primitives/sort_*.cl", key_defines<Key>());
     const auto count = static_cast<uint32_t>(from.keys.size());
     const uint32_t tiles = ceil_div(count, SORT_TILE);
     const uint32_t mask = (1U << (digit.end - digit.begin)) - 1;
@@ -37,12 +36,13 @@ void gpu_pass(Queue& queue, const SortedPairs<Key>& from, BitRange digit,
 template <class Key>
 void cpu_pass(Queue& queue, const SortedPairs<Key>& from, BitRange digit,
               const SortedPairs<Key>& to) {
-    constexpr uint32_t kLeastShare = 1 << 15; // outweighs a task's work on its counters
-    constexpr uint32_t kMaxTasks = 64;        // each task reads the counters of all
-    const Program program = shaped_primitive(queue, "sort", key_defines<Key>());
+    using namespace tuning_table;
+    const Program program(queue, "primitives/sort_*.cl", key_defines<Key>());
     const auto count = static_cast<uint32_t>(from.keys.size());
-    const auto wished_tasks = static_cast<uint32_t>(2 * tuning(queue).compute_units);
-    const uint32_t parts = std::min({ceil_div(count, kLeastShare), wished_tasks, kMaxTasks});
+    const auto wished_tasks =
+        static_cast<uint32_t>(kSortTasksPerUnit * tuning(queue).compute_units);
+    const uint32_t parts =
+        std::min({ceil_div(count, kLeastKeysPerTask), wished_tasks, uint32_t{kMostSortTasks}});
     const uint32_t mask = (1U << (digit.end - digit.begin)) - 1;
     const auto counts = queue.buffer<uint32_t>(std::size_t{parts} * (mask + 1));
     program.launch("count_digits", tasks(parts), from.keys, count, digit.begin, mask, counts);
@@ -63,14 +63,13 @@ SortedPairs<Key> sort_pairs(Queue& queue, const Buffer<Key>& keys, const Buffer<
     if (count == 0) {
         return {};
     }
-    const bool on_cpu = shape(queue) == Shape::Cpu;
-    const int digit_bits = on_cpu ? SORT_CPU_DIGIT_BITS : SORT_GPU_DIGIT_BITS;
+    const int digit_bits = on_cpu(queue) ? SORT_CPU_DIGIT_BITS : SORT_GPU_DIGIT_BITS;
     SortedPairs<Key> pairs{keys, values.empty() ? Buffer<uint32_t>() : values};
     for (int passes = std::max(ceil_div(bits.end - bits.begin, digit_bits), 1); passes > 0;
          --passes) {
         const BitRange digit{bits.begin, bits.begin + ceil_div(bits.end - bits.begin, passes)};
         SortedPairs<Key> moved{queue.buffer<Key>(count), queue.buffer<uint32_t>(count)};
-        (on_cpu ? cpu_pass<Key> : gpu_pass<Key>)(queue, pairs, digit, moved);
+        (on_cpu(queue) ? cpu_pass<Key> : gpu_pass<Key>)(queue, pairs, digit, moved);
         pairs = std::move(moved);
         bits.begin = digit.end;
     }

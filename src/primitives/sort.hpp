@@ -2,7 +2,7 @@
 
 // Stable radix sort of unsigned keys, each with a 32-bit value.
 
-#include <ocellus/queue.hpp>
+#include "runtime/operation.hpp"
 
 #include <cstdint>
 
@@ -27,14 +27,5 @@ template <class Key>
 SortedPairs<Key> sort_pairs(Queue& queue, const Buffer<Key>& keys,
                             const Buffer<std::uint32_t>& values = {},
                             BitRange bits = {0, 8 * sizeof(Key)});
-
-/// How many bits it takes to tell `count` values apart.
-constexpr int bits_for(std::uint64_t count) {
-    int bits = 0;
-    for (std::uint64_t largest = count > 0 ? count - 1 : 0; largest != 0; largest >>= 1) {
-        ++bits;
-    }
-    return bits;
-}
 
 } // namespace ocellus::detail

@@ -8,13 +8,10 @@
 namespace ocellus::detail {
 namespace {
 
-constexpr int kWarpSize = 32;
-
 std::string build_options(const DeviceTuning& tuning, const std::string& defines, int group_size) {
-    const bool has_warps = tuning.warp_instructions && group_size >= kWarpSize;
     std::string options = "-cl-std=CL1.2 -cl-kernel-arg-info -w";
     options += " -DGROUP_SIZE=" + std::to_string(group_size);
-    options += " -DWARP_SIZE=" + std::to_string(has_warps ? kWarpSize : 0);
+    options += " -DWARP_SIZE=" + std::to_string(tuning.sub_group_size_in(group_size));
     options += " -DROUNDS_DIVISION=" + std::to_string(tuning.rounds_division ? 1 : 0);
     return options + tuning.build_options + defines;
 }
@@ -49,8 +46,9 @@ cl::Program compile(const ContextState& context, const std::string& name, const 
     status = program.build({context.cl_device}, options.c_str());
     if (status == CL_BUILD_PROGRAM_FAILURE) {
         throw DeviceError("building " + name + " failed on " + context.device.name + " with " +
-                          options + ":\n" +
-                          program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(context.cl_device));
+                              options + ":\n" +
+                              program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(context.cl_device),
+                          status);
     }
     check(status, "building " + name, context.device);
     return program;

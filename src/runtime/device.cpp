@@ -1,4 +1,5 @@
 #include "runtime/opencl.hpp"
+#include "runtime/tuning.hpp"
 
 #include <ocellus/error.hpp>
 
@@ -54,6 +55,7 @@ Device query(const cl::Device& device, int index) {
     device.getInfo(CL_DEVICE_HOST_UNIFIED_MEMORY, &unified);
     info.shares_host_memory = unified != CL_FALSE || info.type == DeviceType::Cpu;
     info.handle = device();
+    info.known_fault = known_fault(info);
     return info;
 }
 

@@ -4,6 +4,7 @@
 
 #include "runtime/program.hpp"
 
+#include <algorithm>
 #include <functional>
 #include <string>
 #include <string_view>
@@ -16,6 +17,24 @@ template <class T> constexpr T ceil_div(T value, std::common_type_t<T> divisor) 
 
 template <class T> constexpr T round_up(T value, std::common_type_t<T> multiple) {
     return ceil_div(value, multiple) * multiple;
+}
+
+/// How many bits it takes to tell `count` values apart.
+constexpr int bits_for(std::uint64_t count) {
+    int bits = 0;
+    for (std::uint64_t largest = count > 0 ? count - 1 : 0; largest != 0; largest >>= 1) {
+        ++bits;
+    }
+    return bits;
+}
+
+/// Calls `launch(first, count)` for consecutive parts of `total` elements, so that no launch is
+/// long enough to trip a display watchdog. A part has `most` elements, or one if that is 0.
+template <class Launch> void in_parts(std::size_t total, std::size_t most, const Launch& launch) {
+    const std::size_t step = std::max<std::size_t>(most, 1);
+    for (std::size_t first = 0; first < total; first += step) {
+        launch(static_cast<int>(first), std::min(step, total - first));
+    }
 }
 
 /// "640x480".
@@ -53,6 +72,26 @@ template <class T> void reuse_or_allocate(Queue& queue, Buffer<T>& output, std::
     if (output.size() != size) {
         output = Buffer<T>();
         output = queue.buffer<T>(size);
+    }
+}
+
+/// Whether `owner` is the only share in memory from a pool.
+bool is_sole_lease(const std::shared_ptr<void>& owner);
+
+/// For an output whose length is known only once it has been made. If the caller has no other
+/// share in it, nobody can tell whether it is written in place, and the pool may have it back.
+template <class T> void release_unless_shared(Buffer<T>& output) {
+    if (is_sole_lease(output.owner())) {
+        output = Buffer<T>();
+    }
+}
+
+/// Makes `made` the `output`: by a copy if the caller passed in one of its size.
+template <class Owner> void deliver(Queue& queue, const Owner& made, Owner& output) {
+    if (output.size() == made.size() && !made.empty()) {
+        queue.copy(made.view(), output.view());
+    } else {
+        output = made;
     }
 }
 

@@ -1,6 +1,7 @@
 #include "runtime/pool.hpp"
 
 #include "runtime/huge_pages.hpp"
+#include "runtime/operation.hpp"
 
 #include <algorithm>
 
@@ -55,9 +56,11 @@ std::shared_ptr<_cl_mem> Pool::take(std::size_t bytes) {
         greatest_use_ = std::max(greatest_use_, use_.in_use);
     }
     cl_mem memory = block.buffer();
-    return {memory, [pool = shared_from_this(), block = std::move(block), bytes](cl_mem) mutable {
-                pool->hand_back(std::move(block), bytes);
-            }};
+    return {memory, Lease{shared_from_this(), std::move(block), bytes}};
+}
+
+bool is_sole_lease(const std::shared_ptr<void>& owner) {
+    return owner.use_count() == 1 && std::get_deleter<Pool::Lease>(owner) != nullptr;
 }
 
 Pool::Block Pool::take_idle(std::size_t capacity) {

@@ -31,6 +31,16 @@ private:
         std::size_t capacity = 0;
     };
 
+    /// The deleter of what take() returns.
+    struct Lease {
+        std::shared_ptr<Pool> pool;
+        Block block;
+        std::size_t bytes;
+
+        void operator()(cl_mem /*memory*/) { pool->hand_back(std::move(block), bytes); }
+    };
+    friend bool is_sole_lease(const std::shared_ptr<void>& owner);
+
     Block take_idle(std::size_t capacity);
     Block create(std::size_t capacity);
     void free_idle_down_to(std::size_t held_bytes);

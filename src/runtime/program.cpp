@@ -115,6 +115,20 @@ std::string family_of(std::string_view path) {
                                                       : path.substr(slash + 1, next - slash - 1));
 }
 
+std::string file_for_shape(const Queue& queue, std::string path) {
+    const std::size_t star = path.find('*');
+    return star == std::string::npos ? path : path.replace(star, 1, on_cpu(queue) ? "cpu" : "gpu");
+}
+
+int tuned_group_size(const Queue& queue, std::string_view path) {
+    for (const auto& [program, work_items] : tuning_table::kGroupSizes) {
+        if (program == path) {
+            return tuned(queue, work_items);
+        }
+    }
+    return tuning_table::kUsualGroupSize;
+}
+
 } // namespace
 
 Defines picture_defines(PixelFormat format, Defines others) {
@@ -125,17 +139,22 @@ Defines picture_defines(PixelFormat format, Defines others) {
     return others;
 }
 
-Program::Program(Queue& queue, std::string_view path, const Defines& defines, int group_size)
+Program::Program(Queue& queue, std::string_view path, const Defines& defines,
+                 std::optional<int> group_size)
     : queue_(&queue.state()) {
     std::string options;
     for (const Define& define : defines) {
         options.append(" -D").append(define.name).append("=").append(define.value);
     }
-    const std::string key = std::string(path) + options + ' ' + std::to_string(group_size);
+    const std::string key =
+        std::string(path) + options + ' ' + std::to_string(group_size.value_or(0));
     auto found = queue_->programs.find(key);
     if (found == queue_->programs.end()) {
-        LoadedProgram loaded{
-            build_program(queue.context().state(), path, options, group_size), family_of(path), {}};
+        LoadedProgram loaded{build_program(queue.context().state(),
+                                           file_for_shape(queue, std::string(path)), options,
+                                           group_size.value_or(tuned_group_size(queue, path))),
+                             family_of(path),
+                             {}};
         found = queue_->programs.emplace(key, std::move(loaded)).first;
     }
     program_ = &found->second;
@@ -143,6 +162,10 @@ Program::Program(Queue& queue, std::string_view path, const Defines& defines, in
 
 int Program::group_size() const {
     return program_->built.group_size;
+}
+
+int Program::sub_group_size() const {
+    return queue_->context.state().tuning.sub_group_size_in(group_size());
 }
 
 void Program::enqueue(std::string_view name, const Range& range, const Argument* arguments,

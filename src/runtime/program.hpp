@@ -8,6 +8,7 @@
 #include <ocellus/queue.hpp>
 
 #include <array>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -57,20 +58,26 @@ inline Range tasks(std::size_t x, std::size_t y = 1, std::size_t z = 1) {
     return {Range::Kind::Tasks, {x, y, z}};
 }
 
+/// groups() in the GPU shape and tasks() in the CPU shape, for a kernel that has both.
+inline Range groups_or_tasks(const Queue& queue, std::size_t x, std::size_t y = 1) {
+    return on_cpu(queue) ? tasks(x, y) : groups(x, y);
+}
+
 struct LoadedProgram;
 
 /// An embedded .cl file, ready to launch on a queue. The first use in a context builds it; after
 /// that, making a Program is a look-up.
 class Program {
 public:
-    static constexpr int kDefaultGroupSize = 256;
-
-    /// `path` is relative to cl/. The kernels see GROUP_SIZE: the power of two `group_size`, halved
-    /// until the device can run it.
+    /// `path` is relative to cl/, and a * in it stands for the queue's shape: "gpu" or "cpu". The
+    /// kernels see GROUP_SIZE: the power of two `group_size`, by default that of tuning_table,
+    /// halved until the device can run it.
     Program(Queue& queue, std::string_view path, const Defines& defines = {},
-            int group_size = kDefaultGroupSize);
+            std::optional<int> group_size = {});
 
     int group_size() const;
+    /// What the kernels see as SUB_GROUP_SIZE: 0 where they have no sub-groups.
+    int sub_group_size() const;
 
     /// Enqueues `kernel`. Throws DeviceError if the arguments are not those that it declares.
     template <class... Values>

@@ -54,9 +54,9 @@ void throw_status(cl_int status, std::string_view action, const Device& device) 
                                 (device.name.empty() ? "" : " on " + device.name) + ": " +
                                 status_name(status);
     if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY) {
-        throw OutOfMemory("out of device memory: " + failure);
+        throw OutOfMemory("out of device memory: " + failure, status);
     }
-    throw DeviceError(failure);
+    throw DeviceError(failure, status);
 }
 
 } // namespace ocellus::detail

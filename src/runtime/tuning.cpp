@@ -29,11 +29,13 @@ Shape choose_shape(const Device& device, Tuning request) {
 }
 
 /// The warp instructions in use need Volta's PTX, compute capability 7.
-bool has_warp_instructions(const cl::Device& device) {
+int nvidia_sub_group_size(const cl::Device& device) {
+    constexpr int kWarpSize = 32;
     constexpr cl_device_info kComputeCapabilityMajor = 0x4000; // cl_nv_device_attribute_query
     constexpr cl_uint kVolta = 7;
     cl_uint major = 0;
-    return device.getInfo(kComputeCapabilityMajor, &major) == CL_SUCCESS && major >= kVolta;
+    device.getInfo(kComputeCapabilityMajor, &major);
+    return major >= kVolta ? kWarpSize : 0;
 }
 
 } // namespace
@@ -56,12 +58,15 @@ DeviceTuning tuning_for(const Device& device, Tuning request) {
     tuning.max_allocation_bytes = handle.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>();
 
     if (device.platform == "NVIDIA CUDA") {
-        tuning.warp_instructions = has_warp_instructions(handle);
+        tuning.sub_group_size = nvidia_sub_group_size(handle);
         tuning.understates_group_limit = true;
     } else if (device.platform == "Portable Computing Language") {
-        constexpr long kFirstSoundPocl = 7;
+        const long major_version = std::strtol(device.driver.c_str(), nullptr, 10);
         tuning.driver_caches_programs = true;
-        tuning.serial_launches = std::strtol(device.driver.c_str(), nullptr, 10) < kFirstSoundPocl;
+        tuning.serial_launches = major_version < 7;
+        if (major_version == 6) {
+            tuning.build_options += " -DPADDED_BARRIERS";
+        }
     } else if (is_llvmpipe(device)) {
         tuning.understates_group_limit = true;
         tuning.rounds_division = true; // it uses the processor's instructions, and does not say so

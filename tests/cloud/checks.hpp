@@ -4,7 +4,7 @@
 
 #include "catch.hpp"
 #include "cloud/octree/body.hpp"
-#include "support/clouds.hpp"
+#include "scenes/clouds.hpp"
 #include "support/device.hpp"
 
 #include <ocellus/octree.hpp>

@@ -1,7 +1,7 @@
 #include "catch.hpp"
+#include "scenes/random.hpp"
 #include "support/device.hpp"
 #include "support/files.hpp"
-#include "support/random.hpp"
 
 #include <ocellus/io/array.hpp>
 #include <ocellus/io/file.hpp>

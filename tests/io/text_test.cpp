@@ -3,8 +3,8 @@
 #include "io/text.hpp"
 
 #include "catch.hpp"
+#include "scenes/random.hpp"
 #include "support/files.hpp"
-#include "support/random.hpp"
 
 #include <ocellus/error.hpp>
 #include <ocellus/io/file.hpp>

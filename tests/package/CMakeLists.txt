@@ -14,7 +14,7 @@ else()
   add_executable(matrix matrix.cpp)
   target_link_libraries(matrix PRIVATE ocellus::opencv)
 endif()
-if(TARGET ocellus-bench OR TARGET ocellus_support)
+if(TARGET ocellus-bench OR TARGET ocellus_scenes)
   message(FATAL_ERROR "Ocellus added its tools or tests to another project")
 endif()
 

@@ -1,9 +1,9 @@
 #include "catch.hpp"
 #include "primitives/components.hpp"
+#include "scenes/image_checks.hpp"
+#include "scenes/random.hpp"
+#include "scenes/superpixel_checks.hpp"
 #include "support/device.hpp"
-#include "support/image_checks.hpp"
-#include "support/random.hpp"
-#include "support/superpixel_checks.hpp"
 
 using namespace ocellus;
 using test::Labels;

@@ -1,8 +1,8 @@
 #include "catch.hpp"
 #include "primitives/scan.hpp"
 #include "runtime/operation.hpp"
+#include "scenes/random.hpp"
 #include "support/device.hpp"
-#include "support/random.hpp"
 
 #include <numeric>
 

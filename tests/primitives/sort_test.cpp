@@ -1,7 +1,7 @@
 #include "catch.hpp"
 #include "primitives/sort.hpp"
+#include "scenes/random.hpp"
 #include "support/device.hpp"
-#include "support/random.hpp"
 
 #include <algorithm>
 #include <numeric>

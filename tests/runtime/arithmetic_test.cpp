@@ -1,7 +1,7 @@
 #include "catch.hpp"
 #include "runtime/operation.hpp"
+#include "scenes/random.hpp"
 #include "support/device.hpp"
-#include "support/random.hpp"
 
 #include <cmath>
 #include <numeric>

@@ -1,6 +1,6 @@
 #include "catch.hpp"
 #include "runtime/host_copy.hpp"
-#include "support/random.hpp"
+#include "scenes/random.hpp"
 
 #include <algorithm>
 #include <numeric>

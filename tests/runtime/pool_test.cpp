@@ -1,6 +1,6 @@
 #include "catch.hpp"
+#include "scenes/random.hpp"
 #include "support/device.hpp"
-#include "support/random.hpp"
 
 using namespace ocellus;
 

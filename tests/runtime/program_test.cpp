@@ -76,6 +76,39 @@ TEST_CASE("a program that does not build reports its log") {
                       mentions("rows.cl") && mentions("error"));
 }
 
+TEST_CASE("an error of the driver carries its status") {
+    const auto status_of = [](const auto& call) {
+        try {
+            call();
+        } catch (const DeviceError& error) {
+            return error.status();
+        }
+        return 1;
+    };
+    const Program program(test::queue(), "runtime/rows.cl");
+    CHECK(status_of([&] { program.launch("missing", items(4)); }) == CL_INVALID_KERNEL_NAME);
+    CHECK(status_of([] {
+              Program(test::queue(), "runtime/rows.cl", {{"row_length", "+"}});
+          }) == CL_BUILD_PROGRAM_FAILURE);
+    CHECK(status_of([] { Context("no such device"); }) == 0);
+}
+
+TEST_CASE("each row of the tuning table names a program, and sizes its groups") {
+    const std::vector<EmbeddedFile> files = embedded_files();
+    for (const auto& row : tuning_table::kGroupSizes) {
+        for (const char* shape : {"gpu", "cpu"}) {
+            std::string path(row.program);
+            if (const std::size_t star = path.find('*'); star != std::string::npos) {
+                path.replace(star, 1, shape);
+            }
+            CAPTURE(path);
+            CHECK(std::any_of(files.begin(), files.end(),
+                              [&](const EmbeddedFile& file) { return file.path == path; }));
+        }
+    }
+    CHECK(Program(test::queue(Tuning::Cpu), "cloud/octree/build.cl").group_size() == 1);
+}
+
 TEST_CASE("a profile counts each stage's launches") {
     QueueOptions options;
     options.profile = true;

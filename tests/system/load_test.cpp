@@ -1,9 +1,9 @@
 // All five families at once, under threads, long streams and a lack of memory.
 
 #include "catch.hpp"
+#include "scenes/random.hpp"
 #include "self_test/self_test.hpp"
 #include "support/device.hpp"
-#include "support/random.hpp"
 
 #include <fstream>
 #include <future>

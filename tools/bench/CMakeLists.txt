@@ -3,7 +3,7 @@ add_executable(ocellus-bench ${sources})
 ocellus_compile_options(ocellus-bench)
 target_include_directories(ocellus-bench PRIVATE ${PROJECT_SOURCE_DIR}/tools)
 target_link_libraries(ocellus-bench PRIVATE
-  ocellus_support CLI11::CLI11 nlohmann_json::nlohmann_json)
+  ocellus_scenes ocellus_io_internal ocellus_internal CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 # Links the peer's libraries and defines OCELLUS_HAS_`peer`, if all of them were found.
 function(ocellus_bench_peer peer)

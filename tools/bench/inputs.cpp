@@ -1,6 +1,6 @@
 #include "bench/inputs.hpp"
 
-#include "support/scene.hpp"
+#include "scenes/scene.hpp"
 
 #include <ocellus/io/array.hpp>
 
@@ -123,8 +123,8 @@ HostImage<Bgr8> photograph(Row& row, Size size) {
         return resize(read_color(*file), size);
     }
     constexpr double kSensorNoise = 3;
-    const auto room = test::render(test::room_scene(), test::room_viewpoint());
-    return resize(to_bgr(test::add_noise(room.color, kSensorNoise, 1)), size);
+    const auto room = scenes::render(scenes::room_scene(), scenes::room_viewpoint());
+    return resize(to_bgr(scenes::add_noise(room.color, kSensorNoise, 1)), size);
 }
 
 } // namespace ocellus::bench

@@ -1,7 +1,7 @@
 // Renders the inputs of the demo and the examples:  ocellus-samples PHOTO FOLDER
 
-#include "support/freespace.hpp"
-#include "support/sheets.hpp"
+#include "scenes/freespace.hpp"
+#include "scenes/sheets.hpp"
 
 #include <ocellus/io/cloud.hpp>
 #include <ocellus/io/file.hpp>
@@ -41,11 +41,11 @@ std::string camera_text(const Intrinsics& camera) {
 
 /// A Kinect's view of a room: colour, depth in millimetres, the camera, and a noise-free cloud.
 void write_room(const Folder& folder) {
-    const test::Viewpoint viewpoint = test::room_viewpoint();
-    const test::Rendering room = test::render(test::room_scene(), viewpoint);
-    const auto depth = test::add_noise(room.depth, test::kinect_noise(), 1);
-    save(folder / "room.png", test::add_noise(room.color, 2, 1));
-    save(folder / "room_depth.png", as_mat(test::to_16_bit(depth, 1000)));
+    const scenes::Viewpoint viewpoint = scenes::room_viewpoint();
+    const scenes::Rendering room = scenes::render(scenes::room_scene(), viewpoint);
+    const auto depth = scenes::add_noise(room.depth, scenes::kinect_noise(), 1);
+    save(folder / "room.png", scenes::add_noise(room.color, 2, 1));
+    save(folder / "room_depth.png", as_mat(scenes::to_16_bit(depth, 1000)));
     io::write_file(folder / "room.yaml", camera_text(viewpoint.camera));
 
     io::Cloud cloud;
@@ -62,10 +62,10 @@ void write_room(const Folder& folder) {
 
 /// A car's view of a street: colour, noisy disparity in KITTI's encoding, and the camera.
 void write_street(const Folder& folder) {
-    const test::Rig rig = test::car_rig(1, 0.5);
-    const test::Scene street = test::street_scene();
-    save(folder / "street.png", test::render(street, rig.viewpoint).color);
-    save(folder / "street_disparity.png", as_mat(test::noisy_disparity(street, rig)));
+    const scenes::Rig rig = scenes::car_rig(1, 0.5);
+    const scenes::Scene street = scenes::street_scene();
+    save(folder / "street.png", scenes::render(street, rig.viewpoint).color);
+    save(folder / "street_disparity.png", as_mat(scenes::noisy_disparity(street, rig)));
     io::write_file(folder / "street.yaml",
                    camera_text(rig.viewpoint.camera) + cv::format("baseline: %g\n", rig.baseline));
 }
@@ -73,13 +73,13 @@ void write_street(const Folder& folder) {
 /// A printed sheet on a cluttered desk.
 void write_desk(const Folder& folder) {
     const Size size{960, 720};
-    test::Random random(3);
-    const Intrinsics camera = test::phone_camera(size);
-    const auto desk = test::backdrop(random, size, test::Backdrop::Wood);
-    test::paint_clutter(desk, random, 12);
-    test::Sheet sheet = test::random_sheet(random, camera, size);
+    scenes::Random random(3);
+    const Intrinsics camera = scenes::phone_camera(size);
+    const auto desk = scenes::backdrop(random, size, scenes::Backdrop::Wood);
+    scenes::paint_clutter(desk, random, 12);
+    scenes::Sheet sheet = scenes::random_sheet(random, camera, size);
     sheet.printed = true;
-    test::paint_sheet(desk, sheet, camera);
+    scenes::paint_sheet(desk, sheet, camera);
     save(folder / "desk.png", desk);
 }
 

@@ -14,16 +14,12 @@ using std::int32_t;
 using std::uint32_t;
 using std::uint8_t;
 
-// Its groups each loop over a share of a list. Groups of one work-item are the CPU shape.
-Program build_program(Queue& queue) {
-    const int group_size = shape(queue) == Shape::Cpu ? 1 : Program::kDefaultGroupSize;
-    return {queue, "cloud/octree/build.cl", {}, group_size};
-}
+constexpr std::string_view kProgram = "cloud/octree/build.cl";
 
+/// Each group of the program loops over one share of a list.
 uint32_t share_count(const Queue& queue, std::size_t count) {
-    constexpr std::size_t kGroupsPerUnit = 8; // fills a GPU, and evens out the load on a CPU
-    const std::size_t least_share = shape(queue) == Shape::Cpu ? 2048 : Program::kDefaultGroupSize;
-    const auto most = kGroupsPerUnit * static_cast<std::size_t>(tuning(queue).compute_units);
+    const std::size_t least_share = tuned(queue, tuning_table::kLeastPointsPerShare);
+    const std::size_t most = tuned_for_all_units(queue, tuning_table::kSharesPerUnit);
     return static_cast<uint32_t>(std::clamp<std::size_t>(ceil_div(count, least_share), 1, most));
 }
 
@@ -39,7 +35,7 @@ struct Level {
 class Builder {
 public:
     Builder(Queue& queue, const PointsView& points)
-        : queue_(queue), program_(build_program(queue)), points_(points), tree_{queue.context()} {
+        : queue_(queue), program_(queue, kProgram), points_(points), tree_{queue.context()} {
         tree_.size = points_.layout.count;
     }
 
@@ -182,8 +178,9 @@ OctreeBody build_octree(Queue& queue, const PointsView& points) {
 
 Buffer<uint32_t> morton_codes(Queue& queue, const OctreeBody& tree, const PointSource& points) {
     auto codes = queue.buffer<uint32_t>(points.layout.count);
-    build_program(queue).launch("encode_points", groups(share_count(queue, codes.size())),
-                                points.rows, points.selection, points.layout, tree.bounds, codes);
+    Program(queue, kProgram)
+        .launch("encode_points", groups(share_count(queue, codes.size())), points.rows,
+                points.selection, points.layout, tree.bounds, codes);
     return codes;
 }
 
@@ -195,9 +192,9 @@ Buffer<Float3> Octree::points(Queue& queue) const {
     detail::require_same_context("Octree::points", queue, *this);
     auto restored = queue.buffer<Float3>(size());
     if (!restored.empty()) {
-        detail::build_program(queue).launch(
-            "restore_points", detail::groups(detail::share_count(queue, size())), body_->planes,
-            body_->plane_size, body_->size, restored);
+        detail::Program(queue, detail::kProgram)
+            .launch("restore_points", detail::groups(detail::share_count(queue, size())),
+                    body_->planes, body_->plane_size, body_->size, restored);
     }
     return restored;
 }

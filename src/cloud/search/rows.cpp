@@ -51,15 +51,15 @@ void sort_long_rows(Queue& queue, const NeighborRows& rows, const OctreeRequest&
 
 void sort_rows(Queue& queue, const NeighborRows& rows, const OctreeRequest& request,
                const Buffer<uint32_t>& numbers, uint32_t count, const SearchLimits& limits) {
-    constexpr uint32_t kGroupsPerUnit = 64;
     const Postponed long_rows(queue, count);
     const uint32_t step = per_launch(queue, limits.first_queries);
     for (uint32_t begin = 0; begin < count; begin += step) {
         const uint32_t size = std::min(step, count - begin);
-        search_program(queue).launch("sort_short_rows",
-                                     groups(std::min(size, per_launch(queue, kGroupsPerUnit))),
-                                     numbers, begin, begin + size, request, rows.offsets,
-                                     rows.indices, rows.distances, long_rows.list());
+        search_program(queue).launch(
+            "sort_short_rows",
+            groups(std::min(size, per_launch(queue, tuning_table::kRowSortersPerUnit))), numbers,
+            begin, begin + size, request, rows.offsets, rows.indices, rows.distances,
+            long_rows.list());
     }
     if (request.row_length > 0 && request.row_length <= OCTREE_SHORT_ROW) {
         return;

@@ -12,18 +12,10 @@ namespace {
 using std::int32_t;
 using std::uint32_t;
 
-// Small groups retire early when their queries are easy, and suit the sorting of short rows.
-constexpr int kGroupSize = 64;
-constexpr int kMaxInRegisters = 64;
-
 } // namespace
 
 Program search_program(Queue& queue) {
-    const bool on_cpu = shape(queue) == Shape::Cpu;
-    return {queue,
-            on_cpu ? "cloud/search/search_cpu.cl" : "cloud/search/search_gpu.cl",
-            {},
-            kGroupSize};
+    return {queue, "cloud/search/search_*.cl"};
 }
 
 Postponed::Postponed(Queue& queue, uint32_t capacity)
@@ -90,7 +82,7 @@ void Searcher::finish_in_turns(std::string_view kernel, const Buffer<uint32_t>& 
 Searcher::Searcher(Queue& queue, const OctreeBody& tree, const PointsView& queries,
                    const BufferView<float>& radii, const OctreeRequest& request)
     : queue_(queue), tree_(tree), queries_(queries), radii_(radii), request_(request),
-      count_(queries_.layout.count), on_cpu_(shape(queue) == Shape::Cpu) {
+      count_(queries_.layout.count), on_cpu_(on_cpu(queue)) {
     order_ = order_queries();
 }
 
@@ -107,7 +99,7 @@ void Searcher::fill(const NeighborRows& rows) const {
     if (on_cpu_) {
         launch_all(search_program(queue_), "find_nearest", rows.offsets, rows.indices,
                    rows.distances);
-    } else if (longest > 0 && longest <= kMaxInRegisters) {
+    } else if (longest > 0 && longest <= tuning_table::kMostNeighborsInRegisters) {
         fill_from_registers(rows);
     } else {
         run_on_gpu(longest == 0 ? "collect_all" : "collect_nearest", rows.offsets, rows.indices,
@@ -116,8 +108,8 @@ void Searcher::fill(const NeighborRows& rows) const {
     }
 }
 
-// Teams pay where queries lie about as close as points, and are so many that the slowest warp does
-// not set the time. What an inexact search returns depends on the order of the lone walk.
+// Teams pay where queries lie about as close as points, and are so many that the slowest sub-group
+// does not set the time. What an inexact search returns depends on the order of the lone walk.
 bool Searcher::suits_teams() const {
     constexpr uint32_t kMostPointsPerQuery = 4;
     constexpr uint32_t kLeastRounds = 4;
@@ -133,7 +125,7 @@ void Searcher::fill_from_registers(const NeighborRows& rows) const {
     const Postponed postponed(queue_, count_);
     const OctreeAllowance allowance{tree_.limits.first_steps, tree_.limits.later_steps,
                                     per_launch(queue_, tree_.limits.extended_queries)};
-    launch_all(Program(queue_, "cloud/search/nearest_gpu.cl", {{"CAPACITY", capacity}}, kGroupSize),
+    launch_all(Program(queue_, "cloud/search/nearest_gpu.cl", {{"CAPACITY", capacity}}),
                "find_nearest", suits_teams(), static_cast<int32_t>(tree_.finite_size), allowance,
                postponed.list(), rows.offsets, rows.indices, rows.distances);
     if (const auto numbers = postponed.numbers(); !numbers.empty()) {

@@ -9,12 +9,12 @@ namespace {
 constexpr int kChunksPerJoin = 128;
 
 Program boundary_program(Queue& queue, int states) {
-    // A work-item takes a state, so on a coarse grid most of a large group would only wait.
-    constexpr int kSmallGroup = 32;
-    const int group_size = states <= kSmallGroup ? kSmallGroup : Program::kDefaultGroupSize;
-    return shape(queue) == Shape::Cpu
-               ? Program(queue, "depth/freespace/boundary/boundary_cpu.cl")
-               : Program(queue, "depth/freespace/boundary/boundary_gpu.cl", {}, group_size);
+    constexpr int kSmall = tuning_table::kSmallBoundaryGroup;
+    const bool is_small = states <= kSmall && !on_cpu(queue);
+    return {queue,
+            "depth/freespace/boundary/boundary_*.cl",
+            {},
+            is_small ? std::optional(kSmall) : std::nullopt};
 }
 
 } // namespace
@@ -30,7 +30,7 @@ void cheapest_path(Queue& queue, const Buffer<std::uint16_t>& costs, int states,
     const auto moves = queue.buffer<std::uint8_t>(costs.size());
     const auto cheapest = queue.buffer<std::uint16_t>(path.size());
     const Program program = boundary_program(queue, states);
-    if (shape(queue) == Shape::Cpu) {
+    if (on_cpu(queue)) {
         program.launch("find_path", tasks(1), costs, columns, states, stride, moves, cheapest,
                        path);
         return;
@@ -62,7 +62,7 @@ Buffer<std::int32_t> find_stops(Queue& queue, const ImageView<ObstacleEvidence>&
     const auto costs = queue.buffer<std::uint16_t>(static_cast<std::size_t>(columns) * stride);
     auto stops = queue.buffer<std::int32_t>(columns);
     const Program program = boundary_program(queue, states);
-    if (shape(queue) == Shape::Cpu) {
+    if (on_cpu(queue)) {
         program.launch("weigh_states", tasks(ceil_div(columns, kCostLanes)), evidence, columns,
                        grid, stride, costs, stops);
     } else {

@@ -25,8 +25,7 @@ constexpr int kMaxSide = 1 << 17;
 
 void estimate_ground(Queue& queue, const DepthSource& source, const GroundSettings& settings,
                      const Buffer<Ground>& ground) {
-    const Program program(queue, "depth/ground/ground.cl", {},
-                          shape(queue) == Shape::Cpu ? 1 : 256);
+    const Program program(queue, "depth/ground/ground.cl");
     const int count = settings.sample_side * settings.sample_side;
     const auto samples = queue.buffer<Float4>(kMaxSamples);
     const auto hypotheses = queue.buffer<Float4>(count / kSamplesPerHypothesis);
@@ -42,13 +41,12 @@ public:
     Stages(Queue& queue, const DepthSource& source, const Lens& lens, const GridSettings& grid,
            const FreeSpace& result)
         : queue_(queue), source_(source), lens_(lens), grid_(grid), result_(result),
-          on_cpu_(shape(queue) == Shape::Cpu), size_(result.mask.size()),
+          on_cpu_(on_cpu(queue)), size_(result.mask.size()),
           codes_(queue.image<std::uint16_t>({round_up(size_.width, kLanes), size_.height})),
           summary_(queue.image<std::int32_t>({codes_.width(), kSummaryRows})) {}
 
     void classify_pixels() const {
-        const Program program(queue_, on_cpu_ ? "depth/freespace/classify_cpu.cl"
-                                              : "depth/freespace/classify_gpu.cl");
+        const Program program(queue_, "depth/freespace/classify_*.cl");
         const Range range =
             on_cpu_ ? tasks(ceil_div(size_.width, kTileWidth), ceil_div(size_.height, kTileHeight))
                     : items(codes_.width() / kLanes, size_.height);
@@ -58,18 +56,15 @@ public:
     }
 
     void describe_columns(const Buffer<std::int32_t>& stops) const {
-        // A column is one long serial walk, so small groups spread them over the whole device.
-        constexpr int kWarp = 32;
-        const Program program(queue_, "depth/freespace/stixels.cl", {}, kWarp);
-        const bool has_crews = tuning(queue_).warp_instructions && program.group_size() == kWarp;
-        const int columns_per_group = has_crews ? 1 : program.group_size();
+        const Program program(queue_, "depth/freespace/stixels.cl");
+        // A sub-group shares a column. Without sub-groups each work-item has its own.
+        const int columns_per_group = program.group_size() / std::max(program.sub_group_size(), 1);
         launch(program, "describe_columns", groups(ceil_div(summary_.width(), columns_per_group)),
                codes_, grid_, stops, result_.stixels, summary_);
     }
 
     void draw_grids() const {
-        const Program program(queue_, on_cpu_ ? "depth/freespace/grids/grids_cpu.cl"
-                                              : "depth/freespace/grids/grids_gpu.cl");
+        const Program program(queue_, "depth/freespace/grids/grids_*.cl");
         const auto rows_of = [&](int width, int rows) {
             return on_cpu_ ? tasks(1, rows) : items(width, rows);
         };
@@ -88,7 +83,7 @@ public:
     }
 
 private:
-    /// For kernels that begin with VIEW_PARAMETERS.
+    /// For the kernels whose first parameters make up a View.
     template <class... Arguments>
     void launch(const Program& program, std::string_view kernel, const Range& range,
                 const Arguments&... arguments) const {

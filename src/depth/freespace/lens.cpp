@@ -1,5 +1,6 @@
 #include "depth/freespace/lens.hpp"
 
+#include "geometry/camera.hpp"
 #include "runtime/operation.hpp"
 
 #include <algorithm>
@@ -54,16 +55,6 @@ std::vector<Float2> lens_shifts(const Intrinsics& camera, const std::array<Span,
     return shifts;
 }
 
-std::string table_key(const Intrinsics& camera, Size size) {
-    const Distortion& d = camera.distortion;
-    std::string key = "lens shifts " + to_text(size) + (d.model == LensModel::Fisheye ? "f" : "");
-    for (const double value : {camera.fx, camera.fy, camera.cx, camera.cy, d.k1, d.k2, d.p1, d.p2,
-                               d.k3, d.k4, d.k5, d.k6, d.s1, d.s2, d.s3, d.s4}) {
-        key += " " + to_text(value);
-    }
-    return key;
-}
-
 } // namespace
 
 Lens::Lens(Queue& queue, const Intrinsics& camera, Size size) {
@@ -88,7 +79,8 @@ Lens::Lens(Queue& queue, const Intrinsics& camera, Size size) {
     projection.first_node_y = static_cast<float>(spans[1].low);
     projection.nodes_per_x = static_cast<float>((kLensNodes - 1) / (spans[0].high - spans[0].low));
     projection.nodes_per_y = static_cast<float>((kLensNodes - 1) / (spans[1].high - spans[1].low));
-    shifts = table(queue, table_key(camera, size), [&] { return lens_shifts(camera, spans); });
+    shifts = table(queue, "lens shifts " + camera_key(camera, size),
+                   [&] { return lens_shifts(camera, spans); });
 }
 
 } // namespace ocellus::detail::freespace

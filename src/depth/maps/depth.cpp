@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "depth/maps/depth_source.hpp"
+#include "geometry/camera.hpp"
 #include "runtime/operation.hpp"
 
 namespace ocellus {
@@ -39,14 +40,7 @@ DepthEncoding checked(DepthEncoding encoding, double customary_scale) {
 }
 
 Buffer<Float2> ray_table(Queue& queue, const Intrinsics& camera, Size size) {
-    const Distortion& lens = camera.distortion;
-    std::string key = "rays " + to_text(size) + (lens.model == LensModel::Fisheye ? "f" : "r");
-    for (const double value :
-         {camera.fx, camera.fy, camera.cx, camera.cy, lens.k1, lens.k2, lens.p1, lens.p2, lens.k3,
-          lens.k4, lens.k5, lens.k6, lens.s1, lens.s2, lens.s3, lens.s4}) {
-        key.append(reinterpret_cast<const char*>(&value), sizeof(value));
-    }
-    return table(queue, key, [&] {
+    return table(queue, "rays " + camera_key(camera, size), [&] {
         std::vector<Float2> rays;
         rays.reserve(size.area());
         for (int y = 0; y < size.height; ++y) {
@@ -104,8 +98,7 @@ DepthSource::DepthSource(Queue& queue, const DepthView& depth, const Intrinsics&
 
 DepthTiles::DepthTiles(Queue& queue, std::string_view path, Size size, Defines defines)
     : tiles(groups(ceil_div(size.width, kTile.width), ceil_div(size.height, kTile.height))),
-      program(queue, path, tile_defines(std::move(defines)),
-              shape(queue) == Shape::Cpu ? 1 : Program::kDefaultGroupSize) {}
+      program(queue, path, tile_defines(std::move(defines))) {}
 
 void write_cloud(Queue& queue, const DepthView& depth, const Intrinsics& camera,
                  const DepthNormalOptions& options, const ImageView<Float3>& points,

@@ -8,7 +8,7 @@ namespace ocellus::detail {
 
 #include "depth/maps/depth_format.h"
 
-/// The three launch arguments, in this order, that a kernel declares as DEPTH_SOURCE(name).
+/// The three launch arguments, in this order, from which a kernel reads a depth map.
 struct DepthSource {
     /// Throws InvalidArgument for invalid intrinsics. The ray table of a distorting lens is made on
     /// first use and stays with the queue.

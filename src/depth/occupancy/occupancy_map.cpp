@@ -1,4 +1,5 @@
 #include "depth/freespace/settings.hpp"
+#include "geometry/pose.hpp"
 #include "runtime/operation.hpp"
 
 #include <ocellus/freespace.hpp>
@@ -24,24 +25,6 @@ constexpr double kReachMargin = 1.1;
 int belief(double probability) {
     return static_cast<int>(
         std::lround(std::log(probability / (1 - probability)) * kStepsPerLogOdds));
-}
-
-void check_pose(std::string_view operation, const Pose& pose) {
-    constexpr double kTolerance = 0.01;
-    const auto& r = pose.rotation;
-    const auto dot = [&](std::size_t a, std::size_t b) {
-        return r[3 * a] * r[3 * b] + r[3 * a + 1] * r[3 * b + 1] + r[3 * a + 2] * r[3 * b + 2];
-    };
-    double error = 0;
-    for (std::size_t row = 0; row < 3; ++row) {
-        error += std::abs(dot(row, row) - 1) + std::abs(dot(row, (row + 1) % 3));
-        require(std::isfinite(pose.translation[row]), operation,
-                "a pose's translation is not finite");
-    }
-    const double determinant = r[0] * (r[4] * r[8] - r[5] * r[7]) -
-                               r[1] * (r[3] * r[8] - r[5] * r[6]) +
-                               r[2] * (r[3] * r[7] - r[4] * r[6]);
-    require(error < kTolerance && determinant > 0, operation, "a pose's matrix is not a rotation");
 }
 
 /// How far from the camera a frame's map can lie.

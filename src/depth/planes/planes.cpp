@@ -1,7 +1,7 @@
 #include <ocellus/planes.hpp>
 
 #include "depth/maps/depth_source.hpp"
-#include "image/superpixels/stages.hpp"
+#include "runtime/operation.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -10,7 +10,6 @@ namespace ocellus {
 namespace {
 
 using namespace detail;
-using clustering::group_size;
 
 #include "depth/planes/records.h"
 
@@ -22,8 +21,6 @@ constexpr int kLeastSuperpixelSize = 8;
 // Depth that a sensor has smoothed shows less noise between neighbours than it has error.
 constexpr float kLeastMeasuredNoise = 0.001F;
 constexpr float kRadiansPerDegree = 0.017453292F;
-constexpr int kPixelGroupSize = 64;
-constexpr int kGraphGroupSize = 1024;
 // These keep a launch far below a display's watchdog. A step is one superpixel, or one pair of
 // regions, in one round.
 constexpr std::size_t kBoxPixelsPerLaunch = 1 << 23;
@@ -90,9 +87,8 @@ public:
     PlaneFinder(Queue& queue, const Superpixels& superpixels, std::vector<Batch> batches,
                 const DepthSource& source, const PlaneSettings& settings)
         : queue_(queue), superpixels_(superpixels), batches_(std::move(batches)), source_(source),
-          settings_(settings),
-          pixel_steps_(queue, "depth/planes/pixels.cl", {}, group_size(queue, kPixelGroupSize)),
-          graph_steps_(queue, "depth/planes/merge.cl", {}, group_size(queue, kGraphGroupSize)),
+          settings_(settings), pixel_steps_(queue, "depth/planes/pixels.cl"),
+          graph_steps_(queue, "depth/planes/merge.cl"),
           graph_(superpixel_graph(queue, superpixels)), count_(superpixels.count()) {}
 
     /// Merges superpixels into regions. Waits, and returns the noise.
@@ -122,7 +118,8 @@ public:
     /// Turns the regions into planes. `result.depth` holds the filtered depth before. Waits.
     void finish(bool smooth, Planes& result) {
         Buffer<std::int32_t> ranks;
-        reuse_or_allocate(queue_, result.planes, regions_);
+        release_unless_shared(result.planes);
+        const auto planes = queue_.buffer<Plane>(regions_);
         if (regions_ > 0) {
             ranks = queue_.buffer<std::int32_t>(regions_);
             const auto pixel_counts = queue_.buffer<std::int32_t>(regions_);
@@ -131,15 +128,15 @@ public:
             on_members("assign_planes", result.depth, settings_, nearby_, patches_, result.labels,
                        pixel_counts);
             graph_steps_.launch("rank_planes", groups(1), regions_, patches_, pixel_counts,
-                                settings_.min_pixels, ranks, result.planes, summary_);
+                                settings_.min_pixels, ranks, planes, summary_);
         }
         const Size size = result.depth.size();
-        const int span = shape(queue_) == Shape::Cpu ? size.width : 2 * pixel_steps_.group_size();
+        const int span = on_cpu(queue_) ? size.width : 2 * pixel_steps_.group_size();
         pixel_steps_.launch(
             "snap_depth", groups(size.height, ceil_div(size.width, std::max(span, 1))),
             superpixels_.labels, source_.pixels, source_.rays, source_.format, span, patches_,
-            ranks, result.planes, smooth, result.labels, result.depth, result.normals);
-        result.planes = result.planes.first(read_value(queue_, summary_).regions);
+            ranks, planes, smooth, result.labels, result.depth, result.normals);
+        deliver(queue_, planes.first(read_value(queue_, summary_).regions), result.planes);
     }
 
 private:

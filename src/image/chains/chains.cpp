@@ -88,10 +88,8 @@ Edges order_chains(Queue& queue, const LinkedPoints& linked, int min_length, Edg
     if (linked.points.empty()) {
         return {linked.size, {}, {}};
     }
-    const bool on_gpu = shape(queue) == Shape::Gpu;
     const Program program = chains_program(queue);
-    const Ordering ordering = on_gpu ? jump(queue, program, linked, min_length)
-                                     : walk(queue, program, linked, min_length);
+    const Ordering ordering = (on_cpu(queue) ? walk : jump)(queue, program, linked, min_length);
     const Totals totals = read_value(queue, ordering.totals);
 
     reuse.size = linked.size;

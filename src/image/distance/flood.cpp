@@ -3,15 +3,6 @@
 namespace ocellus::detail {
 namespace {
 
-/// The bits that hold every number below `count`.
-int bits_for(int count) {
-    int bits = 0;
-    while ((count - 1) >> bits != 0) {
-        ++bits;
-    }
-    return bits;
-}
-
 /// Halving steps, then 2 and 1 again, which mends most of the errors.
 std::vector<int> flood_steps(Size size) {
     std::vector<int> steps;

@@ -10,9 +10,6 @@ constexpr int kTilesPerLaunch = kPixelsPerLaunch / (kStripWidth * kTileRows);
 /// Up to this height, a tile may as well look at every row.
 constexpr int kRowsWithoutAnchors = 2 * kAnchorRows;
 
-/// The 2176 anchors of a 4096x4096 image then just fill a large GPU.
-constexpr int kAnchorGroupSize = 128;
-
 /// From `column` to the nearest set bit of `byte`, at most kNearReach.
 int gap_in_byte(int byte, int column) {
     int gap = kNearReach;
@@ -63,8 +60,8 @@ StripRange strips_of(const Space& space, const Window& window) {
 class Search {
 public:
     Search(Queue& queue, const Surface& surface, const Sites& sites, const TransformTarget& target)
-        : queue_(queue), surface_(surface), sites_(sites), target_(target),
-          on_cpu_(shape(queue) == Shape::Cpu), strips_(strips_of(surface.space, target.window)) {}
+        : queue_(queue), surface_(surface), sites_(sites), target_(target), on_cpu_(on_cpu(queue)),
+          strips_(strips_of(surface.space, target.window)) {}
 
     /// From a few anchors down to one every kAnchorRows rows, each level bounded by the last.
     void find_anchors() {
@@ -74,9 +71,8 @@ public:
         }
         const Program program = on_cpu_ ? tile_program()
                                         : Program(queue_, "image/distance/exact/anchors_gpu.cl",
-                                                  {{"COST", surface_.cost}}, kAnchorGroupSize);
-        // More levels mean less work, but a GPU pays more for their launches than it saves.
-        const int branching = on_cpu_ ? 4 : 16;
+                                                  {{"COST", surface_.cost}});
+        const int branching = tuned(queue_, tuning_table::kAnchorBranching);
         int rows = kAnchorRows;
         while (height > rows * branching) {
             rows *= branching;
@@ -84,8 +80,7 @@ public:
         for (; rows >= kAnchorRows; rows /= branching) {
             const int count = (height - 1) / rows + 2;
             auto found = queue_.buffer<std::int32_t>(2 * Size{strips_.count, count}.area());
-            launch(program, "find_anchors",
-                   on_cpu_ ? tasks(strips_.count, count) : groups(strips_.count, count), rows,
+            launch(program, "find_anchors", groups_or_tasks(queue_, strips_.count, count), rows,
                    found);
             anchors_ = found;
             anchor_rows_ = rows;
@@ -116,8 +111,7 @@ public:
 private:
     Program tile_program() const {
         return {queue_,
-                on_cpu_ ? "image/distance/exact/search_cpu.cl"
-                        : "image/distance/exact/search_gpu.cl",
+                "image/distance/exact/search_*.cl",
                 {{"COST", surface_.cost}, {"NEAREST", !target_.nearest.empty()}},
                 kStripWidth};
     }

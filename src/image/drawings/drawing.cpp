@@ -21,7 +21,8 @@ constexpr int kLongestSide = 1 << 24;
 // Thinning is checked after 4, 8, 16, ... passes, and at least this often.
 constexpr int kMostPassesPerCheck = 64;
 
-/// A drawing in the layout of drawing_layout.h, and the steps that turn it into linked points.
+/// A drawing in the layout of cl/image/drawings/layout.h, and the steps that turn it into linked
+/// points.
 class Ink {
 public:
     Ink(Queue& queue, const ImageView<std::uint8_t>& drawing)

@@ -13,8 +13,6 @@ namespace {
 
 using namespace detail;
 
-/// A run of a photograph holds about this many edge pixels.
-constexpr std::uint32_t kGpuItemsPerRun = 8;
 constexpr std::size_t kTilesPerLaunch = 1 << 15;
 /// Vectors may reach this far beyond the end of a list.
 constexpr std::size_t kSpareLanes = 8;
@@ -43,8 +41,7 @@ EdgePixels find_edge_pixels(Queue& queue, const PictureView& picture, float min_
                      queue.buffer<std::uint32_t>(runs + 1),
                      queue.buffer<std::uint64_t>(size.area())};
 
-    const bool on_gpu = shape(queue) == Shape::Gpu;
-    const Program program = shaped_program(queue, "edges", picture_defines(picture.format()));
+    const Program program(queue, "image/edges/edges_*.cl", picture_defines(picture.format()));
     if (min_contrast > 0) {
         const float gradient = min_contrast * float{kFullGradient} / float{kHysteresis};
         queue.fill(found.threshold, std::max(static_cast<std::int32_t>(std::lround(gradient)), 1));
@@ -53,9 +50,9 @@ EdgePixels find_edge_pixels(Queue& queue, const PictureView& picture, float min_
                        range_per_contrast, found.threshold);
     }
     const Size tile =
-        on_gpu ? Size{kRunLength, kGpuTileHeight} : Size{kCpuTileWidth, kCpuTileHeight};
+        on_cpu(queue) ? Size{kCpuTileWidth, kCpuTileHeight} : Size{kRunLength, kGpuTileHeight};
     in_parts(tile_count(size, tile), kTilesPerLaunch, [&](int first, std::size_t count) {
-        program.launch("find_edge_pixels", on_gpu ? groups(count) : tasks(count), first, picture,
+        program.launch("find_edge_pixels", groups_or_tasks(queue, count), first, picture,
                        size.width, size.height, found.threshold, found.masks, found.starts,
                        found.crossings);
     });
@@ -68,7 +65,6 @@ LinkedPoints link_edge_pixels(Queue& queue, Size size, const EdgePixels& found) 
         return {size, {}, {}, {}, {}};
     }
     require(found.count <= kMaxPoints, "edges", "there are 2^29 edge pixels or more");
-    const bool on_gpu = shape(queue) == Shape::Gpu;
     const auto count = static_cast<int>(found.count);
     const std::size_t room = std::size_t{found.count} + kSparePoints + kSpareLanes;
     LinkedPoints linked{size,
@@ -81,8 +77,9 @@ LinkedPoints link_edge_pixels(Queue& queue, Size size, const EdgePixels& found) 
     const auto open_sides = queue.buffer<std::int32_t>(room);
 
     const Program program = chains_program(queue);
-    const int tile_width = on_gpu ? kRunLength : kCpuTileWidth;
-    const std::uint32_t sharers = on_gpu && size.width >= kRunLength ? kGpuItemsPerRun : 1;
+    const int tile_width = on_cpu(queue) ? kCpuTileWidth : kRunLength;
+    const std::uint32_t sharers =
+        size.width >= kRunLength ? tuned(queue, tuning_table::kItemsPerEdgeRun) : 1;
     program.launch("list_points", items(tile_count(size, {tile_width, 1}) * sharers), found.starts,
                    found.crossings, size, static_cast<std::uint32_t>(tile_width / kRunLength),
                    sharers, found.threshold, found.masks, linked.points, pixels, linked.strong);

@@ -25,10 +25,9 @@ public:
         const std::size_t points = edges_.points.size();
         const auto chains = static_cast<int>(edges_.chains.size());
         const auto marks = queue_.buffer<std::uint32_t>(points);
-        const bool on_gpu = shape(queue_) == Shape::Gpu;
         program_.launch("split_chains",
-                        on_gpu ? groups(ceil_div(points, kPieceLength))
-                               : tasks(ceil_div(points, kCpuSplitWindow)),
+                        groups_or_tasks(queue_, ceil_div(points, on_cpu(queue_) ? kCpuSplitWindow
+                                                                                : kPieceLength)),
                         edges_.points, static_cast<int>(points), edges_.chains, chains, tolerance_,
                         marks);
 
@@ -76,7 +75,8 @@ public:
         program_.launch("export_vertices", items(count()), vertices_, count(), reuse.vertices,
                         reuse.vertex_points);
         reuse.edges = edges_;
-        reuse.paths = paths_;
+        release_unless_shared(reuse.paths);
+        deliver(queue_, paths_, reuse.paths);
         return reuse;
     }
 

@@ -1,8 +1,8 @@
 #include "image/rectangles/search.hpp"
 
 #include "image/chains/chains.hpp"
-#include "image/chains/launches.hpp"
 #include "image/rectangles/types.h"
+#include "runtime/operation.hpp"
 
 #include <ocellus/polylines.hpp>
 
@@ -29,24 +29,14 @@ constexpr std::size_t kQuadsPerLaunch = 1 << 14;
 constexpr std::size_t kFitsPerLaunch = 1 << 11;
 constexpr std::size_t kPairsPerLaunch = 1 << 26;
 
-/// On a CPU one work-item takes a whole line or quad, eight places at a time, and the barriers cost
-/// nothing.
-Program search_program(Queue& queue) {
-    const bool on_gpu = shape(queue) == Shape::Gpu;
-    return {queue, "image/rectangles/search.cl", {{"LANES", on_gpu ? 1 : 8}}, on_gpu ? 128 : 1};
-}
-
-Program picture_program(Queue& queue, PixelFormat format) {
-    return {queue, "image/rectangles/picture.cl", picture_defines(format),
-            shape(queue) == Shape::Gpu ? 256 : 1};
-}
-
 /// The stages of one search, and the reduced picture that they share.
 class Search {
 public:
     Search(Queue& queue, const PictureView& picture, const RectangleOptions& options)
         : queue_(queue), picture_(picture), min_confidence_(options.min_confidence),
-          whole_(picture_program(queue, picture.format())), search_(search_program(queue)) {
+          whole_(queue, "image/rectangles/picture.cl", picture_defines(picture.format())),
+          search_(queue, "image/rectangles/search.cl",
+                  {{"LANES", tuned(queue, tuning_table::kProbeLanes)}}) {
         const int longer = std::max(picture.width(), picture.height());
         const double wanted = std::max(kSearchSize, kComfortableSide / options.min_side);
         factor_ = std::max(1, static_cast<int>(std::lround(longer / wanted)));

@@ -1,8 +1,8 @@
 #include "image/rectify/rectify.hpp"
 
 #include "geometry/quad.hpp"
-#include "image/chains/launches.hpp"
 #include "image/rectangles/types.h"
+#include "runtime/operation.hpp"
 
 #include <cmath>
 
@@ -75,12 +75,7 @@ std::vector<Float2> lens_mesh(const Intrinsics& camera, const Field& field) {
 
 /// From the pixels of an image of `size` to the quadrilateral that its outer corners lie on.
 Homography homography_to(const FourPoints& corners, Size size) {
-    const Parallelogram shape = lift(corners);
-    const Vector3 x = 1.0 / size.width * shape.across;
-    const Vector3 y = 1.0 / size.height * shape.down;
-    const Vector3 origin = shape.origin + 0.5 * (x + y);
-    const std::array<double, 9> entries = {x.x,      y.x, origin.x, x.y,     y.y,
-                                           origin.y, x.z, y.z,      origin.z};
+    const std::array<double, 9> entries = homography_from_image(size, corners);
     Homography homography{};
     std::transform(entries.begin(), entries.end(), homography.m,
                    [](double entry) { return static_cast<float>(entry); });

@@ -62,7 +62,7 @@ CellLists list_cells(std::string_view operation, const LayerSet& layers) {
 }
 
 Range plane_items(const Queue& queue, const Space& space) {
-    return items(space.strip_pitch / (shape(queue) == Shape::Cpu ? kTileRows : 1), space.strips);
+    return items(space.strip_pitch / (on_cpu(queue) ? kTileRows : 1), space.strips);
 }
 
 /// Each layer's depth, at the pixels that it shares with another.
@@ -108,28 +108,14 @@ std::vector<Rect> launch_parts(Size canvas, int most_layers) {
     return parts;
 }
 
-} // namespace
-
-Seams find_seams(Queue& queue, std::string_view operation, const LayerSet& layers,
-                 const SeamOptions& options, Seams reuse) {
+/// Writes each pixel's owner, and all the layers' weights into one buffer.
+void share_out(Queue& queue, std::string_view operation, const LayerSet& layers,
+               const SeamOptions& options, const Transition& transition,
+               const Buffer<std::uint16_t>& weights, const ImageView<std::uint16_t>& owners) {
     const Surface& surface = layers.surface;
     const Space& space = surface.space;
-    const Transition transition(operation, surface, options.feather);
-    require_between(operation, "weight_total", options.weight_total, 1, UINT16_MAX);
-
-    reuse_or_allocate(queue, reuse.owners, surface.size());
-    reuse.weights.clear();
-    const auto weights = queue.buffer<std::uint16_t>(layers.pixels);
-    for (const LayerBox& box : layers.boxes) {
-        reuse.weights.push_back(part_of(weights, box));
-    }
-    if (surface.size().empty()) {
-        return reuse;
-    }
-
     const CellLists cells = list_cells(operation, layers);
-    const bool on_cpu = shape(queue) == Shape::Cpu;
-    const Program program(queue, on_cpu ? "image/seams/seams_cpu.cl" : "image/seams/seams_gpu.cl");
+    const Program program(queue, "image/seams/seams_*.cl");
     const auto members = queue.upload(cells.members);
     const auto boxes = queue.upload(layers.boxes);
 
@@ -146,10 +132,55 @@ Seams find_seams(Queue& queue, std::string_view operation, const LayerSet& layer
     const auto depths = find_depths(queue, program, layers, options.method, covered, shared);
     for (const Rect part : launch_parts(surface.size(), cells.longest)) {
         const int bands = ceil_div(part.height, kRowsPerItem);
-        program.launch("share_pixels", on_cpu ? tasks(bands) : items(part.width, bands), space,
-                       part, boxes, members, layers.coverage, areas, shared, depths,
+        program.launch("share_pixels", on_cpu(queue) ? tasks(bands) : items(part.width, bands),
+                       space, part, boxes, members, layers.coverage, areas, shared, depths,
                        transition.greatest_depth, transition.width, transition.power,
-                       options.weight_total, weights, reuse.owners);
+                       options.weight_total, weights, owners);
+    }
+}
+
+/// The one buffer in which `weights` lie as the kernels write them, as those of an earlier result
+/// for the same layers do; else an empty one.
+Buffer<std::uint16_t> buffer_behind(const std::vector<Image<std::uint16_t>>& weights,
+                                    const LayerSet& layers) {
+    const auto some = std::find_if(weights.begin(), weights.end(),
+                                   [](const auto& image) { return !image.empty(); });
+    if (some == weights.end()) {
+        return {};
+    }
+    std::size_t end = 0;
+    for (std::size_t i = 0; i < weights.size(); ++i) {
+        const LayerBox& box = layers.boxes[i];
+        const std::size_t first = std::size_t{box.first_block} * kPixelsPerBlock;
+        const Image<std::uint16_t>& image = weights[i];
+        const bool lies_there = image.memory() == some->memory() &&
+                                image.offset() == first * sizeof(std::uint16_t) &&
+                                image.pitch() == image.bytes().row_bytes;
+        if (image.size() != Size{box.width, box.height} || !(image.empty() || lies_there)) {
+            return {};
+        }
+        end = image.empty() ? end : first + image.size().area();
+    }
+    return {some->memory(), end, some->owner()};
+}
+
+} // namespace
+
+Seams find_seams(Queue& queue, std::string_view operation, const LayerSet& layers,
+                 const SeamOptions& options, Seams reuse) {
+    const Surface& surface = layers.surface;
+    const Transition transition(operation, surface, options.feather);
+    require_between(operation, "weight_total", options.weight_total, 1, UINT16_MAX);
+
+    reuse_or_allocate(queue, reuse.owners, surface.size());
+    reuse.weights.resize(layers.boxes.size());
+    const Buffer<std::uint16_t> earlier = buffer_behind(reuse.weights, layers);
+    const auto weights = earlier.empty() ? queue.buffer<std::uint16_t>(layers.pixels) : earlier;
+    if (!surface.size().empty()) {
+        share_out(queue, operation, layers, options, transition, weights, reuse.owners);
+    }
+    for (std::size_t i = 0; i < layers.boxes.size() && earlier.empty(); ++i) {
+        deliver(queue, part_of(weights, layers.boxes[i]), reuse.weights[i]);
     }
     return reuse;
 }

@@ -8,8 +8,6 @@
 namespace ocellus::detail::clustering {
 namespace {
 
-constexpr int kGpuGroupSize = 128;
-
 struct Seed {
     std::int32_t x, y, color, geometry;
 };
@@ -19,11 +17,8 @@ struct NaspCenter {
 };
 
 Program cluster_program(Queue& queue, const Inputs& inputs) {
-    return {queue,
-            shape(queue) == Shape::Cpu ? "image/superpixels/cluster/cluster_cpu.cl"
-                                       : "image/superpixels/cluster/cluster_gpu.cl",
-            picture_defines(inputs.picture.format(), {{"HAS_DEPTH", inputs.has_depth()}}),
-            group_size(queue, kGpuGroupSize)};
+    return {queue, "image/superpixels/cluster/cluster_*.cl",
+            picture_defines(inputs.picture.format(), {{"HAS_DEPTH", inputs.has_depth()}})};
 }
 
 /// The picture's first sampled column, and each cell's first sampled row. Successive rounds see
@@ -46,16 +41,14 @@ void cluster_by_lab(Queue& queue, const Inputs& inputs, const Features& features
                     const ImageView<std::int32_t>& chosen) {
     const Grid& grid = clusters.grid;
     const Program program = cluster_program(queue, inputs);
-    const bool on_cpu = shape(queue) == Shape::Cpu;
     // A GPU's first round places the seeds itself.
-    const Buffer<Seed> seeds = on_cpu || iterations == 0
+    const Buffer<Seed> seeds = on_cpu(queue) || iterations == 0
                                    ? place_seeds(queue, inputs, features, grid)
                                    : queue.buffer<Seed>(cell_count(grid));
 
-    // On a GPU a strip has a sampled column for each work-item, and a band a row for each lane.
-    // Smaller groups keep that width, because narrow strips need more memory for their sums.
-    const int strip_samples = on_cpu ? 512 : kGpuGroupSize;
-    const int band_rows = on_cpu ? 32 : kSampleRows;
+    const int strip_samples = tuned(queue, tuning_table::kClusterStripSamples);
+    // A GPU's work-item has a lane for each row of its band.
+    const int band_rows = on_cpu(queue) ? tuning_table::kCpuClusterBandRows : kSampleRows;
     const int cell_samples = ceil_div(ceil_div(grid.x.length, grid.x.cells), grid.x.sample_step);
     const int strips =
         ceil_div(grid.x.cells, std::clamp<int>(strip_samples / cell_samples, 1, kMaxStripCells));
@@ -88,8 +81,7 @@ void cluster_by_nasp(Queue& queue, const Inputs& inputs, const Features& feature
     const Program program(
         queue, "image/superpixels/cluster/nasp.cl",
         picture_defines(picture.format(),
-                        {{"BILATERAL", options.update == SuperpixelUpdate::Bilateral}}),
-        group_size(queue, 128));
+                        {{"BILATERAL", options.update == SuperpixelUpdate::Bilateral}}));
     // An update reads each pixel up to 45 times, so a launch takes the cells of only so many.
     constexpr double kPixelsPerLaunch = 1 << 22;
     const int cells = cell_count(grid);
@@ -115,8 +107,8 @@ Features pack_features(Queue& queue, const Inputs& inputs, const SuperpixelOptio
     if (inputs.has_depth()) {
         features.geometry = queue.image<std::uint32_t>(size);
     }
-    const Size tile = shape(queue) == Shape::Cpu ? Size{kCpuTileWidth, kCpuTileHeight}
-                                                 : Size{kGpuTileSide, kGpuTileSide};
+    const Size tile =
+        on_cpu(queue) ? Size{kCpuTileWidth, kCpuTileHeight} : Size{kGpuTileSide, kGpuTileSide};
     cluster_program(queue, inputs)
         .launch("pack_features",
                 groups(ceil_div(size.height, tile.height), ceil_div(size.width, tile.width)),

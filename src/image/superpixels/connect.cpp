@@ -17,10 +17,7 @@ Regions connect(Queue& queue, const Clusters& clusters, bool has_gaps,
     const Grid& grid = clusters.grid;
     // Less than any piece that crosses its cell, however thin a mask makes it.
     const int min_pixels = std::max(static_cast<int>(cell_side(grid) / 2), 1);
-    const Program program(queue,
-                          shape(queue) == Shape::Cpu ? "image/superpixels/connect/connect_cpu.cl"
-                                                     : "image/superpixels/connect/connect_gpu.cl",
-                          {}, group_size(queue, 256));
+    const Program program(queue, "image/superpixels/connect/connect_*.cl");
     const Components pieces = connected_components(queue, program, labels);
     const auto heads = queue.buffer<std::uint32_t>(labels.height());
     // Gaps can cut off any number of islands, each a superpixel. Without them the most is known.

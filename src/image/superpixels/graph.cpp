@@ -1,5 +1,7 @@
-#include "image/superpixels/stages.hpp"
 #include "primitives/scan.hpp"
+#include "runtime/operation.hpp"
+
+#include <ocellus/superpixels.hpp>
 
 namespace ocellus {
 namespace {
@@ -28,10 +30,9 @@ SuperpixelGraph superpixel_graph(Queue& queue, const Superpixels& superpixels,
     const Size size = superpixels.labels.size();
     const auto table = zeros<Border>(queue, slots);
     const auto degrees = zeros<std::uint32_t>(queue, count);
-    const Program program(queue, "image/superpixels/graph.cl", {},
-                          clustering::group_size(queue, 256));
+    const Program program(queue, "image/superpixels/graph.cl");
 
-    const int span = shape(queue) == Shape::Cpu ? 1 << 16 : program.group_size();
+    const int span = on_cpu(queue) ? 1 << 16 : program.group_size();
     program.launch("find_borders", groups(size.height, ceil_div(size.width, span)),
                    superpixels.labels, size, span, count, table, slots, degrees);
     reuse_or_allocate(queue, reuse.offsets, count + std::size_t{1});

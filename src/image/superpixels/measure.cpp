@@ -19,11 +19,12 @@ void measure_by_boxes(Queue& queue, const Inputs& inputs, bool gated, const Regi
     // may gain along an edge. Only huge cells and the diagonals of a mask exceed it.
     const double side = std::clamp(8 * regions.cell_side, 128.0, 1024.0);
     const bool has_depth = inputs.has_depth();
+    const int groups_per_region = has_depth ? 2 : 1;
     const Program program(
         queue, "image/superpixels/measure/regions_by_boxes.cl",
         picture_defines(inputs.picture.format(), {{"HAS_DEPTH", has_depth}, {"GATED", gated}}),
-        has_depth ? 128 : 256);
-    program.launch("measure_regions", groups(regions.bounds.size(), has_depth ? 2 : 1),
+        tuning_table::kMeasureGroupSize / groups_per_region);
+    program.launch("measure_regions", groups(regions.bounds.size(), groups_per_region),
                    inputs.picture, inputs.points, inputs.normals, result.labels, regions.bounds,
                    static_cast<int>(side * side), regions.count, result.regions, result.surfaces);
 }
@@ -41,7 +42,7 @@ void measure_by_rows(Queue& queue, const Inputs& inputs, bool gated, const Regio
     const int rows = std::max(kPixelsPerLaunch / size.width / tile.height, 1) * tile.height;
     const Program program(
         queue, "image/superpixels/measure/regions_by_rows.cl",
-        picture_defines(inputs.picture.format(), {{"HAS_DEPTH", inputs.has_depth()}}), 1);
+        picture_defines(inputs.picture.format(), {{"HAS_DEPTH", inputs.has_depth()}}));
     for (int pass = 0; pass < (gated ? 2 : 1) && count > 0; ++pass) {
         const auto sums =
             zeros<std::int64_t>(queue, count * (inputs.has_depth() ? kDepthFields : kColorFields));
@@ -67,7 +68,7 @@ void measure(Queue& queue, const Inputs& inputs, SuperpixelUpdate update, const 
     const std::size_t most = regions.bounds.size();
     result.regions = queue.buffer<Superpixel>(most);
     result.surfaces = queue.buffer<SuperpixelSurface>(inputs.has_depth() ? most : 0);
-    const auto first_try = shape(queue) == Shape::Cpu ? measure_by_rows : measure_by_boxes;
+    const auto first_try = on_cpu(queue) ? measure_by_rows : measure_by_boxes;
     first_try(queue, inputs, gated, regions, result);
     std::uint32_t count = read_value(queue, regions.count);
     if (count >= LARGE_BOX_MARK) {

@@ -20,7 +20,7 @@ void refine(Queue& queue, const Features& features, const Weights& weights,
     const Size size = labels.size();
     const auto centers = queue.buffer<Center>(bounds.size());
     const Program program(queue, "image/superpixels/refine.cl",
-                          {{"HAS_DEPTH", features.has_depth()}}, group_size(queue, 256));
+                          {{"HAS_DEPTH", features.has_depth()}});
     for (int round = 0; round < kRounds; ++round) {
         program.launch("average_regions", groups(bounds.size()), features.colors, features.geometry,
                        labels, bounds, weights, centers);

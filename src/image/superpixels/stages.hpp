@@ -74,11 +74,6 @@ inline int cell_count(const Grid& grid) {
     return grid.x.cells * grid.y.cells;
 }
 
-/// `on_gpu`, or on a CPU the single work-item that then does a whole row or region.
-inline int group_size(const Queue& queue, int on_gpu) {
-    return shape(queue) == Shape::Cpu ? 1 : on_gpu;
-}
-
 // cluster.cpp
 
 Features pack_features(Queue& queue, const Inputs& inputs, const SuperpixelOptions& options);

@@ -29,14 +29,16 @@ Regions segment(Queue& queue, const Inputs& inputs, const SuperpixelOptions& opt
 Superpixels compute(Queue& queue, const Inputs& inputs, const SuperpixelOptions& options,
                     Superpixels result) {
     detail::reuse_or_allocate(queue, result.labels, inputs.picture.size());
-    // The number of records is not known yet, so their memory goes round through the pool.
-    result.regions = {};
-    result.surfaces = {};
+    detail::release_unless_shared(result.regions);
+    detail::release_unless_shared(result.surfaces);
     if (inputs.picture.empty()) {
-        return result;
+        return {result.labels, {}, {}};
     }
     const Regions regions = segment(queue, inputs, options, result.labels);
-    measure(queue, inputs, options.update, regions, result);
+    Superpixels measured{result.labels, {}, {}};
+    measure(queue, inputs, options.update, regions, measured);
+    detail::deliver(queue, measured.regions, result.regions);
+    detail::deliver(queue, measured.surfaces, result.surfaces);
     return result;
 }
 

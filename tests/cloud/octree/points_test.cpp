@@ -1,6 +1,6 @@
 // The forms in which points reach the tree.
 #include "cloud/checks.hpp"
-#include "support/random.hpp"
+#include "scenes/random.hpp"
 
 #include <cstring>
 #include <thread>

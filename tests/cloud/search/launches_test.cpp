@@ -1,6 +1,6 @@
 // No launch on a GPU may run so long that a display watchdog ends it.
 #include "cloud/checks.hpp"
-#include "support/random.hpp"
+#include "scenes/random.hpp"
 
 #include <cmath>
 

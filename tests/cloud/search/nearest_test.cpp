@@ -1,5 +1,5 @@
 #include "cloud/checks.hpp"
-#include "support/random.hpp"
+#include "scenes/random.hpp"
 
 #include <cmath>
 

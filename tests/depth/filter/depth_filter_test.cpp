@@ -1,8 +1,8 @@
 #include "catch.hpp"
+#include "scenes/image_checks.hpp"
+#include "scenes/plane_checks.hpp"
+#include "scenes/random.hpp"
 #include "support/device.hpp"
-#include "support/image_checks.hpp"
-#include "support/plane_checks.hpp"
-#include "support/random.hpp"
 
 #include <algorithm>
 #include <cmath>

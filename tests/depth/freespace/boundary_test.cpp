@@ -1,8 +1,8 @@
 #include "catch.hpp"
 #include "depth/freespace/boundary.hpp"
+#include "scenes/random.hpp"
 #include "support/device.hpp"
 #include "support/launches.hpp"
-#include "support/random.hpp"
 
 #include <algorithm>
 #include <climits>

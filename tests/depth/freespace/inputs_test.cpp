@@ -1,11 +1,11 @@
 // Encodings, sizes, layouts, options and limits.
 
 #include "catch.hpp"
+#include "scenes/freespace.hpp"
+#include "scenes/image_checks.hpp"
+#include "scenes/random.hpp"
 #include "support/device.hpp"
-#include "support/freespace.hpp"
-#include "support/image_checks.hpp"
 #include "support/launches.hpp"
-#include "support/random.hpp"
 
 #include <ocellus/error.hpp>
 

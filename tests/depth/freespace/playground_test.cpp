@@ -1,6 +1,6 @@
 #include "catch.hpp"
+#include "scenes/freespace.hpp"
 #include "support/device.hpp"
-#include "support/freespace.hpp"
 
 #include <ocellus/io/array.hpp>
 #include <ocellus/io/calibration.hpp>

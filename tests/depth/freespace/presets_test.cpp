@@ -1,6 +1,6 @@
 #include "catch.hpp"
+#include "scenes/freespace.hpp"
 #include "support/device.hpp"
-#include "support/freespace.hpp"
 
 namespace ocellus::test {
 namespace {

@@ -1,9 +1,9 @@
 // Scenes whose truth is known.
 
 #include "catch.hpp"
+#include "scenes/freespace.hpp"
+#include "scenes/image_checks.hpp"
 #include "support/device.hpp"
-#include "support/freespace.hpp"
-#include "support/image_checks.hpp"
 
 #include <algorithm>
 #include <cmath>

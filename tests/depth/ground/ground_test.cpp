@@ -1,7 +1,7 @@
 #include "catch.hpp"
+#include "scenes/freespace.hpp"
+#include "scenes/random.hpp"
 #include "support/device.hpp"
-#include "support/freespace.hpp"
-#include "support/random.hpp"
 
 #include <algorithm>
 #include <limits>

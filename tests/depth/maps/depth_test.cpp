@@ -1,8 +1,8 @@
 #include "catch.hpp"
+#include "scenes/image_checks.hpp"
+#include "scenes/random.hpp"
+#include "scenes/scene.hpp"
 #include "support/device.hpp"
-#include "support/image_checks.hpp"
-#include "support/random.hpp"
-#include "support/scene.hpp"
 
 #include <ocellus/depth.hpp>
 

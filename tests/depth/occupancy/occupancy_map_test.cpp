@@ -1,8 +1,8 @@
 #include "catch.hpp"
+#include "scenes/freespace.hpp"
+#include "scenes/image_checks.hpp"
+#include "scenes/random.hpp"
 #include "support/device.hpp"
-#include "support/freespace.hpp"
-#include "support/image_checks.hpp"
-#include "support/random.hpp"
 
 #include <algorithm>
 #include <cmath>

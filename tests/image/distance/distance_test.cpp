@@ -1,10 +1,10 @@
 #include "catch.hpp"
 #include "image/distance/geometries.hpp"
+#include "scenes/distances.hpp"
+#include "scenes/image_checks.hpp"
+#include "scenes/random.hpp"
 #include "support/device.hpp"
-#include "support/distances.hpp"
-#include "support/image_checks.hpp"
 #include "support/launches.hpp"
-#include "support/random.hpp"
 
 #include <ocellus/io/array.hpp>
 

@@ -1,7 +1,7 @@
 #include "catch.hpp"
+#include "scenes/drawings.hpp"
+#include "scenes/polygons.hpp"
 #include "support/device.hpp"
-#include "support/drawings.hpp"
-#include "support/polygons.hpp"
 
 #include <ocellus/error.hpp>
 

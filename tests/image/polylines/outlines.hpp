@@ -2,9 +2,9 @@
 
 // Shorthands for the tests of edges, polylines and segments.
 
+#include "scenes/image_checks.hpp"
+#include "scenes/polygons.hpp"
 #include "support/device.hpp"
-#include "support/image_checks.hpp"
-#include "support/polygons.hpp"
 
 namespace ocellus::test {
 

@@ -1,7 +1,7 @@
 #include "catch.hpp"
+#include "scenes/polygons.hpp"
+#include "scenes/sheets.hpp"
 #include "support/device.hpp"
-#include "support/polygons.hpp"
-#include "support/sheets.hpp"
 
 #include <cmath>
 

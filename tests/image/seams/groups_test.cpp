@@ -1,9 +1,9 @@
 #include "catch.hpp"
 #include "image/distance/geometries.hpp"
+#include "scenes/image_checks.hpp"
+#include "scenes/panoramas.hpp"
+#include "scenes/random.hpp"
 #include "support/device.hpp"
-#include "support/image_checks.hpp"
-#include "support/panoramas.hpp"
-#include "support/random.hpp"
 
 #include <cmath>
 

@@ -3,10 +3,10 @@
 #include "catch.hpp"
 #include "image/superpixels/stages.hpp"
 #include "image/superpixels/unblurred_lab.hpp"
+#include "scenes/image_checks.hpp"
+#include "scenes/scene.hpp"
+#include "scenes/superpixel_checks.hpp"
 #include "support/device.hpp"
-#include "support/image_checks.hpp"
-#include "support/scene.hpp"
-#include "support/superpixel_checks.hpp"
 
 #include <cmath>
 #include <functional>

@@ -2,9 +2,9 @@
 
 #include "catch.hpp"
 #include "image/superpixels/unblurred_lab.hpp"
+#include "scenes/image_checks.hpp"
+#include "scenes/random.hpp"
 #include "support/device.hpp"
-#include "support/image_checks.hpp"
-#include "support/random.hpp"
 
 #include <array>
 #include <cmath>

@@ -2,10 +2,10 @@
 
 #include "catch.hpp"
 #include "image/superpixels/stages.hpp"
+#include "scenes/image_checks.hpp"
+#include "scenes/random.hpp"
+#include "scenes/superpixel_checks.hpp"
 #include "support/device.hpp"
-#include "support/image_checks.hpp"
-#include "support/random.hpp"
-#include "support/superpixel_checks.hpp"
 
 using namespace ocellus;
 using namespace ocellus::test;

@@ -1,10 +1,10 @@
 // Work that grows with the input is cut into launches, so that none trips a display's watchdog.
 
 #include "catch.hpp"
+#include "scenes/image_checks.hpp"
+#include "scenes/plane_checks.hpp"
 #include "support/device.hpp"
-#include "support/image_checks.hpp"
 #include "support/launches.hpp"
-#include "support/plane_checks.hpp"
 
 using namespace ocellus;
 using namespace ocellus::test;

@@ -1,10 +1,10 @@
 // Superpixels of a picture with depth, through the public interface.
 
 #include "catch.hpp"
+#include "scenes/image_checks.hpp"
+#include "scenes/scene.hpp"
+#include "scenes/superpixel_checks.hpp"
 #include "support/device.hpp"
-#include "support/image_checks.hpp"
-#include "support/scene.hpp"
-#include "support/superpixel_checks.hpp"
 
 #include <ocellus/io/cloud.hpp>
 

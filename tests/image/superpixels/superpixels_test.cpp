@@ -1,10 +1,10 @@
 // Colour superpixels, through the public interface.
 
 #include "catch.hpp"
+#include "scenes/image_checks.hpp"
+#include "scenes/random.hpp"
+#include "scenes/superpixel_checks.hpp"
 #include "support/device.hpp"
-#include "support/image_checks.hpp"
-#include "support/random.hpp"
-#include "support/superpixel_checks.hpp"
 
 #include <cmath>
 #include <map>

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "image/superpixels/stages.hpp"
+#include "scenes/image_checks.hpp"
 #include "support/device.hpp"
-#include "support/image_checks.hpp"
 
 namespace ocellus::test {
 

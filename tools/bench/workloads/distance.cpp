@@ -1,7 +1,7 @@
 #include "bench/bench.hpp"
 #include "bench/inputs.hpp"
 #include "bench/npp_distance.hpp"
-#include "support/distances.hpp"
+#include "scenes/distances.hpp"
 
 #include <ocellus/distance.hpp>
 
@@ -18,15 +18,15 @@ constexpr Size kSize{4096, 4096};
 constexpr std::uint64_t kSeed = 1;
 
 /// The sites are the darker half of a photograph.
-test::Mask real_blobs(Row& row) {
+scenes::Mask real_blobs(Row& row) {
     const HostImage<Bgr8> photo = photograph(row, kSize);
-    test::Mask mask(kSize);
+    scenes::Mask mask(kSize);
     std::transform(photo.begin(), photo.end(), mask.begin(),
                    [](Bgr8 pixel) { return pixel.g < 128 ? 0 : 255; });
     return mask;
 }
 
-void time_peers(Row& row, const test::Mask& mask, const HostImage<float>& ours) {
+void time_peers(Row& row, const scenes::Mask& mask, const HostImage<float>& ours) {
 #ifdef OCELLUS_HAS_OPENCV
     if (row.wants_cpu_peers()) {
         const cv::Mat input(mask.height(), mask.width(), CV_8UC1, mask.data());
@@ -40,7 +40,7 @@ void time_peers(Row& row, const test::Mask& mask, const HostImage<float>& ours) 
     }
 }
 
-void measure(Row& row, const test::Mask& mask, bool nearest = false) {
+void measure(Row& row, const scenes::Mask& mask, bool nearest = false) {
     Queue& queue = row.queue();
     DistanceOptions options;
     options.nearest = nearest;
@@ -50,7 +50,7 @@ void measure(Row& row, const test::Mask& mask, bool nearest = false) {
     row.moves(mask.size().area() * (1 + sizeof(float) + (nearest ? sizeof(std::int32_t) : 0)));
 
     const HostImage<float> distances = queue.download(result.distance);
-    const auto squares = test::squared_distances(mask);
+    const auto squares = scenes::squared_distances(mask);
     row.check(std::equal(distances.begin(), distances.end(), squares.begin(),
                          [](float distance, std::int64_t square) {
                              return distance == static_cast<float>(std::sqrt(square));
@@ -67,27 +67,28 @@ void measure(Row& row, const test::Mask& mask, bool nearest = false) {
 void distance_workloads(Bench& bench) {
     const auto random = [&](const char* variant, double density) {
         bench.row("distance-4096", variant,
-                  [&](Row& row) { measure(row, test::random_sites(kSize, density, kSeed)); });
+                  [&](Row& row) { measure(row, scenes::random_sites(kSize, density, kSeed)); });
     };
     random("density 1e-4", 1e-4);
     random("density 0.01", 0.01);
     random("density 0.5", 0.5);
     bench.row("distance-4096", "single site", [](Row& row) {
-        measure(row, test::mask_of(kSize, {{kSize.width / 7, kSize.height / 5}}));
+        measure(row, scenes::mask_of(kSize, {{kSize.width / 7, kSize.height / 5}}));
     });
     bench.row("distance-4096", "diagonal",
-              [](Row& row) { measure(row, test::diagonal_sites(kSize)); });
-    bench.row("distance-4096", "circle", [](Row& row) { measure(row, test::circle_sites(kSize)); });
+              [](Row& row) { measure(row, scenes::diagonal_sites(kSize)); });
+    bench.row("distance-4096", "circle",
+              [](Row& row) { measure(row, scenes::circle_sites(kSize)); });
     bench.row("distance-4096", "blobs", [](Row& row) { measure(row, real_blobs(row)); });
     bench.row("distance-4096", "with nearest sites",
-              [](Row& row) { measure(row, test::random_sites(kSize, 0.01, kSeed), true); });
+              [](Row& row) { measure(row, scenes::random_sites(kSize, 0.01, kSeed), true); });
 
     // Sixteen times the pixels, to show how the time grows.
     constexpr Size kLarge{16384, 16384};
     bench.row("distance-16384", "density 0.01",
-              [&](Row& row) { measure(row, test::random_sites(kLarge, 0.01, kSeed)); });
+              [&](Row& row) { measure(row, scenes::random_sites(kLarge, 0.01, kSeed)); });
     bench.row("distance-16384", "circle",
-              [&](Row& row) { measure(row, test::circle_sites(kLarge)); });
+              [&](Row& row) { measure(row, scenes::circle_sites(kLarge)); });
 }
 
 const Registration kRegistered(distance_workloads);

@@ -1,6 +1,6 @@
-#include "support/freespace.hpp"
+#include "scenes/freespace.hpp"
 #include "bench/inputs.hpp"
-#include "support/image_checks.hpp"
+#include "scenes/image_checks.hpp"
 
 #include <ocellus/io/calibration.hpp>
 
@@ -21,8 +21,8 @@ struct Frame {
     HostImage<Bgr8> left, right;
 };
 
-HostImage<Bgr8> picture_of(const test::Viewpoint& viewpoint) {
-    const HostImage<Rgb8> color = test::render(test::street_scene(), viewpoint).color;
+HostImage<Bgr8> picture_of(const scenes::Viewpoint& viewpoint) {
+    const HostImage<Rgb8> color = scenes::render(scenes::street_scene(), viewpoint).color;
     HostImage<Bgr8> picture(color.size());
     std::transform(color.begin(), color.end(), picture.begin(), [](Rgb8 pixel) {
         return Bgr8{pixel.b, pixel.g, pixel.r};
@@ -44,10 +44,10 @@ Frame road_frame(Row& row) {
 #endif
         return frame;
     }
-    const test::Rig rig = test::car_rig();
-    test::Viewpoint right = rig.viewpoint;
+    const scenes::Rig rig = scenes::car_rig();
+    scenes::Viewpoint right = rig.viewpoint;
     right.position.y -= rig.baseline;
-    return {test::noisy_disparity(test::street_scene(), rig), rig.stereo(),
+    return {scenes::noisy_disparity(scenes::street_scene(), rig), rig.stereo(),
             picture_of(rig.viewpoint), picture_of(right)};
 }
 
@@ -72,18 +72,18 @@ void time_stereo_matching([[maybe_unused]] Row& row, [[maybe_unused]] const Fram
 }
 
 /// Measures each pixel's height on the host, over the ground that was found.
-void check_free_area(Row& row, const test::HostFreeSpace& seen, const Frame& frame) {
+void check_free_area(Row& row, const scenes::HostFreeSpace& seen, const Frame& frame) {
     const Intrinsics& camera = frame.stereo.left;
     const double height = seen.ground.camera.height;
     int free = 0;
     int free_but_raised = 0;
-    test::for_each_pixel(frame.disparity.size(), [&](int u, int v) {
+    scenes::for_each_pixel(frame.disparity.size(), [&](int u, int v) {
         if (seen.free(u, v) == kFree && frame.disparity(u, v) > 0) {
             const auto [x, y] = pixel_ray(camera, u, v);
             const double depth = camera.fx * frame.stereo.baseline * 256 / frame.disparity(u, v);
             ++free;
             free_but_raised +=
-                height + depth * dot(test::to_vec3(seen.ground.up), {x, y, 1}) > 0.5 ? 1 : 0;
+                height + depth * dot(scenes::to_vec3(seen.ground.up), {x, y, 1}) > 0.5 ? 1 : 0;
         }
     });
     row.check(seen.ground.status == GroundStatus::Found && std::abs(height - 1.64) < 0.05,
@@ -100,7 +100,7 @@ void time_road(Row& row) {
     const auto disparity = queue.upload(frame.disparity);
     FreeSpace result;
     row.resident([&] { result = free_space(queue, {disparity, encoding}, frame.stereo.left); });
-    const test::HostFreeSpace seen(queue, result);
+    const scenes::HostFreeSpace seen(queue, result);
     check_free_area(row, seen, frame);
     row.moves(disparity.size().area() * (sizeof(std::uint16_t) + 2) +
               result.polar.size().area() * (sizeof(ObstacleEvidence) + 1) +
@@ -119,18 +119,18 @@ void time_road(Row& row) {
 
 void time_indoors(Row& row) {
     Queue& queue = row.queue();
-    const test::Rig rig = test::robot_rig(15, 2);
-    const auto host_depth = test::to_16_bit(test::noisy_depth(test::room_scene(), rig), 1000);
+    const scenes::Rig rig = scenes::robot_rig(15, 2);
+    const auto host_depth = scenes::to_16_bit(scenes::noisy_depth(scenes::room_scene(), rig), 1000);
     const auto depth = queue.upload(host_depth);
-    const Pose pose = test::pose_of(rig.viewpoint);
+    const Pose pose = scenes::pose_of(rig.viewpoint);
     OccupancyMap map(queue, extent_covering({pose}, rig.options));
     const auto add_frame = [&] {
         map.integrate(queue, free_space(queue, depth, rig.viewpoint.camera, rig.options), pose);
     };
     row.resident(add_frame);
     const HostImage<std::uint8_t> states = queue.download(map.states(queue));
-    row.check(test::state_at(states, map.extent(), 0.7, 0) == kFree &&
-                  test::cells_with(states, map.extent(), kOccupied).size() > 50,
+    row.check(scenes::state_at(states, map.extent(), 0.7, 0) == kFree &&
+                  scenes::cells_with(states, map.extent(), kOccupied).size() > 50,
               "the floor ahead is free, and the room's walls are mapped");
     row.moves(depth.size().area() * (sizeof(std::uint16_t) + 2));
     row.host([&] {

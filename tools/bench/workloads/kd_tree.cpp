@@ -14,7 +14,7 @@ namespace ocellus::bench {
 namespace {
 
 struct Dataset {
-    const test::Points& points;
+    const scenes::Points& points;
 
     std::size_t kdtree_get_point_count() const { return points.size(); }
     float kdtree_get_pt(std::size_t index, std::size_t axis) const {
@@ -54,7 +54,7 @@ template <class Work> void on_all_cores(std::size_t count, const Work& work) {
 } // namespace
 
 struct KdTree::Body {
-    explicit Body(const test::Points& points) : dataset{points}, index(3, dataset) {
+    explicit Body(const scenes::Points& points) : dataset{points}, index(3, dataset) {
 #if NANOFLANN_VERSION < 0x142
         index.buildIndex(); // later versions build in the constructor
 #endif
@@ -68,10 +68,10 @@ bool KdTree::available() {
     return true;
 }
 
-KdTree::KdTree(const test::Points& points) : body_(std::make_shared<Body>(points)) {}
+KdTree::KdTree(const scenes::Points& points) : body_(std::make_shared<Body>(points)) {}
 
-void KdTree::nearest(const test::Points& queries, std::size_t k,
-                     test::NeighborTable& result) const {
+void KdTree::nearest(const scenes::Points& queries, std::size_t k,
+                     scenes::NeighborTable& result) const {
     result.indices.resize(queries.size() * k);
     result.distances.resize(queries.size() * k);
     on_all_cores(queries.size(), [&](std::size_t begin, std::size_t end) {
@@ -83,7 +83,7 @@ void KdTree::nearest(const test::Points& queries, std::size_t k,
     });
 }
 
-std::size_t KdTree::within(const test::Points& queries, float radius) const {
+std::size_t KdTree::within(const scenes::Points& queries, float radius) const {
     std::atomic<std::size_t> total{0};
     on_all_cores(queries.size(), [&](std::size_t begin, std::size_t end) {
         std::vector<Match> matches;
@@ -107,14 +107,14 @@ bool KdTree::available() {
     return false;
 }
 
-KdTree::KdTree(const test::Points& /*points*/) {
+KdTree::KdTree(const scenes::Points& /*points*/) {
     throw std::logic_error("this benchmark was built without nanoflann");
 }
 
-void KdTree::nearest(const test::Points& /*queries*/, std::size_t /*k*/,
-                     test::NeighborTable& /*result*/) const {}
+void KdTree::nearest(const scenes::Points& /*queries*/, std::size_t /*k*/,
+                     scenes::NeighborTable& /*result*/) const {}
 
-std::size_t KdTree::within(const test::Points& /*queries*/, float /*radius*/) const {
+std::size_t KdTree::within(const scenes::Points& /*queries*/, float /*radius*/) const {
     return 0;
 }
 

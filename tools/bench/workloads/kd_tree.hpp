@@ -2,7 +2,7 @@
 
 // The octree's peer on a CPU: nanoflann, with its queries spread over all cores.
 
-#include "support/clouds.hpp"
+#include "scenes/clouds.hpp"
 
 #include <memory>
 
@@ -14,12 +14,12 @@ public:
     static bool available();
 
     /// `points` must be finite and outlive the tree.
-    explicit KdTree(const test::Points& points);
+    explicit KdTree(const scenes::Points& points);
 
     /// Fills `result` with k entries for each query.
-    void nearest(const test::Points& queries, std::size_t k, test::NeighborTable& result) const;
+    void nearest(const scenes::Points& queries, std::size_t k, scenes::NeighborTable& result) const;
     /// Finds and sorts each query's neighbours, and returns how many there are in all.
-    std::size_t within(const test::Points& queries, float radius) const;
+    std::size_t within(const scenes::Points& queries, float radius) const;
 
 private:
     struct Body;

@@ -11,9 +11,9 @@
 namespace ocellus::bench {
 namespace {
 
-using test::CloudKind;
-using test::NeighborTable;
-using test::Points;
+using scenes::CloudKind;
+using scenes::NeighborTable;
+using scenes::Points;
 
 constexpr std::size_t kMillion = 1'000'000;
 
@@ -26,7 +26,7 @@ struct Problem {
 using MakeProblem = std::function<Problem(Row&)>;
 
 Problem generated(CloudKind kind, std::size_t count = kMillion) {
-    return {test::make_cloud(kind, count, 1), test::make_cloud(kind, count, 2),
+    return {scenes::make_cloud(kind, count, 1), scenes::make_cloud(kind, count, 2),
             kind == CloudKind::Uniform && count <= kMillion};
 }
 
@@ -68,9 +68,9 @@ bool holds_for_sample(const Problem& problem, const std::function<bool(std::size
 void check_nearest(Row& row, const Problem& problem, const Neighbors& result) {
     const std::size_t k = result.indices.size() / problem.queries.size();
     const auto matches = [&](std::size_t q) {
-        const test::NeighborRow found{row.queue().download(result.indices.slice(q * k, k)),
-                                      row.queue().download(result.distances.slice(q * k, k))};
-        return found == test::padded_brute_force(problem.cloud, problem.queries[q], k);
+        const scenes::NeighborRow found{row.queue().download(result.indices.slice(q * k, k)),
+                                        row.queue().download(result.distances.slice(q * k, k))};
+        return found == scenes::padded_brute_force(problem.cloud, problem.queries[q], k);
     };
     row.check(holds_for_sample(problem, matches), "neighbours equal brute force");
 }
@@ -153,7 +153,7 @@ void time_radius(Row& row, const Problem& problem, float radius) {
     const auto matches = [&](std::size_t q) {
         return table.between(static_cast<std::size_t>(offsets[q]),
                              static_cast<std::size_t>(offsets[q + 1])) ==
-               test::brute_force(problem.cloud, problem.queries[q], SIZE_MAX, radius);
+               scenes::brute_force(problem.cloud, problem.queries[q], SIZE_MAX, radius);
     };
     row.check(holds_for_sample(problem, matches), "neighbours equal brute force");
     row.note(std::to_string(table.indices.size()) + " neighbours");
@@ -178,8 +178,8 @@ void add_rows(Bench& bench, const std::string& variant, const MakeProblem& make)
 }
 
 void octree_workloads(Bench& bench) {
-    for (const CloudKind kind : test::kCloudKinds) {
-        add_rows(bench, kind == CloudKind::Uniform ? "" : test::name_of(kind),
+    for (const CloudKind kind : scenes::kCloudKinds) {
+        add_rows(bench, kind == CloudKind::Uniform ? "" : scenes::name_of(kind),
                  [kind](Row&) { return generated(kind); });
     }
     add_rows(bench, "lidar sweep",

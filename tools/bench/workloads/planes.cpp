@@ -1,5 +1,5 @@
 #include "bench/inputs.hpp"
-#include "support/plane_checks.hpp"
+#include "scenes/plane_checks.hpp"
 
 #include <algorithm>
 
@@ -10,16 +10,16 @@ namespace {
 constexpr std::size_t kBytesPerPixel = 3 + 2 + 4 + 4 + 12;
 
 template <class Pixel>
-test::HostPlanes time_planes(Row& row, const HostImage<Pixel>& color,
-                             const HostImage<std::uint16_t>& map, double scale,
-                             const Intrinsics& camera) {
+scenes::HostPlanes time_planes(Row& row, const HostImage<Pixel>& color,
+                               const HostImage<std::uint16_t>& map, double scale,
+                               const Intrinsics& camera) {
     Queue& queue = row.queue();
     const DepthEncoding encoding = DepthEncoding::depth(scale);
     const auto device_color = queue.upload(color);
     const auto device_map = queue.upload(map);
     Planes result;
     row.resident([&] { result = planes(queue, device_color, {device_map, encoding}, camera); });
-    test::HostPlanes found(queue, result);
+    scenes::HostPlanes found(queue, result);
     row.host([&] {
         const Planes fresh =
             planes(queue, queue.upload(color), {queue.upload(map), encoding}, camera);
@@ -34,18 +34,19 @@ test::HostPlanes time_planes(Row& row, const HostImage<Pixel>& color,
 
 void room(Row& row) {
     constexpr double kScale = 1000;
-    const test::Viewpoint viewpoint = test::room_viewpoint();
-    const test::Rendering truth = test::render(test::room_scene(), viewpoint);
-    const auto depth = test::add_noise(truth.depth, test::kinect_noise(), 1);
-    const auto found = time_planes(row, test::add_noise(truth.color, 3, 1),
-                                   test::to_16_bit(depth, kScale), kScale, viewpoint.camera);
-    const auto matches = test::match_large_planes(truth, found);
-    const auto is_right = [](const test::PlaneMatch& match) {
+    const scenes::Viewpoint viewpoint = scenes::room_viewpoint();
+    const scenes::Rendering truth = scenes::render(scenes::room_scene(), viewpoint);
+    const auto depth = scenes::add_noise(truth.depth, scenes::kinect_noise(), 1);
+    const auto found = time_planes(row, scenes::add_noise(truth.color, 3, 1),
+                                   scenes::to_16_bit(depth, kScale), kScale, viewpoint.camera);
+    const auto matches = scenes::match_large_planes(truth, found);
+    const auto is_right = [](const scenes::PlaneMatch& match) {
         return match.found == 1 && match.degrees < 1 && match.metres < 0.01;
     };
     row.check(!matches.empty() && std::all_of(matches.begin(), matches.end(), is_right),
               "each large plane is found once, within 1 degree and 1 cm");
-    row.check(test::error_on_planes(truth, found.depth) < test::error_on_planes(truth, depth) / 3,
+    row.check(scenes::error_on_planes(truth, found.depth) <
+                  scenes::error_on_planes(truth, depth) / 3,
               "the depth error on planes falls threefold");
 }
 

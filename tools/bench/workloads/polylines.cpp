@@ -1,5 +1,5 @@
 #include "bench/inputs.hpp"
-#include "support/polygons.hpp"
+#include "scenes/polygons.hpp"
 
 #include <ocellus/polylines.hpp>
 
@@ -19,9 +19,9 @@ namespace {
 constexpr const char* kWorkload = "polylines-1080p";
 constexpr Size kUltraHd{3840, 2160};
 
-test::HostPolylines check_polylines(Row& row, const Polylines& result) {
+scenes::HostPolylines check_polylines(Row& row, const Polylines& result) {
     constexpr double kRounding = 1e-3;
-    test::HostPolylines found(row.queue(), result);
+    scenes::HostPolylines found(row.queue(), result);
     row.check(!found.paths.empty() && found.worst_deviation() <= 1 + kRounding,
               "every chain point lies within the tolerance of its polyline");
     row.note(std::to_string(found.points.size()) + " points, " +
@@ -31,8 +31,8 @@ test::HostPolylines check_polylines(Row& row, const Polylines& result) {
 }
 
 template <class Pixel>
-test::HostPolylines time_polylines(Row& row, const HostImage<Pixel>& picture,
-                                   const PolylineOptions& options = {}) {
+scenes::HostPolylines time_polylines(Row& row, const HostImage<Pixel>& picture,
+                                     const PolylineOptions& options = {}) {
     Queue& queue = row.queue();
     const auto resident = queue.upload(picture);
     Polylines result;
@@ -147,14 +147,14 @@ void polyline_workloads(Bench& bench) {
     bench.row(kWorkload, "4K", [](Row& row) { time_polylines(row, photograph(row, kUltraHd)); });
     bench.row(kWorkload, "4K spiral", [](Row& row) {
         constexpr double kPitch = 8;
-        const auto found = time_polylines(row, test::spiral_picture(kUltraHd, kPitch));
+        const auto found = time_polylines(row, scenes::spiral_picture(kUltraHd, kPitch));
         row.check(found.paths.size() == 1, "the spiral is one polyline");
     });
     // With no threshold to speak of and no least length, every maximum of the noise is kept.
     for (const auto& [variant, size] : {std::pair{"noise", kFullHd}, {"4K noise", kUltraHd}}) {
         bench.row(kWorkload, variant, [size = size](Row& row) {
-            test::Random random(1);
-            time_polylines(row, test::noise_picture(random, size), {1, {1e-4F, 1}});
+            scenes::Random random(1);
+            time_polylines(row, scenes::noise_picture(random, size), {1, {1e-4F, 1}});
         });
     }
 }

@@ -1,7 +1,7 @@
 #include "bench/inputs.hpp"
-#include "support/drawings.hpp"
-#include "support/polygons.hpp"
-#include "support/sheets.hpp"
+#include "scenes/drawings.hpp"
+#include "scenes/polygons.hpp"
+#include "scenes/sheets.hpp"
 
 namespace ocellus::bench {
 
@@ -16,7 +16,7 @@ template <class Pixel> std::vector<Quad> time_search(Row& row, const HostImage<P
     row.host([&] { quads = rectangles(queue, queue.upload(picture)); });
     row.check(std::equal(quads.begin(), quads.end(), first.begin(), first.end(),
                          [](const Quad& a, const Quad& b) {
-                             return test::corner_error(a.corners, b.corners) == 0;
+                             return scenes::corner_error(a.corners, b.corners) == 0;
                          }),
               "every run finds the same rectangles");
     row.moves(picture.size().area() * sizeof(Pixel));
@@ -33,37 +33,38 @@ void search_photograph(Row& row) {
     std::transform(picture.begin(), picture.end(), marked.begin(), [](Bgr8 pixel) {
         return Rgb8{pixel.r, pixel.g, pixel.b};
     });
-    test::Sheet sheet;
+    scenes::Sheet sheet;
     sheet.color = {255, 230, 40};
-    const Intrinsics camera = test::phone_camera(picture.size());
-    test::paint_sheet(marked, sheet, camera);
+    const Intrinsics camera = scenes::phone_camera(picture.size());
+    scenes::paint_sheet(marked, sheet, camera);
     const auto quads = rectangles(row.queue(), row.queue().upload(marked));
     row.check(!quads.empty() &&
-                  test::corner_error(quads[0].corners, test::corners_of(sheet, camera)) < 1,
+                  scenes::corner_error(quads[0].corners, scenes::corners_of(sheet, camera)) < 1,
               "a sheet laid on the photograph comes first");
 }
 
 void search_document(Row& row, Size size) {
-    test::Random random(1);
-    const Intrinsics camera = test::phone_camera(size);
-    test::Sheet sheet = test::random_sheet(random, camera, size);
+    scenes::Random random(1);
+    const Intrinsics camera = scenes::phone_camera(size);
+    scenes::Sheet sheet = scenes::random_sheet(random, camera, size);
     sheet.printed = true;
-    const HostImage<Rgb8> picture = test::backdrop(random, size, test::Backdrop::Wood);
-    test::paint_clutter(picture, random, 10);
-    test::paint_sheet(picture, sheet, camera);
+    const HostImage<Rgb8> picture = scenes::backdrop(random, size, scenes::Backdrop::Wood);
+    scenes::paint_clutter(picture, random, 10);
+    scenes::paint_sheet(picture, sheet, camera);
     const std::vector<Quad> quads = time_search(row, picture);
     row.check(!quads.empty() &&
-                  test::corner_error(quads[0].corners, test::corners_of(sheet, camera)) < 1,
+                  scenes::corner_error(quads[0].corners, scenes::corners_of(sheet, camera)) < 1,
               "the corners are within a pixel of the truth");
 }
 
 void trace_spiral(Row& row) {
     Queue& queue = row.queue();
-    const HostImage<std::uint8_t> spiral = test::spiral_drawing({3840, 2160}, 8);
+    const HostImage<std::uint8_t> spiral = scenes::spiral_drawing({3840, 2160}, 8);
     const Image<std::uint8_t> resident = queue.upload(spiral);
     Polylines result;
     row.resident([&] { result = polylines(queue, trace_drawing(queue, resident)); });
-    row.check(result.paths.size() == 1 && test::HostPolylines(queue, result).worst_deviation() <= 1,
+    row.check(result.paths.size() == 1 &&
+                  scenes::HostPolylines(queue, result).worst_deviation() <= 1,
               "the spiral is one polyline, within the tolerance");
     row.host([&] {
         queue.download(polylines(queue, trace_drawing(queue, queue.upload(spiral))).vertices);

@@ -1,6 +1,6 @@
 #include "bench/bench.hpp"
-#include "support/panoramas.hpp"
-#include "support/random.hpp"
+#include "scenes/panoramas.hpp"
+#include "scenes/random.hpp"
 
 #include <ocellus/blender.hpp>
 
@@ -13,8 +13,8 @@ constexpr Size kCanvas{8192, 4096};
 constexpr int kTotal = 255;
 
 /// The two lenses of a 360-degree camera.
-std::vector<test::HostLayer> opposite_caps() {
-    return {test::spherical_cap(kCanvas, 0, 0, 100), test::spherical_cap(kCanvas, 180, 0, 100)};
+std::vector<scenes::HostLayer> opposite_caps() {
+    return {scenes::spherical_cap(kCanvas, 0, 0, 100), scenes::spherical_cap(kCanvas, 180, 0, 100)};
 }
 
 SeamOptions seam_options(DistanceMethod method) {
@@ -27,12 +27,12 @@ SeamOptions seam_options(DistanceMethod method) {
 }
 
 /// Whether random pixels have the weights that brute force gives them, to a rounding.
-bool matches_brute_force(const std::vector<test::HostLayer>& caps, const SeamOptions& options,
+bool matches_brute_force(const std::vector<scenes::HostLayer>& caps, const SeamOptions& options,
                          const HostImage<std::uint16_t>& first,
                          const HostImage<std::uint16_t>& second) {
     constexpr int kSamples = 2000;
-    const test::TrueSeams truth(caps, kCanvas, options.geometry);
-    test::Random random(1);
+    const scenes::TrueSeams truth(caps, kCanvas, options.geometry);
+    scenes::Random random(1);
     for (int i = 0; i < kSamples; ++i) {
         const int x = random.integer(0, kCanvas.width - 1);
         const int y = random.integer(0, kCanvas.height - 1);
@@ -48,7 +48,7 @@ void measure_seams(Row& row, DistanceMethod method) {
     Queue& queue = row.queue();
     const auto caps = opposite_caps();
     const SeamOptions options = seam_options(method);
-    const test::DeviceLayers input(queue, caps);
+    const scenes::DeviceLayers input(queue, caps);
     Seams seams;
     row.resident(
         [&] { seams = find_seams(queue, input.layers, kCanvas, options, std::move(seams)); });
@@ -59,7 +59,7 @@ void measure_seams(Row& row, DistanceMethod method) {
     row.check(matches_brute_force(caps, options, first, second), "weights equal brute force");
     if (method == DistanceMethod::Exact) {
         row.host([&] {
-            const test::DeviceLayers uploaded(queue, caps);
+            const scenes::DeviceLayers uploaded(queue, caps);
             seams = find_seams(queue, uploaded.layers, kCanvas, options, std::move(seams));
             queue.download(seams.weights[0], first);
             queue.download(seams.weights[1], second);
@@ -74,17 +74,17 @@ void measure_blend(Row& row, BlendMethod method) {
     constexpr Size kView{kFrame.width / 4, kFrame.height / 2};
     constexpr Rgb8 kColor{200, 120, 40};
     Queue& queue = row.queue();
-    std::vector<test::HostLayer> ring;
+    std::vector<scenes::HostLayer> ring;
     std::vector<Image<Rgb8>> frames;
     for (int i = 0; i < kCameras; ++i) {
-        ring.push_back(test::ellipse_layer(
+        ring.push_back(scenes::ellipse_layer(
             {i * kFrame.width / kCameras, kFrame.height / 4, kView.width, kView.height}));
         frames.push_back(queue.upload(HostImage<Rgb8>(kView, kColor)));
     }
     BlendOptions options;
     options.seams = seam_options(DistanceMethod::Exact);
     options.blend = method;
-    const Blender blender(queue, test::DeviceLayers(queue, ring).layers, kFrame, options);
+    const Blender blender(queue, scenes::DeviceLayers(queue, ring).layers, kFrame, options);
     const std::vector<PictureView> pictures(frames.begin(), frames.end());
     const auto panorama = queue.image<Rgba8>(kFrame);
     row.resident([&] { blender.blend(queue, pictures, panorama); });

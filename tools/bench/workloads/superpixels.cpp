@@ -1,6 +1,6 @@
 #include "bench/inputs.hpp"
-#include "support/scene.hpp"
-#include "support/superpixel_checks.hpp"
+#include "scenes/scene.hpp"
+#include "scenes/superpixel_checks.hpp"
 
 #include <algorithm>
 #include <array>
@@ -42,12 +42,12 @@ double spread(const HostImage<Bgr8>& picture, std::size_t count, const LabelAt& 
     return squares / static_cast<double>(picture.size().area());
 }
 
-void check_labels(Row& row, const HostImage<Bgr8>& picture, const test::Labels& labels, int count,
+void check_labels(Row& row, const HostImage<Bgr8>& picture, const scenes::Labels& labels, int count,
                   int size) {
     const int columns = picture.width() / size + 1;
     const int squares = columns * (picture.height() / size + 1);
     row.check(*std::min_element(labels.begin(), labels.end()) == 0 &&
-                  test::label_fault(labels, count).empty(),
+                  scenes::label_fault(labels, count).empty(),
               "every pixel has a label, and every label is one region");
     row.check(count > 0.8 * squares && count <= squares + 1, "the count suits the size");
     row.check(spread(picture, count, labels) <
@@ -83,7 +83,7 @@ void time_color(Row& row, const HostImage<Bgr8>& picture, const SuperpixelOption
     Superpixels result;
     row.moves(picture.size().area() * (sizeof(Bgr8) + sizeof(std::int32_t)));
     row.resident([&] { result = superpixels(queue, on_device, options, std::move(result)); });
-    const test::Labels labels = queue.download(result.labels);
+    const scenes::Labels labels = queue.download(result.labels);
     check_labels(row, picture, labels, result.count(), options.size);
     row.host([&] {
         result = superpixels(queue, queue.upload(picture), options, std::move(result));
@@ -163,13 +163,14 @@ RgbdFrame rgbd_frame(Row& row) {
                 DepthEncoding::depth(kScale),
                 {525, 525, 319.5, 239.5}};
     }
-    const test::Viewpoint view = test::room_viewpoint();
-    const test::Rendering room = test::render(test::room_scene(), view);
+    const scenes::Viewpoint view = scenes::room_viewpoint();
+    const scenes::Rendering room = scenes::render(scenes::room_scene(), view);
     const HostImage<Bgr8> picture(view.size);
     std::transform(room.color.begin(), room.color.end(), picture.begin(), [](Rgb8 pixel) {
         return Bgr8{pixel.b, pixel.g, pixel.r};
     });
-    return {picture, test::to_16_bit(test::add_noise(room.depth, test::kinect_noise(), 1), kScale),
+    return {picture,
+            scenes::to_16_bit(scenes::add_noise(room.depth, scenes::kinect_noise(), 1), kScale),
             DepthEncoding::depth(kScale), view.camera};
 }
 
@@ -185,7 +186,7 @@ void time_rgbd(Row& row, const SuperpixelOptions& options) {
     };
     row.moves(color.size().area() * (sizeof(Bgr8) + sizeof(std::uint16_t) + sizeof(std::int32_t)));
     row.resident(compute);
-    const test::Labels labels = queue.download(result.labels);
+    const scenes::Labels labels = queue.download(result.labels);
     check_labels(row, frame.color, labels, result.count(), options.size);
     row.host([&] {
         queue.upload(frame.color, color);

@@ -1,7 +1,6 @@
 #include "cli/command.hpp"
 #include "cli/engine/common_options.hpp"
 #include "cli/tables.hpp"
-#include "runtime/tuning.hpp"
 #include "self_test/self_test.hpp"
 
 #include <iomanip>
@@ -29,8 +28,8 @@ void print(const Device& device, bool selected) {
               << to_string(device.type) << ", " << device.compute_units << " compute units, "
               << number_text(static_cast<double>(device.memory_bytes) / kBytesPerGibibyte, 1)
               << " GiB; " << device.platform << ", driver " << device.driver << '\n';
-    if (const std::string fault = detail::known_fault(device); !fault.empty()) {
-        std::cout << "     warning: " << fault << '\n';
+    if (!device.known_fault.empty()) {
+        std::cout << "     warning: " << device.known_fault << '\n';
     }
 }
 

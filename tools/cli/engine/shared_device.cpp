@@ -2,7 +2,6 @@
 
 #include "cli/engine/console.hpp"
 #include "cli/options.hpp"
-#include "runtime/tuning.hpp"
 
 #include <algorithm>
 
@@ -86,7 +85,7 @@ const Context& SharedDevice::context() {
         if (!in_order_ && detail::tuning(idle_.front()).stage_transfers) {
             most_lent_ = kQueuesOnDiscreteGpu;
         }
-        if (const std::string fault = detail::known_fault(context_->device()); !fault.empty()) {
+        if (const std::string& fault = context_->device().known_fault; !fault.empty()) {
             console().message("warning: " + fault);
         }
     }

@@ -4,7 +4,7 @@
 
 #include <cstring>
 
-namespace ocellus::test {
+namespace ocellus::scenes {
 
 /// Unlike ==, this holds for NaN, and tells 0 from -0.
 template <class T> bool same_bits(const HostImage<T>& a, const HostImage<T>& b) {
@@ -21,4 +21,4 @@ template <class Visit> void for_each_pixel(Size size, const Visit& visit) {
     }
 }
 
-} // namespace ocellus::test
+} // namespace ocellus::scenes

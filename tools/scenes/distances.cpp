@@ -1,12 +1,12 @@
-#include "support/distances.hpp"
+#include "scenes/distances.hpp"
 
-#include "support/image_checks.hpp"
-#include "support/random.hpp"
+#include "scenes/image_checks.hpp"
+#include "scenes/random.hpp"
 
 #include <array>
 #include <cmath>
 
-namespace ocellus::test {
+namespace ocellus::scenes {
 namespace {
 
 constexpr double kPi = 3.14159265358979323846;
@@ -189,4 +189,4 @@ HostImage<std::int64_t> squared_distances(const Mask& mask) {
     return result;
 }
 
-} // namespace ocellus::test
+} // namespace ocellus::scenes

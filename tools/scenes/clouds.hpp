@@ -8,7 +8,7 @@
 #include <cmath>
 #include <vector>
 
-namespace ocellus::test {
+namespace ocellus::scenes {
 
 using Points = std::vector<Float3>;
 
@@ -58,4 +58,4 @@ struct NeighborTable {
     NeighborRow between(std::size_t begin, std::size_t end) const;
 };
 
-} // namespace ocellus::test
+} // namespace ocellus::scenes

@@ -2,11 +2,11 @@
 
 // Layers of panoramas, and their true seams.
 
-#include "support/distances.hpp"
+#include "scenes/distances.hpp"
 
 #include <ocellus/seams.hpp>
 
-namespace ocellus::test {
+namespace ocellus::scenes {
 
 /// A layer that is 255 where it covers. It may run over the canvas's right edge.
 struct HostLayer {
@@ -54,4 +54,4 @@ private:
     std::vector<BruteForce> searches_;
 };
 
-} // namespace ocellus::test
+} // namespace ocellus::scenes

@@ -1,11 +1,11 @@
-#include "support/panoramas.hpp"
+#include "scenes/panoramas.hpp"
 
-#include "support/image_checks.hpp"
+#include "scenes/image_checks.hpp"
 
 #include <cmath>
 #include <numeric>
 
-namespace ocellus::test {
+namespace ocellus::scenes {
 namespace {
 
 constexpr double kPi = 3.14159265358979323846;
@@ -137,4 +137,4 @@ std::vector<double> TrueSeams::weights(const std::vector<double>& depths, double
     return weights(depths, share * share * greatest_, 5 - 3 * share);
 }
 
-} // namespace ocellus::test
+} // namespace ocellus::scenes

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-namespace ocellus::test {
+namespace ocellus::scenes {
 
 using Labels = HostImage<std::int32_t>;
 
@@ -42,4 +42,4 @@ struct Mosaic {
 };
 Mosaic make_mosaic(Size size, int tile, double noise_levels, unsigned seed);
 
-} // namespace ocellus::test
+} // namespace ocellus::scenes

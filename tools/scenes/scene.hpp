@@ -9,7 +9,7 @@
 #include <ocellus/camera.hpp>
 #include <ocellus/host_image.hpp>
 
-namespace ocellus::test {
+namespace ocellus::scenes {
 
 struct Vec3 {
     double x = 0, y = 0, z = 0;
@@ -131,4 +131,4 @@ HostImage<float> to_disparity(const HostImage<float>& depth, const StereoCamera&
 /// round(value * scale), as in a 16-bit PNG; 0 if that does not fit.
 HostImage<std::uint16_t> to_16_bit(const HostImage<float>& values, double scale);
 
-} // namespace ocellus::test
+} // namespace ocellus::scenes

@@ -1,13 +1,13 @@
-#include "support/superpixel_checks.hpp"
+#include "scenes/superpixel_checks.hpp"
 
-#include "support/image_checks.hpp"
-#include "support/random.hpp"
-#include "support/scene.hpp"
+#include "scenes/image_checks.hpp"
+#include "scenes/random.hpp"
+#include "scenes/scene.hpp"
 
 #include <algorithm>
 #include <map>
 
-namespace ocellus::test {
+namespace ocellus::scenes {
 
 Pieces flood_pieces(const Labels& labels) {
     Pieces pieces{Labels(labels.size(), -1), {}, {}};
@@ -100,4 +100,4 @@ Mosaic make_mosaic(Size size, int tile, double noise_levels, unsigned seed) {
     return mosaic;
 }
 
-} // namespace ocellus::test
+} // namespace ocellus::scenes

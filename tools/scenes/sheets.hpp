@@ -2,12 +2,12 @@
 
 // Photographs of rectangular sheets whose corners, shape and pose are known exactly.
 
-#include "support/random.hpp"
-#include "support/scene.hpp"
+#include "scenes/random.hpp"
+#include "scenes/scene.hpp"
 
 #include <ocellus/rectangles.hpp>
 
-namespace ocellus::test {
+namespace ocellus::scenes {
 
 /// A flat rectangle of width 1 in the camera's frame.
 struct Sheet {
@@ -53,4 +53,4 @@ void paint_clutter(const HostView<Rgb8>& picture, Random& random, int count);
 /// The greatest distance between matching corners, whichever corner comes first.
 double corner_error(const Corners& found, const Corners& truth);
 
-} // namespace ocellus::test
+} // namespace ocellus::scenes

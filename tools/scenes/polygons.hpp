@@ -2,13 +2,13 @@
 
 // Pictures whose outlines are known, and the check that polylines keep their promise.
 
-#include "support/random.hpp"
+#include "scenes/random.hpp"
 
 #include <ocellus/polylines.hpp>
 
 #include <vector>
 
-namespace ocellus::test {
+namespace ocellus::scenes {
 
 using Polygon = std::vector<Float2>;
 
@@ -48,4 +48,4 @@ struct HostPolylines {
 
 double distance_to_side(Float2 point, Float2 from, Float2 to);
 
-} // namespace ocellus::test
+} // namespace ocellus::scenes

@@ -1,10 +1,10 @@
-#include "support/clouds.hpp"
+#include "scenes/clouds.hpp"
 
-#include "support/random.hpp"
+#include "scenes/random.hpp"
 
 #include <algorithm>
 
-namespace ocellus::test {
+namespace ocellus::scenes {
 namespace {
 
 Float3 point(double x, double y, double z) {
@@ -120,4 +120,4 @@ NeighborRow NeighborTable::between(std::size_t begin, std::size_t end) const {
             {distances.data() + begin, distances.data() + end}};
 }
 
-} // namespace ocellus::test
+} // namespace ocellus::scenes

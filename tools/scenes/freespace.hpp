@@ -1,13 +1,13 @@
 // Cameras on a car and on a robot, and free-space results on the host.
 #pragma once
 
-#include "support/scene.hpp"
+#include "scenes/scene.hpp"
 
 #include <ocellus/freespace.hpp>
 
 #include <vector>
 
-namespace ocellus::test {
+namespace ocellus::scenes {
 
 /// A stereo camera over the world's origin, and the preset that suits it.
 struct Rig {
@@ -46,9 +46,9 @@ std::vector<Vec3> cells_with(const HostView<std::uint8_t>& map, const MapExtent&
 struct HostFreeSpace {
     HostFreeSpace(Queue& queue, const FreeSpace& result);
 
-    std::uint8_t state_at(double x, double y) const { return test::state_at(map, extent, x, y); }
+    std::uint8_t state_at(double x, double y) const { return scenes::state_at(map, extent, x, y); }
     std::vector<Vec3> cells_with(std::uint8_t state) const {
-        return test::cells_with(map, extent, state);
+        return scenes::cells_with(map, extent, state);
     }
     int columns_ending(StixelEnding ending) const;
     /// Masks, grids and stixels are equal bit for bit.
@@ -65,4 +65,4 @@ struct HostFreeSpace {
 HostFreeSpace observe(Queue& queue, const HostImage<std::uint16_t>& disparity, const Rig& rig);
 HostFreeSpace observe(Queue& queue, const HostImage<float>& depth, const Rig& rig);
 
-} // namespace ocellus::test
+} // namespace ocellus::scenes

@@ -1,8 +1,8 @@
-#include "support/sheets.hpp"
+#include "scenes/sheets.hpp"
 
-#include "support/polygons.hpp"
+#include "scenes/polygons.hpp"
 
-namespace ocellus::test {
+namespace ocellus::scenes {
 
 namespace {
 
@@ -207,4 +207,4 @@ double corner_error(const Corners& found, const Corners& truth) {
     return least;
 }
 
-} // namespace ocellus::test
+} // namespace ocellus::scenes

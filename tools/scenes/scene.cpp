@@ -1,10 +1,10 @@
-#include "support/scene.hpp"
+#include "scenes/scene.hpp"
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 
-namespace ocellus::test {
+namespace ocellus::scenes {
 namespace {
 
 constexpr double kRadiansPerDegree = 3.14159265358979324 / 180;
@@ -289,4 +289,4 @@ Viewpoint street_viewpoint(Size size) {
     return {{721.5 * across, 721.5 * down, 609.6 * across, 172.9 * down}, size, {0, 0, 1.65}};
 }
 
-} // namespace ocellus::test
+} // namespace ocellus::scenes

@@ -1,13 +1,13 @@
-#include "support/freespace.hpp"
+#include "scenes/freespace.hpp"
 
-#include "support/image_checks.hpp"
+#include "scenes/image_checks.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <stdexcept>
 #include <tuple>
 
-namespace ocellus::test {
+namespace ocellus::scenes {
 namespace {
 
 constexpr double kRobotHeight = 0.3;
@@ -129,4 +129,4 @@ HostFreeSpace observe(Queue& queue, const HostImage<float>& depth, const Rig& ri
     return {queue, free_space(queue, map, rig.viewpoint.camera, rig.options)};
 }
 
-} // namespace ocellus::test
+} // namespace ocellus::scenes

@@ -6,7 +6,7 @@
 
 #include <vector>
 
-namespace ocellus::test {
+namespace ocellus::scenes {
 
 using Mask = HostImage<std::uint8_t>;
 
@@ -49,4 +49,4 @@ private:
 /// 2000), for images too large for BruteForce. The mask has at least one site.
 HostImage<std::int64_t> squared_distances(const Mask& mask);
 
-} // namespace ocellus::test
+} // namespace ocellus::scenes

@@ -1,11 +1,11 @@
-#include "support/plane_checks.hpp"
+#include "scenes/plane_checks.hpp"
 
-#include "support/image_checks.hpp"
+#include "scenes/image_checks.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-namespace ocellus::test {
+namespace ocellus::scenes {
 namespace {
 
 constexpr double kLargeShare = 0.02;
@@ -72,4 +72,4 @@ double error_on_planes(const Rendering& truth, const HostImage<float>& depth) {
     return std::sqrt(squares / count);
 }
 
-} // namespace ocellus::test
+} // namespace ocellus::scenes

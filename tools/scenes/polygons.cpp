@@ -1,9 +1,9 @@
-#include "support/polygons.hpp"
+#include "scenes/polygons.hpp"
 
 #include <algorithm>
 #include <stdexcept>
 
-namespace ocellus::test {
+namespace ocellus::scenes {
 namespace {
 
 constexpr double kPi = 3.141592653589793;
@@ -192,4 +192,4 @@ double HostPolylines::worst_deviation() const {
     return worst;
 }
 
-} // namespace ocellus::test
+} // namespace ocellus::scenes

@@ -2,13 +2,13 @@
 
 // Compares found planes and cleaned depth with a rendered scene's truth.
 
-#include "support/scene.hpp"
+#include "scenes/scene.hpp"
 
 #include <ocellus/planes.hpp>
 
 #include <vector>
 
-namespace ocellus::test {
+namespace ocellus::scenes {
 
 struct HostPlanes {
     HostPlanes(Queue& queue, const Planes& result);
@@ -38,4 +38,4 @@ std::vector<PlaneMatch> match_large_planes(const Rendering& truth, const HostPla
 /// out: a sensor may give them the depth of either side.
 double error_on_planes(const Rendering& truth, const HostImage<float>& depth);
 
-} // namespace ocellus::test
+} // namespace ocellus::scenes

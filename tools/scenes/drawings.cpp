@@ -1,8 +1,8 @@
-#include "support/drawings.hpp"
+#include "scenes/drawings.hpp"
 
 #include <array>
 
-namespace ocellus::test {
+namespace ocellus::scenes {
 
 HostImage<std::uint8_t> spiral_drawing(Size size, int pitch) {
     HostImage<std::uint8_t> drawing(size, 0);
@@ -19,4 +19,4 @@ HostImage<std::uint8_t> spiral_drawing(Size size, int pitch) {
     return drawing;
 }
 
-} // namespace ocellus::test
+} // namespace ocellus::scenes

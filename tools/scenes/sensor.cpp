@@ -2,10 +2,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "support/random.hpp"
-#include "support/scene.hpp"
+#include "scenes/random.hpp"
+#include "scenes/scene.hpp"
 
-namespace ocellus::test {
+namespace ocellus::scenes {
 namespace {
 
 constexpr int kHoleSide = 3;
@@ -120,4 +120,4 @@ HostImage<std::uint16_t> to_16_bit(const HostImage<float>& values, double scale)
     });
 }
 
-} // namespace ocellus::test
+} // namespace ocellus::scenes

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <cstdint>
 
-namespace ocellus::test {
+namespace ocellus::scenes {
 
 /// Seeded random numbers (SplitMix64). Unlike the standard distributions, they are the same with
 /// every standard library.
@@ -42,4 +42,4 @@ private:
     std::uint64_t state_;
 };
 
-} // namespace ocellus::test
+} // namespace ocellus::scenes
