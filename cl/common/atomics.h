@@ -26,8 +26,6 @@ enum { kLowHalf = 0 };
 enum { kLowHalf = 1 };
 #endif
 
-#define LOW_HALF kLowHalf
-
 // Adds to a 64-bit sum, signed or not, in two's complement. The sum is whole only once all the
 // additions are done: in a later launch, or after a barrier for a local one.
 #define DEFINE_WIDE_ADD(name, space)                                                               \

@@ -44,7 +44,6 @@ INLINE RgbLanes read_consecutive_bytes(global const uchar* first) {
 
 // The largest value of the two below: bytes stay bytes, and the rest become 16 bits.
 enum { kMaxRgbLevel = PICTURE_BITS == 8 ? 255 : 65535 };
-#define RGB_LANES_MAX kMaxRgbLevel
 
 INLINE int3 read_rgb_levels(global const Channel* row, int x) {
     return PICTURE_BITS == 8 ? read_rgb8(row, x) : read_rgb16(row, x);

@@ -14,12 +14,6 @@ typedef struct {
     global int* tallies; // in that run the component's size in pixels, in others 0
 } Runs;
 
-#define RUNS                                                                                       \
-    int width, int height, int band_rows, global int *counts, global int *starts,                  \
-        global int *values, global int *parents, global int *tallies
-#define GATHER_RUNS                                                                                \
-    { width, height, band_rows, counts, starts, values, parents, tallies }
-
 // The first row of the group's band, and one past its last.
 INLINE int2 band_of_group(Runs runs) {
     const int top = get_group_id(0) * runs.band_rows;
@@ -42,9 +36,6 @@ INLINE RunRange runs_of_row(Runs runs, int y) {
 INLINE uint first_own_run(RunRange row) {
     return row.first + local_index();
 }
-
-#define FOR_RUNS(run, row)                                                                         \
-    for (uint run = row.first + local_index(); run < (uint)row.end; run += GROUP_SIZE)
 
 // One past the run's last column.
 INLINE int end_of_run(Runs runs, RunRange row, int run) {

@@ -1,10 +1,11 @@
 // What kernels need of vectors beyond OpenCL's built-ins, and the few operations on single words
 // that some device does in one instruction. A lane is one element of a vector.
 //
-//   words.h    bit scans, a quick root and conditional moves
-//   masks.h    comparisons as bit masks, packing and reductions across lanes
-//   memory.h   unaligned moves, gathers, the ends of rows and prefetching
-//   generic*.h types, gathers and lists of the width LANES, for a program that defines it as 1 or 8
+//   words.h       bit scans, a quick root and conditional moves
+//   masks.h       comparisons as masks of bits, and packing by them
+//   reductions.h  sums, minima and maxima across lanes
+//   memory.h      unaligned moves, gathers, the ends of rows and prefetching
+//   generic*.h    types, gathers and moves of the width LANES, where a program defines it as 1 or 8
 #pragma once
 
 #include "common/vectors/generic.h"
@@ -12,4 +13,5 @@
 #include "common/vectors/generic_rows.h"
 #include "common/vectors/masks.h"
 #include "common/vectors/memory.h"
+#include "common/vectors/reductions.h"
 #include "common/vectors/words.h"
