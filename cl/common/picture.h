@@ -39,9 +39,6 @@ enum {
     kBlueChannel = PICTURE_CHANNELS == 1 ? 0 : 2 - PICTURE_RED,
 };
 
-#define READ_RGB(convert, pixel)                                                                   \
-    (int3)(convert(pixel[kRedChannel]), convert(pixel[kGreenChannel]), convert(pixel[kBlueChannel]))
-
 // Red, green and blue of pixel `x` of ROW(picture, y).
 INLINE int3 read_rgb8(global const Channel* row, int x) {
     global const Channel* pixel = row + (size_t)x * PICTURE_CHANNELS;

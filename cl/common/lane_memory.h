@@ -1,4 +1,0 @@
-// An older name for vectors.h.
-#pragma once
-
-#include "common/lane_types.h"
