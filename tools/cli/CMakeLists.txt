@@ -1,10 +1,11 @@
+# The command links only the public targets, so no private header is within its reach.
 ocellus_sources(sources ${CMAKE_CURRENT_SOURCE_DIR})
-add_executable(ocellus-cli ${sources})
+add_executable(ocellus-cli ${sources} ../self_test/self_test.cpp)
 ocellus_compile_options(ocellus-cli)
 set_target_properties(ocellus-cli PROPERTIES OUTPUT_NAME ocellus)
 target_include_directories(ocellus-cli PRIVATE ${PROJECT_SOURCE_DIR}/tools)
 target_link_libraries(ocellus-cli PRIVATE
-  ocellus_opencv_internal ocellus_io_internal ocellus_internal
+  ocellus::ocellus ocellus::io ocellus::opencv
   opencv_imgproc PNG::PNG JPEG::JPEG TIFF::TIFF imported::exif ${CMAKE_DL_LIBS}
   CLI11::CLI11 nlohmann_json::nlohmann_json Threads::Threads)
 
