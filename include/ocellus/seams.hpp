@@ -40,8 +40,8 @@ struct Seams {
     std::vector<Image<std::uint16_t>> weights;
 };
 
-/// Shares out a canvas among overlapping layers, whose order matters only at exact ties. Of
-/// `reuse`, only the owners are written in place. Does not wait.
+/// Shares out a canvas among overlapping layers, whose order matters only at exact ties. Does not
+/// wait for its result, though on a CPU its small uploads wait for the queue's earlier work.
 OCELLUS_API Seams find_seams(Queue& queue, const std::vector<PanoramaLayer>& layers, Size canvas,
                              const SeamOptions& options = {}, Seams reuse = {});
 

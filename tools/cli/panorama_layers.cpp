@@ -12,6 +12,9 @@
 namespace ocellus::cli {
 namespace {
 
+constexpr const char* kHowToGiveOffsets =
+    "; give --offsets CSV with the columns file,x,y, or TIFF position tags as nona writes them";
+
 /// The canvas that the files agree on. Empty if none states one.
 Size common_canvas(const std::vector<HostLayer>& layers,
                    const std::vector<std::optional<cv::Size>>& file_canvases) {
@@ -57,32 +60,28 @@ Size place_on_canvas(std::vector<HostLayer>& layers,
                      const std::vector<std::optional<cv::Size>>& file_canvases,
                      const GeometryOption& flags) {
     const auto is_read = [](const HostLayer& layer) { return !layer.size.empty(); };
-    const auto lacks_offset = [&](const HostLayer& layer) {
-        return is_read(layer) && !layer.offset;
-    };
+    const Size first = std::find_if(layers.begin(), layers.end(), is_read)->size;
     const bool any_placed = std::any_of(layers.begin(), layers.end(),
                                         [](const HostLayer& layer) { return layer.offset; });
     if (any_placed && flags.origin) {
         throw UsageError("--origin is for layers that have no offsets of their own");
     }
     const Size stated = flags.canvas ? *flags.canvas : common_canvas(layers, file_canvases);
+    if (!any_placed) {
+        flags.note_guessed_origin(first);
+    }
     Size canvas;
     try {
         canvas = place_layers(layers, {stated, flags.origin, flags.closed()});
     } catch (const InvalidArgument& error) {
-        const bool offsets_may_help = std::any_of(layers.begin(), layers.end(), lacks_offset);
-        throw UsageError(std::string(error.what()) +
-                         (offsets_may_help
-                              ? "; layers take their places from --offsets CSV, with the columns "
-                                "file,x,y, or from TIFF position tags as nona writes them"
-                              : ""));
+        const auto needs_offset = [&](const HostLayer& layer) {
+            return is_read(layer) && !layer.offset && (any_placed || layer.size != first);
+        };
+        const bool offsets_help = std::any_of(layers.begin(), layers.end(), needs_offset);
+        throw UsageError(std::string(error.what()) + (offsets_help ? kHowToGiveOffsets : ""));
     }
     check_canvas(canvas);
 
-    const Size first = std::find_if(layers.begin(), layers.end(), is_read)->size;
-    if (!any_placed) {
-        flags.note_guessed_origin(first);
-    }
     if (stated.empty() && flags.closed() && canvas != first) {
         note("without --canvas, the layers' extent of " + size_text(canvas) +
              " is taken to be the whole panorama");

@@ -1,4 +1,5 @@
 #include "cloud/octree/body.hpp"
+#include "runtime/option_table.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -7,18 +8,6 @@ namespace ocellus {
 namespace {
 
 constexpr std::string_view kName = "cloud_normals";
-
-void check(const CloudNormalOptions& options) {
-    detail::require_between(kName, "radius", options.radius, 0, HUGE_VAL);
-    if (options.k == 0) {
-        detail::require_positive(kName, "radius", options.radius);
-    } else {
-        detail::require_between(kName, "k", options.k, 3, kMaxPoints);
-    }
-    for (const double coordinate : options.viewpoint) {
-        detail::require(std::isfinite(coordinate), kName, "viewpoint must be finite");
-    }
-}
 
 Float4 relative_viewpoint(const Octree& tree, const CloudNormalOptions& options) {
     const auto relative = [&](std::size_t axis) {
@@ -29,11 +18,29 @@ Float4 relative_viewpoint(const Octree& tree, const CloudNormalOptions& options)
 
 } // namespace
 
+OptionTable option_table(CloudNormalOptions& options) {
+    auto& [x, y, z] = options.viewpoint;
+    return {
+        OptionInfo("k", &options.k, "Fit each plane to the K nearest points")
+            .range(3, kMaxPoints)
+            .or_zero(),
+        OptionInfo("radius", &options.radius,
+                   "Fit it to all points this near, or to the K nearest of them")
+            .range(0)
+            .or_infinity(),
+        OptionInfo("viewpoint", {{"viewpoint.x", &x}, {"viewpoint.y", &y}, {"viewpoint.z", &z}},
+                   "Normals point toward it"),
+    };
+}
+
 CloudNormals cloud_normals(Queue& queue, const Octree& tree, const CloudNormalOptions& options,
                            CloudNormals reuse) {
     constexpr std::size_t kBatchNeighbors = std::size_t{1} << 24;
     detail::require_same_context(kName, queue, tree);
-    check(options);
+    detail::check_options(kName, options);
+    if (options.k == 0) {
+        detail::require_positive(kName, "radius", options.radius);
+    }
     detail::reuse_or_allocate(queue, reuse.normals, tree.size());
     detail::reuse_or_allocate(queue, reuse.curvature, tree.size());
     if (tree.size() == 0) {

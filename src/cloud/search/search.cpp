@@ -1,6 +1,7 @@
 // The public searches: their checks, their results, and the two steps of a radius search.
 #include "cloud/search/searcher.hpp"
 #include "primitives/scan.hpp"
+#include "runtime/option_table.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -24,8 +25,7 @@ float shrink_for(float epsilon) {
 void check(std::string_view operation, const Queue& queue, const Octree& tree,
            const PointsView& queries, const RadiusOptions& options) {
     require_same_context(operation, queue, tree);
-    require_between(operation, "radius", options.radius, 0, HUGE_VAL);
-    require_between(operation, "max_neighbors", options.max_neighbors, 0, INT32_MAX);
+    check_options(operation, options);
     require(options.radii.empty() || options.radii.size() == queries.size(), operation,
             "radii must hold one radius for each query");
 }
@@ -101,11 +101,8 @@ std::size_t batch_end(const std::vector<int32_t>& counts, std::size_t first, int
 Neighbors k_nearest(Queue& queue, const Octree& tree, const PointsView& queries,
                     const NearestOptions& options, Neighbors reuse) {
     constexpr std::string_view kName = "k_nearest";
-    constexpr double kMaxEpsilon = 1e6;
     detail::require_same_context(kName, queue, tree);
-    detail::require_between(kName, "k", options.k, 1, kMaxPoints);
-    detail::require_between(kName, "max_distance", options.max_distance, 0, HUGE_VAL);
-    detail::require_between(kName, "epsilon", options.epsilon, 0, kMaxEpsilon);
+    detail::check_options(kName, options);
     const std::size_t entries = queries.size() * static_cast<std::size_t>(options.k);
     detail::reuse_or_allocate(queue, reuse.indices, entries);
     detail::reuse_or_allocate(queue, reuse.distances, entries);

@@ -2,6 +2,7 @@
 
 #include "depth/maps/depth_source.hpp"
 #include "runtime/operation.hpp"
+#include "runtime/option_table.hpp"
 
 namespace ocellus {
 namespace {
@@ -18,15 +19,31 @@ float falloff(float sigma) {
 
 } // namespace
 
+OptionTable option_table(DepthFilterOptions& options) {
+    return {
+        OptionInfo("radius", &options.radius, "Half the side of the window")
+            .in("pixels")
+            .range(1, DepthTiles::kMaxRadius),
+        OptionInfo("space_sigma", &options.space_sigma, "Deviation of the weight in space")
+            .in("pixels")
+            .range(0.1, 1e6),
+        OptionInfo("color_sigma", &options.color_sigma, "Deviation of the weight in 8-bit colour")
+            .in("levels")
+            .range(0.1, 1e6),
+        OptionInfo("depth_noise", &options.depth_noise, "Deviation of depth at 1 m")
+            .in("metres")
+            .range(1e-6, 1e6),
+        OptionInfo("fill_holes", &options.fill_holes,
+                   "A pixel without depth continues the surface most like it in colour"),
+    };
+}
+
 Image<float> filter_depth(Queue& queue, const PictureView& picture, const DepthView& depth,
                           const Intrinsics& camera, const DepthFilterOptions& options,
                           Image<float> reuse) {
     constexpr std::string_view kName = "filter_depth";
     require_same_size(kName, "picture", picture.size(), "depth", depth.size());
-    require_between(kName, "radius", options.radius, 1, DepthTiles::kMaxRadius);
-    require_between(kName, "space_sigma", options.space_sigma, 0.1, 1e6);
-    require_between(kName, "color_sigma", options.color_sigma, 0.1, 1e6);
-    require_between(kName, "depth_noise", options.depth_noise, 1e-6, 1e6);
+    check_options(kName, options);
 
     const DepthSource source(queue, depth, camera);
     reuse_or_allocate(queue, reuse, depth.size());

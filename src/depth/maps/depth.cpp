@@ -7,6 +7,7 @@
 #include "depth/maps/depth_source.hpp"
 #include "geometry/camera.hpp"
 #include "runtime/operation.hpp"
+#include "runtime/option_table.hpp"
 
 namespace ocellus {
 namespace detail {
@@ -149,12 +150,22 @@ Image<Float3> depth_to_points(Queue& queue, const DepthView& depth, const Intrin
     return reuse;
 }
 
+OptionTable option_table(DepthNormalOptions& options) {
+    return {
+        OptionInfo("radius", &options.radius, "Half the side of the window")
+            .in("pixels")
+            .range(1, detail::DepthTiles::kMaxRadius),
+        OptionInfo("max_step", &options.max_step,
+                   "The share by which depth may change between neighbours; above 0")
+            .range(0, 1),
+    };
+}
+
 Image<Float3> depth_to_normals(Queue& queue, const DepthView& depth, const Intrinsics& camera,
                                const DepthNormalOptions& options, Image<Float3> reuse) {
     constexpr std::string_view kName = "depth_to_normals";
-    detail::require_between(kName, "radius", options.radius, 1, detail::DepthTiles::kMaxRadius);
+    detail::check_options(kName, options);
     detail::require_positive(kName, "max_step", options.max_step);
-    detail::require_between(kName, "max_step", options.max_step, 0, 1);
 
     detail::reuse_or_allocate(queue, reuse, depth.size());
     detail::write_cloud(queue, depth, camera, options, {}, reuse);

@@ -1,6 +1,7 @@
 #include "depth/freespace/settings.hpp"
 #include "geometry/pose.hpp"
 #include "runtime/operation.hpp"
+#include "runtime/option_table.hpp"
 
 #include <ocellus/freespace.hpp>
 
@@ -70,6 +71,23 @@ MapExtent extent_covering(const std::vector<Pose>& path, const FreeSpaceOptions&
         {static_cast<int>(width), static_cast<int>(height)}, cell, low[0] * cell, low[1] * cell};
 }
 
+OptionTable option_table(OccupancyOptions& options) {
+    constexpr double kSure = 1e-6;
+    constexpr double kEven = 0.001; // nearer to a half would round to no step at all
+    return {
+        OptionInfo("hit", &options.hit,
+                   "Probability of occupancy when one frame calls a cell occupied")
+            .range(0.5 + kEven, 1 - kSure),
+        OptionInfo("miss", &options.miss,
+                   "Probability of occupancy when one frame calls a cell free")
+            .range(kSure, 0.5 - kEven),
+        OptionInfo("min_probability", &options.min_probability, "Belief stays above this")
+            .range(kSure, 0.5 - kEven),
+        OptionInfo("max_probability", &options.max_probability, "Belief stays below this")
+            .range(0.5 + kEven, 1 - kSure),
+    };
+}
+
 struct OccupancyMap::Body {
     MapExtent extent;
     OccupancyOptions options;
@@ -78,16 +96,11 @@ struct OccupancyMap::Body {
 
 OccupancyMap::OccupancyMap(Queue& queue, const MapExtent& extent, const OccupancyOptions& options) {
     constexpr std::string_view kOperation = "OccupancyMap";
-    constexpr double kSure = 1e-6;
-    constexpr double kEven = 0.001; // nearer to a half would round to no step at all
     require_positive(kOperation, "cell_size", extent.cell_size);
     require(std::isfinite(extent.origin_x) && std::isfinite(extent.origin_y), kOperation,
             "the origin is not finite");
     check_cell_count(kOperation, extent.size.width, extent.size.height);
-    require_between(kOperation, "hit", options.hit, 0.5 + kEven, 1 - kSure);
-    require_between(kOperation, "miss", options.miss, kSure, 0.5 - kEven);
-    require_between(kOperation, "min_probability", options.min_probability, kSure, 0.5 - kEven);
-    require_between(kOperation, "max_probability", options.max_probability, 0.5 + kEven, 1 - kSure);
+    check_options(kOperation, options);
     body_ = std::make_unique<Body>(Body{extent, options, queue.image<std::int16_t>(extent.size)});
     queue.fill(body_->beliefs, 0);
 }

@@ -2,6 +2,7 @@
 
 #include "depth/maps/depth_source.hpp"
 #include "runtime/operation.hpp"
+#include "runtime/option_table.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -31,13 +32,7 @@ constexpr std::size_t kUnplannedPixels = 1 << 22;
 
 void check(const PictureView& picture, const DepthView& depth, const PlaneOptions& options) {
     require_same_size(kName, "picture", picture.size(), "depth", depth.size());
-    if (options.depth_noise != 0) {
-        require_between(kName, "depth_noise", options.depth_noise, 1e-4F, 1);
-    }
-    require_between(kName, "merge_tolerance", options.merge_tolerance, 0.1F, 100);
-    require_between(kName, "snap_tolerance", options.snap_tolerance, 0.1F, 100);
-    require_between(kName, "max_bend", options.max_bend, 0.1F, 90);
-    require_between(kName, "min_share", options.min_share, 5e-4F, 1);
+    check_options(kName, options);
 }
 
 int superpixel_size(Size size) {
@@ -199,6 +194,27 @@ Planes find_planes(Queue& queue, const Superpixels& superpixels, std::vector<Bat
 }
 
 } // namespace
+
+OptionTable option_table(PlaneOptions& options) {
+    return {
+        OptionInfo("depth_noise", &options.depth_noise, "Deviation of depth at 1 m; else measured")
+            .in("metres")
+            .range(1e-4, 1)
+            .or_zero(),
+        OptionInfo("merge_tolerance", &options.merge_tolerance,
+                   "Deviations within which regions merge")
+            .range(0.1, 100),
+        OptionInfo("snap_tolerance", &options.snap_tolerance,
+                   "Deviations within which depth is snapped")
+            .range(0.1, 100),
+        OptionInfo("max_bend", &options.max_bend, "By how much a plane may bend")
+            .in("degrees")
+            .range(0.1, 90),
+        OptionInfo("min_share", &options.min_share, "Least share of the picture for a plane")
+            .range(5e-4, 1),
+        OptionInfo("smooth", &options.smooth, "Filter the depth that lies on no plane"),
+    };
+}
 
 Planes planes_from_superpixels(Queue& queue, const Superpixels& superpixels,
                                const PictureView& picture, const DepthView& depth,

@@ -1,5 +1,6 @@
 #include "image/blend/patch.h"
 #include "image/seams/layer_set.hpp"
+#include "runtime/option_table.hpp"
 
 #include <ocellus/blender.hpp>
 
@@ -172,9 +173,20 @@ private:
     }
 };
 
+OptionTable option_table(BlendOptions& options) {
+    const OptionTable own{
+        OptionInfo("blend", &options.blend, "feather|multiband",
+                   "A weighted mean, or each band of detail mixed at its own scale"),
+        OptionInfo("levels", &options.levels, "Multiband: halvings; else by the layers' size")
+            .range(1, kMaxLevels)
+            .or_zero(),
+    };
+    return detail::joined({option_table(options.seams), own});
+}
+
 Blender::Blender(Queue& queue, const std::vector<PanoramaLayer>& layers, Size canvas,
                  const BlendOptions& options) {
-    detail::require_between(kName, "levels", options.levels, 0, kMaxLevels);
+    detail::check_options(kName, options);
     body_ = std::make_unique<Body>(
         Body{{queue, kName, layers, canvas, options.seams.geometry}, options, {}});
     body_->seams = detail::find_seams(queue, kName, body_->layers, options.seams, {});

@@ -1,4 +1,5 @@
 #include "image/distance/transform.hpp"
+#include "runtime/option_table.hpp"
 
 #include <ocellus/distance.hpp>
 
@@ -10,6 +11,7 @@ using detail::reuse_or_allocate;
 Distances distance_transform(Queue& queue, const ImageView<std::uint8_t>& mask,
                              const DistanceOptions& options, Distances reuse) {
     constexpr const char* kName = "distance_transform";
+    detail::check_options(kName, options);
     const DistanceGeometry& geometry = options.geometry;
     const Size size = mask.size();
     const detail::Surface surface(queue, kName, size, geometry);
@@ -41,8 +43,10 @@ Distances distance_transform(Queue& queue, const ImageView<std::uint8_t>& mask,
 
 Image<std::int32_t> voronoi_labels(Queue& queue, const ImageView<std::int32_t>& labels,
                                    const VoronoiOptions& options, Image<std::int32_t> reuse) {
+    constexpr const char* kName = "voronoi_labels";
+    detail::check_options(kName, options);
     const Size size = labels.size();
-    const detail::Surface surface(queue, "voronoi_labels", size, options.geometry);
+    const detail::Surface surface(queue, kName, size, options.geometry);
     reuse_or_allocate(queue, reuse, size);
     if (size.empty()) {
         return reuse;

@@ -42,10 +42,6 @@ void set_weights(std::string_view operation, const DistanceGeometry& geometry, S
 }
 
 void make_flat(std::string_view operation, const DistanceGeometry& geometry, Surface& surface) {
-    // Distances then stay well within the range of a float.
-    constexpr double kSpacingLimit = 1e15;
-    require_between(operation, "spacing_x", geometry.spacing_x, 1 / kSpacingLimit, kSpacingLimit);
-    require_between(operation, "spacing_y", geometry.spacing_y, 1 / kSpacingLimit, kSpacingLimit);
     require(geometry.canvas == Size{} && geometry.first_row == 0, operation,
             "canvas and first_row need the sphere metric");
     Space& space = surface.space;

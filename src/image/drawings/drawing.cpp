@@ -3,6 +3,7 @@
 #include "image/drawings/layout.h"
 #include "primitives/scan.hpp"
 #include "runtime/operation.hpp"
+#include "runtime/option_table.hpp"
 
 #include <ocellus/polylines.hpp>
 
@@ -15,7 +16,6 @@ namespace {
 using namespace detail;
 
 constexpr std::string_view kOperation = "trace_drawing";
-constexpr int kMostIndices = std::numeric_limits<int>::max();
 // Beyond this, a float no longer tells one pixel from the next.
 constexpr int kLongestSide = 1 << 24;
 // Thinning is checked after 4, 8, 16, ... passes, and at least this often.
@@ -95,9 +95,18 @@ LinkedPoints link_drawing(Queue& queue, const ImageView<std::uint8_t>& drawing, 
 
 } // namespace
 
+OptionTable option_table(DrawingOptions& options) {
+    return {
+        OptionInfo("keep_gaps", &options.keep_gaps, "Do not bridge one-pixel gaps"),
+        OptionInfo("min_length", &options.min_length, "Drop chains of fewer pixels")
+            .in("pixels")
+            .range(1),
+    };
+}
+
 Edges trace_drawing(Queue& queue, const ImageView<std::uint8_t>& drawing,
                     const DrawingOptions& options, Edges reuse) {
-    require_between(kOperation, "min_length", options.min_length, 1, kMostIndices);
+    check_options(kOperation, options);
     require_between(kOperation, "the drawing's longer side",
                     std::max(drawing.width(), drawing.height()), 0, kLongestSide);
     if (drawing.empty()) {

@@ -2,10 +2,10 @@
 #include "image/chains/constants.h"
 #include "image/chains/launches.hpp"
 #include "primitives/scan.hpp"
+#include "runtime/option_table.hpp"
 
 #include <algorithm>
 #include <array>
-#include <climits>
 #include <cmath>
 
 namespace ocellus {
@@ -95,9 +95,19 @@ LinkedPoints link_edge_pixels(Queue& queue, Size size, const EdgePixels& found) 
 
 } // namespace
 
+OptionTable option_table(EdgeOptions& options) {
+    return {
+        OptionInfo("min_length", &options.min_length, "Drop chains of fewer pixels")
+            .in("pixels")
+            .range(0),
+        OptionInfo("min_contrast", &options.min_contrast,
+                   "Contrast that an edge must reach, from 0 to 1; 0 chooses it for each picture")
+            .range(0, 1),
+    };
+}
+
 Edges edges(Queue& queue, const PictureView& picture, const EdgeOptions& options, Edges reuse) {
-    require_between("edges", "min_contrast", options.min_contrast, 0, 1);
-    require_between("edges", "min_length", options.min_length, 0, INT_MAX);
+    check_options("edges", options);
     if (picture.empty()) {
         return {picture.size(), {}, {}};
     }

@@ -1,5 +1,6 @@
 #include "image/chains/launches.hpp"
 #include "primitives/scan.hpp"
+#include "runtime/option_table.hpp"
 
 #include <ocellus/polylines.hpp>
 
@@ -99,16 +100,22 @@ private:
     Buffer<Vertex> vertices_;
 };
 
-void check(const PolylineOptions& options) {
-    constexpr double kMaxTolerance = 1e6; // far beyond use, and its square is still a plain float
-    require_between("polylines", "tolerance", options.tolerance, 0, kMaxTolerance);
-}
-
 } // namespace
+
+// `edges` has a table of its own, and is checked only where it is used.
+OptionTable option_table(PolylineOptions& options) {
+    constexpr double kMaxTolerance = 1e6; // far beyond use, and its square is still a plain float
+    return {
+        OptionInfo("tolerance", &options.tolerance,
+                   "Greatest distance from an edge to its polyline")
+            .in("pixels")
+            .range(0, kMaxTolerance),
+    };
+}
 
 Polylines polylines(Queue& queue, const Edges& edges, const PolylineOptions& options,
                     Polylines reuse) {
-    check(options);
+    check_options("polylines", options);
     require(edges.chains.empty() == edges.points.empty() &&
                 edges.chains.size() <= edges.points.size(),
             "polylines", "the chains do not match the points");
@@ -125,7 +132,7 @@ Polylines polylines(Queue& queue, const Edges& edges, const PolylineOptions& opt
 
 Polylines polylines(Queue& queue, const PictureView& picture, const PolylineOptions& options,
                     Polylines reuse) {
-    check(options);
+    check_options("polylines", options);
     const Edges found = edges(queue, picture, options.edges, std::exchange(reuse.edges, {}));
     return polylines(queue, found, options, std::move(reuse));
 }

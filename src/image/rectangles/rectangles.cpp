@@ -2,10 +2,9 @@
 #include "image/rectangles/search.hpp"
 #include "image/rectify/rectify.hpp"
 #include "runtime/operation.hpp"
+#include "runtime/option_table.hpp"
 
 #include <ocellus/rectangles.hpp>
-
-#include <climits>
 
 namespace ocellus {
 
@@ -46,12 +45,22 @@ Corners from_top_left(Corners corners) {
 
 } // namespace
 
+OptionTable option_table(RectangleOptions& options) {
+    return {
+        OptionInfo("max_count", &options.max_count, "Keep only this many of the best; 0 keeps all")
+            .range(0),
+        OptionInfo("min_side", &options.min_side,
+                   "Shortest side, as a share of the picture's longer")
+            .range(0.01, 1),
+        OptionInfo("min_confidence", &options.min_confidence,
+                   "Lower finds more, and chance alignments too")
+            .range(0.25, 1),
+    };
+}
+
 std::vector<Quad> rectangles(Queue& queue, const PictureView& picture,
                              const RectangleOptions& options) {
-    constexpr std::string_view kOperation = "rectangles";
-    require_between(kOperation, "min_side", options.min_side, 0.01F, 1);
-    require_between(kOperation, "min_confidence", options.min_confidence, 0.25, 1);
-    require_between(kOperation, "max_count", options.max_count, 0, INT_MAX);
+    check_options("rectangles", options);
     const auto& camera = options.camera;
     if (camera) {
         validate(*camera);

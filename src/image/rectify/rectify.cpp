@@ -3,6 +3,7 @@
 #include "geometry/quad.hpp"
 #include "image/rectangles/types.h"
 #include "runtime/operation.hpp"
+#include "runtime/option_table.hpp"
 
 #include <cmath>
 
@@ -160,14 +161,20 @@ PinholePicture undistort_picture(Queue& queue, const PictureView& picture,
 
 } // namespace detail
 
+OptionTable option_table(RectifyOptions& options) {
+    return {
+        OptionInfo("size", &options.size, "Size of the crops; else each keeps its own shape")
+            .range(1, detail::kLongestSide),
+    };
+}
+
 Picture rectify(Queue& queue, const PictureView& picture, const Quad& quad,
                 const RectifyOptions& options, Picture reuse) {
     using namespace detail;
     require(!picture.empty(), kOperation, "the picture is empty");
     require(options.size == Size{} || !options.size.empty(), kOperation,
             "size must be positive both ways, or 0x0");
-    require_between(kOperation, "size", std::max(options.size.width, options.size.height), 0,
-                    kLongestSide);
+    check_options(kOperation, options);
     if (options.camera) {
         validate(*options.camera);
     }

@@ -6,9 +6,8 @@ namespace ocellus::detail {
 
 /// The transition that a `feather` of 0 to 100 stands for.
 struct Transition {
-    Transition(std::string_view operation, const Surface& surface, double feather)
+    Transition(const Surface& surface, double feather)
         : greatest_depth(static_cast<float>(surface.greatest_distance)) {
-        require_between(operation, "feather", feather, 0, 100);
         const double share = feather / 100;
         width = static_cast<float>(share * share * surface.greatest_distance);
         power = static_cast<float>(5 - 3 * share);

@@ -2,6 +2,7 @@
 
 #include "image/distance/transform.hpp"
 #include "image/seams/feather.hpp"
+#include "runtime/option_table.hpp"
 
 #include <ocellus/seams.hpp>
 
@@ -62,18 +63,14 @@ private:
     detail::Program program_;
 };
 
-detail::Transition transition_of(std::string_view operation, const detail::Surface& surface,
-                                 const FeatherOptions& options) {
-    constexpr double kPowerLimit = 64;
-    detail::Transition transition(operation, surface, options.feather);
+detail::Transition transition_of(const detail::Surface& surface, const FeatherOptions& options) {
+    detail::Transition transition(surface, options.feather);
     if (options.width) {
-        detail::require(*options.width >= 0, operation, "width must be zero or more");
         transition.width = *options.width < std::numeric_limits<float>::max()
                                ? static_cast<float>(*options.width)
                                : std::numeric_limits<float>::infinity();
     }
     if (options.power) {
-        detail::require_between(operation, "power", *options.power, 1 / kPowerLimit, kPowerLimit);
         transition.power = static_cast<float>(*options.power);
     }
     return transition;
@@ -84,8 +81,9 @@ detail::Transition transition_of(std::string_view operation, const detail::Surfa
 Image<std::uint8_t> voronoi_mask(Queue& queue, const ImageView<std::uint32_t>& coverage,
                                  LayerGroups groups, const VoronoiMaskOptions& options,
                                  Image<std::uint8_t> reuse) {
-    const GroupSites sites(queue, "voronoi_mask", coverage, groups, options.geometry,
-                           options.method);
+    constexpr const char* kName = "voronoi_mask";
+    detail::check_options(kName, options);
+    const GroupSites sites(queue, kName, coverage, groups, options.geometry, options.method);
     const Size size = coverage.size();
     detail::reuse_or_allocate(queue, reuse, size);
     sites.program().launch("write_hard_mask", items(size), coverage, size, groups.from,
@@ -97,8 +95,9 @@ Image<std::uint8_t> feather_mask(Queue& queue, const ImageView<std::uint32_t>& c
                                  LayerGroups groups, const FeatherOptions& options,
                                  Image<std::uint8_t> reuse) {
     constexpr const char* kName = "feather_mask";
+    detail::check_options(kName, options);
     const GroupSites sites(queue, kName, coverage, groups, options.geometry, options.method);
-    const detail::Transition transition = transition_of(kName, sites.surface(), options);
+    const detail::Transition transition = transition_of(sites.surface(), options);
     const Size size = coverage.size();
     detail::reuse_or_allocate(queue, reuse, size);
     const auto from_depths = sites.distances(groups.to, groups.from);
@@ -113,8 +112,9 @@ Image<std::uint8_t> distance_ramp(Queue& queue, const ImageView<std::uint32_t>& 
                                   LayerGroups groups, const FeatherOptions& options,
                                   Image<std::uint8_t> reuse) {
     constexpr const char* kName = "distance_ramp";
+    detail::check_options(kName, options);
     const GroupSites sites(queue, kName, coverage, groups, options.geometry, options.method);
-    const detail::Transition transition = transition_of(kName, sites.surface(), options);
+    const detail::Transition transition = transition_of(sites.surface(), options);
     const Size size = coverage.size();
     detail::reuse_or_allocate(queue, reuse, size);
     sites.program().launch("write_ramp", items(size), sites.distances(groups.from, groups.to), size,

@@ -1,6 +1,7 @@
 #include "image/distance/transform.hpp"
 #include "image/seams/feather.hpp"
 #include "image/seams/layer_set.hpp"
+#include "runtime/option_table.hpp"
 
 #include <cmath>
 #include <numeric>
@@ -169,8 +170,7 @@ Buffer<std::uint16_t> buffer_behind(const std::vector<Image<std::uint16_t>>& wei
 Seams find_seams(Queue& queue, std::string_view operation, const LayerSet& layers,
                  const SeamOptions& options, Seams reuse) {
     const Surface& surface = layers.surface;
-    const Transition transition(operation, surface, options.feather);
-    require_between(operation, "weight_total", options.weight_total, 1, UINT16_MAX);
+    const Transition transition(surface, options.feather);
 
     reuse_or_allocate(queue, reuse.owners, surface.size());
     reuse.weights.resize(layers.boxes.size());
@@ -190,6 +190,7 @@ Seams find_seams(Queue& queue, std::string_view operation, const LayerSet& layer
 Seams find_seams(Queue& queue, const std::vector<PanoramaLayer>& layers, Size canvas,
                  const SeamOptions& options, Seams reuse) {
     constexpr const char* kName = "find_seams";
+    detail::check_options(kName, options);
     const detail::LayerSet set(queue, kName, layers, canvas, options.geometry);
     return detail::find_seams(queue, kName, set, options, std::move(reuse));
 }

@@ -1,10 +1,10 @@
 #include "image/chains/launches.hpp"
 #include "primitives/scan.hpp"
+#include "runtime/option_table.hpp"
 
 #include <ocellus/polylines.hpp>
 
 #include <array>
-#include <cfloat>
 
 namespace ocellus {
 namespace {
@@ -60,11 +60,23 @@ void cut_long_rows(Queue& queue, const Program& program, const Sides& paired) {
 
 } // namespace
 
+OptionTable option_table(SegmentOptions& options) {
+    return {
+        OptionInfo("min_segment", &options.min_segment, "Drop shorter segments")
+            .in("pixels")
+            .range(0),
+        OptionInfo("max_gap", &options.max_gap, "Widest gap within a segment")
+            .in("pixels")
+            .range(0, kMaxGap),
+        OptionInfo("max_gap_share", &options.max_gap_share,
+                   "Most that a segment's gaps add up to, as a share of its pieces")
+            .range(0),
+    };
+}
+
 Buffer<Segment> segments(Queue& queue, const Polylines& polylines, const SegmentOptions& options,
                          Buffer<Segment> reuse) {
-    require_between("segments", "min_segment", options.min_segment, 0, FLT_MAX);
-    require_between("segments", "max_gap", options.max_gap, 0, kMaxGap);
-    require_between("segments", "max_gap_share", options.max_gap_share, 0, FLT_MAX);
+    check_options("segments", options);
     require(polylines.paths.size() == polylines.edges.chains.size() &&
                 polylines.vertices.size() == polylines.vertex_points.size(),
             "segments", "the lists of the polylines do not belong together");

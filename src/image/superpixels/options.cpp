@@ -76,9 +76,9 @@ Weights make_weights(const Grid& grid, const SuperpixelOptions& options, bool ha
 
 } // namespace
 
-void check_options(const SuperpixelOptions& options, Size size, bool has_depth) {
+void check_request(const SuperpixelOptions& options, Size size, bool has_depth) {
     require_between(kOperation, "the picture's width", size.width, 0, kMaxWidth);
-    detail::check_options(kOperation, options);
+    check_options(kOperation, options);
     if (!options.mask.empty()) {
         require_same_size(kOperation, "picture", size, "mask", options.mask.size());
     }

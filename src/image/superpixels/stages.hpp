@@ -61,7 +61,7 @@ struct Regions {
 
 // options.cpp
 
-void check_options(const SuperpixelOptions& options, Size size, bool has_depth);
+void check_request(const SuperpixelOptions& options, Size size, bool has_depth);
 /// `included_share` is the share of the pixels that options.count refers to.
 Grid make_grid(Size size, const SuperpixelOptions& options, double included_share = 1);
 /// The side of the square with a cell's mean area.

@@ -46,14 +46,14 @@ Superpixels compute(Queue& queue, const Inputs& inputs, const SuperpixelOptions&
 
 Superpixels superpixels(Queue& queue, const PictureView& picture, const SuperpixelOptions& options,
                         Superpixels reuse) {
-    check_options(options, picture.size(), false);
+    check_request(options, picture.size(), false);
     return compute(queue, {picture, {}, {}}, options, std::move(reuse));
 }
 
 Superpixels superpixels(Queue& queue, const PictureView& picture, const DepthView& depth,
                         const Intrinsics& camera, const SuperpixelOptions& options,
                         Superpixels reuse) {
-    check_options(options, picture.size(), true);
+    check_request(options, picture.size(), true);
     detail::require_same_size(kOperation, "picture", picture.size(), "depth", depth.size());
     const Image<Float3> points = queue.image<Float3>(depth.size());
     const Image<Float3> normals = queue.image<Float3>(depth.size());
@@ -64,7 +64,7 @@ Superpixels superpixels(Queue& queue, const PictureView& picture, const DepthVie
 Superpixels superpixels(Queue& queue, const PictureView& picture, const ImageView<Float3>& points,
                         const ImageView<Float3>& normals, const SuperpixelOptions& options,
                         Superpixels reuse) {
-    check_options(options, picture.size(), true);
+    check_request(options, picture.size(), true);
     detail::require_same_size(kOperation, "picture", picture.size(), "points", points.size());
     detail::require_same_size(kOperation, "picture", picture.size(), "normals", normals.size());
     return compute(queue, {picture, points, normals}, options, std::move(reuse));
