@@ -1,11 +1,9 @@
 #include "runtime/host_copy.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <cstring>
 #include <system_error>
-#include <thread>
-
-#include <unsupported/Eigen/CXX11/ThreadPool>
 
 namespace ocellus::detail {
 namespace {
@@ -13,6 +11,8 @@ namespace {
 constexpr std::size_t kPartBytes = std::size_t{64} << 10;
 /// A smaller copy is over before a helper wakes.
 constexpr std::size_t kLeastSharedBytes = std::size_t{256} << 10;
+/// A helper stays awake this long for the next piece of a transfer.
+constexpr std::chrono::microseconds kPatience{200};
 
 } // namespace
 
@@ -34,12 +34,14 @@ std::size_t ParallelCopier::useful_helpers() {
     return std::min(std::thread::hardware_concurrency() / 2, kMostHelpers);
 }
 
-ParallelCopier::ParallelCopier(std::size_t helpers) : wanted_helpers_(helpers) {}
-
 ParallelCopier::~ParallelCopier() {
-    // The first helper must go first, since it may still be waking the others.
-    for (auto& helper : helpers_) {
-        helper.reset();
+    {
+        const std::lock_guard lock(mutex_);
+        dismissed_ = true;
+    }
+    wake_.notify_all();
+    for (std::thread& helper : helpers_) {
+        helper.join();
     }
 }
 
@@ -48,40 +50,52 @@ void ParallelCopier::run(const HostCopy& copy) {
         copy.run();
         return;
     }
-    start_helpers();
+    hire();
     copy_ = copy;
     const auto parts = static_cast<std::ptrdiff_t>((copy.bytes() - 1) / kPartBytes + 1);
     unfinished_ = parts;
-    unclaimed_ = parts;
-    wake_helpers();
+    {
+        const std::lock_guard lock(mutex_);
+        unclaimed_ = parts;
+    }
+    wake_.notify_one(); // waking is slow, so that helper wakes the rest
     take_parts();
     while (unfinished_ != 0) {
         std::this_thread::yield();
     }
 }
 
-// Each is a pool of one thread: a larger pool hangs if the system refuses one of its threads.
-void ParallelCopier::start_helpers() {
+void ParallelCopier::hire() {
     try {
         while (helpers_.size() < wanted_helpers_) {
-            helpers_.push_back(std::make_unique<Eigen::ThreadPool>(1));
+            helpers_.emplace_back(&ParallelCopier::help, this);
         }
     } catch (const std::system_error&) {
-        wanted_helpers_ = helpers_.size();
+        wanted_helpers_ = helpers_.size(); // the system allows no more threads
     }
 }
 
-// Waking a thread is slow, so the caller wakes one, and that one wakes the rest.
-void ParallelCopier::wake_helpers() {
-    if (helpers_.empty()) {
-        return;
-    }
-    helpers_.front()->Schedule([this] {
-        for (std::size_t i = 1; i < helpers_.size(); ++i) {
-            helpers_[i]->Schedule([this] { take_parts(); });
-        }
+void ParallelCopier::help() {
+    while (await_work()) {
         take_parts();
-    });
+    }
+}
+
+/// False once the copier is being destroyed.
+bool ParallelCopier::await_work() {
+    const auto deadline = std::chrono::steady_clock::now() + kPatience;
+    while (std::chrono::steady_clock::now() < deadline) {
+        if (unclaimed_ > 0) {
+            return true;
+        }
+        std::this_thread::yield();
+    }
+    std::unique_lock lock(mutex_);
+    wake_.wait(lock, [this] { return dismissed_ || unclaimed_ > 0; });
+    const bool stays = !dismissed_;
+    lock.unlock();
+    wake_.notify_all();
+    return stays;
 }
 
 void ParallelCopier::take_parts() {

@@ -1,13 +1,11 @@
 #pragma once
 
 #include <atomic>
+#include <condition_variable>
 #include <cstddef>
-#include <memory>
+#include <mutex>
+#include <thread>
 #include <vector>
-
-namespace Eigen { // NOLINT(readability-identifier-naming)
-class ThreadPoolInterface;
-} // namespace Eigen
 
 namespace ocellus::detail {
 
@@ -31,7 +29,7 @@ struct HostCopy {
 class ParallelCopier {
 public:
     /// By default as many helpers as are worth having on this machine.
-    explicit ParallelCopier(std::size_t helpers = useful_helpers());
+    explicit ParallelCopier(std::size_t helpers = useful_helpers()) : wanted_helpers_(helpers) {}
     ~ParallelCopier();
     ParallelCopier(const ParallelCopier&) = delete;
     ParallelCopier& operator=(const ParallelCopier&) = delete;
@@ -41,16 +39,20 @@ public:
 
 private:
     static std::size_t useful_helpers();
-    void start_helpers();
-    void wake_helpers();
+    void hire();
+    void help();
+    bool await_work();
     void take_parts();
 
     std::size_t wanted_helpers_;
-    std::vector<std::unique_ptr<Eigen::ThreadPoolInterface>> helpers_;
+    std::vector<std::thread> helpers_;
     HostCopy copy_;
     /// Counts down as parts are claimed. Whoever claims one may read `copy_` until it is done.
     std::atomic<std::ptrdiff_t> unclaimed_ = 0;
     std::atomic<std::ptrdiff_t> unfinished_ = 0;
+    std::mutex mutex_;
+    std::condition_variable wake_;
+    bool dismissed_ = false;
 };
 
 } // namespace ocellus::detail
