@@ -1,9 +1,17 @@
-// Stands before every program. The host defines GROUP_SIZE, WARP_SIZE (32 where NVIDIA's warp
-// instructions may be used, else 0) and ROUNDS_DIVISION.
+// Stands before every program. The host defines GROUP_SIZE, SUB_GROUP_SIZE (0 where kernels cannot
+// use sub-groups) and ROUNDS_DIVISION.
 #pragma once
 
 // A fused multiply-add rounds once and an unfused one twice, so only an explicit fma may fuse.
 #pragma OPENCL FP_CONTRACT OFF
+
+// Two of clang's warnings say nothing about the code: that a wide vector would be passed otherwise
+// on another CPU, though no call survives inlining, and that a hint to unroll was not followed.
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wunknown-warning-option"
+#pragma clang diagnostic ignored "-Wpsabi"
+#pragma clang diagnostic ignored "-Wpass-failed"
+#endif
 
 // For a launch of groups(): GROUP_SIZE work-items that share local memory. GROUP_SIZE is a power
 // of two, and may be as small as 1.

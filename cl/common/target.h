@@ -2,9 +2,6 @@
 // vectors.h ask for an instruction set, and each keeps a portable path with the same result.
 #pragma once
 
-// The work-items in a sub-group, or 0 where kernels cannot use sub-groups.
-#define SUB_GROUP_SIZE WARP_SIZE
-
 // The host grants sub-groups only where NVIDIA's PTX may be written inline.
 #define TARGET_PTX (SUB_GROUP_SIZE != 0)
 

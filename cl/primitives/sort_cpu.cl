@@ -4,7 +4,7 @@
 #include "common/vectors.h"
 #include "primitives/sort.h"
 
-enum { kMaxDigits = 1 << SORT_CPU_DIGIT_BITS, kPrefetchDistance = 4 };
+enum { kMaxDigits = 1 << kSortCpuDigitBits, kPrefetchDistance = 4 };
 
 INLINE uint share_start(uint count, size_t task) {
     return (uint)((ulong)count * task / get_global_size(0));

@@ -5,8 +5,8 @@
 #include "primitives/sort.h"
 
 enum {
-    kDigits = 1 << SORT_GPU_DIGIT_BITS,
-    kKeysPerItem = SORT_TILE / GROUP_SIZE,
+    kDigits = 1 << kSortGpuDigitBits,
+    kKeysPerItem = kSortTile / GROUP_SIZE,
     kDigitsPerItem = kDigits / GROUP_SIZE,
 };
 
@@ -39,7 +39,7 @@ GROUP_KERNEL void count_digits(global const Key* keys, uint count, int shift, ui
     for (int digit = local_index(); digit < kDigits; digit += GROUP_SIZE) {
         seen[digit] = 0;
     }
-    const uint first = get_group_id(0) * SORT_TILE + local_index();
+    const uint first = get_group_id(0) * kSortTile + local_index();
     Key own[kKeysPerItem];
     for (int i = 0; i < kKeysPerItem; ++i) {
         own[i] = keys[min(first + i * GROUP_SIZE, count - 1)];
@@ -130,15 +130,15 @@ GROUP_KERNEL void move_pairs(global const Key* keys, global const uint* values, 
                              int shift, uint mask, global const uint* counts,
                              global const uint* totals, global Key* moved_keys,
                              global uint* moved_values) {
-    local Key tile_keys[SORT_TILE];
-    local uint tile_values[SORT_TILE]; // holds the slices' masks until the keys are ranked
+    local Key tile_keys[kSortTile];
+    local uint tile_values[kSortTile]; // holds the slices' masks until the keys are ranked
     local ushort seen[kSlices * kDigits];
     local uint tile_to_output[kDigits];
     local uint scratch[kGroupScratch];
 
     const int slice = local_index() / kSliceLength;
-    const uint tile_start = get_group_id(0) * SORT_TILE;
-    const uint first = tile_start + slice * (SORT_TILE / kSlices) + local_index() % kSliceLength;
+    const uint tile_start = get_group_id(0) * kSortTile;
+    const uint first = tile_start + slice * (kSortTile / kSlices) + local_index() % kSliceLength;
     Key own_keys[kKeysPerItem];
     uint own_values[kKeysPerItem];
     UNROLLED for (int i = 0; i < kKeysPerItem; ++i) {

@@ -18,10 +18,10 @@ template <class Key> Defines key_defines() {
 template <class Key>
 void gpu_pass(Queue& queue, const SortedPairs<Key>& from, BitRange digit,
               const SortedPairs<Key>& to) {
-    constexpr std::size_t kDigits = 1 << SORT_GPU_DIGIT_BITS;
+    constexpr std::size_t kDigits = 1 << kSortGpuDigitBits;
     const Program program(queue, "primitives/sort_*.cl", key_defines<Key>());
     const auto count = static_cast<uint32_t>(from.keys.size());
-    const uint32_t tiles = ceil_div(count, SORT_TILE);
+    const uint32_t tiles = ceil_div(count, kSortTile);
     const uint32_t mask = (1U << (digit.end - digit.begin)) - 1;
     const auto counts = queue.buffer<uint32_t>(kDigits * tiles);
     const auto totals = tiles > 1 ? queue.buffer<uint32_t>(kDigits) : counts;
@@ -63,7 +63,7 @@ SortedPairs<Key> sort_pairs(Queue& queue, const Buffer<Key>& keys, const Buffer<
     if (count == 0) {
         return {};
     }
-    const int digit_bits = on_cpu(queue) ? SORT_CPU_DIGIT_BITS : SORT_GPU_DIGIT_BITS;
+    const int digit_bits = on_cpu(queue) ? int{kSortCpuDigitBits} : int{kSortGpuDigitBits};
     SortedPairs<Key> pairs{keys, values.empty() ? Buffer<uint32_t>() : values};
     for (int passes = std::max(ceil_div(bits.end - bits.begin, digit_bits), 1); passes > 0;
          --passes) {

@@ -9,9 +9,9 @@ namespace ocellus::detail {
 namespace {
 
 std::string build_options(const DeviceTuning& tuning, const std::string& defines, int group_size) {
-    std::string options = "-cl-std=CL1.2 -cl-kernel-arg-info -w";
+    std::string options = "-cl-std=CL1.2 -cl-kernel-arg-info";
     options += " -DGROUP_SIZE=" + std::to_string(group_size);
-    options += " -DWARP_SIZE=" + std::to_string(tuning.sub_group_size_in(group_size));
+    options += " -DSUB_GROUP_SIZE=" + std::to_string(tuning.sub_group_size_in(group_size));
     options += " -DROUNDS_DIVISION=" + std::to_string(tuning.rounds_division ? 1 : 0);
     return options + tuning.build_options + defines;
 }

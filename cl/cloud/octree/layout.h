@@ -2,32 +2,28 @@
 #pragma once
 
 // A Morton cell with more points than this is split.
-#define OCTREE_LEAF_POINTS 24
+enum { kOctreeLeafPoints = 24 };
 // A finest cell cannot be split. With more points than this it gets a finer grid of its own.
-#define OCTREE_CROWDED_POINTS 64
-#define OCTREE_CHILDREN 8
+enum { kOctreeCrowdedPoints = 64, kOctreeChildren = 8 };
 
 // A grid has 1024 cells an axis. Grids nest so deep that they span 24 decades of scale at least.
-#define OCTREE_CODE_BITS 30
-#define OCTREE_MAX_GRIDS 8
+enum { kOctreeCodeBits = 30, kOctreeMaxGrids = 8 };
 // Each level of nodes takes in three bits of code or more.
-#define OCTREE_MAX_LEVELS (OCTREE_MAX_GRIDS * OCTREE_CODE_BITS / 3 + 1)
+enum { kOctreeMaxLevels = kOctreeMaxGrids * kOctreeCodeBits / 3 + 1 };
 
 // The sorted points are four planes: x, y, z and the caller's index. Each plane has this many
 // entries past the last point, so that vector loads need no check. They and all
 // non-finite points, which come last, are NaN.
-#define OCTREE_PADDING 32
+enum { kOctreePadding = 32 };
 
 // How many queries a CPU task serves.
-#define OCTREE_TASK_QUERIES 512
+enum { kOctreeTaskQueries = 512 };
 
 // On a GPU, rows up to this length are sorted by counting the smaller entries.
-#define OCTREE_SHORT_ROW 256
+enum { kOctreeShortRow = 256 };
 
 // Places in a buffer of postponed queries: two counters, and then the queries' numbers.
-#define OCTREE_POSTPONED_COUNT 0
-#define OCTREE_EXTENSIONS_ASKED 1
-#define OCTREE_POSTPONED_LIST 2
+enum { kOctreePostponedCount = 0, kOctreeExtensionsAsked = 1, kOctreePostponedList = 2 };
 
 // A child of a node, in a tight box. `first` is a leaf's first point, or ~n for node n. `count` is
 // the number of points below it, negated for a long leaf whose points all coincide.
@@ -41,11 +37,11 @@ struct OctreeChild {
 
 // Eight children, field by field. An unused place is a leaf with no points and an inverted box.
 struct OctreeNode {
-    float low[3][OCTREE_CHILDREN];
-    float high[3][OCTREE_CHILDREN];
-    int first[OCTREE_CHILDREN];
-    int count[OCTREE_CHILDREN];
-    int least_index[OCTREE_CHILDREN];
+    float low[3][kOctreeChildren];
+    float high[3][kOctreeChildren];
+    int first[kOctreeChildren];
+    int count[kOctreeChildren];
+    int least_index[kOctreeChildren];
 };
 
 // The box around the finite points, as ordered keys that start at zero and only rise.
@@ -93,7 +89,7 @@ struct OctreeProgress {
     int first; // the points of the current leaf that are still to be read
     int end;
     int found;
-    int stack[OCTREE_MAX_LEVELS][2];
+    int stack[kOctreeMaxLevels][2];
 };
 
 // How long a walk in registers may go on. The first few that need more than `steps` get more.

@@ -50,7 +50,7 @@ INLINE int4 morton_codes(Grid grid, float4 x, float4 y, float4 z) {
                        spread_cells(y, grid.half_low.y, grid.cells_per_unit) << 1 |
                        spread_cells(z, grid.half_low.z, grid.cells_per_unit) << 2;
     const int4 finite = (fabs(x) < INFINITY) & (fabs(y) < INFINITY) & (fabs(z) < INFINITY);
-    return finite ? codes : (int4)(1 << OCTREE_CODE_BITS);
+    return finite ? codes : (int4)(1 << kOctreeCodeBits);
 }
 
 INLINE uint morton_code(Grid grid, float3 point) {

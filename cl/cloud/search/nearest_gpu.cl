@@ -10,7 +10,7 @@ typedef struct OctreeAllowance Allowance;
 // starts anew, and a search with one far outlier would wait for that.
 INLINE bool extend_allowance(Allowance* left, global uint* postponed) {
     if (left->extra_steps > 0 &&
-        atomic_inc(postponed + OCTREE_EXTENSIONS_ASKED) < left->extensions) {
+        atomic_inc(postponed + kOctreeExtensionsAsked) < left->extensions) {
         left->steps += left->extra_steps;
     }
     left->extra_steps = 0;
@@ -21,7 +21,7 @@ INLINE bool extend_allowance(Allowance* left, global uint* postponed) {
 INLINE bool search_alone(Tree tree, Query query, int wanted, Request request, Allowance left,
                          global uint* postponed, Neighbor* list) {
     clear_list(list, wanted);
-    int2 stack[OCTREE_MAX_LEVELS];
+    int2 stack[kOctreeMaxLevels];
     NearestWalk walk = start_nearest_walk(tree);
     int range = query.range;
     for (Leaf leaf;;) {

@@ -11,7 +11,7 @@ constant uint kEveryThirdBit = 0x09249249u;
 INLINE uint hilbert_of_morton(uint code) {
     uint axes[3] = {code >> 2 & kEveryThirdBit, code >> 1 & kEveryThirdBit, code & kEveryThirdBit};
 #pragma unroll
-    for (uint bit = 1u << (OCTREE_CODE_BITS - 3); bit > 1; bit >>= 3) {
+    for (uint bit = 1u << (kOctreeCodeBits - 3); bit > 1; bit >>= 3) {
         const uint lower = (bit - 1) & kEveryThirdBit;
 #pragma unroll
         for (int axis = 0; axis < 3; ++axis) {
@@ -40,7 +40,7 @@ kernel void count_in_cells(IMAGE(const float, pixels), BUFFER(const int, selecti
     const float3 point = load_point(queries, number);
     const uint code = morton_code(grid_of_bounds(bounds), point);
     // Non-finite queries go anywhere, so that they do not all wait for one counter.
-    const uint cell = is_finite_point(point) ? hilbert_of_morton(code) >> (OCTREE_CODE_BITS - bits)
+    const uint cell = is_finite_point(point) ? hilbert_of_morton(code) >> (kOctreeCodeBits - bits)
                                              : number / GROUP_SIZE & ((1u << bits) - 1);
     ranks[number] = (uint2)(cell, atomic_inc(counts + cell));
 }

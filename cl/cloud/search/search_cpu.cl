@@ -4,16 +4,16 @@
 #include "cloud/search/cpu/nearest.h"
 
 typedef struct {
-    Query queries[OCTREE_TASK_QUERIES];
-    uint numbers[OCTREE_TASK_QUERIES];
+    Query queries[kOctreeTaskQueries];
+    uint numbers[kOctreeTaskQueries];
     int size;
 } TaskQueries;
 
 // Loads this task's part of the turns from `begin` up to `end`.
 INLINE void load_task(Queries queries, global const uint* order, uint begin, uint end,
                       TaskQueries* task) {
-    const uint first = begin + (uint)get_global_id(0) * OCTREE_TASK_QUERIES;
-    task->size = min(end - first, (uint)OCTREE_TASK_QUERIES);
+    const uint first = begin + (uint)get_global_id(0) * kOctreeTaskQueries;
+    task->size = min(end - first, (uint)kOctreeTaskQueries);
     for (int i = 0; i < task->size; ++i) {
         if (i + kPrefetchedPoints < task->size) {
             prefetch_point(queries.points, number_in_turn(order, first + i + kPrefetchedPoints));
@@ -38,7 +38,7 @@ TASK_KERNEL void locate_queries(global float* planes, uint plane_size, global co
 }
 
 INLINE int count_in_range(Tree tree, Query query) {
-    int2 stack[OCTREE_MAX_LEVELS];
+    int2 stack[kOctreeMaxLevels];
     RangeWalk walk = start_range_walk(tree, query.point, query.range);
     int count = 0;
     for (Leaf leaf;

@@ -59,7 +59,7 @@ GROUP_KERNEL void locate_queries(global float* planes, uint plane_size, global c
 
 // Returns how many points are in range so far, and writes them to `row` unless that is null.
 INLINE int collect_in_range(Tree tree, Query query, uint number, const Row* row, Budget budget) {
-    int2 stack[OCTREE_MAX_LEVELS];
+    int2 stack[kOctreeMaxLevels];
     RangeWalk walk = start_range_walk(tree, query.point, query.range);
     Reading reading = {0, 0, 0};
     global Progress* progress = budget.saved ? budget.saved + get_global_id(0) : 0;
@@ -184,7 +184,7 @@ GROUP_KERNEL void collect_nearest(global float* planes, uint plane_size, global 
     if (row.length == 0) {
         return;
     }
-    int2 stack[OCTREE_MAX_LEVELS];
+    int2 stack[kOctreeMaxLevels];
     NearestWalk walk = start_nearest_walk(tree);
     Reading reading = {0, 0, 0};
     global Progress* progress = saved ? saved + get_global_id(0) : 0;

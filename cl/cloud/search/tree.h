@@ -30,7 +30,7 @@ INLINE bool take_step(int* steps) {
 }
 
 // A child's key is its distance with its slot in the lowest bits.
-enum { kSlotMask = OCTREE_CHILDREN - 1 };
+enum { kSlotMask = kOctreeChildren - 1 };
 
 INLINE int8 keys_of_children(global const Node* node, float3 query) {
     return (distances_to_boxes(node, query) & ~kSlotMask) | LANE_NUMBERS8;

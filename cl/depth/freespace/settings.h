@@ -1,9 +1,5 @@
-// What the host tells the free-space kernels. Both sides include this file, and the host gets the
-// settings of the stages before and after through it.
+// What the host tells the free-space kernels. Both sides include this file.
 #pragma once
-
-#include "depth/ground/settings.h"
-#include "depth/occupancy/settings.h"
 
 enum {
     // Pixel codes keep the range in this many bits, and the class above them.

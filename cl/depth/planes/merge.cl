@@ -137,10 +137,10 @@ INLINE void rate_borders(Graph graph, global const Patch* own, global const int*
 INLINE void list_nearby(Graph graph, global const int* plane_of, global const Patch* planes,
                         global int4* nearby) {
     for (int i = local_index(); i < graph.count; i += GROUP_SIZE) {
-        int listed[NEARBY_PLANES] = {plane_of[i], kNoPlane, kNoPlane, kNoPlane};
+        int listed[kNearbyPlanes] = {plane_of[i], kNoPlane, kNoPlane, kNoPlane};
         for (uint edge = graph.offsets[i]; edge < graph.offsets[i + 1]; ++edge) {
             int plane = plane_of[graph.neighbors[edge]];
-            for (int slot = 1; slot < NEARBY_PLANES && plane != kNoPlane; ++slot) {
+            for (int slot = 1; slot < kNearbyPlanes && plane != kNoPlane; ++slot) {
                 const int held = listed[slot];
                 if (plane == held || plane == listed[0]) {
                     break;
@@ -167,13 +167,13 @@ GROUP_KERNEL void merge_superpixels(int count, global const uint* offsets,
     local uint scratch[kGroupScratch];
     local int listed;
     const Graph graph = {offsets, neighbors, count};
-    const Regions regions = {sums, PLANE_SUMS, patches, roots, picks, count};
+    const Regions regions = {sums, kPlaneSums, patches, roots, picks, count};
     if (local_index() == 0) {
         listed = 0;
     }
     for (int i = local_index(); i < count; i += GROUP_SIZE) {
         if (turn.is_first) {
-            own[i] = patches[i] = fit_patch(sums + i * PLANE_SUMS);
+            own[i] = patches[i] = fit_patch(sums + i * kPlaneSums);
         }
         picks[i] = kNoPick;
         smoothness[i] = 0;
@@ -195,7 +195,7 @@ GROUP_KERNEL void merge_superpixels(int count, global const uint* offsets,
 
     rate_borders(graph, own, roots, plane_of, settings, smoothness);
     list_nearby(graph, plane_of, planes, nearby);
-    for (int i = local_index(); i < found * QUADRIC_SUMS; i += GROUP_SIZE) {
+    for (int i = local_index(); i < found * kQuadricSums; i += GROUP_SIZE) {
         plane_sums[i] = 0;
     }
     if (local_index() == 0) {
@@ -229,11 +229,11 @@ GROUP_KERNEL void merge_coplanar(int superpixels, global const uint* offsets,
                                  global struct MergeSummary* summary) {
     local uint scratch[kGroupScratch];
     const Graph graph = {offsets, neighbors, superpixels};
-    const Regions regions = {sums, QUADRIC_SUMS, planes, roots, picks, count};
+    const Regions regions = {sums, kQuadricSums, planes, roots, picks, count};
     for (int i = local_index(); i < (turn.is_first ? count : 0); i += GROUP_SIZE) {
         const Patch before = planes[i];
-        planes[i] = fit_patch(sums + i * QUADRIC_SUMS);
-        roots[i] = is_plane(sums + i * QUADRIC_SUMS, before, planes[i], smoothness[i] > 0, settings)
+        planes[i] = fit_patch(sums + i * kQuadricSums);
+        roots[i] = is_plane(sums + i * kQuadricSums, before, planes[i], smoothness[i] > 0, settings)
                        ? i
                        : kNoPlane;
         picks[i] = kNoPick;

@@ -62,11 +62,11 @@ GROUP_KERNEL void sum_superpixels(global const Superpixel* superpixels, int firs
                                   IMAGE(const int, labels), IMAGE(const uchar, depth),
                                   global const float2* rays, struct DepthFormat format,
                                   IMAGE(const float, normals), global long* superpixel_sums) {
-    local ulong shares[PLANE_SUMS * kGroupShares];
+    local ulong shares[kPlaneSums * kGroupShares];
     const DepthMap map = {PASS_IMAGE(depth), rays, format};
     const int label = first_label + (int)get_group_id(0);
     const BoxWalk walk = walk_box(superpixels[label]);
-    LaneSum sums[PLANE_SUMS] = {0};
+    LaneSum sums[kPlaneSums] = {0};
     for (int y = walk.first.y; y < walk.end.y; y += walk.step.y) {
         for (int x = walk.first.x; x < walk.end.x; x += walk.step.x) {
             const Ints inside = have_label(PASS_IMAGE(labels), label, x, y, format.width);
@@ -74,14 +74,14 @@ GROUP_KERNEL void sum_superpixels(global const Superpixel* superpixels, int firs
                 continue;
             }
             const Ints inliers = inside & have_normals(PASS_IMAGE(normals), x, y, format.width);
-            Ints terms[PLANE_TERMS];
+            Ints terms[kPlaneTerms];
             set_plane_terms(read_pixels(map, x, y, inliers), terms);
-            add_products(terms, PLANE_TERMS, sums);
+            add_products(terms, kPlaneTerms, sums);
         }
     }
-    share_sums(sums, PLANE_SUMS, shares);
-    for (int i = local_index(); i < PLANE_SUMS; i += GROUP_SIZE) {
-        global long* sum = superpixel_sums + label * PLANE_SUMS + i;
+    share_sums(sums, kPlaneSums, shares);
+    for (int i = local_index(); i < kPlaneSums; i += GROUP_SIZE) {
+        global long* sum = superpixel_sums + label * kPlaneSums + i;
         if (get_num_groups(1) == 1) {
             *sum = group_add_shares(shares, i);
         } else {
@@ -97,11 +97,11 @@ GROUP_KERNEL void sum_planes(global const Superpixel* superpixels, int first_lab
                              IMAGE(const float, filtered), struct PlaneSettings settings,
                              global const int4* nearby, global const Patch* planes,
                              global long* plane_sums) {
-    local ulong shares[QUADRIC_SUMS * kGroupShares];
+    local ulong shares[kQuadricSums * kGroupShares];
     const DepthMap map = {PASS_IMAGE(depth), rays, format};
     const int label = first_label + (int)get_group_id(0);
     const int own = nearby[label].x;
-    LaneSum sums[QUADRIC_SUMS] = {0};
+    LaneSum sums[kQuadricSums] = {0};
     if (own != kNoPlane) {
         const BoxWalk walk = walk_box(superpixels[label]);
         const Candidates candidates = load_candidates(nearby[label], planes, settings);
@@ -117,17 +117,17 @@ GROUP_KERNEL void sum_planes(global const Superpixel* superpixels, int first_lab
                 pixels.is_usable = choose_slots(&candidates, pixels, steady) == 0 &&
                                    !are_near_crease(&candidates, pixels.ray);
                 if (lane_bits(pixels.is_usable)) {
-                    Ints terms[QUADRIC_TERMS];
+                    Ints terms[kQuadricTerms];
                     set_plane_terms(pixels, terms);
                     set_quadratic_terms(axes, pixels, terms);
-                    add_products(terms, QUADRIC_TERMS, sums);
+                    add_products(terms, kQuadricTerms, sums);
                 }
             }
         }
     }
-    share_sums(sums, QUADRIC_SUMS, shares);
-    for (int i = local_index(); own != kNoPlane && i < QUADRIC_SUMS; i += GROUP_SIZE) {
-        wide_add(plane_sums + own * QUADRIC_SUMS + i, group_add_shares(shares, i));
+    share_sums(sums, kQuadricSums, shares);
+    for (int i = local_index(); own != kNoPlane && i < kQuadricSums; i += GROUP_SIZE) {
+        wide_add(plane_sums + own * kQuadricSums + i, group_add_shares(shares, i));
     }
 }
 
@@ -148,12 +148,12 @@ GROUP_KERNEL void assign_planes(global const Superpixel* superpixels, int first_
                                 IMAGE(const float, filtered), struct PlaneSettings settings,
                                 global const int4* nearby, global const Patch* planes,
                                 IMAGE(int, plane_labels), global int* pixel_counts) {
-    local ulong shares[NEARBY_PLANES * kGroupShares];
+    local ulong shares[kNearbyPlanes * kGroupShares];
     const DepthMap map = {PASS_IMAGE(depth), rays, format};
     const int label = first_label + (int)get_group_id(0);
     const BoxWalk walk = walk_box(superpixels[label]);
     const Candidates candidates = load_candidates(nearby[label], planes, settings);
-    int counts[NEARBY_PLANES] = {0};
+    int counts[kNearbyPlanes] = {0};
     for (int y = walk.first.y; y < walk.end.y; y += walk.step.y) {
         for (int x = walk.first.x; x < walk.end.x; x += walk.step.x) {
             const Ints inside = have_label(PASS_IMAGE(labels), label, x, y, format.width);
@@ -164,7 +164,7 @@ GROUP_KERNEL void assign_planes(global const Superpixel* superpixels, int first_
                                             load_floats(ROW(filtered, y), x, format.width));
             Ints numbers = kNoPlane;
 #pragma unroll
-            for (int slot = 0; slot < NEARBY_PLANES; ++slot) {
+            for (int slot = 0; slot < kNearbyPlanes; ++slot) {
                 numbers = slots == slot ? (Ints)(candidates.numbers[slot]) : numbers;
                 counts[slot] += count_lanes(slots == slot);
             }
@@ -172,11 +172,11 @@ GROUP_KERNEL void assign_planes(global const Superpixel* superpixels, int first_
         }
     }
 #pragma unroll
-    for (int slot = 0; slot < NEARBY_PLANES; ++slot) {
+    for (int slot = 0; slot < kNearbyPlanes; ++slot) {
         group_store_share(shares, slot, counts[slot]);
     }
     local_barrier();
-    for (int slot = local_index(); slot < NEARBY_PLANES; slot += GROUP_SIZE) {
+    for (int slot = local_index(); slot < kNearbyPlanes; slot += GROUP_SIZE) {
         const int total = group_add_shares(shares, slot);
         if (total > 0) {
             atomic_add(pixel_counts + ((global const int*)(nearby + label))[slot], total);

@@ -7,14 +7,14 @@
 // A pixel's terms are 1, x, y and w, and for the test of flatness three quadratic ones. A region
 // keeps the sums of all their pairwise products, as integers, so that order does not matter.
 enum {
-    PLANE_TERMS = 4,
-    QUADRIC_TERMS = 7,
-    PLANE_SUMS = PLANE_TERMS * (PLANE_TERMS + 1) / 2,
-    QUADRIC_SUMS = QUADRIC_TERMS * (QUADRIC_TERMS + 1) / 2,
+    kPlaneTerms = 4,
+    kQuadricTerms = 7,
+    kPlaneSums = kPlaneTerms * (kPlaneTerms + 1) / 2,
+    kQuadricSums = kQuadricTerms * (kQuadricTerms + 1) / 2,
     // A superpixel's pixels may join its own plane or one of the three largest beside it.
-    NEARBY_PLANES = 4,
+    kNearbyPlanes = 4,
     // A region's number shares a word with the cost of merging into it.
-    REGION_BITS = 16,
+    kRegionBits = 16,
 };
 
 struct PlaneSettings {

@@ -97,25 +97,25 @@ INLINE void offer_merge(Regions regions, int from, int to, float2 meeting, Plane
         const uint rank = cost <= squared(kSureFit * tolerance)
                               ? as_uint(0x1p31f) - as_uint((float)q.count)
                               : as_uint(cost);
-        atomic_min(regions.picks + from, rank >> REGION_BITS << REGION_BITS | to);
+        atomic_min(regions.picks + from, rank >> kRegionBits << kRegionBits | to);
     }
 }
 
 // wide_add for all of a region's sums. With the low halves first, their atomics overlap.
 INLINE void add_sums(global long* to, global const long* from) {
     volatile global uint* halves = (volatile global uint*)to;
-    ulong values[PLANE_SUMS];
-    uint before[PLANE_SUMS];
+    ulong values[kPlaneSums];
+    uint before[kPlaneSums];
 #pragma unroll
-    for (int i = 0; i < PLANE_SUMS; ++i) {
+    for (int i = 0; i < kPlaneSums; ++i) {
         values[i] = from[i];
     }
 #pragma unroll
-    for (int i = 0; i < PLANE_SUMS; ++i) {
+    for (int i = 0; i < kPlaneSums; ++i) {
         before[i] = atomic_add(halves + 2 * i + kLowHalf, (uint)values[i]);
     }
 #pragma unroll
-    for (int i = 0; i < PLANE_SUMS; ++i) {
+    for (int i = 0; i < kPlaneSums; ++i) {
         atomic_add(halves + 2 * i + 1 - kLowHalf, (uint)((values[i] + before[i]) >> 32));
     }
 }
@@ -125,7 +125,7 @@ INLINE uint join_picked(Regions regions, local uint* scratch) {
     full_barrier();
     uint moved = 0;
     for (int from = local_index(); from < regions.count; from += GROUP_SIZE) {
-        const int to = regions.picks[from] & ((1 << REGION_BITS) - 1);
+        const int to = regions.picks[from] & ((1 << kRegionBits) - 1);
         if (regions.picks[from] != kNoPick && regions.picks[to] == kNoPick) {
             add_sums(regions.sums + to * regions.sums_each,
                      regions.sums + from * regions.sums_each);

@@ -48,7 +48,7 @@ public:
             const Level leaves = bound_leaves();
             const Buffer<OctreeNode> nodes = merge_levels(leaves);
             tally_ = read_value(queue_, device_tally_);
-            if (tally_.crowded_points == 0 || grid == OCTREE_MAX_GRIDS) {
+            if (tally_.crowded_points == 0 || grid == kOctreeMaxGrids) {
                 keep(nodes);
                 break;
             }
@@ -66,8 +66,8 @@ private:
                         points_.layout, tree_.bounds);
         // The bit above the code sends non-finite points to the end.
         const auto sorted =
-            sort_pairs(queue_, morton_codes(queue_, tree_, points_), {}, {0, OCTREE_CODE_BITS + 1});
-        tree_.plane_size = round_up(tree_.size, OCTREE_PADDING) + OCTREE_PADDING;
+            sort_pairs(queue_, morton_codes(queue_, tree_, points_), {}, {0, kOctreeCodeBits + 1});
+        tree_.plane_size = round_up(tree_.size, kOctreePadding) + kOctreePadding;
         tree_.planes = queue_.buffer<float>(std::size_t{4} * tree_.plane_size);
         gaps_ = queue_.buffer<uint8_t>(tree_.size);
         starts_ = queue_.buffer<uint8_t>(tree_.size);
@@ -93,7 +93,7 @@ private:
         program_.launch("list_leaves", shares(tree_.size), starts_, tree_.finite_size,
                         group_counts_, first_points);
         Level leaves(queue_, leaf_count_);
-        const auto long_leaves = queue_.buffer<int32_t>(tree_.size / OCTREE_CROWDED_POINTS + 1);
+        const auto long_leaves = queue_.buffer<int32_t>(tree_.size / kOctreeCrowdedPoints + 1);
         crowded_counts_ = queue_.buffer<uint32_t>(leaf_count_);
         program_.launch("bound_leaves", shares(leaf_count_), tree_.planes, tree_.plane_size, gaps_,
                         first_points, device_tally_, leaves.children, leaves.gaps, long_leaves,
@@ -139,7 +139,7 @@ private:
         program_.launch("encode_crowded", shares(count), tree_.planes, tree_.plane_size,
                         leaves.children, offsets, leaf_count_, codes, indices);
         const auto sorted =
-            sort_pairs(queue_, codes, indices, {0, OCTREE_CODE_BITS + bits_for(leaf_count_)});
+            sort_pairs(queue_, codes, indices, {0, kOctreeCodeBits + bits_for(leaf_count_)});
         program_.launch("gather_crowded", shares(count), points_.rows, points_.selection,
                         points_.layout, sorted.keys, sorted.values, count, leaves.children, offsets,
                         grid, tree_.planes, tree_.plane_size, gaps_);

@@ -61,7 +61,7 @@ void sort_rows(Queue& queue, const NeighborRows& rows, const OctreeRequest& requ
             begin, begin + size, request, rows.offsets, rows.indices, rows.distances,
             long_rows.list());
     }
-    if (request.row_length > 0 && request.row_length <= OCTREE_SHORT_ROW) {
+    if (request.row_length > 0 && request.row_length <= kOctreeShortRow) {
         return;
     }
     if (const auto left = long_rows.numbers(); !left.empty()) {

@@ -19,13 +19,13 @@ Program search_program(Queue& queue) {
 }
 
 Postponed::Postponed(Queue& queue, uint32_t capacity)
-    : queue_(queue), list_(queue.buffer<uint32_t>(capacity + OCTREE_POSTPONED_LIST)) {
-    queue.fill(list_.slice(0, OCTREE_POSTPONED_LIST), 0);
+    : queue_(queue), list_(queue.buffer<uint32_t>(capacity + kOctreePostponedList)) {
+    queue.fill(list_.slice(0, kOctreePostponedList), 0);
 }
 
 Buffer<uint32_t> Postponed::numbers() const {
     auto numbers = queue_.buffer<uint32_t>(count());
-    queue_.copy(list_.slice(OCTREE_POSTPONED_LIST, numbers.size()), numbers.view());
+    queue_.copy(list_.slice(kOctreePostponedList, numbers.size()), numbers.view());
     return numbers;
 }
 
@@ -33,7 +33,7 @@ template <class... Rest>
 void Searcher::launch(const Program& program, std::string_view kernel, const Turns& turns,
                       const Rest&... rest) const {
     const std::size_t size = turns.end - turns.begin;
-    const Range range = on_cpu_ ? tasks(ceil_div(size, OCTREE_TASK_QUERIES))
+    const Range range = on_cpu_ ? tasks(ceil_div(size, kOctreeTaskQueries))
                                 : groups(ceil_div(size, program.group_size()));
     program.launch(kernel, range, tree_.planes, tree_.plane_size, tree_.nodes, tree_.root,
                    queries_.rows, queries_.selection, queries_.layout, turns.order, turns.begin,
@@ -44,7 +44,7 @@ template <class... Rest>
 void Searcher::launch_all(const Program& program, std::string_view kernel,
                           const Rest&... rest) const {
     // A CPU has no watchdog, but POCL compiles a kernel again for a grid wider than 65535.
-    constexpr uint32_t kCpuQueries = OCTREE_TASK_QUERIES << 15;
+    constexpr uint32_t kCpuQueries = kOctreeTaskQueries << 15;
     const uint32_t step = on_cpu_ ? kCpuQueries : per_launch(queue_, tree_.limits.first_queries);
     for (uint32_t begin = 0; begin < count_; begin += step) {
         launch(program, kernel, {order_, begin, std::min(begin + step, count_)}, rest...);
@@ -164,9 +164,9 @@ Buffer<uint32_t> Searcher::order_queries() const {
     if (!on_cpu_ && count_ <= kMostCounted && spare_bits >= -1 && spare_bits <= kMostSpareBits) {
         return order_by_counting(cell_bits);
     }
-    if (tree_.leaf_depth < OCTREE_CODE_BITS) {
-        const int bits = std::min(round_up(tree_.leaf_depth, kBitsPerPass), OCTREE_CODE_BITS);
-        const BitRange leading{OCTREE_CODE_BITS - bits, OCTREE_CODE_BITS};
+    if (tree_.leaf_depth < kOctreeCodeBits) {
+        const int bits = std::min<int>(round_up(tree_.leaf_depth, kBitsPerPass), kOctreeCodeBits);
+        const BitRange leading{kOctreeCodeBits - bits, kOctreeCodeBits};
         return sort_pairs(queue_, morton_codes(queue_, tree_, queries_), {}, leading).values;
     }
     const auto places = queue_.buffer<uint32_t>(count_);

@@ -29,7 +29,7 @@ public:
 
     const Buffer<std::uint32_t>& list() const { return list_; }
     /// Waits.
-    std::uint32_t count() const { return read_value(queue_, list_, OCTREE_POSTPONED_COUNT); }
+    std::uint32_t count() const { return read_value(queue_, list_, kOctreePostponedCount); }
     /// Waits, and returns the numbers in no particular order.
     Buffer<std::uint32_t> numbers() const;
 

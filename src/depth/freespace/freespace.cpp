@@ -18,7 +18,7 @@ using namespace detail;
 using namespace detail::freespace;
 
 static_assert(sizeof(Ground) == 17 * sizeof(float) && sizeof(Stixel) == 10 * sizeof(float),
-              "cl/depth/freespace/results.h declares these too");
+              "results.h of cl/depth/ground and of cl/depth/freespace declare these too");
 
 /// Single work-items walk whole columns, and must beat a watchdog.
 constexpr int kMaxSide = 1 << 17;

@@ -8,6 +8,7 @@
 namespace ocellus::detail::freespace {
 
 #include "depth/freespace/settings.h"
+#include "depth/ground/settings.h"
 
 /// Throws InvalidArgument, naming the option.
 void check(std::string_view operation, const FreeSpaceOptions& options);

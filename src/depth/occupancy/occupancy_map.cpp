@@ -15,6 +15,8 @@ namespace {
 using namespace detail;
 using namespace detail::freespace;
 
+#include "depth/occupancy/settings.h"
+
 constexpr std::string_view kProgram = "depth/occupancy/fusion.cl";
 constexpr double kMaxMapCells = 1 << 28;
 constexpr double kMaxCellRatio = 8;

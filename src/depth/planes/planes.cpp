@@ -15,7 +15,7 @@ using namespace detail;
 #include "depth/planes/records.h"
 
 constexpr std::string_view kName = "planes";
-constexpr int kMaxSuperpixels = (1 << REGION_BITS) - 1;
+constexpr int kMaxSuperpixels = (1 << kRegionBits) - 1;
 // 16 pixels at 640x480. Superpixels under 8 pixels wide hold too few points for a plane.
 constexpr double kSuperpixelCount = 1200;
 constexpr int kLeastSuperpixelSize = 8;
@@ -90,8 +90,8 @@ public:
     float merge(const Image<Float3>& normals) {
         const bool is_sliced = std::any_of(batches_.begin(), batches_.end(),
                                            [](const Batch& batch) { return batch.slices > 1; });
-        const auto sums = is_sliced ? zeros<std::int64_t>(queue_, count_ * PLANE_SUMS)
-                                    : queue_.buffer<std::int64_t>(count_ * PLANE_SUMS);
+        const auto sums = is_sliced ? zeros<std::int64_t>(queue_, count_ * kPlaneSums)
+                                    : queue_.buffer<std::int64_t>(count_ * kPlaneSums);
         on_members("sum_superpixels", normals, sums);
         const auto pairs = queue_.buffer<std::uint32_t>(graph_.neighbors.size());
         const auto own = queue_.buffer<Patch>(count_);
@@ -169,10 +169,10 @@ private:
     Buffer<std::int32_t> roots_ = queue_.buffer<std::int32_t>(count_);
     Buffer<std::uint32_t> picks_ = queue_.buffer<std::uint32_t>(count_);
     Buffer<std::int32_t> plane_of_ = queue_.buffer<std::int32_t>(count_);
-    Buffer<std::int32_t> nearby_ = queue_.buffer<std::int32_t>(count_ * NEARBY_PLANES);
+    Buffer<std::int32_t> nearby_ = queue_.buffer<std::int32_t>(count_ * kNearbyPlanes);
     Buffer<std::int32_t> smoothness_ = queue_.buffer<std::int32_t>(count_);
     Buffer<Patch> patches_ = queue_.buffer<Patch>(count_);
-    Buffer<std::int64_t> plane_sums_ = queue_.buffer<std::int64_t>(count_ * QUADRIC_SUMS);
+    Buffer<std::int64_t> plane_sums_ = queue_.buffer<std::int64_t>(count_ * kQuadricSums);
     Buffer<MergeSummary> summary_ = queue_.buffer<MergeSummary>(1);
 };
 

@@ -11,7 +11,7 @@ inline Program chains_program(Queue& queue) {
     return {queue, "image/chains/chains_*.cl"};
 }
 
-/// The range of one of its kernels that takes ITEM_POINTS with each work-item.
+/// The range of one of its kernels that takes kItemPoints with each work-item.
 inline Range point_items(const Queue& queue, std::size_t points) {
     return items(ceil_div(points, on_cpu(queue) ? kCpuItemPoints : 1));
 }

@@ -27,7 +27,7 @@ Size sampling_phase(const Grid& grid, int round) {
     return {(3 * round) % 8 * grid.x.sample_step / 8, (5 * round + 4) % 8 * grid.y.sample_step / 8};
 }
 
-Buffer<Seed> place_seeds(Queue& queue, const Inputs& inputs, const Features& features,
+Buffer<Seed> place_seeds(Queue& queue, const Inputs& inputs, const PackedPixels& features,
                          const Grid& grid) {
     auto seeds = queue.buffer<Seed>(cell_count(grid));
     cluster_program(queue, inputs)
@@ -36,7 +36,7 @@ Buffer<Seed> place_seeds(Queue& queue, const Inputs& inputs, const Features& fea
     return seeds;
 }
 
-void cluster_by_lab(Queue& queue, const Inputs& inputs, const Features& features,
+void cluster_by_lab(Queue& queue, const Inputs& inputs, const PackedPixels& features,
                     const Clusters& clusters, int iterations,
                     const ImageView<std::int32_t>& chosen) {
     const Grid& grid = clusters.grid;
@@ -67,10 +67,10 @@ void cluster_by_lab(Queue& queue, const Inputs& inputs, const Features& features
     }
     program.launch("assign_pixels", groups(grid.y.cells, strips, bands), features.colors,
                    features.geometry, grid, strip_cells, clusters.weights, seeds, sums, band_rows,
-                   chosen, clusters.looks, clusters.kept);
+                   chosen, clusters.center_features, clusters.kept);
 }
 
-void cluster_by_nasp(Queue& queue, const Inputs& inputs, const Features& features,
+void cluster_by_nasp(Queue& queue, const Inputs& inputs, const PackedPixels& features,
                      const Clusters& clusters, const SuperpixelOptions& options,
                      const ImageView<std::int32_t>& chosen) {
     const Buffer<Seed> seeds = place_seeds(queue, inputs, features, clusters.grid);
@@ -88,11 +88,12 @@ void cluster_by_nasp(Queue& queue, const Inputs& inputs, const Features& feature
     const int batch = static_cast<int>(kPixelsPerLaunch / cell_side(grid) / cell_side(grid));
 
     program.launch("start_centers", items(centers.size()), picture, points, normals, grid, weights,
-                   seeds, centers, clusters.looks, clusters.kept);
+                   seeds, centers, clusters.center_features, clusters.kept);
     for (int round = 0; round <= options.iterations; ++round) {
         for (int first = 0; round > 0 && first < cells; first += batch) {
             program.launch("move_centers", groups(std::min(batch, cells - first)), picture, points,
-                           normals, chosen, grid, first, weights, centers, clusters.looks);
+                           normals, chosen, grid, first, weights, centers,
+                           clusters.center_features);
         }
         program.launch("assign_pixels", items(picture.size()), picture, points, normals,
                        features.colors, grid, weights, centers, chosen);
@@ -101,9 +102,9 @@ void cluster_by_nasp(Queue& queue, const Inputs& inputs, const Features& feature
 
 } // namespace
 
-Features pack_features(Queue& queue, const Inputs& inputs, const SuperpixelOptions& options) {
+PackedPixels pack_features(Queue& queue, const Inputs& inputs, const SuperpixelOptions& options) {
     const Size size = inputs.picture.size();
-    Features features{queue.image<std::uint32_t>(size), {}};
+    PackedPixels features{queue.image<std::uint32_t>(size), {}};
     if (inputs.has_depth()) {
         features.geometry = queue.image<std::uint32_t>(size);
     }
@@ -118,7 +119,7 @@ Features pack_features(Queue& queue, const Inputs& inputs, const SuperpixelOptio
     return features;
 }
 
-double included_share(Queue& queue, const Features& features) {
+double included_share(Queue& queue, const PackedPixels& features) {
     const std::size_t area = features.colors.size().area();
     const auto indices = queue.buffer<std::uint32_t>(area);
     const auto included =
@@ -126,10 +127,10 @@ double included_share(Queue& queue, const Features& features) {
     return read_value(queue, included) / static_cast<double>(area);
 }
 
-Clusters cluster(Queue& queue, const Inputs& inputs, const Features& features, const Grid& grid,
+Clusters cluster(Queue& queue, const Inputs& inputs, const PackedPixels& features, const Grid& grid,
                  const SuperpixelOptions& options, const ImageView<std::int32_t>& chosen) {
     const Clusters clusters{grid, clustering_weights(grid, options, inputs.has_depth()),
-                            queue.buffer<Look>(cell_count(grid)),
+                            queue.buffer<Features>(cell_count(grid)),
                             queue.buffer<std::int32_t>(cell_count(grid))};
     if (options.metric == SuperpixelMetric::Nasp) {
         cluster_by_nasp(queue, inputs, features, clusters, options, chosen);

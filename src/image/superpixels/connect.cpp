@@ -26,8 +26,8 @@ Regions connect(Queue& queue, const Clusters& clusters, bool has_gaps,
 
     const Range rows = groups(labels.height());
     pieces.launch(program, "elect_pieces", rows, min_pixels, clusters.kept, most, regions.bounds);
-    pieces.launch(program, "vote_for_neighbors", rows, grid, clusters.weights, clusters.looks,
-                  clusters.kept);
+    pieces.launch(program, "vote_for_neighbors", rows, grid, clusters.weights,
+                  clusters.center_features, clusters.kept);
     pieces.launch(program, "settle_pieces", rows, grid, clusters.kept, heads);
     const bool scans_first = has_gaps || labels.height() > kMaxUnscannedRows;
     regions.count =

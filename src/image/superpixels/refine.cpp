@@ -9,13 +9,13 @@ constexpr int kSweepsPerRound = 3;
 
 /// The size of the kernels' record, with its padding.
 struct Center {
-    Look look;
+    Features features;
     Float4 position;
 };
 
 } // namespace
 
-void refine(Queue& queue, const Features& features, const Weights& weights,
+void refine(Queue& queue, const PackedPixels& features, const Weights& weights,
             const ImageView<std::int32_t>& labels, const Buffer<Bounds>& bounds) {
     const Size size = labels.size();
     const auto centers = queue.buffer<Center>(bounds.size());

@@ -21,16 +21,16 @@ struct Inputs {
     bool has_depth() const { return !points.empty(); }
 };
 
-/// The pixels as cl/image/superpixels/look.h packs them. `geometry` is empty without depth.
-struct Features {
+/// The pixels as cl/image/superpixels/features.h packs them. `geometry` is empty without depth.
+struct PackedPixels {
     Image<std::uint32_t> colors;
     Image<std::uint32_t> geometry;
 
     bool has_depth() const { return !geometry.empty(); }
 };
 
-/// Of a cluster: see cl/image/superpixels/look.h.
-struct Look {
+/// Of a cluster: see cl/image/superpixels/features.h.
+struct Features {
     Float4 color;
     Float4 geometry;
 };
@@ -44,7 +44,7 @@ struct Bounds {
 struct Clusters {
     Grid grid;
     Weights weights;
-    Buffer<Look> looks;
+    Buffer<Features> center_features;
     /// -1 for each cluster, for connect() to fill in: clearing it there would cost a launch.
     Buffer<std::int32_t> kept;
 };
@@ -76,11 +76,11 @@ inline int cell_count(const Grid& grid) {
 
 // cluster.cpp
 
-Features pack_features(Queue& queue, const Inputs& inputs, const SuperpixelOptions& options);
+PackedPixels pack_features(Queue& queue, const Inputs& inputs, const SuperpixelOptions& options);
 /// Waits for the share of the pixels that are not left out.
-double included_share(Queue& queue, const Features& features);
+double included_share(Queue& queue, const PackedPixels& features);
 /// Writes each pixel's cluster, the index of its cell in `grid`, or kNoSuperpixel.
-Clusters cluster(Queue& queue, const Inputs& inputs, const Features& features, const Grid& grid,
+Clusters cluster(Queue& queue, const Inputs& inputs, const PackedPixels& features, const Grid& grid,
                  const SuperpixelOptions& options, const ImageView<std::int32_t>& chosen);
 
 // connect.cpp
@@ -94,7 +94,7 @@ void clear_bounds(Queue& queue, const Buffer<Bounds>& bounds);
 // refine.cpp
 
 /// Moves borders in `labels`, and keeps `bounds` exact.
-void refine(Queue& queue, const Features& features, const Weights& weights,
+void refine(Queue& queue, const PackedPixels& features, const Weights& weights,
             const ImageView<std::int32_t>& labels, const Buffer<Bounds>& bounds);
 
 // measure.cpp

@@ -11,7 +11,7 @@ Regions segment(Queue& queue, const Inputs& inputs, const SuperpixelOptions& opt
                 const ImageView<std::int32_t>& labels) {
     const bool has_gaps =
         !options.mask.empty() || (inputs.has_depth() && options.skip_missing_depth);
-    Features features = pack_features(queue, inputs, options);
+    PackedPixels features = pack_features(queue, inputs, options);
     const double share = has_gaps && options.count > 0 ? included_share(queue, features) : 1;
     const Grid grid = make_grid(labels.size(), options, share);
     const Clusters clusters = cluster(queue, inputs, features, grid, options, labels);

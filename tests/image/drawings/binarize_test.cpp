@@ -3,6 +3,8 @@
 
 #include <ocellus/polylines.hpp>
 
+#include <cmath>
+
 namespace ocellus::test {
 namespace {
 

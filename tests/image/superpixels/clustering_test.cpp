@@ -97,7 +97,7 @@ struct Frame {
     Queue& queue;
     Image<Rgb8> color;
     Image<Float3> points, normals;
-    stages::Features features;
+    stages::PackedPixels features;
     HostImage<Fields> fields{kSize};
 };
 

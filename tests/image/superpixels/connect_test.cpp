@@ -107,16 +107,17 @@ Labels stated_labels(const Clustering& made) {
 Labels connected(Queue& queue, const Clustering& made, bool has_gaps) {
     SuperpixelOptions options;
     options.size = made.cell_size;
-    std::vector<stages::Look> looks(made.lightness.size());
-    std::transform(made.lightness.begin(), made.lightness.end(), looks.begin(), [](int lightness) {
-        return stages::Look{{static_cast<float>(lightness), 0, 0, 0}, {}};
-    });
+    std::vector<stages::Features> center_features(made.lightness.size());
+    std::transform(made.lightness.begin(), made.lightness.end(), center_features.begin(),
+                   [](int lightness) {
+                       return stages::Features{{static_cast<float>(lightness), 0, 0, 0}, {}};
+                   });
     const auto labels = upload_padded(queue, made.chosen);
     stages::connect(queue,
                     {stages::make_grid(labels.size(), options),
                      {},
-                     queue.upload(looks),
-                     queue.upload(std::vector<int>(looks.size(), -1))},
+                     queue.upload(center_features),
+                     queue.upload(std::vector<int>(center_features.size(), -1))},
                     has_gaps, labels);
     return queue.download(labels);
 }

@@ -15,8 +15,8 @@ enum { kOuterGap = 0, kNoGap = 255 };
 
 INLINE uchar gap_depth(uint code_before, uint code, int grid_number) {
     const uint difference = code_before ^ code;
-    const int first_bit = clz(difference) - (32 - OCTREE_CODE_BITS) + 1;
-    return difference == 0 ? kNoGap : grid_number * OCTREE_CODE_BITS + first_bit;
+    const int first_bit = clz(difference) - (32 - kOctreeCodeBits) + 1;
+    return difference == 0 ? kNoGap : grid_number * kOctreeCodeBits + first_bit;
 }
 
 INLINE void store_point(Cloud cloud, uint place, float3 point, int index) {

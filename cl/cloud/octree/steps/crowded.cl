@@ -18,7 +18,7 @@ GROUP_KERNEL void encode_crowded(global float* planes, uint plane_size, global c
         const Box box = box_of(leaves + leaf);
         const uint place = leaves[leaf].first + i - offsets[leaf];
         const uint code = morton_code(grid_around(box), cloud_point(cloud, place));
-        codes[i] = (ulong)leaf << OCTREE_CODE_BITS | code;
+        codes[i] = (ulong)leaf << kOctreeCodeBits | code;
         indices[i] = cloud.index[place];
     }
 }
@@ -32,7 +32,7 @@ GROUP_KERNEL void gather_crowded(IMAGE(const float, pixels), BUFFER(const int, s
     const Cloud cloud = cloud_from(planes, plane_size);
     const Share share = group_share(count);
     for (uint i = first_own(share); i < share.end; i += GROUP_SIZE) {
-        const uint leaf = (uint)(codes[i] >> OCTREE_CODE_BITS);
+        const uint leaf = (uint)(codes[i] >> kOctreeCodeBits);
         const uint rank = i - offsets[leaf];
         const uint place = leaves[leaf].first + rank;
         store_point(cloud, place, load_point(points, indices[i]), indices[i]);

@@ -8,7 +8,7 @@ GROUP_KERNEL void mark_leaves(global const uchar* gaps, global const Bounds* bou
                               global uchar* starts, global uint* group_counts,
                               global Tally* tally) {
     local uint scratch[kGroupScratch];
-    const uint found = mark_share(gaps, bounds->finite_points, OCTREE_LEAF_POINTS, starts, scratch);
+    const uint found = mark_share(gaps, bounds->finite_points, kOctreeLeafPoints, starts, scratch);
     if (local_index() == 0) {
         group_counts[get_group_id(0)] = found;
         atomic_add(&tally->leaves, found);
@@ -55,7 +55,7 @@ GROUP_KERNEL void bound_leaves(global float* planes, uint plane_size, global con
         const int end = leaf + 1 < leaf_count ? first_points[leaf + 1] : tally->finite_points;
         Box box = empty_box();
         int least_index = INT_MAX;
-        if (end - first > OCTREE_CROWDED_POINTS) {
+        if (end - first > kOctreeCrowdedPoints) {
             long_leaves[atomic_inc(&tally->long_leaves)] = leaf;
         } else {
             for (int i = first; i < end; ++i) {

@@ -19,7 +19,7 @@ INLINE void make_node(global const Child* children, global const uchar* starts, 
     int points = 0;
     int least_index = INT_MAX;
     bool used = true;
-    for (uint slot = 0; slot < OCTREE_CHILDREN; ++slot) {
+    for (uint slot = 0; slot < kOctreeChildren; ++slot) {
         const uint i = min(first + slot, count - 1);
         used &= (slot == 0) | ((first + slot < count) & !starts[i]);
         const Child child = children[i];
@@ -66,7 +66,7 @@ INLINE uint merge_share(Level level, global const uchar* starts, uint count, uin
 GROUP_KERNEL void mark_level(global const uchar* gaps, global const uint* count,
                              global uchar* starts, global uint* group_counts) {
     local uint scratch[kGroupScratch];
-    const uint found = mark_share(gaps, *count, OCTREE_CHILDREN, starts, scratch);
+    const uint found = mark_share(gaps, *count, kOctreeChildren, starts, scratch);
     if (local_index() == 0) {
         group_counts[get_group_id(0)] = found;
     }
@@ -95,7 +95,7 @@ GROUP_KERNEL void merge_to_root(global Child* children, global uchar* gaps,
     Level next = {next_children, next_gaps};
     uint count = *first_count;
     do {
-        mark_share(level.gaps, count, OCTREE_CHILDREN, starts, scratch);
+        mark_share(level.gaps, count, kOctreeChildren, starts, scratch);
         barrier(CLK_GLOBAL_MEM_FENCE);
         count = merge_share(level, starts, count, 0, next, nodes, tally, scratch);
         barrier(CLK_GLOBAL_MEM_FENCE);

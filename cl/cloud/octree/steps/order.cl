@@ -67,7 +67,7 @@ GROUP_KERNEL void gather_points(IMAGE(const float, pixels), BUFFER(const int, se
             prefetch_point(points, order[i + kPrefetchedPoints]);
         }
         if (i < layout.count) {
-            const bool finite = codes[i] >> OCTREE_CODE_BITS == 0;
+            const bool finite = codes[i] >> kOctreeCodeBits == 0;
             store_point(cloud, i, finite ? load_point(points, order[i]) : (float3)(NAN), order[i]);
             gaps[i] = i == 0 ? kOuterGap : gap_depth(codes[i - 1], codes[i], 0);
         } else {

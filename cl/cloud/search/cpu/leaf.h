@@ -6,7 +6,7 @@
 
 // Leaves are read in blocks of the usual leaf's size, which spares a branch that cannot be
 // foreseen.
-enum { kBlockVectors = CEIL_DIV(OCTREE_LEAF_POINTS, 8), kBlockPoints = 8 * kBlockVectors };
+enum { kBlockVectors = CEIL_DIV(kOctreeLeafPoints, 8), kBlockPoints = 8 * kBlockVectors };
 
 // Bit n is set if point `block` + n comes before `end`.
 INLINE uint points_before(int end, int block) {

@@ -13,7 +13,7 @@ INLINE bool is_exact(Request request) {
 
 // Both return a neighbour without an index, at the query's range, if there is none within it.
 INLINE Neighbor nearest_by_walk(Tree tree, Query query, Request request) {
-    int2 stack[OCTREE_MAX_LEVELS];
+    int2 stack[kOctreeMaxLevels];
     NearestWalk walk = start_nearest_walk(tree);
     Neighbor best = make_neighbor(query.range, -1);
     int range = query.range;
@@ -83,7 +83,7 @@ INLINE int list_in_range(Tree tree, const Shortlist* leaves, float3 query, int r
         }
         return size;
     }
-    int2 stack[OCTREE_MAX_LEVELS];
+    int2 stack[kOctreeMaxLevels];
     RangeWalk walk = start_range_walk(tree, query, range);
     for (Leaf leaf;
          size <= limit && next_leaf_in_range(tree, query, range, &walk, stack, &leaf, 0, 0);) {
@@ -116,7 +116,7 @@ INLINE int list_by_guess(Tree tree, const Shortlist* leaves, Query query, int wa
 // search tightens its range after each leaf, because its result depends on the leaves it visits.
 INLINE int list_nearest(Tree tree, Query query, int wanted, Request request, Candidates* list,
                         Candidates* spare) {
-    int2 stack[OCTREE_MAX_LEVELS];
+    int2 stack[kOctreeMaxLevels];
     NearestWalk walk = start_nearest_walk(tree);
     int range = query.range;
     int worst = query.range;
@@ -140,7 +140,7 @@ INLINE int list_nearest(Tree tree, Query query, int wanted, Request request, Can
 
 // Leaves the nearest points in a row of any length, padded, as a heap.
 INLINE void collect_in_heap(Tree tree, Query query, Row row, Request request) {
-    int2 stack[OCTREE_MAX_LEVELS];
+    int2 stack[kOctreeMaxLevels];
     NearestWalk walk = start_nearest_walk(tree);
     int size = 0;
     int range = range_of_heap(row, size, query, request, &walk);

@@ -31,5 +31,5 @@ INLINE uint points_in_range(Cloud cloud, int block, int first, int end, float3 q
 
 // What a launch cannot finish, it lists for later ones.
 INLINE void postpone(global uint* postponed, uint number) {
-    postponed[OCTREE_POSTPONED_LIST + atomic_inc(postponed + OCTREE_POSTPONED_COUNT)] = number;
+    postponed[kOctreePostponedList + atomic_inc(postponed + kOctreePostponedCount)] = number;
 }

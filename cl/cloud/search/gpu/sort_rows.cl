@@ -50,15 +50,15 @@ INLINE void sort_long_row(Row row, Request request) {
 GROUP_KERNEL void sort_short_rows(global const uint* order, uint begin, uint end, Request request,
                                   global const long* offsets, global int* indices,
                                   global float* distances, global uint* postponed) {
-    local Neighbor entries[OCTREE_SHORT_ROW];
+    local Neighbor entries[kOctreeShortRow];
     const Rows rows = {offsets, indices, distances, request.row_length};
     for (uint turn = begin + get_group_id(0); turn < end; turn += get_num_groups(0)) {
         const uint number = number_in_turn(order, turn);
         Row row = row_of(rows, number);
-        if (row.length > OCTREE_SHORT_ROW && local_index() == 0) {
+        if (row.length > kOctreeShortRow && local_index() == 0) {
             postpone(postponed, number);
         }
-        row.length = row.length <= OCTREE_SHORT_ROW ? row.length : 0;
+        row.length = row.length <= kOctreeShortRow ? row.length : 0;
         sort_short_row(row, entries, request);
     }
 }
