@@ -78,7 +78,9 @@ INLINE Floats average_about(Floats reference, local const float* pixel, int radi
             total += weight;
         }
     }
-    return reference > 0.0f ? fma(sum, reciprocals(total), reference) : (Floats)(0);
+    // POCL 6 aborts if the loop's results are used in one arm of a condition alone.
+    const Floats average = fma(sum, reciprocals(total), reference);
+    return reference > 0.0f ? average : (Floats)(0);
 }
 
 GROUP_KERNEL void filter_depth(PICTURE(picture), IMAGE(const uchar, depth),

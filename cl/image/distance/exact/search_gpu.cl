@@ -8,7 +8,7 @@
 enum { kColumnsPerItem = kStripWidth / GROUP_SIZE };
 
 // When more rows than this pass at once, as in the middle of a ring of sites, it pays to
-// screen_rows them all before trying any.
+// screen them all before trying any.
 enum { kMostUnscreenedRows = 12 };
 
 // The best so far for each pixel of one column of the tile.
