@@ -33,6 +33,6 @@ target_compile_definitions(ocellus-fuzz PRIVATE _GLIBCXX_ASSERTIONS
 set(checks -fsanitize=fuzzer,address,undefined,float-cast-overflow -fno-sanitize-recover=all)
 target_compile_options(ocellus-fuzz PRIVATE -O1 -gline-tables-only ${checks})
 target_link_options(ocellus-fuzz PRIVATE ${checks})
-target_link_libraries(ocellus-fuzz PRIVATE ${yaml} OpenCL::OpenCL Eigen3::Eigen ${opencv_core} ${opencv_imgproc}
+target_link_libraries(ocellus-fuzz PRIVATE ${yaml} OpenCL::OpenCL ${opencv_core} ${opencv_imgproc}
   PNG::PNG JPEG::JPEG TIFF::TIFF ${CMAKE_DL_LIBS}
   Eigen3::Eigen imported::pugixml imported::lzf imported::exif)

@@ -5,8 +5,7 @@
 #include <cstring>
 #include <string>
 
-#include <Eigen/Core>
-
+#include "geometry/eigen.hpp"
 #include "io/input_file.hpp"
 #include "io/text.hpp"
 #include <ocellus/io/array.hpp>

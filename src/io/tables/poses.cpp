@@ -1,10 +1,9 @@
+#include "geometry/eigen.hpp"
 #include "io/input_file.hpp"
 #include "io/tables/header.hpp"
 #include "io/text.hpp"
 
 #include <ocellus/io/poses.hpp>
-
-#include <Eigen/Geometry>
 
 #include <algorithm>
 #include <cmath>
