@@ -4,20 +4,16 @@
 #include "cli/options.hpp"
 
 #include <algorithm>
-#include <cstdlib>
-#include <string_view>
 
 namespace ocellus::cli {
 namespace {
 
 constexpr std::size_t kQueuesOnDiscreteGpu = 4;
 
-/// OCELLUS_TUNING makes a CPU stand in for a GPU, or the reverse.
-bool is_run_as_discrete_gpu(const Device& device) {
-    const char* variable = std::getenv("OCELLUS_TUNING");
-    const std::string_view forced = variable != nullptr ? variable : "";
+bool is_run_as_discrete_gpu(const Context& context) {
+    const Device& device = context.device();
     const bool is_integrated = device.type == DeviceType::Gpu && device.shares_host_memory;
-    return !is_integrated && (forced.empty() ? device.type != DeviceType::Cpu : forced == "gpu");
+    return context.tuning() == Tuning::Gpu && !is_integrated;
 }
 
 Context open_device(const CommonOptions& common) {
@@ -92,7 +88,7 @@ const Context& SharedDevice::context() {
     if (!context_) {
         context_ = open_device(*common_);
         idle_.push_back(open_queue(*context_, *common_));
-        if (!in_order_ && is_run_as_discrete_gpu(context_->device())) {
+        if (!in_order_ && is_run_as_discrete_gpu(*context_)) {
             most_lent_ = kQueuesOnDiscreteGpu;
         }
         if (const std::string& fault = context_->device().known_fault; !fault.empty()) {
