@@ -13,7 +13,7 @@
 namespace ocellus {
 
 /// No depth camera works wholly outside these, in metres. A map that does has the wrong scale.
-constexpr double kMinPlausibleDepth = 0.05;
+constexpr double kMinPlausibleDepth = 0.04;
 constexpr double kMaxPlausibleDepth = 300;
 
 /// What the values of a map mean. Zero, negative and non-finite values are "no measurement", and so

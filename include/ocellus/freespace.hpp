@@ -100,7 +100,7 @@ enum class GroundStatus : std::int32_t {
     // From here on there is no ground frame: nothing is free, and both grids are unknown.
     NotFound,
     NoDepth,     ///< No sampled pixel has a measurement.
-    AbsurdDepth, ///< Most depths are under 5 cm or over 300 m, or the disparities exceed the width.
+    AbsurdDepth, ///< Most depths are under 4 cm or over 300 m, or the disparities exceed the width.
 };
 
 /// The camera's place over the ground, in metres and degrees.

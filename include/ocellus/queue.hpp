@@ -110,7 +110,8 @@ public:
         copy_bytes(from.bytes(), to.bytes());
     }
 
-    // Plain transfers are done with the host memory when they return. Downloads wait.
+    // Plain transfers are done with the host memory when they return. Downloads wait. On a CPU
+    // uploads wait for earlier work too, and so does an operation's first use of a lens or sphere.
 
     template <class T> void upload(const HostView<T>& from, const ImageView<std::decay_t<T>>& to) {
         write(detail::host_rows<const void>(from), to.bytes());

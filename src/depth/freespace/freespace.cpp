@@ -164,7 +164,7 @@ std::string describe(const Ground& ground) {
     case GroundStatus::NoDepth:
         return "no ground in view, so nothing is free: the map holds no measurements";
     case GroundStatus::AbsurdDepth:
-        return "the depths are absurd (under 5 cm, over 300 m, or from disparities wider than the "
+        return "the depths are absurd (under 4 cm, over 300 m, or from disparities wider than the "
                "picture): check the scale, the baseline, and whether this is depth or disparity";
     }
     return "unknown status";
