@@ -20,9 +20,11 @@ foreach(file ${files})
   configure_file(ocellus/${file} ${package}/${file} COPYONLY)
 endforeach()
 
-# The keywords' type hints and documentation are written from the library's option tables.
-set(writer ${CMAKE_CURRENT_SOURCE_DIR}/write_options.py)
+# Type hints and the keywords' documentation are written from the module and its option tables.
+set(writer ${CMAKE_CURRENT_SOURCE_DIR}/write_hints.py)
 set_target_properties(ocellus_python PROPERTIES LINK_DEPENDS ${writer})
-add_custom_command(TARGET ocellus_python POST_BUILD BYPRODUCTS ${package}/_options.py VERBATIM
+add_custom_command(TARGET ocellus_python POST_BUILD VERBATIM
+  BYPRODUCTS ${package}/_options.py ${package}/_core.pyi
   COMMAND Python::Interpreter -B ${writer} $<TARGET_FILE_DIR:ocellus_python>)
-install(FILES $<TARGET_FILE_DIR:ocellus_python>/_options.py DESTINATION ocellus COMPONENT python)
+install(FILES $<TARGET_FILE_DIR:ocellus_python>/_options.py $<TARGET_FILE_DIR:ocellus_python>/_core.pyi
+  DESTINATION ocellus COMPONENT python)

@@ -97,13 +97,13 @@ nb::tuple from_intrinsics(const Intrinsics& camera) {
                           lens.model == LensModel::Fisheye);
 }
 
-void bind_depth(nb::module_& module) {
+const Binding kDepthCalls([](nb::module_& module) {
     publish_options<DepthNormalOptions>(module, "DepthNormalOptions");
     const nb::class_<DepthInput> input(module, "DepthInput");
     module.def("describe_depth", describe_depth);
     module.def("depth_to_meters", metres);
     module.def("depth_to_points", points);
     module.def("depth_to_normals", normals);
-}
+});
 
 } // namespace ocellus::python

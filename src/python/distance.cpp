@@ -21,11 +21,11 @@ Memory spread_labels(const Session& session, const Memory& labels, const nb::dic
 
 } // namespace
 
-void bind_distance(nb::module_& module) {
+const Binding kDistanceCalls([](nb::module_& module) {
     publish_options<DistanceOptions>(module, "DistanceOptions");
     publish_options<VoronoiOptions>(module, "VoronoiOptions");
     module.def("distance_transform", transform);
     module.def("voronoi_labels", spread_labels);
-}
+});
 
 } // namespace ocellus::python

@@ -96,7 +96,7 @@ nb::tuple stereo_for(const io::Calibration& calibration, int height, int width) 
 
 } // namespace
 
-void bind_files(nb::module_& module) {
+const Binding kFilesCalls([](nb::module_& module) {
     module.def("read_cloud", read_cloud);
     module.def("write_ply", write_ply);
     module.def("read_netpbm", read_netpbm);
@@ -110,6 +110,6 @@ void bind_files(nb::module_& module) {
         .def_ro("unit_note", &io::Calibration::unit_note)
         .def("intrinsics", intrinsics_for)
         .def("stereo", stereo_for);
-}
+});
 
 } // namespace ocellus::python

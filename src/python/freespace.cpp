@@ -97,7 +97,7 @@ private:
 
 } // namespace
 
-void bind_freespace(nb::module_& module) {
+const Binding kFreespaceCalls([](nb::module_& module) {
     publish_options<FreeSpaceOptions>(module, "FreeSpaceOptions");
     publish_options<OccupancyOptions>(module, "OccupancyOptions");
     module.def("free_space", find_free_space);
@@ -109,6 +109,6 @@ void bind_freespace(nb::module_& module) {
         .def("integrate", &Map::integrate)
         .def("states", &Map::states)
         .def("log_odds", &Map::log_odds);
-}
+});
 
 } // namespace ocellus::python

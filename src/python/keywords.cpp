@@ -47,7 +47,7 @@ const char* python_type_of(Type type) {
     return type == Type::Bool ? "bool" : "str";
 }
 
-/// The fields of write_options.py's Row.
+/// The fields of write_hints.py's Row.
 nb::dict describe(const OptionInfo& row, bool positional) {
     std::vector<double> defaults;
     std::vector<std::string> parts;

@@ -75,7 +75,7 @@ template <class Options> Options read_options(const nb::dict& given) {
 void publish_table(nb::module_& module, const char* name, const OptionTable& table,
                    const std::vector<std::string>& positional);
 
-/// Makes a struct's table known to write_options.py, which turns it into the class `name` of
+/// Makes a struct's table known to write_hints.py, which turns it into the class `name` of
 /// ocellus/_options.py. `positional` names the options that the Python call spells out itself.
 template <class Options>
 void publish_options(nb::module_& module, const char* name,

@@ -1,5 +1,22 @@
 #include "session.hpp"
 
+namespace {
+
+/// Gives Python's DeviceError the `status` of the C++ one.
+void raise_with_status(const std::exception_ptr& thrown, void* type) {
+    namespace nb = nanobind;
+    try {
+        std::rethrow_exception(thrown);
+    } catch (const ocellus::DeviceError& error) {
+        const nb::handle kind(static_cast<PyObject*>(type));
+        const nb::object raised = kind(error.what());
+        raised.attr("status") = error.status();
+        PyErr_SetObject(kind.ptr(), raised.ptr());
+    }
+}
+
+} // namespace
+
 NB_MODULE(_core, module) {
     using namespace ocellus;
     using namespace ocellus::python;
@@ -25,17 +42,11 @@ NB_MODULE(_core, module) {
         },
         file.ptr());
     const nb::exception<DeviceError> device(module, "DeviceError", PyExc_RuntimeError);
+    device.attr("status") = 0;
+    nb::register_exception_translator(raise_with_status, device.ptr());
 
     module.attr("option_tables") = nb::dict();
-    bind_session(module);
-    bind_depth(module);
-    bind_superpixels(module);
-    bind_planes(module);
-    bind_freespace(module);
-    bind_polylines(module);
-    bind_rectangles(module);
-    bind_octree(module);
-    bind_distance(module);
-    bind_seams(module);
-    bind_files(module);
+    for (const Binding::Function bind : Binding::all()) {
+        bind(module);
+    }
 }

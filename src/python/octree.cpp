@@ -99,7 +99,7 @@ private:
 
 } // namespace
 
-void bind_octree(nb::module_& module) {
+const Binding kOctreeCalls([](nb::module_& module) {
     publish_options<NearestOptions>(module, "NearestOptions", {"k"});
     publish_options<RadiusOptions>(module, "RadiusOptions", {"radius"});
     publish_options<CloudNormalOptions>(module, "CloudNormalOptions", {"k", "radius", "viewpoint"});
@@ -114,6 +114,6 @@ void bind_octree(nb::module_& module) {
         .def("nearest_to_host", &Tree::nearest_to_host)
         .def("within_to_host", &Tree::within_to_host)
         .def("normals", &Tree::normals);
-}
+});
 
 } // namespace ocellus::python

@@ -27,11 +27,11 @@ Memory smooth_depth(const Session& session, const Memory& picture, const DepthIn
 
 } // namespace
 
-void bind_planes(nb::module_& module) {
+const Binding kPlanesCalls([](nb::module_& module) {
     publish_options<PlaneOptions>(module, "PlaneOptions");
     publish_options<DepthFilterOptions>(module, "DepthFilterOptions");
     module.def("planes", find_planes);
     module.def("filter_depth", smooth_depth);
-}
+});
 
 } // namespace ocellus::python

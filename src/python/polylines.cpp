@@ -72,7 +72,7 @@ Memory binarize(const Session& session, const Memory& image) {
 
 } // namespace
 
-void bind_polylines(nb::module_& module) {
+const Binding kPolylinesCalls([](nb::module_& module) {
     publish_options<EdgeOptions>(module, "EdgeOptions");
     publish_options<DrawingOptions>(module, "DrawingOptions");
     publish_options<PolylineOptions>(module, "PolylineOptions");
@@ -81,6 +81,6 @@ void bind_polylines(nb::module_& module) {
     module.def("edges", find_edges);
     module.def("polylines", find_polylines);
     module.def("segments", find_segments);
-}
+});
 
 } // namespace ocellus::python

@@ -59,11 +59,11 @@ Memory rectify_corners(const Session& session, const Memory& image, const Corner
 
 } // namespace
 
-void bind_rectangles(nb::module_& module) {
+const Binding kRectanglesCalls([](nb::module_& module) {
     publish_options<RectangleOptions>(module, "RectangleOptions");
     publish_options<RectifyOptions>(module, "RectifyOptions");
     module.def("rectangles", find_rectangles);
     module.def("rectify", rectify_corners);
-}
+});
 
 } // namespace ocellus::python

@@ -109,7 +109,7 @@ private:
 
 } // namespace
 
-void bind_seams(nb::module_& module) {
+const Binding kSeamsCalls([](nb::module_& module) {
     publish_options<VoronoiMaskOptions>(module, "VoronoiMaskOptions");
     publish_options<FeatherOptions>(module, "FeatherOptions");
     publish_options<BlendOptions>(module, "BlendOptions");
@@ -122,6 +122,6 @@ void bind_seams(nb::module_& module) {
         .def("owners", &Rig::owners)
         .def("weights", &Rig::weights)
         .def("blend", &Rig::blend);
-}
+});
 
 } // namespace ocellus::python

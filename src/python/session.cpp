@@ -111,7 +111,7 @@ PixelFormat picture_format(const Shape& shape, std::size_t bytes, bool bgr) {
     throw InvalidArgument("the array is not a picture");
 }
 
-void bind_session(nb::module_& module) {
+const Binding kSessionCalls([](nb::module_& module) {
     module.def("enter_opencl", enter_opencl);
     module.def("devices", list_devices);
     nb::class_<Memory>(module, "Memory").def_rw("shape", &Memory::shape);
@@ -122,6 +122,6 @@ void bind_session(nb::module_& module) {
         .def("download", download)
         .def("finish", [](const Session& session) { session.run(std::mem_fn(&Queue::finish)); })
         .def("trim", [](const Session& session) { session.run(std::mem_fn(&Queue::trim)); });
-}
+});
 
 } // namespace ocellus::python

@@ -108,16 +108,16 @@ template <class T> nb::bytearray to_bytes(const std::vector<T>& values) {
     return nb::bytearray(values.data(), values.size() * sizeof(T));
 }
 
-void bind_session(nb::module_& module);
-void bind_depth(nb::module_& module);
-void bind_superpixels(nb::module_& module);
-void bind_planes(nb::module_& module);
-void bind_freespace(nb::module_& module);
-void bind_polylines(nb::module_& module);
-void bind_rectangles(nb::module_& module);
-void bind_octree(nb::module_& module);
-void bind_distance(nb::module_& module);
-void bind_seams(nb::module_& module);
-void bind_files(nb::module_& module);
+/// A source adds its calls to the module by defining one of these.
+struct Binding {
+    using Function = void (*)(nb::module_& module);
+
+    explicit Binding(Function bind) { all().push_back(bind); }
+
+    static std::vector<Function>& all() {
+        static std::vector<Function> functions;
+        return functions;
+    }
+};
 
 } // namespace ocellus::python

@@ -61,9 +61,9 @@ Arrays find_superpixels(const Session& session, const Memory& picture, const nb:
 
 } // namespace
 
-void bind_superpixels(nb::module_& module) {
+const Binding kSuperpixelsCalls([](nb::module_& module) {
     publish_options<SuperpixelOptions>(module, "SuperpixelOptions");
     module.def("superpixels", find_superpixels);
-}
+});
 
 } // namespace ocellus::python

@@ -76,8 +76,9 @@ def test_contexts_are_chosen_and_kept_apart():
     assert ocellus.current_context() is outer.context
     del context
     assert mask.numpy().all()
-    with pytest.raises(RuntimeError, match="no such thing"):
+    with pytest.raises(RuntimeError, match="no such thing") as refusal:
         ocellus.Context("no such thing")
+    assert vars(refusal.value) == {"status": 0}
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -148,7 +148,8 @@ def choose_preset(
     """
     call = Call(depth)
     known = {"camera_height": camera_height, "pitch": pitch, "roll": roll}
-    return _core.choose_preset(call.session, send_depth(call, depth, camera, scale), known)
+    name = _core.choose_preset(call.session, send_depth(call, depth, camera, scale), known)
+    return cast('Literal["road", "indoor"] | None', name)
 
 
 def _pose_fields(pose: ArrayLike) -> tuple[list[float], list[float]]:

@@ -1,20 +1,33 @@
-"""Writes ocellus/_options.py from the library's option tables. The build runs it.
+"""Writes the package's type hints that come from C++. The build runs it.
 
-Usage: write_options.py FOLDER, where FOLDER holds the native module. Each table becomes a
-TypedDict, for the type hints, whose docstring lists the options, for `help`.
+Usage: write_hints.py FOLDER, where FOLDER holds the native module. `_core.pyi` gets that module's
+signatures. In `_options.py` each option table becomes a TypedDict, whose docstring lists the
+options for `help`.
 """
 
 import importlib
 import math
+import re
 import sys
 import textwrap
 from dataclasses import dataclass
 from pathlib import Path
+from types import ModuleType
+
+from nanobind.stubgen import StubGen
 
 HEAD = """\
 # Written by the build, from the option tables of the C++ library.
 
 from typing import Literal, TypedDict
+"""
+STUB_HEAD = """\
+# Written by the build, from the native module.
+# mypy: disable-error-code="type-arg"
+
+from collections.abc import Mapping
+
+__version__: str
 """
 
 
@@ -80,11 +93,20 @@ def class_text(name: str, rows: list[Row]) -> str:
     return "\n".join(lines) + "\n"
 
 
+def stub_text(core: ModuleType) -> str:
+    generator = StubGen(module=core)
+    generator.put(core)
+    # Keywords arrive in TypedDicts, which a type checker does not take for dicts.
+    return STUB_HEAD + re.sub(r": dict(?=[,)])", ": Mapping[str, object]", generator.get())
+
+
 def main(folder: str) -> None:
     # The package itself cannot be imported yet, since it needs what is written here. Its folder
     # comes last, so that its modules hide none of Python's.
     sys.path.append(folder)
-    tables = importlib.import_module("_core").option_tables
+    core = importlib.import_module("_core")
+    Path(folder, "_core.pyi").write_text(stub_text(core), encoding="utf-8")
+    tables = core.option_tables
     classes = [class_text(name, [Row(**row) for row in rows]) for name, rows in tables.items()]
     Path(folder, "_options.py").write_text(HEAD + "".join(classes), encoding="utf-8")
 
