@@ -38,7 +38,8 @@ TEST_CASE("the lines of a drawing are found on paper and on a blackboard, in any
     CHECK(lines_of(strokes<Rgb32f>({0.1F, NAN, -4}, {0.9F, 7, 0.8F})) == expected);
 }
 
-TEST_CASE("a drawing is split halfway between its extremes, and the fewer pixels are its lines") {
+TEST_CASE("a drawing is split halfway between its extremes, and the fewer pixels are its lines",
+          "[small]") {
     CHECK(lines_of<std::uint8_t>({10, 60, 61, 110, 110}) == Bytes{255, 255, 0, 0, 0});
     CHECK(lines_of<std::uint8_t>({10, 60, 61, 110}) == Bytes{0, 0, 255, 255});
     CHECK(lines_of<std::uint8_t>({90, 90, 90}) == Bytes{0, 0, 0});
