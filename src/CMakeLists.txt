@@ -9,10 +9,14 @@ set_source_files_properties(runtime/device.cpp PROPERTIES
   COMPILE_DEFINITIONS OCELLUS_VERSION="${PROJECT_VERSION}")
 
 ocellus_sources(io_sources io)
+if(OCELLUS_laszip_FOUND)
+  set(laszip_target imported::laszip)
+  set_source_files_properties(io/clouds/las/laz.cpp PROPERTIES COMPILE_DEFINITIONS OCELLUS_HAS_LASZIP)
+endif()
 ocellus_library(ocellus_io io IO
   SOURCES ${io_sources}
   PUBLIC ocellus
-  PRIVATE ${OCELLUS_YAML_TARGET} imported::pugixml imported::lzf
+  PRIVATE ${OCELLUS_YAML_TARGET} imported::pugixml imported::lzf ${laszip_target}
   INTERNAL Eigen3::Eigen)
 
 ocellus_sources(opencv_sources opencv)

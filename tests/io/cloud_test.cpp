@@ -126,12 +126,79 @@ TEST_CASE("text clouds load as people save them") {
         "\xEF\xBB\xBFX;Y;Z\r\n1,5;-2;3\r\n\r\n4;5,25;6\r\n", "1,5\t-2\t3\n4\t5,25\t6\n",
         "1,5 -2 3\n4 5,25 6\n", "//X,Y,Z\n# note\n1.5, -2, 3\n4, 5.25, 6\n",
         "name,\"Z (m)\",X [m],Y [m]\na,3,1.5,-2\nb,6,4,5.25\n", "2\n1.5 -2 3 -1024\n4 5.25 6 7\n",
-        "1\n1.5 -2 3\n1\n4 5.25 6\n", "Scan 7\nfirst second third\n1.5 -2 3\n4 5.25 6\n",
+        "1\n1.5 -2 3\n1\n4 5.25 6\n", "Scan 7\nof the hall's east wing\n1.5 -2 3\n4 5.25 6\n",
         "Point,Northing,Easting,Elevation\n1,-2,1.5,3\n2,5.25,4,6\n", "1.5 -2 3\r4 5.25 6\r",
         "# id x y z\n1 1.5 -2 3\n2 4 5.25 6\n", "//Z,X,Y\n3,1.5,-2\n6,4,5.25\n",
         "# z y x would be wrong\n1.5 -2 3\n4 5.25 6\n", "X (m) Y (m) Z (m)\n1.5 -2 3\n4 5.25 6\n");
     CAPTURE(text);
     CHECK(read_as("a.xyz", text).points == two_points());
+}
+
+TEST_CASE("coordinates are found under the names that programs give them") {
+    const std::string text = GENERATE(
+        as<std::string>(), "id,pos_x,pos_y,pos_z\n7,1.5,-2,3\n8,4,5.25,6\n",
+        "id;x_m;y_m;z_m\n7;1,5;-2;3\n8;4;5,25;6\n",
+        "\"U:0\",\"U:1\",\"U:2\",\"Points:0\",\"Points:1\",\"Points:2\"\n0,0,0,1.5,-2,3\n0,0,0,4,5."
+        "25,6\n",
+        "vx vy vz Position.Z Position.Y Position.X\n0 0 0 3 -2 1.5\n0 0 0 6 5.25 4\n",
+        ",x,y,z\n0,1.5,-2,3\n1,4,5.25,6\n", "x,y,z,note\n1.5,-2,3,wall; north\n4,5.25,6,\n",
+        "1.5\t-2\t3\twall, north\n4\t5.25\t6\tdoor\n", "1.5\t\t-2\t\t3\n4\t\t5.25\t6\n",
+        "i\tx\ty\tz\n\t1.5\t-2\t3\n9\t4\t5.25\t6\n", "x,y,z\nm,m,m\n1.5,-2,3\n4,5.25,6\n,,\n");
+    CAPTURE(text);
+    CHECK(read_as("a.csv", text).points == two_points());
+}
+
+TEST_CASE("a table whose coordinates are in doubt is refused, until its columns are chosen") {
+    const auto refuses = [](const std::string& text, const char* cause) {
+        CAPTURE(text);
+        CHECK_THROWS_WITH(read_as("a.csv", text), mentions(cause));
+    };
+    refuses("id,lat,lon,alt\n1,52.1,4.3,9\n", "\"lat\", \"lon\"");
+    refuses("first second third\n1 2 3\n", "--columns");
+    refuses("pos_x,pos_y,pos_z,world_x,world_y,world_z\n1,2,3,4,5,6\n", "--columns");
+    refuses("x_m,y_m,z_mm\n1,2,3\n", "--columns");
+    refuses("x (m),y (m),z (ft)\n1,2,3\n", "different units");
+    refuses("1 .5 .6 .7\n2 .1 .2 .3\n3 .4 .2 .9\n", "counts its rows");
+    refuses("x y z\n\"1\" 5 6 7\n\"2\" 1 2 3\n\"3\" 4 2 9\n", "counts its rows");
+    refuses("1\t2\t3\t9\n4\t5\t\t50\n", "line 2");
+    refuses("4\t5\t\t50\n1\t2\t3\t9\n", "line 1");
+
+    const test::TemporaryFolder folder;
+    const auto file = folder.path() / "a.csv";
+    write_file(file, "id,Up,a,b\n1,3,1.5,-2\n2,6,4,5.25\n");
+    const Cloud cloud = read_cloud(file, {"a", "4", "UP"});
+    CHECK(cloud.points == two_points());
+    CHECK_THAT(cloud.reading, mentions("a, b, up"));
+    CHECK_THROWS_WITH(read_cloud(file, {"a", "b", "5"}), mentions("no column"));
+}
+
+TEST_CASE("rows without coordinates keep their indices") {
+    const std::string hole =
+        GENERATE("NA,NA,NA", ",,", "#N/A,#N/A,#N/A", "null,null,null", "nan,nan,nan");
+    const Points points =
+        read_as("a.csv", "x,y,z\n" + hole + "\n1,2,3\n" + hole + "\n4,5,6\n").points;
+    REQUIRE(points.size() == 4);
+    CHECK((std::isnan(points[0][0]) && std::isnan(points[2][2])));
+    CHECK((points[1][0] == 1 && points[3][0] == 4));
+}
+
+TEST_CASE("colours are the file's, on whichever scale it keeps them") {
+    const auto ply = [](const std::string& type, const std::string& color) {
+        return read_as(
+            "a.ply", "ply\nformat ascii 1.0\nelement vertex 1\nproperty float x\nproperty float y\n"
+                     "property list uchar int seen\nproperty float z\nproperty " +
+                         type + " red\nproperty " + type + " green\nproperty " + type +
+                         " blue\nend_header\n1 2 2 8 9 3 " + color + "\n");
+    };
+    const std::vector<Color> expected{{200, 1, 0}};
+    CHECK(ply("float", "200 1 0").points == Points{{1, 2, 3}});
+    CHECK(ply("float", "200 1 0").colors == expected);
+    CHECK(ply("float", "0.7843 0.004 0").colors == expected);
+    CHECK(ply("ushort", "51400 257 0").colors == expected);
+    CHECK(read_as("a.pts", "1\n1 2 3 -1024 200 1 0\n").colors == expected);
+    CHECK(read_as("a.csv", "x,y,z,r,g,b\n1,2,3,0.7843,0.004,0\n").colors == expected);
+    CHECK(read_as("a.pcd", "FIELDS x y z rgb\nTYPE F F F I\nPOINTS 1\nDATA ascii\n1 2 3 -3669760\n")
+              .colors == expected);
 }
 
 TEST_CASE("every cut of a binary file is an error, never a shorter cloud") {
@@ -168,7 +235,8 @@ TEST_CASE("a file that promises more than it holds is refused with its cause") {
     refuses("a.xyz", "1 2 3\n4 five 6\n", "line 2");
     refuses("a.xyz", "1 2\n3 4\n", "3 values");
     refuses("a.csv", "x,y,z\n", "no points");
-    refuses("a.las", "LASF", "format");
+    refuses("a.las", "LASF", "truncated");
+    refuses("a.e57", "ASTM-E57", "format");
 }
 
 TEST_CASE("damaged bytes give a cloud or a FileError") {

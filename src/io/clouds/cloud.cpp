@@ -1,38 +1,34 @@
-// Chooses a cloud file's reader, and reads the formats that are plain tables.
-#include <ocellus/io/cloud.hpp>
+// Chooses a cloud file's reader, and reads the formats that are plain arrays.
+#include "io/clouds/formats.hpp"
+#include <ocellus/error.hpp>
 
 #include <algorithm>
-
-#include "io/clouds/builder.hpp"
-#include "io/tables/header.hpp"
-#include <ocellus/io/file.hpp>
 
 namespace ocellus::io {
 namespace {
 
-using detail::CloudBuilder;
-using detail::CloudField;
-using detail::TextReader;
+using detail::Names;
 
-// x, y and z as the first three of a record's numbers.
-std::vector<CloudField> leading_coordinates(Element element, std::size_t step, std::size_t stride) {
-    return {
-        {"x", element, 0, stride}, {"y", element, step, stride}, {"z", element, 2 * step, stride}};
+// Rows of numbers of one type. x, y and z come first unless the user has chosen others.
+Cloud from_rows(const std::filesystem::path& file, const Names& names, const Names& chosen,
+                const ArrayView& rows, bool little_endian) {
+    const std::size_t item_bytes = element_bytes(rows.element);
+    std::vector<detail::Field> fields;
+    for (const std::string& name : names) {
+        fields.push_back(
+            {name, rows.element, fields.size() * item_bytes, names.size() * item_bytes});
+    }
+    return detail::assemble_cloud(
+        detail::read_columns(fields, rows.data, rows.shape.at(0), little_endian),
+        chosen.empty() ? detail::Axes{0, 1, 2} : detail::choose_axes(file, names, chosen));
 }
 
-Cloud from_table(const std::filesystem::path& file, const void* values, Element element,
-                 std::size_t rows, std::size_t columns, bool little_endian) {
-    const std::size_t item_bytes = element_bytes(element);
-    CloudBuilder builder(file, leading_coordinates(element, item_bytes, columns * item_bytes));
-    builder.reserve(rows);
-    builder.add_records(static_cast<const char*>(values), rows, little_endian);
-    return builder.finish();
-}
-
-Cloud read_lidar_sweep(const std::filesystem::path& file) {
-    const bool nuscenes = detail::to_lower(file.stem().extension().u8string()) == ".pcd";
-    const std::size_t columns = nuscenes ? 5 : 4;
-    const std::size_t record_bytes = columns * sizeof(float);
+Cloud read_lidar_sweep(const std::filesystem::path& file, const Names& chosen) {
+    Names names{"x", "y", "z", "intensity"};
+    if (detail::to_lower(file.stem().extension().u8string()) == ".pcd") {
+        names.emplace_back("ring"); // nuScenes
+    }
+    const std::size_t record_bytes = names.size() * sizeof(float);
     detail::InputFile input(file);
     if (input.size() == 0) {
         input.fail("is empty");
@@ -43,115 +39,75 @@ Cloud read_lidar_sweep(const std::filesystem::path& file) {
     }
     const std::size_t rows =
         detail::checked_point_count(file, static_cast<std::int64_t>(input.size() / record_bytes));
-    return from_table(file, input.read(rows * record_bytes).data(), Element::Float32, rows, columns,
-                      true);
+    return from_rows(file, names, chosen,
+                     {Element::Float32, input.read(rows * record_bytes).data(), {rows}}, true);
 }
 
-Cloud read_npy_cloud(const std::filesystem::path& file) {
+Cloud read_npy_cloud(const std::filesystem::path& file, const Names& chosen) {
     const std::vector<std::size_t> shape = read_npy_shape(file);
     // A wide table is more likely a transposed cloud or a depth map than points with attributes.
     constexpr std::size_t kMaxColumns = 32;
     if (shape.size() < 2 || shape.size() > 3 || shape.back() < 3 || shape.back() > kMaxColumns) {
-        std::string extents;
+        Names extents;
         for (const std::size_t n : shape) {
-            extents += (extents.empty() ? "" : ", ") + std::to_string(n);
+            extents.push_back(std::to_string(n));
         }
-        detail::fail(file, "has the shape (" + extents +
+        detail::fail(file, "has the shape (" + detail::listed(extents) +
                                "); points need (N, C) or (H, W, C), with x, y, z first of 3 to " +
                                std::to_string(kMaxColumns) + " columns");
     }
     const std::size_t rows = shape.size() == 3 ? shape[0] * shape[1] : shape[0];
     detail::checked_point_count(file, static_cast<std::int64_t>(rows));
     const Array array = read_npy(file);
-    Cloud cloud = from_table(file, array.bytes.data(), array.element, array.count() / shape.back(),
-                             shape.back(), detail::host_is_little_endian());
+    Names names;
+    while (names.size() < shape.back()) {
+        names.push_back(detail::numbered_name(names.size()));
+    }
+    Cloud cloud = from_rows(file, names, chosen,
+                            {array.element, array.bytes.data(), {array.count() / names.size()}},
+                            detail::host_is_little_endian());
     if (shape.size() == 3) {
         cloud.width = shape[1];
     }
     return cloud;
 }
 
-// Moves to the first line of numbers, and takes the columns from a header that names them.
-std::vector<CloudField> read_columns(const std::filesystem::path& file, TextReader& line) {
-    const auto headers = detail::read_headers(line);
-    if (!headers) {
-        detail::fail(file, "holds no points");
-    }
-    for (const detail::TableHeader& header : *headers) {
-        std::vector<CloudField> named;
-        for (const std::string& name : header.names) {
-            named.push_back({name, Element::Int32, named.size(), 0});
-        }
-        if (CloudBuilder::has_coordinates(named)) {
-            return named;
-        }
-    }
-    return leading_coordinates(Element::Int32, 1, 0);
-}
-
-// A line with one number, as in .pts files, promises how many points follow.
-Cloud read_text_cloud(const std::filesystem::path& file) {
-    const std::string start = detail::InputFile(file).peek(detail::kMaxCloudHeaderBytes);
-    if (TextReader first(file, start);
-        first.next() && first.fields().size() == 1 && first.is_number(0)) {
-        detail::checked_point_count(file, first.integer(0));
-    }
-    const std::string text = detail::read_text(file, kMaxFileBytes);
-    TextReader line(file, text);
-    CloudBuilder builder(file, read_columns(file, line));
-    std::size_t promised = 0;
-    std::size_t points = 0;
-    std::size_t usual_values = 0;
-    std::size_t last_values = 0;
-    do {
-        if (line.fields().size() == 1 && points == promised) {
-            promised += detail::checked_point_count(file, line.integer(0));
-            continue;
-        }
-        builder.add_line(line);
-        last_values = line.fields().size();
-        if (points == 0) {
-            usual_values = last_values;
-        }
-        if (!line.rest().empty()) {
-            usual_values = std::min(usual_values, last_values);
-        }
-        detail::checked_point_count(file, static_cast<std::int64_t>(++points));
-    } while (line.next());
-
-    if (points < promised) {
-        line.fail("the file is truncated: it holds " + std::to_string(points) + " of the " +
-                  std::to_string(promised) + " points that it promises");
-    }
-    if (last_values < usual_values) {
-        line.fail("the file is truncated: its last line is cut short");
-    }
-    return builder.finish();
-}
-
 } // namespace
 
 Cloud read_cloud(const std::filesystem::path& file) {
+    return read_cloud(file, {});
+}
+
+Cloud read_cloud(const std::filesystem::path& file, const Names& columns) {
+    if (!columns.empty() && columns.size() != 3) {
+        throw InvalidArgument("read_cloud: columns must be three, those of x, y and z");
+    }
     const std::string extension = detail::to_lower(file.extension().u8string());
     if (extension == ".pcd") {
-        return detail::read_pcd(file);
+        return detail::read_pcd(file, columns);
     }
     if (extension == ".ply") {
-        return detail::read_ply(file);
+        return detail::read_ply(file, columns);
+    }
+    if (extension == ".las" || extension == ".laz") {
+        if (!columns.empty()) {
+            detail::fail(file, "is LAS, whose columns cannot be chosen");
+        }
+        return detail::read_las(file);
     }
     if (extension == ".bin") {
-        return read_lidar_sweep(file);
+        return read_lidar_sweep(file, columns);
     }
     if (extension == ".npy") {
-        return read_npy_cloud(file);
+        return read_npy_cloud(file, columns);
     }
     for (const char* text_extension : {".xyz", ".csv", ".pts", ".txt", ".asc"}) {
         if (extension == text_extension) {
-            return read_text_cloud(file);
+            return detail::read_text_cloud(file, columns);
         }
     }
-    detail::fail(file,
-                 "is not a known cloud format (.pcd .ply .bin .npy .xyz .csv .pts .txt .asc)");
+    detail::fail(file, "is not a known cloud format (.pcd .ply .las .laz .bin .npy .xyz .csv .pts "
+                       ".txt .asc)");
 }
 
 } // namespace ocellus::io

@@ -4,14 +4,13 @@
 
 #include <lzf.h>
 
-#include "io/clouds/builder.hpp"
-#include <ocellus/io/file.hpp>
+#include "io/clouds/formats.hpp"
 
 namespace ocellus::io::detail {
 namespace {
 
 // Descriptors have a few thousand values at most.
-constexpr std::int64_t kMaxValuesPerField = std::int64_t{1} << 20;
+constexpr std::size_t kMaxValuesPerPoint = std::size_t{1} << 16;
 
 struct PcdHeader {
     std::vector<std::string> names;
@@ -101,11 +100,14 @@ Element element_from(const InputFile& input, const std::string& type, std::int64
 }
 
 struct Record {
-    std::vector<CloudField> fields;
+    /// One for each value, so a field with a COUNT of 3 is three. Padding is left out.
+    std::vector<Field> fields;
+    /// For each, where the values of its field start in a record.
+    std::vector<std::size_t> starts;
     std::size_t length = 0; // in numbers for ascii, else in bytes
 };
 
-// Each field's place in one record, and its own length as the stride.
+// Each value's place in one record, and its field's length as the stride.
 Record lay_out(const InputFile& input, PcdHeader header) {
     const std::size_t count = header.names.size();
     if (header.types.empty()) {
@@ -123,19 +125,19 @@ Record lay_out(const InputFile& input, PcdHeader header) {
     }
     Record record;
     for (std::size_t i = 0; i < count; ++i) {
-        if (header.counts[i] < 0 || header.counts[i] > kMaxValuesPerField) {
+        const auto values = static_cast<std::size_t>(header.counts[i]);
+        if (values > kMaxValuesPerPoint - record.fields.size()) {
             input.fail("has a field with COUNT " + std::to_string(header.counts[i]));
         }
         const Element element = element_from(input, header.types[i], header.sizes[i]);
-        const std::size_t length = static_cast<std::size_t>(header.counts[i]) *
-                                   (header.encoding == "ascii" ? 1 : element_bytes(element));
-        if (length > 0) {
-            record.fields.push_back({header.names[i], element, record.length, length});
+        const std::size_t size = header.encoding == "ascii" ? 1 : element_bytes(element);
+        for (std::size_t n = 0; n < values && header.names[i] != "_"; ++n) {
+            const std::string suffix = values > 1 ? "_" + std::to_string(n) : "";
+            record.fields.push_back(
+                {header.names[i] + suffix, element, record.length + n * size, values * size});
+            record.starts.push_back(record.length);
         }
-        record.length += length;
-    }
-    if (!CloudBuilder::has_coordinates(record.fields)) {
-        input.fail("has no x, y and z fields");
+        record.length += values * size;
     }
     return record;
 }
@@ -159,54 +161,52 @@ std::string read_compressed(InputFile& input, std::uint64_t promised_bytes) {
     return bytes;
 }
 
-Cloud read_binary(InputFile& input, Record record, std::size_t count, bool compressed) {
+Columns read_binary(InputFile& input, Record record, std::size_t count, bool compressed) {
     std::string bytes;
     if (compressed) {
         if (count > 0) {
             bytes = read_compressed(input, std::uint64_t{count} * record.length);
         }
-        for (CloudField& field : record.fields) {
-            field.position *= count; // stored field by field
+        for (std::size_t i = 0; i < record.fields.size(); ++i) {
+            record.fields[i].position += record.starts[i] * (count - 1); // stored field by field
         }
     } else {
         input.require(count, record.length);
         bytes = input.read(count * record.length);
-        for (CloudField& field : record.fields) {
+        for (Field& field : record.fields) {
             field.stride = record.length;
         }
     }
-    CloudBuilder builder(input.path(), record.fields);
-    builder.reserve(count);
-    builder.add_records(bytes.data(), count, true);
-    return builder.finish();
+    return read_columns(record.fields, bytes.data(), count, true);
 }
 
-Cloud read_ascii(const InputFile& input, const Record& record, std::size_t count,
-                 std::size_t header_lines) {
+Columns read_ascii(const InputFile& input, const Record& record, std::size_t count,
+                   std::size_t header_lines, const Axes& axes) {
     require_lines(input, count, record.length);
     const std::string text = read_text(input.path(), kMaxFileBytes);
     TextReader line(input.path(), text);
     while (line.line_number() < header_lines && line.next()) {
     }
-    CloudBuilder builder(input.path(), record.fields);
-    builder.reserve(count);
+    std::vector<std::vector<double>> values(record.fields.size());
     for (std::size_t i = 0; i < count; ++i) {
         next_promised_line(line, i, count);
         if (line.fields().size() != record.length) {
             line.fail("has " + std::to_string(line.fields().size()) +
                       " values, where the header promises " + std::to_string(record.length));
         }
-        builder.add_line(line);
+        for (std::size_t n = 0; n < values.size(); ++n) {
+            values[n].push_back(line.number(record.fields[n].position));
+        }
     }
     if (line.next()) {
         line.fail("is past the " + std::to_string(count) + " points of the header");
     }
-    return builder.finish();
+    return typed_columns(record.fields, std::move(values), axes);
 }
 
 } // namespace
 
-Cloud read_pcd(const std::filesystem::path& file) {
+Cloud read_pcd(const std::filesystem::path& file, const Names& chosen) {
     InputFile input(file);
     const std::string start = input.peek(kMaxCloudHeaderBytes);
     TextReader line(file, start);
@@ -214,12 +214,14 @@ Cloud read_pcd(const std::filesystem::path& file) {
     input.skip(start.size() - line.rest().size());
     const std::size_t count = promised_points(input, header);
     const Record record = lay_out(input, header);
+    const Axes axes = choose_axes(file, names_of(record.fields), chosen);
 
     Cloud cloud;
     if (header.encoding == "ascii") {
-        cloud = read_ascii(input, record, count, line.line_number());
+        cloud = assemble_cloud(read_ascii(input, record, count, line.line_number(), axes), axes);
     } else if (header.encoding == "binary" || header.encoding == "binary_compressed") {
-        cloud = read_binary(input, record, count, header.encoding != "binary");
+        cloud =
+            assemble_cloud(read_binary(input, record, count, header.encoding != "binary"), axes);
     } else {
         input.fail("has the unknown encoding " + excerpt(header.encoding));
     }

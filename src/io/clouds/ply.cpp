@@ -1,16 +1,9 @@
 // The Stanford polygon format: a text header that lists elements, then their records in that order.
+#include "io/clouds/formats.hpp"
+
 #include <algorithm>
-#include <cmath>
-#include <cstring>
-#include <limits>
-#include <string_view>
 
-#include "io/clouds/builder.hpp"
-#include <ocellus/error.hpp>
-#include <ocellus/io/file.hpp>
-
-namespace ocellus::io {
-namespace detail {
+namespace ocellus::io::detail {
 namespace {
 
 struct Property {
@@ -53,13 +46,11 @@ std::string word(const TextReader& line, std::size_t index) {
 }
 
 Element parse_type(const TextReader& line, std::size_t index) {
-    // In the order of Element. The sized names, such as uint8 and float32, are NumPy's.
-    constexpr std::array<std::string_view, 10> kClassicNames{
-        "uchar", "char", "ushort", "short", "uint", "int", "ulong", "long", "float", "double"};
+    // The sized names, such as uint8 and float32, are NumPy's.
     const std::string name = word(line, index);
-    for (std::size_t i = 0; i < kClassicNames.size(); ++i) {
+    for (std::size_t i = 0; i < kPlyTypes.size(); ++i) {
         const auto element = static_cast<Element>(i);
-        if (name == kClassicNames[i] || name == element_name(element)) {
+        if (name == kPlyTypes[i] || name == element_name(element)) {
             return element;
         }
     }
@@ -70,7 +61,8 @@ Property parse_property(const TextReader& line) {
     if (word(line, 1) == "list") {
         return {word(line, 4), parse_type(line, 3), parse_type(line, 2)};
     }
-    return {word(line, 2), parse_type(line, 1), std::nullopt};
+    word(line, 2); // fails if the name is missing
+    return {std::string(line.fields()[2]), parse_type(line, 1), std::nullopt};
 }
 
 PlyHeader parse_header(const InputFile& input, TextReader& line) {
@@ -101,28 +93,47 @@ PlyHeader parse_header(const InputFile& input, TextReader& line) {
     input.fail("is truncated: its header has no end_header line");
 }
 
-// The plain properties, as far as the first list; positions count columns or bytes.
-std::vector<CloudField> vertex_fields(const PlyElement& vertex, bool ascii) {
-    std::vector<CloudField> fields;
-    const std::size_t stride = vertex.least_bytes();
-    std::size_t position = 0;
+// The properties that are no lists, as they would lie in records of their own.
+std::vector<Field> plain_fields(const PlyElement& vertex) {
+    std::vector<Field> fields;
+    std::size_t length = 0;
     for (const Property& property : vertex.properties) {
-        if (property.list_length) {
-            break;
+        if (!property.list_length) {
+            fields.push_back({property.name, property.element, length});
+            length += element_bytes(property.element);
         }
-        fields.push_back({property.name, property.element, position, stride});
-        position += ascii ? 1 : element_bytes(property.element);
+    }
+    for (Field& field : fields) {
+        field.stride = length;
     }
     return fields;
 }
 
-void read_ascii(const InputFile& input, const PlyHeader& header, const PlyElement& vertex,
-                std::size_t header_lines, CloudBuilder& builder) {
+void read_vertex_line(const TextReader& line, const PlyElement& vertex,
+                      std::vector<std::vector<double>>& values) {
+    auto column = values.begin();
+    std::size_t field = 0;
+    for (const Property& property : vertex.properties) {
+        if (!property.list_length) {
+            (column++)->push_back(line.number(field++));
+            continue;
+        }
+        const std::int64_t length = line.integer(field++);
+        if (length < 0 || static_cast<std::size_t>(length) > line.fields().size() - field) {
+            line.fail("is truncated or damaged: a list has an impossible length");
+        }
+        field += static_cast<std::size_t>(length);
+    }
+}
+
+Columns read_ascii(const InputFile& input, const PlyHeader& header, const PlyElement& vertex,
+                   std::size_t header_lines, const Axes& axes) {
     for (const PlyElement& e : header.elements) {
         require_lines(input, e.count, e.properties.size());
     }
     const std::string text = read_text(input.path(), kMaxFileBytes);
-    builder.reserve(vertex.count);
+    const std::vector<Field> fields = plain_fields(vertex);
+    std::vector<std::vector<double>> values(fields.size());
     TextReader line(input.path(), text);
     while (line.line_number() < header_lines && line.next()) {
     }
@@ -134,10 +145,11 @@ void read_ascii(const InputFile& input, const PlyHeader& header, const PlyElemen
                           std::to_string(element.properties.size()) + " values");
             }
             if (&element == &vertex) {
-                builder.add_line(line);
+                read_vertex_line(line, vertex, values);
             }
         }
     }
+    return typed_columns(fields, std::move(values), axes);
 }
 
 // Steps through a binary body, and fails where it ends too early.
@@ -156,13 +168,16 @@ public:
         return start;
     }
 
-    const char* take_record(const PlyElement& element) {
-        const char* start = take(0, 0);
+    /// Appends the properties that are no lists to `plain`, unless that is null.
+    void take_record(const PlyElement& element, std::string* plain) {
         for (const Property& property : element.properties) {
-            take(property.list_length ? take_length(*property.list_length) : 1,
-                 element_bytes(property.element));
+            const std::size_t item_bytes = element_bytes(property.element);
+            if (property.list_length) {
+                take(take_length(*property.list_length), item_bytes);
+            } else if (const char* item = take(1, item_bytes); plain != nullptr) {
+                plain->append(item, item_bytes);
+            }
         }
-        return start;
     }
 
 private:
@@ -180,36 +195,35 @@ private:
     bool little_endian_;
 };
 
-void read_binary(InputFile& input, const PlyHeader& header, const PlyElement& vertex,
-                 CloudBuilder& builder) {
+Columns read_binary(InputFile& input, const PlyHeader& header, const PlyElement& vertex) {
     for (const PlyElement& element : header.elements) {
         if (!element.properties.empty()) {
             input.require(element.count, element.least_bytes());
         }
     }
     input.require(input.remaining(), 1);
-    builder.reserve(vertex.count);
     const bool little_endian = header.format == "binary_little_endian";
     Body body(input, little_endian);
+    Columns columns;
     for (const PlyElement& element : header.elements) {
-        const auto use = [&](const char* records, std::size_t count) {
-            if (&element == &vertex) {
-                builder.add_records(records, count, little_endian);
-            }
-        };
-        if (element.has_list()) {
-            for (std::size_t i = 0; i < element.count; ++i) {
-                use(body.take_record(element), 1);
-            }
-        } else {
-            use(body.take(element.count, element.least_bytes()), element.count);
+        const bool is_wanted = &element == &vertex;
+        const bool has_list = element.has_list();
+        std::string plain;
+        for (std::size_t i = 0; i < element.count && has_list; ++i) {
+            body.take_record(element, is_wanted ? &plain : nullptr);
+        }
+        const char* records =
+            has_list ? plain.data() : body.take(element.count, element.least_bytes());
+        if (is_wanted) {
+            columns = read_columns(plain_fields(vertex), records, vertex.count, little_endian);
         }
     }
+    return columns;
 }
 
 } // namespace
 
-Cloud read_ply(const std::filesystem::path& file) {
+Cloud read_ply(const std::filesystem::path& file, const Names& chosen) {
     InputFile input(file);
     const std::string start = input.peek(kMaxCloudHeaderBytes);
     TextReader line(file, start);
@@ -222,94 +236,14 @@ Cloud read_ply(const std::filesystem::path& file) {
         input.fail("has no vertex element");
     }
     checked_point_count(file, static_cast<std::int64_t>(vertex->count));
-    CloudBuilder builder(file, vertex_fields(*vertex, header.format == "ascii"));
+    const Axes axes = choose_axes(file, names_of(plain_fields(*vertex)), chosen);
     if (header.format == "ascii") {
-        read_ascii(input, header, *vertex, line.line_number(), builder);
-    } else if (header.format == "binary_little_endian" || header.format == "binary_big_endian") {
-        read_binary(input, header, *vertex, builder);
-    } else {
+        return assemble_cloud(read_ascii(input, header, *vertex, line.line_number(), axes), axes);
+    }
+    if (header.format != "binary_little_endian" && header.format != "binary_big_endian") {
         input.fail("has the unknown format " + excerpt(header.format));
     }
-    return builder.finish();
+    return assemble_cloud(read_binary(input, header, *vertex), axes);
 }
 
-} // namespace detail
-
-namespace {
-
-bool floats_lose_nothing(const Cloud& cloud) {
-    const auto fits = [](double value) {
-        return !std::isfinite(value) || (std::abs(value) <= std::numeric_limits<float>::max() &&
-                                         static_cast<double>(static_cast<float>(value)) == value);
-    };
-    return std::all_of(cloud.points.begin(), cloud.points.end(),
-                       [&](const auto& p) { return fits(p[0]) && fits(p[1]) && fits(p[2]); });
-}
-
-std::string header_for(const Cloud& cloud, bool as_floats) {
-    std::string header = "ply\nformat binary_";
-    header += detail::host_is_little_endian() ? "little" : "big";
-    header += "_endian 1.0\nelement vertex " + std::to_string(cloud.points.size()) + "\n";
-    const auto declare = [&](const char* attribute, std::size_t count, const std::string& type,
-                             std::initializer_list<const char*> names) {
-        if (count != cloud.points.size()) {
-            throw InvalidArgument("write_ply: " + std::to_string(count) + " " + attribute +
-                                  " for " + std::to_string(cloud.points.size()) + " points");
-        }
-        for (const char* name : names) {
-            header += "property " + type + " " + name + "\n";
-        }
-    };
-    declare("points", cloud.points.size(), as_floats ? "float" : "double", {"x", "y", "z"});
-    if (!cloud.normals.empty()) {
-        declare("normals", cloud.normals.size(), "float", {"nx", "ny", "nz"});
-    }
-    if (!cloud.colors.empty()) {
-        declare("colors", cloud.colors.size(), "uchar", {"red", "green", "blue"});
-    }
-    if (!cloud.curvature.empty()) {
-        declare("curvature values", cloud.curvature.size(), "float", {"curvature"});
-    }
-    return header + "end_header\n";
-}
-
-template <class T> void append(std::string& bytes, const T& value) {
-    std::array<char, sizeof(T)> raw{};
-    std::memcpy(raw.data(), &value, raw.size());
-    bytes.append(raw.data(), raw.size());
-}
-
-} // namespace
-
-void write_ply(const std::filesystem::path& file, const Cloud& cloud) {
-    constexpr std::size_t kFlushBytes = std::size_t{1} << 20;
-    const bool as_floats = floats_lose_nothing(cloud);
-    std::string bytes = header_for(cloud, as_floats);
-    OutputFile output(file);
-    for (std::size_t i = 0; i < cloud.points.size(); ++i) {
-        const auto [x, y, z] = cloud.points[i];
-        if (as_floats) {
-            append(bytes,
-                   std::array{static_cast<float>(x), static_cast<float>(y), static_cast<float>(z)});
-        } else {
-            append(bytes, cloud.points[i]);
-        }
-        if (!cloud.normals.empty()) {
-            append(bytes, cloud.normals[i]);
-        }
-        if (!cloud.colors.empty()) {
-            append(bytes, cloud.colors[i]);
-        }
-        if (!cloud.curvature.empty()) {
-            append(bytes, cloud.curvature[i]);
-        }
-        if (bytes.size() >= kFlushBytes) {
-            output.write(bytes);
-            bytes.clear();
-        }
-    }
-    output.write(bytes);
-    output.commit();
-}
-
-} // namespace ocellus::io
+} // namespace ocellus::io::detail

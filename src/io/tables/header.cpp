@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "io/tables/split.hpp"
 #include "io/text.hpp"
 
 namespace ocellus::io::detail {
@@ -15,15 +16,23 @@ bool is_row(const TextReader& line) {
             return i == 0 || line.fields().size() >= kLeastFields;
         }
     }
-    return false;
+    const auto missing = std::count_if(line.fields().begin(), line.fields().end(), means_missing);
+    return static_cast<std::size_t>(missing) >= kLeastFields;
 }
 
 TableHeader header_of(const TextReader& line) {
     TableHeader header;
+    header.is_delimited = line.line().find_first_of(",;\t") != std::string_view::npos;
     for (const std::string_view field : line.fields()) {
         // Where blanks separate the fields, the unit in "X (m)" is a field of its own.
-        if (const std::size_t unit = field.find_first_of("(["); unit != 0) {
+        const std::size_t unit = field.find_first_of("([");
+        if (unit != 0) {
             header.names.push_back(to_lower(trim(field.substr(0, unit))));
+            header.units.emplace_back();
+        }
+        if (unit != std::string_view::npos && !header.units.empty()) {
+            const std::string_view rest = field.substr(unit + 1);
+            header.units.back() = to_lower(trim(rest.substr(0, rest.find_first_of(")]"))));
         }
     }
     return header;
@@ -53,6 +62,7 @@ std::optional<std::vector<TableHeader>> read_headers(TextReader& reader) {
         if (is_row(reader)) {
             TableHeader commented = header_in_comment(reader.comment_above());
             if (commented.names.size() == reader.fields().size()) {
+                commented.is_comment = true;
                 headers.push_back(std::move(commented));
             }
             return headers;

@@ -16,6 +16,11 @@ namespace ocellus::io::detail {
 struct TableHeader {
     /// In lower case and without units: "X (m)" and "x[m]" are both "x".
     std::vector<std::string> names;
+    /// What stood in brackets after each name, if anything.
+    std::vector<std::string> units;
+    bool is_comment = false;
+    /// Commas, semicolons or tabs part its names, so it is no sentence.
+    bool is_delimited = false;
 
     /// The column of the first of `wanted` that is there.
     std::optional<std::size_t> find(std::initializer_list<std::string_view> wanted) const;

@@ -31,11 +31,12 @@ std::size_t find_separator(std::string_view text, char separator) {
 }
 
 // Runs of blanks or tabs count as one separator; between commas or semicolons a field can be empty.
-void split(std::string_view text, char separator, std::vector<std::string_view>& fields) {
+void split(std::string_view text, char separator, std::vector<std::string_view>& fields,
+           bool keeps_empty = false) {
     while (!text.empty()) {
         const std::size_t end = find_separator(text, separator);
         const std::string_view field = trim(text.substr(0, end));
-        if (!field.empty() || !is_blank(separator)) {
+        if (!field.empty() || !is_blank(separator) || keeps_empty) {
             fields.push_back(unquote(field));
         }
         text.remove_prefix(end == kNotFound ? text.size() : end + 1);
@@ -76,7 +77,7 @@ bool spaces_belong_to_names(std::string_view line) {
                         [](std::string_view word) { return parse_number(word).has_value(); });
 }
 
-char separator_of(std::string_view line) {
+char likely_separator(std::string_view line) {
     const auto has = [&](char c) {
         return line.find(c) != kNotFound && find_separator(line, c) != kNotFound;
     };
@@ -87,6 +88,33 @@ char separator_of(std::string_view line) {
         return ',';
     }
     return has('\t') && spaces_belong_to_names(line) ? '\t' : ' ';
+}
+
+std::size_t count_numbers(const std::vector<std::string_view>& fields) {
+    return static_cast<std::size_t>(std::count_if(
+        fields.begin(), fields.end(), [](std::string_view field) { return parse_number(field); }));
+}
+
+// In "1,2,3,wall; north" the likely separator is only part of a note. Another one that sets the
+// numbers free is then the true one.
+void split_around_notes(std::string_view line, std::vector<std::string_view>& fields) {
+    constexpr std::size_t kLeastNumbers = 3;
+    const char likely = likely_separator(line);
+    split(line, likely, fields);
+    const auto is_plain = [&](std::size_t i) {
+        return i < fields.size() && parse_number(fields[i]);
+    };
+    if (likely == ' ' || is_plain(0) || is_plain(1) || count_numbers(fields) >= kLeastNumbers) {
+        return;
+    }
+    for (const char other : {',', '\t', ' '}) {
+        std::vector<std::string_view> parts;
+        split(line, other, parts);
+        if (count_numbers(parts) >= kLeastNumbers && (other != ' ' || parse_number(parts[0]))) {
+            fields = parts;
+            return;
+        }
+    }
 }
 
 // A spreadsheet saves a failed formula as "#N/A" or the like. Such a row must not vanish.
@@ -108,10 +136,22 @@ void split_fields(std::string_view line, std::vector<std::string_view>& fields) 
         }
         return;
     }
-    split(line, separator_of(line), fields);
+    split_around_notes(line, fields);
     while (!fields.empty() && fields.back().empty()) {
         fields.pop_back();
     }
+}
+
+void split_at_tabs(std::string_view line, std::vector<std::string_view>& fields) {
+    fields.clear();
+    split(line, '\t', fields, true);
+}
+
+bool means_missing(std::string_view field) {
+    constexpr std::array kWords{"na", "n/a", "#n/a", "<na>", "null", "none", "\\n"};
+    constexpr std::size_t kLongest = 4;
+    return !field.empty() && field.size() <= kLongest && !is_digit(field.back()) &&
+           std::count(kWords.begin(), kWords.end(), to_lower(field)) > 0;
 }
 
 std::string_view without_comment(std::string_view line) {

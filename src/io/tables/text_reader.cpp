@@ -18,9 +18,11 @@ TextReader::TextReader(std::filesystem::path file, std::string_view text)
 
 bool TextReader::next() {
     comment_above_ = {};
+    empty_rows_above_ = 0;
     while (!rest_.empty()) {
         const std::size_t end = rest_.find('\n');
-        const std::string_view whole = trim(rest_.substr(0, end));
+        untrimmed_ = rest_.substr(0, end);
+        const std::string_view whole = trim(untrimmed_);
         line_ = without_comment(whole);
         if (line_.empty() && !whole.empty()) {
             comment_above_ = whole;
@@ -30,10 +32,26 @@ bool TextReader::next() {
 
         split_fields(line_, fields_);
         if (!fields_.empty()) {
+            ++lines_with_data_;
             return true;
         }
+        const bool has_cells = whole.empty() ? starts_with(untrimmed_, "\t\t") : !line_.empty();
+        empty_rows_above_ += has_cells ? 1 : 0;
     }
     return false;
+}
+
+void TextReader::keep_empty_cells(std::size_t width) {
+    if (starts_with(untrimmed_, "\t") || line_.find("\t\t") != std::string_view::npos) {
+        std::vector<std::string_view> cells;
+        const auto length =
+            static_cast<std::size_t>(line_.data() - untrimmed_.data()) + line_.size();
+        split_at_tabs(untrimmed_.substr(0, length), cells);
+        if (cells.size() > width) {
+            fail(excerpt(line_) + " lacks a value, and its tabs do not show which");
+        }
+        fields_ = cells;
+    }
 }
 
 bool TextReader::is_number(std::size_t field) const {

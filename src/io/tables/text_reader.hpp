@@ -27,11 +27,20 @@ public:
     /// The last line of nothing but a comment that next() passed over, with its mark.
     std::string_view comment_above() const { return comment_above_; }
 
+    /// How many rows of nothing but empty cells next() passed over, and whether any line with data
+    /// came before them.
+    std::size_t empty_rows_above() const { return empty_rows_above_; }
+    bool follows_data() const { return lines_with_data_ > 1; }
+
     /// All that follows the current line, such as the binary body after a header.
     std::string_view rest() const { return rest_; }
 
     /// The current line as split_fields divides it.
     const std::vector<std::string_view>& fields() const { return fields_; }
+
+    /// Tabs in a row may only line up columns, so they count as one. For a line that is short of a
+    /// table's `width`, this splits it again with an empty field between them.
+    void keep_empty_cells(std::size_t width);
 
     bool is_number(std::size_t field) const;
 
@@ -46,9 +55,12 @@ public:
 private:
     std::filesystem::path file_;
     std::string_view rest_;
+    std::string_view untrimmed_;
     std::string_view line_;
     std::string_view comment_above_;
     std::size_t line_number_ = 0;
+    std::size_t empty_rows_above_ = 0;
+    std::size_t lines_with_data_ = 0;
     std::vector<std::string_view> fields_;
 };
 
