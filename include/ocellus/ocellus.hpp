@@ -3,12 +3,16 @@
 // The whole core library. Files are in <ocellus/io/...>, and OpenCV in <ocellus/opencv.hpp>.
 // The namespace ocellus::detail, and members that return its types, are not part of the API.
 
+#include <ocellus/clusters.hpp>
 #include <ocellus/depth.hpp>
+#include <ocellus/downsample.hpp>
 #include <ocellus/freespace.hpp>
 #include <ocellus/octree.hpp>
+#include <ocellus/outliers.hpp>
 #include <ocellus/planes.hpp>
 #include <ocellus/polylines.hpp>
 #include <ocellus/queue.hpp>
 #include <ocellus/rectangles.hpp>
+#include <ocellus/registration.hpp>
 #include <ocellus/superpixels.hpp>
 #include <ocellus/voronoi.hpp>

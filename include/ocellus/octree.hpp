@@ -202,6 +202,18 @@ OCELLUS_API HostNeighbors radius_search_to_host(Queue& queue, const Octree& tree
                                                 const RadiusOptions& options,
                                                 const BatchOptions& batches = {});
 
+/// Which of its two sides a normal points to.
+enum class Orient {
+    /// Toward the viewpoint; but up if that is left at zero and the cloud lies at map coordinates,
+    /// more than 10,000 units and 20 times its own size from there.
+    Auto,
+    Viewpoint,
+    Up, ///< Along z.
+    /// As its neighbours do. On each connected surface the highest point's normal points up, which
+    /// on a closed one is outward. For at most 2^28 points.
+    Consistent,
+};
+
 struct CloudNormalOptions {
     /// The neighbourhood is the k (3 or more) nearest points within `radius`, itself included.
     /// With k = 0 it is all points within `radius`, which must then be finite. Only the nearest
@@ -210,11 +222,12 @@ struct CloudNormalOptions {
     float radius = std::numeric_limits<float>::infinity();
     /// Normals point toward it. In the caller's coordinates, not relative to the tree's origin.
     std::array<double, 3> viewpoint{};
+    Orient orient = Orient::Auto;
 };
 OCELLUS_API OptionTable option_table(CloudNormalOptions& options);
 
 /// One entry for each point, in the caller's order. Both are NaN for a non-finite point, and for a
-/// neighbourhood of fewer than three points or of coincident ones.
+/// neighbourhood of fewer than three points or of ones on a line.
 struct CloudNormals {
     Buffer<Float3> normals;
     /// The share of the neighbourhood's variance that lies along the normal: 0 to 1/3.
@@ -222,7 +235,7 @@ struct CloudNormals {
 };
 
 /// The unit normal of the least-squares plane through each point's neighbourhood. Works in batches
-/// of bounded memory, and waits as its search does.
+/// of bounded memory, and waits.
 OCELLUS_API CloudNormals cloud_normals(Queue& queue, const Octree& tree,
                                        const CloudNormalOptions& options = {},
                                        CloudNormals reuse = {});

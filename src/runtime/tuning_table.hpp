@@ -50,6 +50,11 @@ constexpr GroupSize kGroupSizes[] = {
     // A small group retires early when its queries are easy.
     {"cloud/search/search_*.cl", {64, 64}},
     {"cloud/search/nearest_gpu.cl", {64, 64}},
+    {"cloud/downsample/voxels.cl", {256, 1}},
+    // A group's work-items each hold a bucket. More would shorten the buckets, but wait longer.
+    {"cloud/downsample/farthest_*.cl", {512, 1}},
+    {"cloud/outliers/outliers.cl", {256, 1}},
+    {"cloud/register/sums.cl", {128, 1}},
 };
 
 // Lists
@@ -93,6 +98,8 @@ constexpr int kSmallBoundaryGroup = 32;
 
 /// The fewest points that are worth a group of their own in the octree's build.
 constexpr PerShape kLeastPointsPerShare{256, 2048};
+/// The points whose terms one group adds up. A GPU's work-item takes four.
+constexpr PerShape kPointsPerSum{512, 4096};
 /// The most neighbours that a GPU's work-item keeps in its registers.
 constexpr int kMostNeighborsInRegisters = 64;
 /// The groups that sort short rows of neighbours: twice what a compute unit holds at once.

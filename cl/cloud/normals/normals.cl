@@ -31,8 +31,9 @@ INLINE void rotate_axes(float* pp, float* qq, float* pq, float* pr, float* qr, f
 }
 
 // The eigenvector and, in w, the value of the least eigenvalue. The matrix has trace 1, and is
-// given as its diagonal and its entries xy, yz and zx.
-INLINE float4 least_axis(float3 diagonal, float3 mixed) {
+// given as its diagonal and its entries xy, yz and zx. NaN if the middle value is at most `noise`:
+// the points then lie on a line, and no plane fits them better than another.
+INLINE float4 least_axis(float3 diagonal, float3 mixed, float noise) {
     float xx = diagonal.x, yy = diagonal.y, zz = diagonal.z;
     float xy = mixed.x, yz = mixed.y, zx = mixed.z;
     float3 x = (float3)(1, 0, 0), y = (float3)(0, 1, 0), z = (float3)(0, 0, 1);
@@ -42,7 +43,8 @@ INLINE float4 least_axis(float3 diagonal, float3 mixed) {
         rotate_axes(&zz, &xx, &zx, &yz, &xy, &z, &x);
     }
     const float4 least = yy < zz ? (float4)(y, yy) : (float4)(z, zz);
-    return xx < least.w ? (float4)(x, xx) : least;
+    const float middle = max(min(xx, yy), min(max(xx, yy), zz));
+    return middle <= noise ? (float4)(NAN) : xx < least.w ? (float4)(x, xx) : least;
 }
 
 // The normal and, in w, the curvature. Offsets from `point` keep the sums small.
@@ -69,11 +71,14 @@ INLINE float4 fit_plane(global const float* points, global const int* neighbors,
         return (float4)(NAN);
     }
     const float scale = exact_divide(1, trace);
-    return least_axis(diagonal * scale, mixed * scale);
+    // What rounding leaves across a line: that of these sums, and that of the coordinates.
+    const float3 last_places = point * 0x1p-24f;
+    const float noise = 0x1p-21f + count * exact_dot3(last_places, last_places) * scale;
+    return least_axis(diagonal * scale, mixed * scale, noise);
 }
 
 // Row n of the neighbours belongs to point first + n. With offsets, `row_length` is the most that
-// is read of each.
+// is read of each. The viewpoint's w is 1 for a point, and 0 for a direction.
 kernel void fit_normals(global const float* points, uint first, uint count,
                         global const long* offsets, int row_length, global const int* neighbors,
                         float4 viewpoint, global float* normals, global float* curvature) {
@@ -85,7 +90,26 @@ kernel void fit_normals(global const float* points, uint first, uint count,
     const int length = offsets ? min((int)(offsets[row + 1] - start), row_length) : row_length;
     const float3 point = vload3(first + row, points);
     const float4 plane = fit_plane(points, neighbors + start, length, point);
-    const bool faces_away = exact_dot3(plane.xyz, viewpoint.xyz - point) < 0;
+    const bool faces_away = exact_dot3(plane.xyz, viewpoint.xyz - viewpoint.w * point) < 0;
     vstore3(faces_away ? -plane.xyz : plane.xyz, first + row, normals);
     curvature[first + row] = plane.w < 0 ? 0 : plane.w;
+}
+
+// Copies of a point share its neighbourhood, so only the one with the lowest index searches for it.
+// A depth frame's holes are often tens of thousands of copies of (0, 0, 0).
+kernel void spare_copies(global const int* originals, uint count, float radius,
+                         global float* radii) {
+    const uint i = item_index();
+    if (i < count) {
+        radii[i] = originals[i] == i ? radius : -1;
+    }
+}
+
+kernel void fill_in_copies(global const int* originals, uint count, global float* normals,
+                           global float* curvature) {
+    const uint i = item_index();
+    if (i < count && originals[i] >= 0 && originals[i] != i) {
+        vstore3(vload3(originals[i], normals), i, normals);
+        curvature[i] = curvature[originals[i]];
+    }
 }

@@ -57,6 +57,12 @@ INLINE int8 distances_to8(Cloud cloud, int place, float3 query) {
     return as_int8(squared_lengths8(x, y, z));
 }
 
+// Bit n is set if the point at `place` + n, one of eight, comes before `end` and is within `range`.
+INLINE uint eight_in_range(Cloud cloud, int place, int end, float3 query, int range) {
+    return lane_bits8((distances_to8(cloud, place, query) <= range) &
+                      (LANE_NUMBERS8 < end - place));
+}
+
 // One field of a node, for all its children.
 INLINE float8 load_slots(global const float* field) {
     return *(global const float8*)field;

@@ -53,6 +53,12 @@ struct OctreeBody {
     SearchLimits limits{};
 };
 
+/// The groups that each add up terms over one share of `count` points.
+inline Range summing_groups(const Queue& queue, std::size_t count) {
+    const auto share = static_cast<std::size_t>(tuned(queue, tuning_table::kPointsPerSum));
+    return groups(ceil_div(count, share));
+}
+
 /// A PointsView as the three arguments of a kernel's POINTS parameter.
 struct PointSource {
     explicit PointSource(const PointsView& view);
@@ -64,6 +70,33 @@ struct PointSource {
 
 /// Waits, because the size of the tree depends on the points.
 OctreeBody build_octree(Queue& queue, const PointsView& points);
+
+/// The box around the finite points. Does not wait.
+Buffer<OctreeBounds> bound_points(Queue& queue, const PointSource& points);
+
+struct PointBounds {
+    std::array<double, 3> low;
+    std::array<double, 3> high;
+    std::uint32_t finite_size;
+};
+
+/// Waits.
+PointBounds read_bounds(Queue& queue, const Buffer<OctreeBounds>& bounds);
+
+/// The tree's finite points in its own order, in which a point's number is its "place".
+Buffer<Float3> points_by_place(Queue& queue, const OctreeBody& tree);
+
+/// Launches a kernel whose work-items each walk the tree, with the tree, the first of `count`
+/// walks and the end of them as its leading arguments.
+template <class... Rest>
+void launch_walks(Queue& queue, const Program& program, std::string_view kernel,
+                  const OctreeBody& tree, std::size_t count, const Rest&... rest) {
+    const std::size_t most = on_cpu(queue) ? count : per_launch(queue, tree.limits.first_queries);
+    in_parts(count, most, [&](int first, std::size_t part) {
+        program.launch(kernel, items(part), tree.planes, tree.plane_size, tree.nodes, tree.root,
+                       first, first + static_cast<int>(part), rest...);
+    });
+}
 
 /// The points' Morton codes in the tree's outermost grid.
 Buffer<std::uint32_t> morton_codes(Queue& queue, const OctreeBody& tree, const PointSource& points);

@@ -23,6 +23,15 @@ uint32_t share_count(const Queue& queue, std::size_t count) {
     return static_cast<uint32_t>(std::clamp<std::size_t>(ceil_div(count, least_share), 1, most));
 }
 
+// The inverse of the kernels' ordered_key.
+double from_ordered_key(uint32_t key) {
+    constexpr uint32_t kSign = 0x80000000;
+    const uint32_t bits = (key & kSign) != 0 ? key ^ kSign : ~key;
+    float value = 0;
+    std::memcpy(&value, &bits, sizeof(value));
+    return value;
+}
+
 // The leaves and nodes that have no parent yet, with the depth of the gap before each.
 struct Level {
     Level(Queue& queue, uint32_t capacity)
@@ -61,9 +70,7 @@ private:
     Range shares(std::size_t count) const { return groups(share_count(queue_, count)); }
 
     void sort_points() {
-        tree_.bounds = zeros<OctreeBounds>(queue_, 1);
-        program_.launch("bound_points", shares(tree_.size), points_.rows, points_.selection,
-                        points_.layout, tree_.bounds);
+        tree_.bounds = bound_points(queue_, points_);
         // The bit above the code sends non-finite points to the end.
         const auto sorted =
             sort_pairs(queue_, morton_codes(queue_, tree_, points_), {}, {0, kOctreeCodeBits + 1});
@@ -176,6 +183,32 @@ OctreeBody build_octree(Queue& queue, const PointsView& points) {
     return tree;
 }
 
+Buffer<OctreeBounds> bound_points(Queue& queue, const PointSource& points) {
+    auto bounds = zeros<OctreeBounds>(queue, 1);
+    Program(queue, kProgram)
+        .launch("bound_points", groups(share_count(queue, points.layout.count)), points.rows,
+                points.selection, points.layout, bounds);
+    return bounds;
+}
+
+PointBounds read_bounds(Queue& queue, const Buffer<OctreeBounds>& bounds) {
+    const OctreeBounds keys = read_value(queue, bounds);
+    PointBounds box{{}, {}, keys.finite_points};
+    for (std::size_t axis = 0; axis < box.low.size(); ++axis) {
+        box.low[axis] = from_ordered_key(~keys.inverted_low[axis]);
+        box.high[axis] = from_ordered_key(keys.high[axis]);
+    }
+    return box;
+}
+
+Buffer<Float3> points_by_place(Queue& queue, const OctreeBody& tree) {
+    auto points = queue.buffer<Float3>(tree.finite_size);
+    Program(queue, kProgram)
+        .launch("restore_points", groups(share_count(queue, points.size())), tree.planes,
+                tree.plane_size, tree.finite_size, false, points);
+    return points;
+}
+
 Buffer<uint32_t> morton_codes(Queue& queue, const OctreeBody& tree, const PointSource& points) {
     auto codes = queue.buffer<uint32_t>(points.layout.count);
     Program(queue, kProgram)
@@ -194,7 +227,7 @@ Buffer<Float3> Octree::points(Queue& queue) const {
     if (!restored.empty()) {
         detail::Program(queue, detail::kProgram)
             .launch("restore_points", detail::groups(detail::share_count(queue, size())),
-                    body_->planes, body_->plane_size, body_->size, restored);
+                    body_->planes, body_->plane_size, body_->size, true, restored);
     }
     return restored;
 }

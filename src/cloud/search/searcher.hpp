@@ -42,8 +42,11 @@ private:
 /// which queries need more launches.
 class Searcher {
 public:
+    enum class Order { Any, ByPlace };
+
     Searcher(Queue& queue, const OctreeBody& tree, const PointsView& queries,
-             const BufferView<float>& radii, const OctreeRequest& request);
+             const BufferView<float>& radii, const OctreeRequest& request,
+             Order order = Order::Any);
 
     void count(const Buffer<std::int32_t>& counts) const;
     void fill(const NeighborRows& rows) const;
@@ -78,6 +81,7 @@ private:
     OctreeRequest request_;
     std::uint32_t count_;
     bool on_cpu_;
+    bool by_place_; ///< The queries are a stretch of the tree's own points.
     Buffer<std::uint32_t> order_;
 };
 

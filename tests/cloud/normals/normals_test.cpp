@@ -68,7 +68,7 @@ TEST_CASE("curvature is the share of variance along the normal") {
     }
 }
 
-TEST_CASE("points without a plane get NaN, and a line gets a normal across it") {
+TEST_CASE("points without a plane get NaN, and so do points on a line") {
     const Searchable cloud({{0, 0, 0},
                             {0, 0, 0},
                             {0, 0, 0},
@@ -84,19 +84,83 @@ TEST_CASE("points without a plane get NaN, and a line gets a normal across it") 
     const CloudNormals result = cloud_normals(cloud.queue, cloud.tree, options);
     const auto normals = cloud.queue.download(result.normals);
     const auto curvature = cloud.queue.download(result.curvature);
-    for (std::size_t i = 0; i < 6; ++i) {
+    for (std::size_t i = 0; i < normals.size(); ++i) {
         CHECK((std::isnan(normals[i].x) && std::isnan(curvature[i])));
     }
-    CHECK(dot(normals[7], {1, 1, 0}) == Approx(0).margin(1e-6));
-    CHECK(std::hypot(normals[7].x, normals[7].y, normals[7].z) == Approx(1));
+    const Searchable line(make_cloud(CloudKind::Collinear, 3000, 1));
+    const auto along = line.queue.download(cloud_normals(line.queue, line.tree).curvature);
+    CHECK(std::all_of(along.begin(), along.end(), [](float value) { return std::isnan(value); }));
     CHECK(cloud_normals(cloud.queue, Octree(cloud.queue, Points{})).normals.empty());
+}
+
+TEST_CASE("copies of a point get the normal that it gets", "[small]") {
+    Points points = make_cloud(CloudKind::Planar, 40, 1);
+    points.insert(points.begin() + 9, 5, points.back());
+    const Searchable cloud(points);
+    CloudNormalOptions options{0, 0.6F};
+    options.orient = Orient::Up;
+    for (const Float3 normal :
+         queue().download(cloud_normals(queue(), cloud.tree, options).normals)) {
+        CHECK(normal.z == Approx(1));
+    }
+}
+
+TEST_CASE("terrain at map coordinates faces up, unless a viewpoint is asked for") {
+    Random random(2);
+    std::vector<Vector> terrain(3000);
+    for (Vector& point : terrain) {
+        const double x = random.uniform(0, 100);
+        point = {500000 + x, 4000000 + random.uniform(0, 100), 120 + 3 * std::sin(x / 10)};
+    }
+    const Octree tree(queue(), terrain);
+    const auto facing_up = [&](Orient orient) {
+        CloudNormalOptions options;
+        options.orient = orient;
+        const auto normals = queue().download(cloud_normals(queue(), tree, options).normals);
+        return std::count_if(normals.begin(), normals.end(), [](Float3 n) { return n.z > 0; });
+    };
+    CHECK(facing_up(Orient::Auto) == 3000);
+    CHECK(facing_up(Orient::Viewpoint) < 2000);
+}
+
+// Rings with the radii 1 and 0.4, which no viewpoint sees from one side alone. Each is turned anew.
+void check_rings_face_outward(std::size_t rings, std::size_t around, std::size_t across) {
+    Random random(3);
+    std::vector<Vector> points{{NAN, 0, 0}};
+    std::vector<Vector> outward{{}};
+    for (std::size_t i = 0; i < rings * around * across; ++i) {
+        const std::size_t ring = i / around / across;
+        const double a = 6.2832 * (double(i % around) + random.uniform(0, 0.3)) / double(around);
+        const double b =
+            6.2832 * (double(i / around % across) + random.uniform(0, 0.3)) / double(across);
+        const Vector n{std::cos(b) * std::cos(a), std::cos(b) * std::sin(a), std::sin(b)};
+        outward.push_back(n);
+        points.push_back(
+            {5 * double(ring) + std::cos(a) + 0.4 * n[0], std::sin(a) + 0.4 * n[1], 0.4 * n[2]});
+    }
+    CloudNormalOptions options{8};
+    options.orient = Orient::Consistent;
+    const auto normals =
+        queue().download(cloud_normals(queue(), Octree(queue(), points), options).normals);
+    CHECK(std::isnan(normals[0].x));
+    for (std::size_t i = 1; i < points.size(); ++i) {
+        REQUIRE(dot(normals[i], outward[i]) > 0.5);
+    }
+}
+
+TEST_CASE("consistent normals of a ring point outward", "[small]") {
+    check_rings_face_outward(1, 20, 8);
+}
+
+TEST_CASE("each of several surfaces is oriented by itself") {
+    check_rings_face_outward(3, 120, 48);
 }
 
 TEST_CASE("both shapes give the same normals") {
     const Points points = make_cloud(CloudKind::Clustered, 5000, 1);
     const auto normals_on = [&](Queue& queue) {
         const CloudNormals result = cloud_normals(queue, Octree(queue, points));
-        return queue.download(BufferView<float>(result.normals.memory(), 3 * points.size()));
+        return queue.download(BufferView<std::int32_t>(result.normals.memory(), 3 * points.size()));
     };
     CHECK((normals_on(queue(Tuning::Gpu)) == normals_on(queue(Tuning::Cpu))));
 }

@@ -76,12 +76,12 @@ GROUP_KERNEL void gather_points(IMAGE(const float, pixels), BUFFER(const int, se
     }
 }
 
-// Puts the points back into the caller's order.
-GROUP_KERNEL void restore_points(global float* planes, uint plane_size, uint count,
+// Writes each point whole: at the caller's index, or else at its place in the tree.
+GROUP_KERNEL void restore_points(global float* planes, uint plane_size, uint count, int by_index,
                                  global float* points) {
     const Cloud cloud = cloud_from(planes, plane_size);
     const Share share = group_share(count);
     for (uint i = first_own(share); i < share.end; i += GROUP_SIZE) {
-        vstore3(cloud_point(cloud, i), cloud.index[i], points);
+        vstore3(cloud_point(cloud, i), by_index ? (uint)cloud.index[i] : i, points);
     }
 }

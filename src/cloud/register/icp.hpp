@@ -1,0 +1,12 @@
+#pragma once
+
+#include "cloud/register/matcher.hpp"
+
+namespace ocellus::detail {
+
+/// Steps from `options.initial` until the estimate settles, and judges it. `options.max_distance`
+/// must be set, and both clouds must hold points.
+Alignment iterate_closest_points(Queue& queue, const Surface& source, const Surface& target,
+                                 const Bulk& bulk, const RegisterOptions& options);
+
+} // namespace ocellus::detail
