@@ -50,10 +50,10 @@ constexpr GroupSize kGroupSizes[] = {
     // A small group retires early when its queries are easy.
     {"cloud/search/search_*.cl", {64, 64}},
     {"cloud/search/nearest_gpu.cl", {64, 64}},
-    {"cloud/downsample/voxels.cl", {256, 1}},
+    {"cloud/downsample/voxels.cl", {256, 64}},
     // A group's work-items each hold a bucket. More would shorten the buckets, but wait longer.
-    {"cloud/downsample/farthest_*.cl", {512, 1}},
-    {"cloud/outliers/outliers.cl", {256, 1}},
+    {"cloud/downsample/farthest_*.cl", {512, 64}},
+    {"cloud/outliers/outliers.cl", {256, 64}},
     {"cloud/register/sums.cl", {128, 1}},
 };
 

@@ -268,5 +268,14 @@ TEST_CASE("k_nearest refuses bad options by name") {
     cloud.check_nearest(cloud.points, nearest(2));
 }
 
+TEST_CASE("long rows of many queries equal brute force, with ties and a limit too") {
+    const CloudKind kind = GENERATE(from_range(kCloudKinds));
+    CAPTURE(name_of(kind));
+    const Searchable cloud(make_cloud(kind, 3000, 1));
+    const Points queries(cloud.points.begin(), cloud.points.begin() + 24);
+    cloud.check_nearest(queries, nearest(130));
+    cloud.check_nearest(queries, nearest(1500, 0.55F));
+}
+
 } // namespace
 } // namespace ocellus::test

@@ -1,8 +1,9 @@
 // How a CPU task fills one query's row. One neighbour is tracked in a register, rows of a middle
-// length are chosen from a list of candidates, and the longest go through a heap.
+// length are chosen from a list of candidates, and the longest go through bins or a heap.
 #pragma once
 
 #include "cloud/search/cpu/leaf.h"
+#include "cloud/search/cpu/long_row.h"
 #include "cloud/search/cpu/shortlist.h"
 #include "cloud/search/range_walk.h"
 #include "cloud/search/rows.h"
@@ -159,7 +160,21 @@ INLINE void collect_in_heap(Tree tree, Query query, Row row, Request request) {
     }
 }
 
-INLINE void report_long_row(Tree tree, Query query, Row row, Request request) {
+// False if neither guess at the row's last distance serves.
+INLINE bool report_by_bins(Tree tree, Query query, Row row, Request request, float expected) {
+    bool filled = false;
+    for (int attempt = 0, range = kNoRange; attempt < 2 && !filled && range < query.range;
+         ++attempt) {
+        range = LOWER(as_int(expected * (attempt == 0 ? kFirstGuess : kSecondGuess)), query.range);
+        filled = fill_by_bins(tree, query.point, range, row);
+    }
+    for (int i = 0; i < (filled ? row.length : 0); ++i) {
+        row.distances[i] = reported_distance(as_int(row.distances[i]), request);
+    }
+    return filled;
+}
+
+INLINE void report_by_heap(Tree tree, Query query, Row row, Request request) {
     collect_in_heap(tree, query, row, request);
     for (int last = row.length - 1; last >= 0; --last) {
         const Neighbor worst = load_neighbor(row, 0);
@@ -192,8 +207,8 @@ INLINE int report_row(Tree tree, const Shortlist* leaves, Query query, Row row, 
     return size == row.length ? sorted.distances[size - 1] : query.range;
 }
 
-// Longer rows go through a heap.
-enum { kMaxListedRow = 400 };
+// Sorting a list is quadratic, so rows past the first length try bins, and past the second a heap.
+enum { kLeastBinnedRow = 96, kMaxListedRow = 400 };
 
 // Returns the squared distance up to which the search had to reach, if that says anything of the
 // next query.
@@ -207,9 +222,14 @@ INLINE int answer_query(Tree tree, const Shortlist* leaves, Query query, Row row
     if (row.length == 1) {
         return report_nearest(tree, leaves, query, row, request);
     }
-    if (row.length > kMaxListedRow) {
-        report_long_row(tree, query, row, request);
-        return kNoRange;
+    expected = holds_all ? INFINITY : expected;
+    if (row.length < kLeastBinnedRow || !is_exact(request) ||
+        !report_by_bins(tree, query, row, request, expected)) {
+        if (row.length <= kMaxListedRow) {
+            return report_row(tree, leaves, query, row, request, expected);
+        }
+        report_by_heap(tree, query, row, request);
     }
-    return report_row(tree, leaves, query, row, request, holds_all ? INFINITY : expected);
+    const float last = row.distances[row.length - 1];
+    return as_int(request.squared ? last : last * last);
 }
