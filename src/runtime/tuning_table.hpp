@@ -51,8 +51,9 @@ constexpr GroupSize kGroupSizes[] = {
     {"cloud/search/search_*.cl", {64, 64}},
     {"cloud/search/nearest_gpu.cl", {64, 64}},
     {"cloud/downsample/voxels.cl", {256, 64}},
-    // A group's work-items each hold a bucket. More would shorten the buckets, but wait longer.
-    {"cloud/downsample/farthest_*.cl", {512, 64}},
+    // One group does a whole cloud, so it is as large as a device allows.
+    {"cloud/downsample/farthest_*.cl", {1024, 64}},
+    {"cloud/outliers/spacing_gpu.cl", {64, 64}},
     {"cloud/outliers/outliers.cl", {256, 64}},
     {"cloud/register/sums.cl", {128, 1}},
 };

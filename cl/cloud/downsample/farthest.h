@@ -32,16 +32,11 @@ INLINE Buckets buckets_of(global float* planes, global int* gaps, uint padded_si
     return (Buckets){cloud_from(planes + 4 * start, padded_size), gaps + start, bucket_size};
 }
 
-// Writes sample number `sample` of a cloud, and returns its point.
-INLINE float3 report_sample(Candidate picked, PointSource points, uint first_point, size_t sample,
-                            bool writes, global int* indices, global float* samples) {
+INLINE void report_sample(Candidate picked, float3 point, size_t number, global int* indices,
+                          global float* samples) {
     const bool found = picked.gap != kNoGap;
-    const float3 point = load_point(points, first_point + (found ? picked.index : 0));
-    if (writes) {
-        indices[sample] = found ? picked.index : -1;
-        vstore3(found ? point : (float3)(NAN), sample, samples);
-    }
-    return found ? point : (float3)(0);
+    indices[number] = found ? picked.index : -1;
+    vstore3(found ? point : (float3)(NAN), number, samples);
 }
 
 // For sorting a batch by cloud.

@@ -103,8 +103,10 @@ TASK_KERNEL void pick_samples(IMAGE(const float, pixels), BUFFER(const int, sele
     survey_buckets(buckets, padded_size, &survey);
     for (int n = first; n < end; ++n) {
         const Candidate picked = farthest_of_all(&survey);
-        const float3 sample = report_sample(picked, points, cloud * cloud_size,
-                                            (size_t)cloud * count + n, true, indices, samples);
+        const float3 sample = picked.gap == kNoGap
+                                  ? (float3)(0)
+                                  : load_point(points, cloud * cloud_size + picked.index);
+        report_sample(picked, sample, (size_t)cloud * count + n, indices, samples);
         for (int bucket = 0; bucket < survey.size; bucket += 8) {
             for (uint left = changing_buckets(&survey, bucket, sample); left != 0;
                  left &= left - 1) {

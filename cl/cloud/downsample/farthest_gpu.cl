@@ -1,25 +1,32 @@
-// Farthest-point sampling, GPU shape: a group takes a cloud. Each work-item keeps the box and the
-// farthest point of one bucket in its registers, and a sub-group reads a bucket together.
+// Farthest-point sampling, GPU shape: a group takes a cloud. Each work-item keeps the box of one
+// bucket, and lists that bucket if a new sample may change it. A sub-group then reads a listed
+// bucket. All of it is a chain of latencies, so what the next sample needs stays in local memory.
 
 #include "cloud/downsample/farthest.h"
 #include "common/collectives.h"
 
 enum { kSubGroups = GROUP_SIZE / kSubGroupMembers };
 
-// Buckets that follow each other change together, so they belong to different sub-groups.
-INLINE int bucket_of_member(int member) {
-    return member * kSubGroups + local_index() / kSubGroupMembers;
-}
+// The farthest point of each bucket.
+typedef struct {
+    int gaps[GROUP_SIZE];
+    int indices[GROUP_SIZE];
+    float points[3][GROUP_SIZE];
+} Farthest;
 
-INLINE void keep_farther(Candidate* best, int gap, int index) {
-    const bool farther = (gap > best->gap) | ((gap == best->gap) & (index < best->index));
-    best->gap = farther ? gap : best->gap;
-    best->index = farther ? index : best->index;
-}
+// Where the group agrees on one sample. Two take turns, so that one can be cleared meanwhile.
+typedef struct {
+    int gap;
+    int index;
+    int bucket; // the lowest with that gap
+    int listed;
+} Meeting;
 
-INLINE Candidate subgroup_farthest(Candidate own) {
-    const int gap = -subgroup_reduce_min_int(-own.gap);
-    return (Candidate){gap, subgroup_reduce_min_int(own.gap == gap ? own.index : INT_MAX)};
+INLINE void clear_meeting(local Meeting* meeting) {
+    meeting->gap = kNoGap;
+    meeting->index = INT_MAX;
+    meeting->bucket = INT_MAX;
+    meeting->listed = 0;
 }
 
 INLINE float3 subgroup_least(float3 point) {
@@ -28,34 +35,45 @@ INLINE float3 subgroup_least(float3 point) {
                     from_ordered_key(subgroup_reduce_min(ordered_key(point.z))));
 }
 
-// Finds the box and the farthest point of the work-item's own bucket.
-INLINE void survey_buckets(Buckets buckets, int padded_size, Box* own_box, Candidate* own) {
-    for (int member = 0; member < kSubGroupMembers; ++member) {
-        const int first = bucket_of_member(member) * buckets.bucket_size;
-        const int end = min(first + buckets.bucket_size, padded_size);
+// The box of the work-item's own bucket. The sub-group reads those of its members one by one.
+INLINE void bound_own_bucket(Buckets buckets, int count, Box* own) {
+    const int first_bucket = local_index() - subgroup_member();
+    for (int bucket = first_bucket; bucket < min(first_bucket + kSubGroupMembers, count);
+         ++bucket) {
+        const int first = bucket * buckets.bucket_size;
         Box box = empty_box();
-        Candidate best = no_candidate();
-        for (int i = first + subgroup_member(); i < end; i += kSubGroupMembers) {
+        for (int i = first + subgroup_member(); i < first + buckets.bucket_size;
+             i += kSubGroupMembers) {
+            const float3 point = cloud_point(buckets.cloud, i);
             if (buckets.gaps[i] != kNoGap) {
-                box = grow_box(box, cloud_point(buckets.cloud, i), cloud_point(buckets.cloud, i));
-                keep_farther(&best, buckets.gaps[i], buckets.cloud.index[i]);
+                box = grow_box(box, point, point);
             }
         }
         box = (Box){subgroup_least(box.low), (float3)(0) - subgroup_least((float3)(0) - box.high)};
-        best = subgroup_farthest(best);
-        if (member == subgroup_member()) {
-            *own_box = box;
-            *own = best;
+        if (bucket == local_index()) {
+            *own = box;
         }
     }
 }
 
-// Narrows a bucket's gaps to a new sample, and returns its farthest point.
-INLINE Candidate narrow_gaps(Buckets buckets, int bucket, float3 sample, int sample_index) {
+// Whether this member holds the sub-group's farthest point. Exactly one does.
+INLINE bool is_farthest_member(Candidate own) {
+    bool wins = own.gap == -subgroup_reduce_min_int(-own.gap);
+    if (popcount(subgroup_ballot(wins)) > 1) {
+        wins &= own.index == subgroup_reduce_min_int(wins ? own.index : INT_MAX);
+        wins &= subgroup_member() == subgroup_reduce_min_int(wins ? subgroup_member() : INT_MAX);
+    }
+    return wins;
+}
+
+// Narrows a bucket's gaps to a new sample, and notes its farthest point.
+INLINE void narrow_gaps(Buckets buckets, int bucket, float3 sample, int sample_index,
+                        local Farthest* farthest) {
     // All the loads of a step come before its stores, so that they wait for memory together.
     enum { kAtOnce = 4, kStep = kAtOnce * kSubGroupMembers };
     const int first = bucket * buckets.bucket_size;
     Candidate best = no_candidate();
+    int best_place = first;
     for (int i = first + subgroup_member(); i < first + buckets.bucket_size; i += kStep) {
         int gaps[kAtOnce];
 #pragma unroll
@@ -64,31 +82,56 @@ INLINE Candidate narrow_gaps(Buckets buckets, int bucket, float3 sample, int sam
             const Neighbor point = neighbor_at(buckets.cloud, place, sample);
             const int gap = min(buckets.gaps[place], distance_of(point));
             gaps[n] = index_of(point) == sample_index ? kNoGap : gap;
-            keep_farther(&best, gaps[n], index_of(point));
+            const bool farther =
+                (gaps[n] > best.gap) | ((gaps[n] == best.gap) & (index_of(point) < best.index));
+            best.gap = max(best.gap, gaps[n]);
+            best.index = farther ? index_of(point) : best.index;
+            best_place = farther ? place : best_place;
         }
 #pragma unroll
         for (int n = 0; n < kAtOnce; ++n) {
             buckets.gaps[i + n * kSubGroupMembers] = gaps[n];
         }
     }
-    return subgroup_farthest(best);
+    const float3 point = cloud_point(buckets.cloud, best_place);
+    if (is_farthest_member(best)) {
+        farthest->gaps[bucket] = best.gap;
+        farthest->indices[bucket] = best.index;
+        farthest->points[0][bucket] = point.x;
+        farthest->points[1][bucket] = point.y;
+        farthest->points[2][bucket] = point.z;
+    }
 }
 
-// `meeting` starts as no_candidate(), and `next` is left so for the next call.
-INLINE Candidate group_farthest(Candidate of_subgroup, local Candidate* meeting,
-                                local Candidate* next) {
-    if (subgroup_member() == 0) {
-        atomic_max(&meeting->gap, of_subgroup.gap);
+// Leaves the farthest of all points in `meeting`, and clears the `next`.
+INLINE void meet(int own_gap, int subgroup_gap, local const Farthest* farthest,
+                 local Meeting* meeting, local Meeting* next) {
+    if (subgroup_member() == 0 && subgroup_gap != kNoGap) {
+        atomic_max(&meeting->gap, subgroup_gap);
     }
     local_barrier();
-    if (subgroup_member() == 0 && of_subgroup.gap == meeting->gap) {
-        atomic_min(&meeting->index, of_subgroup.index);
+    if (own_gap == meeting->gap && own_gap != kNoGap) {
+        atomic_min(&meeting->index, farthest->indices[local_index()]);
+        atomic_min(&meeting->bucket, local_index());
     }
     if (local_index() == 0) {
-        *next = no_candidate();
+        clear_meeting(next);
     }
     local_barrier();
-    return *meeting;
+}
+
+// Only where buckets tie must the point come from the caller's own cloud.
+INLINE float3 point_of(local const Meeting* meeting, local const Farthest* farthest,
+                       PointSource points, uint first_point) {
+    const int bucket = meeting->bucket;
+    if (meeting->gap == kNoGap) {
+        return (float3)(0);
+    }
+    if (farthest->indices[bucket] != meeting->index) {
+        return load_point(points, first_point + meeting->index);
+    }
+    return (float3)(farthest->points[0][bucket], farthest->points[1][bucket],
+                    farthest->points[2][bucket]);
 }
 
 // Picks the samples from `first` up to `end`, of `count` in all.
@@ -96,35 +139,46 @@ GROUP_KERNEL void pick_samples(IMAGE(const float, pixels), BUFFER(const int, sel
                                PointLayout layout, uint cloud_size, global float* planes,
                                global int* gaps, uint padded_size, int bucket_size, int first,
                                int end, int count, global int* indices, global float* samples) {
-    local Candidate meetings[2];
+    local Farthest farthest;
+    local Meeting meetings[2];
+    local ushort list[GROUP_SIZE];
     const PointSource points = {PASS_IMAGE(pixels), PASS_BUFFER(selection), layout};
     const uint cloud = get_group_id(0);
     const Buckets buckets = buckets_of(planes, gaps, padded_size, bucket_size, cloud);
+    const int bucket_count = padded_size / bucket_size;
+    const int subgroup = local_index() / kSubGroupMembers;
     Box box = empty_box();
-    Candidate own = no_candidate();
-    survey_buckets(buckets, padded_size, &box, &own);
-    Candidate of_subgroup = subgroup_farthest(own);
+    bound_own_bucket(buckets, bucket_count, &box);
     if (local_index() == 0) {
-        meetings[first % 2] = no_candidate();
+        clear_meeting(meetings + first % 2);
     }
-    local_barrier();
+    full_barrier();
+    for (int bucket = subgroup; bucket < bucket_count; bucket += kSubGroups) {
+        narrow_gaps(buckets, bucket, (float3)(INFINITY), -1, &farthest); // changes no gap
+    }
+    full_barrier();
+    bool changed = true;
+    int subgroup_gap = kNoGap;
     for (int n = first; n < end; ++n) {
-        const Candidate picked =
-            group_farthest(of_subgroup, meetings + n % 2, meetings + (n + 1) % 2);
-        const float3 sample =
-            report_sample(picked, points, cloud * cloud_size, (size_t)cloud * count + n,
-                          local_index() == 0, indices, samples);
-        const MemberMask changing = subgroup_ballot(distance_to_box(box, sample) <= own.gap);
-        for (MemberMask left = changing; left != 0; left &= left - 1) {
-            const int member = popcount((left - 1) & ~left);
-            const Candidate best =
-                narrow_gaps(buckets, bucket_of_member(member), sample, picked.index);
-            if (member == subgroup_member()) {
-                own = best;
-            }
+        const int gap = local_index() < bucket_count ? farthest.gaps[local_index()] : kNoGap;
+        if (subgroup_any(changed)) {
+            subgroup_gap = -subgroup_reduce_min_int(-gap);
         }
-        if (changing != 0) {
-            of_subgroup = subgroup_farthest(own);
+        local Meeting* meeting = meetings + n % 2;
+        meet(gap, subgroup_gap, &farthest, meeting, meetings + (n + 1) % 2);
+        const Candidate picked = {meeting->gap, meeting->index};
+        const float3 sample = point_of(meeting, &farthest, points, cloud * cloud_size);
+        changed = distance_to_box(box, sample) <= gap;
+        if (changed) {
+            list[atomic_inc(&meeting->listed)] = local_index();
         }
+        local_barrier();
+        if (local_index() == GROUP_SIZE - 1) {
+            report_sample(picked, sample, (size_t)cloud * count + n, indices, samples);
+        }
+        for (int i = subgroup; i < meeting->listed; i += kSubGroups) {
+            narrow_gaps(buckets, list[i], sample, picked.index, &farthest);
+        }
+        full_barrier();
     }
 }

@@ -1,13 +1,14 @@
-// Outliers, from what the searches found. A point's spacing is its mean distance to its nearest
-// others. A work-item takes one point, and a group adds up a share of the spacings.
+// Outliers, from what the searches found. A work-item takes one point, and a group adds up a share
+// of the spacings.
 
 #include "cloud/octree/points.h"
 #include "cloud/octree/share.h"
+#include "cloud/outliers/spacing.h"
 #include "common/arithmetic.h"
 
 // Row n holds the distances of the point at `first` + n, to itself and then to `k` others.
 kernel void average_rows(global const float* distances, int k, int first, int count,
-                         global float* spacings, global uint* greatest) {
+                         global float* spacings, global int* notes) {
     const int row = item_index();
     if (row >= count) {
         return;
@@ -17,24 +18,21 @@ kernel void average_rows(global const float* distances, int k, int first, int co
     for (int i = 0; i < k; ++i) {
         sum += others[i];
     }
-    const float spacing = exact_divide(sum, k);
-    spacings[first + row] = spacing;
-    if (spacing < INFINITY && as_int(spacing) > shared_read((global int*)greatest)) {
-        atomic_max(greatest, as_uint(spacing));
-    }
+    note_spacing(exact_divide(sum, k), spacings + first + row, notes);
 }
 
 // Adds up the spacings in fixed point, and the high and the low words of their squares. The fourth
 // result is the number of bits after the point.
-GROUP_KERNEL void sum_spacings(global const float* spacings, uint count,
-                               global const uint* greatest, global long* totals) {
+GROUP_KERNEL void sum_spacings(global const float* spacings, uint count, global const int* notes,
+                               global long* totals) {
     local long shared[3];
-    const int fraction_bits = min(157 - (int)(*greatest >> 23), 100);
+    const int greatest = notes[kGreatestSpacing];
+    const int fraction_bits = min(157 - (greatest >> 23), 100); // brings it below 2^31
     const float scale = as_float((fraction_bits + 127) << 23);
     const Share share = group_share(count);
     long sums[3] = {0, 0, 0};
     for (uint i = first_own(share); i < share.end; i += GROUP_SIZE) {
-        const ulong spacing = (uint)(LOWER(spacings[i], as_float(*greatest)) * scale);
+        const ulong spacing = (uint)(LOWER(spacings[i], as_float(greatest)) * scale);
         sums[0] += spacing;
         sums[1] += spacing * spacing >> 32;
         sums[2] += (uint)(spacing * spacing);

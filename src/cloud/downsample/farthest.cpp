@@ -17,8 +17,8 @@ uint32_t bucket_size_for(const Queue& queue, const Program& program, uint32_t cl
     const int most = on_cpu(queue) ? kCpuBuckets : program.group_size();
     const int step =
         on_cpu(queue) ? kCpuStep : kLoadsPerGpuStep * std::max(program.sub_group_size(), 1);
-    // With about as many points in a bucket as there are buckets, neither takes most of the time.
-    const auto balanced = static_cast<uint32_t>(std::sqrt(cloud_size) / 2) + 1;
+    // A CPU tests the buckets one after the other, so they should not far outnumber their points.
+    const auto balanced = static_cast<uint32_t>(on_cpu(queue) ? std::sqrt(cloud_size) / 2 : 0) + 1;
     return round_up(std::max(ceil_div(cloud_size, static_cast<uint32_t>(most)), balanced),
                     static_cast<uint32_t>(step));
 }

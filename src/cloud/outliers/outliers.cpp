@@ -1,3 +1,4 @@
+#include "cloud/outliers/notes.h"
 #include "cloud/search/neighborhoods.hpp"
 #include "primitives/scan.hpp"
 #include "runtime/option_table.hpp"
@@ -14,19 +15,38 @@ using std::uint32_t;
 
 constexpr std::string_view kName = "outliers";
 
-// Each finite point's mean distance to its `k` nearest others, by place, and the greatest of them.
+// Each finite point's mean distance to its `k` nearest others, by place.
 struct Spacings {
     Buffer<float> means;
-    Buffer<uint32_t> greatest;
+    Buffer<std::int32_t> notes;
 };
+
+// False if the rows do not fit a GPU's registers, or if some point's search is too long. Waits.
+bool measure_in_registers(Queue& queue, const OctreeBody& tree, int k, const Spacings& spacings) {
+    constexpr int kCapacityStep = 8; // each capacity is a program to compile
+    if (on_cpu(queue) || k >= tuning_table::kMostNeighborsInRegisters) {
+        return false;
+    }
+    const Program program(queue, "cloud/outliers/spacing_gpu.cl",
+                          {{"CAPACITY", round_up(k + 1, kCapacityStep)}});
+    launch_walks(queue, program, "measure_spacings", tree, tree.finite_size,
+                 static_cast<int>(tree.finite_size), k, tree.limits.later_steps, spacings.means,
+                 spacings.notes);
+    return read_value(queue, spacings.notes, kGaveUp) == 0;
+}
 
 Spacings measure_spacings(Queue& queue, const Program& program, const OctreeBody& tree, int k) {
     constexpr std::size_t kBatchBytes = 56; // with the tree and the means, under 100 a point
-    Spacings spacings{queue.buffer<float>(tree.finite_size), zeros<uint32_t>(queue, 1)};
+    Spacings spacings{queue.buffer<float>(tree.finite_size),
+                      zeros<std::int32_t>(queue, kSpacingNotes)};
+    if (measure_in_registers(queue, tree, k, spacings)) {
+        return spacings;
+    }
+    queue.fill(spacings.notes, 0);
     for_each_neighborhood(
         queue, tree, k + 1, kBatchBytes, [&](int first, int count, const Neighbors& rows) {
             program.launch("average_rows", items(static_cast<std::size_t>(count)), rows.distances,
-                           k, first, count, spacings.means, spacings.greatest);
+                           k, first, count, spacings.means, spacings.notes);
         });
     return spacings;
 }
@@ -36,7 +56,7 @@ float spacing_limit(Queue& queue, const Program& program, const Spacings& spacin
     const auto count = static_cast<uint32_t>(spacings.means.size());
     const auto device_sums = zeros<std::int64_t>(queue, 4);
     program.launch("sum_spacings", summing_groups(queue, count), spacings.means, count,
-                   spacings.greatest, device_sums);
+                   spacings.notes, device_sums);
     const std::vector<std::int64_t> sums = queue.download(device_sums);
     const auto n = static_cast<double>(count);
     const double mean = static_cast<double>(sums[0]) / n;

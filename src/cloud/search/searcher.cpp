@@ -82,8 +82,10 @@ void Searcher::finish_in_turns(std::string_view kernel, const Buffer<uint32_t>& 
 Searcher::Searcher(Queue& queue, const OctreeBody& tree, const PointsView& queries,
                    const BufferView<float>& radii, const OctreeRequest& request, Order order)
     : queue_(queue), tree_(tree), queries_(queries), radii_(radii), request_(request),
-      count_(queries_.layout.count), on_cpu_(on_cpu(queue)), by_place_(order == Order::ByPlace) {
-    order_ = order_queries();
+      count_(queries_.layout.count), on_cpu_(on_cpu(queue)) {
+    if (order == Order::Any) {
+        order_ = order_queries();
+    }
 }
 
 void Searcher::count(const Buffer<int32_t>& counts) const {
@@ -112,11 +114,10 @@ void Searcher::fill(const NeighborRows& rows) const {
 // does not set the time. What an inexact search returns depends on the order of the lone walk.
 bool Searcher::suits_teams() const {
     constexpr uint32_t kMostPointsPerQuery = 4;
-    const uint32_t least_rounds = by_place_ ? 2 : 4;
+    constexpr uint32_t kLeastRounds = 4;
     const bool exact = request_.shrink == 1 && request_.descend_once == 0;
-    const bool close = by_place_ || count_ >= tree_.finite_size / kMostPointsPerQuery;
-    return exact && close && !tree_.crowded &&
-           count_ >= per_launch(queue_, least_rounds * tree_.limits.unsorted_queries);
+    return exact && !tree_.crowded && count_ >= tree_.finite_size / kMostPointsPerQuery &&
+           count_ >= per_launch(queue_, kLeastRounds * tree_.limits.unsorted_queries);
 }
 
 void Searcher::fill_from_registers(const NeighborRows& rows) const {
@@ -157,7 +158,7 @@ Buffer<uint32_t> Searcher::order_queries() const {
     // Queries of one cell wait for each other's atomics, so they must be few, and so must all.
     constexpr int kMostSpareBits = 5;
     constexpr uint32_t kMostCounted = 1U << 24;
-    if (by_place_ || count_ < per_launch(queue_, tree_.limits.unsorted_queries)) {
+    if (count_ < per_launch(queue_, tree_.limits.unsorted_queries)) {
         return {};
     }
     const int cell_bits = tree_.leaf_depth + kBitsBelowLeaf;

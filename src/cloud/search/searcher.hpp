@@ -42,6 +42,7 @@ private:
 /// which queries need more launches.
 class Searcher {
 public:
+    /// Queries that are a stretch of the tree's own points need no sorting.
     enum class Order { Any, ByPlace };
 
     Searcher(Queue& queue, const OctreeBody& tree, const PointsView& queries,
@@ -81,7 +82,6 @@ private:
     OctreeRequest request_;
     std::uint32_t count_;
     bool on_cpu_;
-    bool by_place_; ///< The queries are a stretch of the tree's own points.
     Buffer<std::uint32_t> order_;
 };
 

@@ -81,6 +81,13 @@ TEST_CASE("long rows go in batches, and k may exceed the cloud") {
     check_outliers(make_cloud(CloudKind::Uniform, 6, 3), {20, 0.5F});
 }
 
+TEST_CASE("searches that are too long for one launch give the same outliers") {
+    const Searchable cloud(make_cloud(CloudKind::Uniform, 800, 5), queue(Tuning::Gpu));
+    limits_of(cloud.tree).later_steps = 4;
+    const Outliers result = outliers(cloud.queue, cloud.tree, {7, 1});
+    CHECK((cloud.queue.download(result.mask) == plain_statistical(cloud.points, 7, 1)));
+}
+
 TEST_CASE("equal spacings make no outlier, and nor does a lone point") {
     const auto mask_of = [](const Points& points) {
         return queue().download(outliers(queue(), Octree(queue(), points), {1, 0}).mask);
