@@ -16,5 +16,6 @@ matching '\.(cpp|hpp|cl|h)$' | xargs -r clang-format --dry-run --Werror
 matching '\.pyi?$' | xargs -r ruff check --quiet
 matching '\.pyi?$' | xargs -r ruff format --quiet --check
 matching '^(src|tools|examples)/.*\.pyi?$' | xargs -r mypy --no-error-summary
-matching '\.cpp$' | xargs -r -n 1 -P "$(nproc)" clang-tidy --quiet -p "$build" 2> >(
+# Version 22 passes over the system's headers, which makes it three times as fast.
+matching '\.cpp$' | xargs -r -n 1 -P "$(nproc)" clang-tidy-22 --quiet -p "$build" 2> >(
     grep -v 'warnings\? generated' >&2)

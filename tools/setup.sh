@@ -21,7 +21,7 @@ for group in "$@"; do
     tests) packages+=(catch2 parallel locales python3-pytest python3-numpy python3-scipy
         python3-skimage python3-opencv python3-pil python3-yaml) ;;
     peers) packages+=(libopencv-calib3d-dev libopencv-contrib-dev libnanoflann-dev) ;;
-    checks) packages+=(git clang clang-format clang-tidy libclang-rt-dev llvm-dev oclgrind file
+    checks) packages+=(git clang clang-format clang-tidy-22 libclang-rt-dev llvm-dev oclgrind file
         python3-dev python3-venv) ;;
     rusticl) packages+=(mesa-opencl-icd) ;;
     roots) packages+=(mmdebstrap debian-archive-keyring) ;;
