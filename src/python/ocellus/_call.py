@@ -60,8 +60,10 @@ class Call:
         return to_device(np.asarray(array, dtype, order="C"), self.context)._memory
 
     def picture(self, given: Any, name: str = "image") -> _core.Memory:
-        """A grey, RGB or RGBA picture."""
+        """A grey, RGB or RGBA picture. The library tells its range from its values."""
         array = picture_of(given, name)
+        if array.dtype.kind in "iu" and array.dtype.type not in _CHANNEL_TYPES:
+            return self.send(array, np.float32)
         return self.send(array, channel_type(array, name))
 
     def mask(self, given: Any, name: str) -> _core.Memory:

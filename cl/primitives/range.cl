@@ -1,0 +1,108 @@
+// Brings a picture's values to the range that its readers expect, without a word to the host.
+// summarize_values finds what the rule of range.h needs, and fit_values applies it. Each group
+// takes a tile, whose rows its work-items read side by side. On a CPU a group is one work-item, and
+// the loop along a row becomes vector code.
+//
+// FITTED_BITS is 32 for floats from 0 to 1, or 16 for all of 16 bits.
+
+#include "common/arithmetic.h"
+#include "common/picture.h"
+#include "primitives/range.h"
+
+// The words of a summary. All start at zero, and only grow.
+enum { kLeast, kGreatest, kUsedBits, kTraits, kSummaryWords };
+
+// Unsigned keys that order as the floats do. No finite float has the key 0 or its complement.
+INLINE uint key_of(float value) {
+    const uint bits = as_uint(value);
+    return bits ^ ((uint)((int)bits >> 31) | 0x80000000u);
+}
+
+INLINE float value_of(uint key) {
+    return as_float(key >> 31 != 0 ? key ^ 0x80000000u : ~key);
+}
+
+INLINE bool is_alpha(int channel) {
+    return PICTURE_CHANNELS == 4 && (channel & 3) == 3;
+}
+
+// The group's part of the picture: x, y, width and height in pixels.
+INLINE int4 own_tile(int2 size, int2 tile) {
+    const int2 corner = (int2)((int)get_group_id(0), (int)get_group_id(1)) * tile;
+    const int2 extent = min(tile, size - corner);
+    return (int4)(corner.x, corner.y, extent.x, extent.y);
+}
+
+GROUP_KERNEL void summarize_values(PICTURE(picture), int2 size, int2 tile, global uint* summary) {
+    local uint shared[kSummaryWords];
+    for (int word = local_index(); word < kSummaryWords; word += GROUP_SIZE) {
+        shared[word] = 0;
+    }
+    local_barrier();
+
+    const int4 box = own_tile(size, tile);
+    uint least = 0;
+    uint greatest = 0;
+    uint used_bits = 0;
+    uint traits = 0;
+    for (int y = box.y; y < box.y + box.w; ++y) {
+        global const Channel* row = ROW(picture, y) + (size_t)box.x * PICTURE_CHANNELS;
+        for (int i = local_index(); i < box.z * PICTURE_CHANNELS; i += GROUP_SIZE) {
+            const float value = row[i];
+            const uint counts = is_measured(value) && !is_alpha(i) ? ~0u : 0;
+            least = max(least, ~key_of(value) & counts);
+            greatest = max(greatest, key_of(value) & counts);
+            used_bits |= whole_part(value) & counts;
+            traits |= traits_of(value) & counts;
+        }
+    }
+    atomic_max(shared + kLeast, least);
+    atomic_max(shared + kGreatest, greatest);
+    atomic_or(shared + kUsedBits, used_bits);
+    atomic_or(shared + kTraits, traits);
+    local_barrier();
+
+    if (local_index() == 0) {
+        atomic_max(summary + kLeast, shared[kLeast]);
+        atomic_max(summary + kGreatest, shared[kGreatest]);
+        atomic_or(summary + kUsedBits, shared[kUsedBits]);
+        atomic_or(summary + kTraits, shared[kTraits]);
+    }
+}
+
+INLINE float2 summarized_levels(global const uint* summary) {
+    const bool is_blank = summary[kGreatest] == 0;
+    const struct ValueSummary values = {is_blank ? 0 : value_of(~summary[kLeast]),
+                                        is_blank ? 0 : value_of(summary[kGreatest]),
+                                        summary[kUsedBits], summary[kTraits]};
+    const struct Levels levels = levels_of(values);
+    return (float2)(levels.black, levels.white);
+}
+
+#if FITTED_BITS == 16
+typedef ushort Fitted;
+#else
+typedef float Fitted;
+#endif
+
+INLINE Fitted to_fitted(float share) {
+    const float clamped = share > 0 ? (share < 1 ? share : 1.0f) : 0.0f;
+    return FITTED_BITS == 16 ? (Fitted)fma(clamped, 65535.0f, 0.5f) : (Fitted)clamped;
+}
+
+// Without a summary, `given` holds black and white. Alpha keeps the range of its type.
+GROUP_KERNEL void fit_values(PICTURE(picture), int2 size, int2 tile, global const uint* summary,
+                             float2 given, IMAGE(Fitted, fitted)) {
+    const float2 levels = summary != 0 ? summarized_levels(summary) : given;
+    const float gain = exact_divide(1, levels.y - levels.x);
+    const float alpha_gain = PICTURE_BITS == 8 ? 1 / 255.0f : PICTURE_BITS == 16 ? 1 / 65535.0f : 1;
+    const int4 box = own_tile(size, tile);
+    for (int y = box.y; y < box.y + box.w; ++y) {
+        global const Channel* from = ROW(picture, y) + (size_t)box.x * PICTURE_CHANNELS;
+        global Fitted* to = ROW(fitted, y) + (size_t)box.x * PICTURE_CHANNELS;
+        for (int i = local_index(); i < box.z * PICTURE_CHANNELS; i += GROUP_SIZE) {
+            const float value = from[i];
+            to[i] = to_fitted(is_alpha(i) ? value * alpha_gain : (value - levels.x) * gain);
+        }
+    }
+}

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <ocellus/range.hpp>
+
+namespace ocellus::detail {
+
+/// For an operation that judges colour or contrast: the picture in its own format, with the rule's
+/// range stretched over all that cl/common/picture.h reads. An 8-bit picture is returned as it is,
+/// and must outlive the result. Does not wait.
+Picture fitted(Queue& queue, const PictureView& picture);
+
+} // namespace ocellus::detail
