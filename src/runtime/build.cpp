@@ -1,6 +1,7 @@
 // From an embedded source to a program that the device can run.
 
 #include "runtime/context_state.hpp"
+#include "runtime/pocl_cache.hpp"
 #include "runtime/sources.hpp"
 
 #include <algorithm>
@@ -73,25 +74,34 @@ void announce(const ContextState& context, const std::string& name, const std::s
 }
 
 /// The driver finds its own binary. A note in our cache says that it has one, and a second note
-/// beside the driver's files that these have not been deleted since.
-cl::Program leave_to_driver(const ContextState& context, const std::string& name,
+/// beside the driver's files that these have not been deleted since, and where they lie.
+cl::Program leave_to_driver(ContextState& context, const std::string& name,
                             const std::string& source, const std::string& options) {
     const std::string key = cache_key(context, options, source);
-    const DiskCache::Binary note{0};
-    const bool is_cached =
-        context.disk_cache.load(key) == note && context.driver_notes.load(key) == note;
+    const DiskCache::Binary mark{0};
+    const DiskCache::Binary note = context.driver_notes.load(key);
+    const bool is_cached = context.disk_cache.load(key) == mark && !note.empty();
+    PoclCache& cache = context.driver_cache;
+    const bool was_located = cache.remove_damaged_files(note);
     if (!is_cached) {
+        cache.require_room();
         announce(context, name, options);
     }
-    cl::Program program = compile(context, name, source, options);
-    if (!is_cached) {
-        context.disk_cache.store(key, note);
-        context.driver_notes.store(key, note);
+    const auto start = std::filesystem::file_time_type::clock::now();
+    cl::Program program;
+    try {
+        program = compile(context, name, source, options);
+    } catch (const DeviceError& error) {
+        throw DeviceError(error.what() + cache.likely_fault(), error.status());
+    }
+    if (!is_cached || !was_located) {
+        context.disk_cache.store(key, mark);
+        context.driver_notes.store(key, cache.note_of_programs_used_since(start));
     }
     return program;
 }
 
-cl::Program load_or_compile(const ContextState& context, const std::string& name,
+cl::Program load_or_compile(ContextState& context, const std::string& name,
                             const std::string& source, const std::string& options) {
     if (context.tuning.driver_caches_programs) {
         return leave_to_driver(context, name, source, options);

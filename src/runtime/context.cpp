@@ -13,6 +13,7 @@ std::shared_ptr<ContextState> make_state(const Device& device, const ContextOpti
     state->cl_device = cl::Device(device.handle, true);
     state->launch_order = state->tuning.serial_launches ? LaunchOrder::of_process() : nullptr;
     state->on_compile = options.on_compile;
+    state->driver_cache = PoclCache(DiskCache::directory_within_pocl().parent_path());
     if (options.cache_programs && !state->tuning.checked) {
         state->disk_cache = DiskCache(options.cache_directory.empty()
                                           ? DiskCache::default_directory()

@@ -3,6 +3,7 @@
 #include "runtime/disk_cache.hpp"
 #include "runtime/launch_order.hpp"
 #include "runtime/opencl.hpp"
+#include "runtime/pocl_cache.hpp"
 #include "runtime/tuning.hpp"
 
 #include <map>
@@ -22,6 +23,7 @@ struct ContextState {
     cl::Context cl_context;
     DiskCache disk_cache;
     DiskCache driver_notes;                    ///< Within the cache of a driver that has its own.
+    PoclCache driver_cache;                    ///< That cache itself.
     std::shared_ptr<LaunchOrder> launch_order; ///< Null on most drivers.
     std::function<void(const std::string&)> on_compile;
 

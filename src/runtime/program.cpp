@@ -173,6 +173,7 @@ void Program::enqueue(std::string_view name, const Range& range, const Argument*
     if (std::count(range.counts.begin(), range.counts.end(), 0) != 0) {
         return;
     }
+    queue_->pacer.before_launch();
     LoadedKernel& loaded = kernel_named(*queue_, *program_, name);
     check_signature(loaded, arguments, count);
     for (cl_uint i = 0; i < count; ++i) {
@@ -186,11 +187,16 @@ void Program::enqueue(std::string_view name, const Range& range, const Argument*
     const cl::NDRange global(groups[0] * local[0], groups[1] * local[1], groups[2] * local[2]);
     const cl::NDRange group(local[0], local[1], local[2]);
     const auto send = [&](const std::vector<cl::Event>* awaited, cl::Event* done) {
-        cl::Event* timed = queue_->profiler.event_for(loaded.stage);
+        const std::array<cl::Event*, 3> takers{done, queue_->profiler.event_for(loaded.stage),
+                                               queue_->pacer.event_for_launch()};
+        const bool is_wanted = takers != decltype(takers){};
+        cl::Event event;
         const cl_int status = queue_->queue.enqueueNDRangeKernel(
-            loaded.kernel, cl::NullRange, global, group, awaited, done != nullptr ? done : timed);
-        if (done != nullptr && timed != nullptr) {
-            *timed = *done;
+            loaded.kernel, cl::NullRange, global, group, awaited, is_wanted ? &event : nullptr);
+        for (cl::Event* taker : takers) {
+            if (taker != nullptr) {
+                *taker = event;
+            }
         }
         return status;
     };

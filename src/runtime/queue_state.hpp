@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/host_copy.hpp"
+#include "runtime/pacer.hpp"
 #include "runtime/pool.hpp"
 #include "runtime/profiler.hpp"
 
@@ -44,6 +45,7 @@ struct QueueState {
     cl::CommandQueue queue;
     std::shared_ptr<Pool> pool;
     Profiler profiler;
+    Pacer pacer;
     std::unordered_map<std::string, LoadedProgram> programs;
     std::list<std::pair<std::string, std::shared_ptr<void>>> tables; ///< The last used first.
     std::array<StagingSlot, 3> staging;

@@ -2,6 +2,7 @@
 
 import os
 import resource
+import shutil
 import signal
 import subprocess
 import time
@@ -94,3 +95,22 @@ def test_peak_memory_does_not_grow_with_the_folder(ocellus, tmp_path):
     peak_kilobytes(1)  # compiles
     # Keeping as little as the labels of each input would add 230 MB.
     assert peak_kilobytes(100) - peak_kilobytes(10) < 40_000
+
+
+def test_a_damaged_cache_of_pocl_is_mended(ocellus, tmp_path):
+    folder, cache = fill_folder(tmp_path / "in", 1), tmp_path / "pocl"
+
+    def run():
+        shutil.rmtree(tmp_path / "out", ignore_errors=True)
+        ocellus("distance", folder, "-o", tmp_path / "out", *PLAIN, env={"POCL_CACHE_DIR": cache})
+        assert whole_outputs(tmp_path / "out") == 1
+
+    run()
+    if not any(cache.rglob("*.so")):
+        pytest.skip("the device is not POCL's")
+    for file in (min(cache.rglob(name), key=os.path.getsize) for name in ("*.so", "program.bc")):
+        os.truncate(file, file.stat().st_size // 2)
+    run()
+    built = {file: file.stat().st_mtime_ns for file in cache.rglob("*.[sb][oc]")}
+    run()
+    assert {file: file.stat().st_mtime_ns for file in built} == built
