@@ -76,10 +76,7 @@ bool give_name(std::FILE* /*stream*/, const fs::path& /*name*/) {
 
 std::string read_file(const fs::path& file, std::uint64_t max_bytes) {
     detail::InputFile input(file);
-    if (input.size() > max_bytes) {
-        input.fail("has " + std::to_string(input.size()) + " bytes, past the limit of " +
-                   std::to_string(max_bytes) + " for this kind of file");
-    }
+    input.limit_size(max_bytes);
     return input.read(static_cast<std::size_t>(input.size()));
 }
 

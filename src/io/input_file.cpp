@@ -40,6 +40,13 @@ InputFile::InputFile(std::filesystem::path file) : file_(std::move(file)) {
     }
 }
 
+void InputFile::limit_size(std::uint64_t max_bytes) const {
+    if (size_ > max_bytes) {
+        fail("has " + std::to_string(size_) + " bytes, past the limit of " +
+             std::to_string(max_bytes) + " for this kind of file");
+    }
+}
+
 void InputFile::require(std::uint64_t count, std::uint64_t item_bytes) const {
     if (item_bytes == 0 || count <= std::min(remaining(), kMaxFileBytes) / item_bytes) {
         return;

@@ -25,6 +25,9 @@ public:
     std::uint64_t size() const { return size_; }
     std::uint64_t remaining() const { return size_ - position_; }
 
+    /// Fails if the file is larger.
+    void limit_size(std::uint64_t max_bytes) const;
+
     /// Fails unless `count` items of `item_bytes` remain, and are within kMaxFileBytes. Safe from
     /// overflow.
     void require(std::uint64_t count, std::uint64_t item_bytes) const;

@@ -4,9 +4,9 @@
 #include <array>
 #include <charconv>
 #include <locale>
+#include <system_error>
 
 #include "io/input_file.hpp"
-#include <ocellus/io/file.hpp>
 
 namespace ocellus::io::detail {
 namespace {
@@ -41,16 +41,64 @@ void normalise_line_ends(std::string& text) {
     text.resize(kept);
 }
 
+// Windows writes it for PowerShell's ">" and for Excel's "Unicode text".
+constexpr std::string_view kLittleEndianMark = "\xFF\xFE";
+constexpr std::string_view kBigEndianMark = "\xFE\xFF";
+
+/// The rest of the file. It is read in pieces, so that a large binary file costs only its first.
+template <class Text> Text read_characters(InputFile& input) {
+    using Character = typename Text::value_type;
+    constexpr std::size_t kPiece = std::size_t{1} << 20;
+    const auto count = static_cast<std::size_t>(input.remaining() / sizeof(Character));
+    Text text;
+    while (text.size() < count) {
+        const std::size_t start = text.size();
+        if (start == kPiece) {
+            text.reserve(count);
+        }
+        text.resize(std::min(start + kPiece, count));
+        input.read(&text[start], (text.size() - start) * sizeof(Character));
+        if (text.find(Character{}, start) != Text::npos) {
+            input.fail("is binary data, where text is needed; save it as UTF-8");
+        }
+    }
+    return text;
+}
+
+std::string read_utf16(InputFile& input) {
+    const bool little_endian = input.read(kLittleEndianMark.size()) == kLittleEndianMark;
+    auto text = read_characters<std::u16string>(input);
+    if (little_endian != host_is_little_endian()) {
+        swap_bytes(text.data(), text.size(), sizeof(char16_t));
+    }
+    try {
+        return std::filesystem::path(text).u8string();
+    } catch (const std::system_error&) {
+        input.fail("is damaged UTF-16; save it as UTF-8");
+    }
+}
+
+template <class Test> bool any_word(std::string_view words, const Test& test) {
+    while (!words.empty()) {
+        const std::string_view word = words.substr(0, words.find(' '));
+        if (test(word)) {
+            return true;
+        }
+        words.remove_prefix(std::min(word.size() + 1, words.size()));
+    }
+    return false;
+}
+
 } // namespace
 
 std::string read_text(const std::filesystem::path& file, std::uint64_t max_bytes) {
-    std::string text = read_file(file, max_bytes);
-    if (text.find('\0') != kNotFound) {
-        fail(file, "is binary data or UTF-16, where text is needed; save it as UTF-8");
-    }
-    if (starts_with(text, kByteOrderMark)) {
-        text.erase(0, kByteOrderMark.size());
-    }
+    InputFile input(file);
+    input.limit_size(max_bytes);
+    const std::string start = input.peek(kByteOrderMark.size());
+    input.skip(start == kByteOrderMark ? start.size() : 0);
+    const bool is_utf16 =
+        starts_with(start, kLittleEndianMark) || starts_with(start, kBigEndianMark);
+    std::string text = is_utf16 ? read_utf16(input) : read_characters<std::string>(input);
     normalise_line_ends(text);
     return text;
 }
@@ -75,6 +123,45 @@ std::string to_lower(std::string_view text) {
     std::use_facet<std::ctype<char>>(std::locale::classic())
         .tolower(lower.data(), lower.data() + lower.size());
     return lower;
+}
+
+std::string letters_and_digits(std::string_view text) {
+    std::string kept = to_lower(text);
+    const auto is_dropped = [](char c) { return !is_digit(c) && (c < 'a' || c > 'z'); };
+    kept.erase(std::remove_if(kept.begin(), kept.end(), is_dropped), kept.end());
+    return kept;
+}
+
+bool is_one_of(std::string_view text, std::string_view words) {
+    return any_word(words, [&](std::string_view word) { return text == word; });
+}
+
+bool contains_any(std::string_view text, std::string_view words) {
+    return any_word(words, [&](std::string_view word) { return text.find(word) != kNotFound; });
+}
+
+bool ends_with_any(std::string_view text, std::string_view words) {
+    return any_word(words, [&](std::string_view word) {
+        return text.size() >= word.size() && text.substr(text.size() - word.size()) == word;
+    });
+}
+
+std::optional<double> metres_per(std::string_view unit) {
+    constexpr std::array<std::pair<double, std::string_view>, 7> kUnits{{
+        {1, "m meter meters metre metres"},
+        {1e-2, "cm centimeter centimeters centimetre centimetres"},
+        {1e-3, "mm millimeter millimeters millimetre millimetres"},
+        {1e-6, "um micrometer micrometers micrometre micrometres"},
+        {1e3, "km"},
+        {0.3048, "ft foot feet"},
+        {0.0254, "in inch inches"},
+    }};
+    for (const auto& [metres, names] : kUnits) {
+        if (is_one_of(unit, names)) {
+            return metres;
+        }
+    }
+    return std::nullopt;
 }
 
 std::optional<double> parse_number(std::string_view text) {

@@ -19,7 +19,8 @@ constexpr std::uint64_t kMaxSettingsBytes = std::uint64_t{4} << 20;
 
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
-/// The whole file, with no byte-order mark and with "\n" line ends. Binary data is refused.
+/// The whole file as UTF-8, with no byte-order mark and with "\n" line ends. UTF-16 needs its mark.
+/// Binary data is refused where it begins.
 std::string read_text(const std::filesystem::path& file, std::uint64_t max_bytes = kMaxTextBytes);
 
 inline bool is_digit(char c) {
@@ -42,6 +43,17 @@ std::string_view unquote(std::string_view text);
 
 /// ASCII letters only, whatever the locale.
 std::string to_lower(std::string_view text);
+
+/// What is left of a name when case, blanks and punctuation do not count: "plumbbob".
+std::string letters_and_digits(std::string_view text);
+
+// In these three, `words` has a space between each two.
+bool is_one_of(std::string_view text, std::string_view words);
+bool contains_any(std::string_view text, std::string_view words);
+bool ends_with_any(std::string_view text, std::string_view words);
+
+/// For the name of a unit of length in lower case, such as "mm" or "metres".
+std::optional<double> metres_per(std::string_view unit);
 
 /// One number, whatever the locale: "1.5", "1,5", "+1e-3", "nan", "-inf". Anything else, such as
 /// "1,234.5" or "3 m", is nullopt.

@@ -66,10 +66,10 @@ TEST_CASE("names keep their spaces, commas and number signs") {
 
 TEST_CASE("what is not a number is named with its file and line") {
     CHECK_THROWS_WITH(rows_of("1;2\n\n1.234,5;2\n"), mentions("table.txt: line 3: \"1.234,5\""));
-    CHECK_THROWS_WITH(rows_of(std::string("\xFF\xFE"
-                                          "1\0",
+    CHECK_THROWS_WITH(rows_of(std::string("1\0"
+                                          "2\0",
                                           4)),
-                      mentions("UTF-16"));
+                      mentions("binary"));
     TextReader reader("table.txt", "7 2.5 1e300");
     REQUIRE(reader.next());
     CHECK(reader.integer(0) == 7);
@@ -118,4 +118,18 @@ TEST_CASE("numbers survive the trip through text under a decimal-comma locale") 
     std::locale::global(before);
     CHECK(exact == 1000);
     CHECK(tenth == "0.1");
+}
+
+TEST_CASE("text that Windows saved as UTF-16 is read") {
+    using namespace std::string_literals;
+    const test::TemporaryFolder folder;
+    const auto read = [&](const std::string& bytes) {
+        io::write_file(folder.path() / "a.txt", bytes);
+        return read_text(folder.path() / "a.txt");
+    };
+    CHECK(read("\xFF\xFEx\0\xE9\0\r\0\n\0"s) == "x\xC3\xA9\n");
+    CHECK(read("\xFE\xFF\0x\xD8\x3D\xDE\x01"s) == "x\xF0\x9F\x98\x81");
+    CHECK_THROWS_WITH(read("\xFE\xFF\xD8\x3D\0x"s), mentions("a.txt: is damaged UTF-16"));
+    CHECK(read(std::string(3 << 20, 'x')).size() == 3 << 20);
+    CHECK_THROWS_WITH(read(std::string(3 << 20, 'x') + '\0'), mentions("binary"));
 }

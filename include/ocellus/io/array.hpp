@@ -1,4 +1,4 @@
-// Arrays of numbers in files that need no image library: NumPy .npy, PGM, PPM and PFM.
+// Arrays of numbers in files that need no image library: NumPy .npy, PGM, PPM, PAM and PFM.
 // Readers check the header against the limits and the file's size before they allocate.
 // Writers write whole or not at all. Every failure is a FileError that names the file.
 #pragma once
@@ -58,6 +58,7 @@ struct OCELLUS_IO_API Array {
     Element element = Element::UInt8;
     std::vector<std::size_t> shape;
     std::vector<std::byte> bytes;
+    bool holds_booleans = false; ///< As uint8.
 
     std::size_t count() const { return bytes.size() / element_bytes(element); }
     ArrayView view() const { return {element, bytes.data(), shape}; }
@@ -79,8 +80,8 @@ OCELLUS_IO_API void write_npy(const std::filesystem::path& file, const ArrayView
 /// The shape in an .npy file's header, by which to judge it before its values are read.
 OCELLUS_IO_API std::vector<std::size_t> read_npy_shape(const std::filesystem::path& file);
 
-/// Reads PGM and PPM (binary or plain; uint8 or uint16, as stored) and PFM (float32, as stored).
-/// The shape is {height, width} or {height, width, 3}, top row first, in RGB order.
+/// Reads PGM, PPM and PAM (uint8 or uint16, as stored) and PFM (float32, as stored). The shape is
+/// {height, width} or {height, width, channels}, top row first, in RGB order, with any alpha last.
 /// `white`, if given, receives the value that the file calls full brightness.
 OCELLUS_IO_API Array read_netpbm(const std::filesystem::path& file, double* white = nullptr);
 

@@ -1,4 +1,4 @@
-// PGM and PPM (big-endian integers, top row first) and PFM (floats, bottom row first).
+// PGM, PPM and PAM (big-endian integers, top row first) and PFM (floats, bottom row first).
 #include <algorithm>
 #include <cmath>
 #include <cstring>
@@ -71,6 +71,9 @@ void read_binary_body(InputFile& input, std::size_t count, bool little_endian, A
 
 template <class T> void read_plain_body(InputFile& input, std::size_t count, Array& picture) {
     input.require(count, 2); // a blank and a digit each, at least
+    if (input.peek(kMaxHeaderBytes).find('\0') != std::string::npos) {
+        input.fail("holds binary data, where its header promises text");
+    }
     Words words(input, input.read(static_cast<std::size_t>(input.remaining())));
     picture.bytes.resize(count * sizeof(T));
     for (std::size_t i = 0; i < count; ++i) {
@@ -100,29 +103,72 @@ std::string header_for(const ArrayView& picture, bool color) {
     return (color ? "P6" : "P5") + size + std::to_string(most) + '\n';
 }
 
+struct Layout {
+    std::size_t width = 0;
+    std::size_t height = 0;
+    std::size_t channels = 0;
+    std::size_t greatest = 0; ///< 0 for floats.
+};
+
+Layout read_pam_header(const InputFile& input, Words& header) {
+    Layout layout;
+    for (std::string_view key = header.next(); key != "ENDHDR"; key = header.next()) {
+        if (key == "WIDTH") {
+            layout.width = header.next_integer("width", 1, kMaxPicturePixels);
+        } else if (key == "HEIGHT") {
+            layout.height = header.next_integer("height", 1, kMaxPicturePixels);
+        } else if (key == "DEPTH") {
+            layout.channels = header.next_integer("depth", 1, 4);
+        } else if (key == "MAXVAL") {
+            layout.greatest = header.next_integer("greatest value", 1, kMax16Bit);
+        } else if (key == "TUPLTYPE") {
+            const std::string_view type = header.next();
+            if (!detail::contains_any(type, "RGB GRAYSCALE BLACKANDWHITE")) {
+                input.fail("holds " + detail::excerpt(type) + ", where grey or RGB is needed");
+            }
+        }
+    }
+    if (layout.width == 0 || layout.height == 0 || layout.channels == 0 || layout.greatest == 0) {
+        input.fail("has a damaged header: it needs WIDTH, HEIGHT, DEPTH and MAXVAL");
+    }
+    return layout;
+}
+
+Layout read_header(const InputFile& input, std::string_view magic, Words& header) {
+    if (magic == "P7") {
+        return read_pam_header(input, header);
+    }
+    if (!detail::is_one_of(magic, "P2 P3 P5 P6 Pf PF")) {
+        input.fail("is not PGM, PPM, PAM or PFM");
+    }
+    Layout layout;
+    layout.width = header.next_integer("width", 1, kMaxPicturePixels);
+    layout.height = header.next_integer("height", 1, kMaxPicturePixels);
+    layout.channels = detail::is_one_of(magic, "P3 P6 PF") ? 3 : 1;
+    if (detail::is_digit(magic[1])) {
+        layout.greatest = header.next_integer("greatest value", 1, kMax16Bit);
+    }
+    return layout;
+}
+
 } // namespace
 
 Array read_netpbm(const std::filesystem::path& file, double* white) {
     InputFile input(file);
     Words header(input, input.peek(kMaxHeaderBytes));
     const std::string_view magic = header.next();
-    const bool floats = magic == "Pf" || magic == "PF";
-    const bool plain = magic == "P2" || magic == "P3";
-    const bool color = magic == "PF" || magic == "P3" || magic == "P6";
-    if (!floats && !plain && magic != "P5" && magic != "P6") {
-        input.fail("is not PGM, PPM or PFM");
-    }
-
-    const std::size_t width = header.next_integer("width", 1, kMaxPicturePixels);
-    const std::size_t height = header.next_integer("height", 1, kMaxPicturePixels);
+    const auto [width, height, channels, greatest] = read_header(input, magic, header);
     detail::check_picture_size(file, width, height);
     Array picture{Element::Float32, {height, width}, {}};
-    if (color) {
-        picture.shape.push_back(3);
+    if (channels > 1) {
+        picture.shape.push_back(channels);
     }
-    const std::size_t count = width * height * (color ? 3 : 1);
+    const std::size_t count = width * height * channels;
+    if (white != nullptr) {
+        *white = static_cast<double>(std::max<std::size_t>(greatest, 1));
+    }
 
-    if (floats) {
+    if (greatest == 0) {
         // Only the sign of the scale has an agreed meaning: the byte order.
         const double scale = detail::parse_number(header.next()).value_or(0);
         if (scale == 0 || std::isnan(scale)) {
@@ -131,19 +177,12 @@ Array read_netpbm(const std::filesystem::path& file, double* white) {
         input.skip(header.consumed());
         read_binary_body(input, count, scale < 0, picture);
         flip_rows(picture);
-        if (white != nullptr) {
-            *white = 1;
-        }
         return picture;
-    }
-    const std::size_t greatest = header.next_integer("greatest value", 1, kMax16Bit);
-    if (white != nullptr) {
-        *white = static_cast<double>(greatest);
     }
     const bool wide = greatest > kMax8Bit;
     picture.element = wide ? Element::UInt16 : Element::UInt8;
     input.skip(header.consumed());
-    if (!plain) {
+    if (magic != "P2" && magic != "P3") {
         read_binary_body(input, count, false, picture);
     } else if (wide) {
         read_plain_body<std::uint16_t>(input, count, picture);

@@ -186,6 +186,7 @@ Array read_npy(const std::filesystem::path& file) {
     const bool column_major = value_of(input, dictionary, "fortran_order").substr(0, 1) == "T";
 
     Array array{type.element, parse_shape(input, value_of(input, dictionary, "shape")), {}};
+    array.holds_booleans = type.code == "b1";
     const std::size_t count = checked_count(input, array.shape, element_bytes(array.element));
     input.require(count, element_bytes(array.element));
     array.bytes.resize(count * element_bytes(array.element));
