@@ -17,6 +17,7 @@ struct OCELLUS_IO_API Calibration {
     struct Camera {
         Intrinsics intrinsics;
         std::optional<Size> size; ///< Of its pictures, if stated.
+        std::string name = {};    ///< Its section of the file, among `alternatives`.
     };
 
     std::string source;                    ///< The files' names, for messages.
@@ -28,6 +29,11 @@ struct OCELLUS_IO_API Calibration {
     std::optional<double> disparity_scale; ///< Stored value per pixel of disparity.
     /// Set when the baseline's length unit had to be guessed: a sentence to show to the user.
     std::string unit_note;
+    /// How the files were read, such as "Kalibr": a phrase to show to the user.
+    std::string description = {};
+    /// All cameras of a file in which none comes first, such as a sensor's streams and sizes. The
+    /// picture's size then picks among these, in place of `raw` and `rectified`.
+    std::vector<Camera> alternatives = {};
 
     /// The camera of a picture or depth map: K with its distortion, or P if there is no K or only P
     /// is for this size. Throws FileError if the calibration is for another picture size.
@@ -40,6 +46,14 @@ struct OCELLUS_IO_API Calibration {
 
 struct CalibrationOptions {
     std::optional<double> baseline; ///< Metres; overrides the files.
+    /// Stored value per metre; overrides the files.
+    std::optional<double> depth_scale = {};
+    /// The model that the coefficients belong to; overrides the files.
+    std::optional<LensModel> lens = {};
+    /// Which of a file's cameras to read, such as "cam1", "depth" or COLMAP's "2".
+    std::string camera_name = {};
+    /// The pictures are rectified already: use P, or else K without its distortion.
+    bool rectified = false;
 };
 
 /// Reads one file, or two that belong together (left and right, or intrinsics and extrinsics). The

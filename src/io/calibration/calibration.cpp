@@ -3,7 +3,8 @@
 #include <cmath>
 #include <utility>
 
-#include "io/calibration/formats.hpp"
+#include "io/calibration/cameras.hpp"
+#include "io/calibration/units.hpp"
 #include "io/text.hpp"
 #include <ocellus/error.hpp>
 
@@ -44,10 +45,33 @@ Intrinsics checked(const std::string& source, const Calibration::Camera& camera,
         size_text(picture) + "; if it is right, add the width and height to the file");
 }
 
-CalibrationFile read_one(const std::filesystem::path& file) {
-    CalibrationFile read =
-        detail::interpret_calibration({file, detail::read_text(file, detail::kMaxSettingsBytes)});
+// Every parameter moves the pixel of a ray that is off both axes.
+bool see_alike(const Intrinsics& a, const Intrinsics& b) {
+    return a.cx == b.cx && a.cy == b.cy && project(a, 3, 2, 7) == project(b, 3, 2, 7);
+}
+
+const Calibration::Camera& alternative_for(const Calibration& calibration, Size picture) {
+    const Calibration::Camera* found = nullptr;
+    for (const Calibration::Camera& camera : calibration.alternatives) {
+        if (!suits(camera, picture)) {
+            continue;
+        }
+        if (found != nullptr && !see_alike(found->intrinsics, camera.intrinsics)) {
+            throw FileError(calibration.source + ": the cameras " + detail::excerpt(found->name) +
+                            " and " + detail::excerpt(camera.name) + " both suit " +
+                            size_text(picture) + "; choose with --camera-name");
+        }
+        found = &camera;
+    }
+    return found != nullptr ? *found : calibration.alternatives.front();
+}
+
+CalibrationFile read_one(const std::filesystem::path& file, const CalibrationOptions& options) {
+    const detail::Fields fields = detail::read_fields(file);
+    CalibrationFile read = detail::interpret_cameras(fields, options);
     Calibration& calibration = read.calibration;
+    calibration.depth_scale =
+        options.depth_scale ? options.depth_scale : detail::read_depth_scale(fields);
     calibration.source = file.u8string();
     if (!calibration.unit_note.empty()) {
         calibration.unit_note.insert(0, calibration.source + ": ");
@@ -99,13 +123,36 @@ Calibration combine(CalibrationFile first, CalibrationFile second) {
 
 [[noreturn]] void fail_without_camera(const std::string& source) {
     throw FileError(source +
-                    ": no camera intrinsics: expected fx, fy, cx and cy, or a ROS, OpenCV, "
-                    "KITTI or Middlebury calibration");
+                    ": no camera intrinsics: expected fx, fy, cx and cy, a 3x3 matrix, or a "
+                    "calibration of ROS, OpenCV, Kalibr, COLMAP, ORB-SLAM, RealSense, KITTI or "
+                    "Middlebury");
+}
+
+void keep_rectified(Calibration& calibration) {
+    if (!calibration.rectified && calibration.raw) {
+        calibration.rectified = calibration.raw;
+        calibration.rectified->intrinsics.distortion = {};
+    }
+    calibration.raw.reset();
+    for (Calibration::Camera& camera : calibration.alternatives) {
+        camera.intrinsics.distortion = {};
+    }
+    calibration.description += ", rectified";
+}
+
+void require_positive(const char* name, std::optional<double> value) {
+    if (value && !(std::isfinite(*value) && *value > 0)) {
+        throw InvalidArgument(std::string("read_calibration: ") + name + " must be positive, not " +
+                              detail::format_number(*value));
+    }
 }
 
 } // namespace
 
 Intrinsics Calibration::intrinsics(Size picture) const {
+    if (!alternatives.empty()) {
+        return checked(source, alternative_for(*this, picture), picture);
+    }
     if (rectified && (!raw || (!suits(*raw, picture) && rectified->size == picture))) {
         return checked(source, *rectified, picture);
     }
@@ -116,7 +163,10 @@ Intrinsics Calibration::intrinsics(Size picture) const {
 }
 
 StereoCamera Calibration::stereo(Size picture) const {
-    const std::optional<Camera>& camera = rectified ? rectified : raw;
+    std::optional<Camera> camera = rectified ? rectified : raw;
+    if (!alternatives.empty()) {
+        camera = alternative_for(*this, picture);
+    }
     if (!camera) {
         fail_without_camera(source);
     }
@@ -137,15 +187,17 @@ Calibration read_calibration(const std::vector<std::filesystem::path>& files,
         throw InvalidArgument("read_calibration: takes one file or two, not " +
                               std::to_string(files.size()));
     }
-    if (options.baseline && !(std::isfinite(*options.baseline) && *options.baseline > 0)) {
-        throw InvalidArgument("read_calibration: baseline must be positive, not " +
-                              detail::format_number(*options.baseline));
-    }
-    CalibrationFile first = read_one(files.front());
-    Calibration calibration = files.size() == 1 ? std::move(first.calibration)
-                                                : combine(std::move(first), read_one(files.back()));
+    require_positive("baseline", options.baseline);
+    require_positive("depth_scale", options.depth_scale);
+    CalibrationFile first = read_one(files.front(), options);
+    Calibration calibration = files.size() == 1
+                                  ? std::move(first.calibration)
+                                  : combine(std::move(first), read_one(files.back(), options));
     if (!calibration.raw && !calibration.rectified) {
         fail_without_camera(calibration.source);
+    }
+    if (options.rectified) {
+        keep_rectified(calibration);
     }
     if (options.baseline) {
         calibration.baseline = options.baseline;

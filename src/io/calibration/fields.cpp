@@ -9,6 +9,7 @@
 #include "io/tables/split.hpp"
 #include "io/tables/text_reader.hpp"
 #include "io/text.hpp"
+#include <ocellus/io/array.hpp>
 
 namespace ocellus::io::detail {
 namespace {
@@ -64,6 +65,31 @@ bool ends_with_part(std::string_view name, std::string_view part) {
            name[name.size() - part.size() - 1] == '.';
 }
 
+std::string key_of(std::string_view name) {
+    std::string key(name);
+    const auto is_filler = [](char c) { return c == '_' || c == '-' || c == ' '; };
+    key.erase(std::remove_if(key.begin(), key.end(), is_filler), key.end());
+    return key;
+}
+
+std::optional<std::vector<double>> finite_numbers(std::string_view text) {
+    auto numbers = parse_numbers(text);
+    const auto is_finite = [](double value) { return std::isfinite(value); };
+    return numbers && std::all_of(numbers->begin(), numbers->end(), is_finite) ? numbers
+                                                                               : std::nullopt;
+}
+
+bool lies_in_any(const std::string& name, const std::vector<std::string>& sections) {
+    std::size_t dot = name.find('.');
+    for (std::size_t depth = 0; dot != kNotFound && depth <= kMaxDepth; ++depth) {
+        if (std::binary_search(sections.begin(), sections.end(), name.substr(0, dot))) {
+            return true;
+        }
+        dot = name.find('.', dot + 1);
+    }
+    return false;
+}
+
 } // namespace
 
 std::string nested_name(const std::string& parent, std::string_view name) {
@@ -98,30 +124,80 @@ std::string plain_numbers(std::string_view list) {
     return text;
 }
 
+std::string Fields::Entry::leaf() const {
+    return letters_and_digits(std::string_view(name).substr(name.rfind('.') + 1));
+}
+
+std::string Fields::Entry::word() const {
+    std::string text = to_lower(trim(value));
+    const auto is_quote = [](char c) { return c == '"' || c == '\''; };
+    text.erase(std::remove_if(text.begin(), text.end(), is_quote), text.end());
+    return text;
+}
+
+std::string Fields::Entry::quoted() const {
+    return excerpt(name + " = " + word());
+}
+
 Fields::Fields(std::filesystem::path file, std::string_view text) : file_(std::move(file)) {
     refuse_thousands(file_, text);
     if (trim(text).substr(0, 1) == "<") {
         entries_ = read_xml(file_, text);
+    } else if (auto matrix = read_bare_matrix(file_, std::string(text))) {
+        entries_ = std::move(*matrix);
+        layout_ = "a bare matrix";
+    } else if (auto cameras = read_colmap_cameras(file_, text)) {
+        entries_ = std::move(*cameras);
+        layout_ = "COLMAP";
+    } else if (auto streams = read_realsense_listing(file_, text)) {
+        entries_ = std::move(*streams);
+        layout_ = "RealSense";
     } else if (auto lines = read_lines(file_, text)) {
         entries_ = std::move(*lines);
     } else {
         entries_ = read_yaml(file_, text);
     }
+    make_keys();
+}
+
+Fields::Fields(std::filesystem::path file, std::vector<Entry> entries, std::string layout)
+    : file_(std::move(file)), entries_(std::move(entries)), layout_(std::move(layout)) {
+    make_keys();
+}
+
+void Fields::make_keys() {
+    for (const Entry& entry : entries_) {
+        keys_.push_back(key_of(entry.name));
+    }
+}
+
+Fields Fields::within(const std::string& section, const std::vector<std::string>& sections) const {
+    Entries kept;
+    const std::string prefix = section + '.';
+    for (const Entry& entry : entries_) {
+        if (starts_with(entry.name, prefix)) {
+            kept.push_back({entry.name.substr(prefix.size()), entry.value});
+        } else if (!lies_in_any(entry.name, sections)) {
+            kept.push_back(entry);
+        }
+    }
+    return {file_, std::move(kept), layout_};
 }
 
 const Fields::Entry* Fields::find(Names names) const {
     for (const bool nested : {false, true}) {
         for (const std::string_view name : names) {
+            const std::string key = key_of(name);
             const Entry* found = nullptr;
-            for (const Entry& entry : entries_) {
-                if (nested ? !ends_with_part(entry.name, name) : entry.name != name) {
+            for (std::size_t i = 0; i < entries_.size(); ++i) {
+                if (nested ? !ends_with_part(keys_[i], key) : keys_[i] != key) {
                     continue;
                 }
-                if (found != nullptr && found->value != entry.value) {
-                    fail("gives both " + excerpt(found->name + " = " + found->value) + " and " +
-                         excerpt(entry.name + " = " + entry.value) + "; keep one camera in a file");
+                if (found != nullptr && found->value != entries_[i].value) {
+                    fail("gives both " + found->quoted() + " and " + entries_[i].quoted() +
+                         "; keep one camera in a file");
                 }
-                found = &entry;
+                found = &entries_[i];
             }
             if (found != nullptr) {
                 return found;
@@ -133,13 +209,7 @@ const Fields::Entry* Fields::find(Names names) const {
 
 std::optional<std::string> Fields::word(Names names) const {
     const Entry* entry = find(names);
-    if (entry == nullptr) {
-        return std::nullopt;
-    }
-    std::string word = to_lower(trim(entry->value));
-    const auto is_quote = [](char c) { return c == '"' || c == '\''; };
-    word.erase(std::remove_if(word.begin(), word.end(), is_quote), word.end());
-    return word;
+    return entry != nullptr ? std::optional(entry->word()) : std::nullopt;
 }
 
 std::optional<std::vector<double>> Fields::list(Names names) const {
@@ -147,31 +217,53 @@ std::optional<std::vector<double>> Fields::list(Names names) const {
     if (entry == nullptr) {
         return std::nullopt;
     }
-    auto numbers = parse_numbers(entry->value);
-    const auto is_finite = [](double value) { return std::isfinite(value); };
-    if (!numbers || !std::all_of(numbers->begin(), numbers->end(), is_finite)) {
+    auto values = finite_numbers(entry->value);
+    if (!values) {
         fail(excerpt(entry->name) + " must hold finite numbers, not " + excerpt(entry->value));
     }
-    return numbers;
+    return values;
 }
 
 std::optional<std::vector<double>> Fields::list(Names names, std::size_t count) const {
-    auto numbers = list(names);
-    if (numbers && numbers->size() != count) {
-        fail(excerpt(find(names)->name) + " has " + std::to_string(numbers->size()) +
+    auto values = list(names);
+    if (values && values->size() != count) {
+        fail(excerpt(find(names)->name) + " has " + std::to_string(values->size()) +
              " numbers, where " + std::to_string(count) + (count == 1 ? " is" : " are") +
              " needed");
     }
-    return numbers;
+    return values;
 }
 
 std::optional<double> Fields::number(Names names) const {
-    const auto numbers = list(names, 1);
-    return numbers ? std::optional(numbers->front()) : std::nullopt;
+    const auto values = list(names, 1);
+    return values ? std::optional(values->front()) : std::nullopt;
+}
+
+std::optional<double> Fields::positive(Names names) const {
+    const std::optional<double> value = number(names);
+    if (value && *value <= 0) {
+        fail(std::string(*names.begin()) + " must be positive, not " + format_number(*value));
+    }
+    return value;
+}
+
+std::vector<double> Fields::numbers(Names names) const {
+    const Entry* entry = find(names);
+    return finite_numbers(entry != nullptr ? entry->value : "").value_or(std::vector<double>());
 }
 
 void Fields::fail(const std::string& cause) const {
     detail::fail(file_, cause);
+}
+
+Fields read_fields(const std::filesystem::path& file) {
+    constexpr std::string_view kNumPy = "\x93NUMPY";
+    InputFile input(file);
+    input.limit_size(kMaxSettingsBytes);
+    if (input.peek(kNumPy.size()) == kNumPy) {
+        return {file, entries_of_matrix(read_npy(file).to_doubles()), "a bare matrix"};
+    }
+    return {file, read_text(file, kMaxSettingsBytes)};
 }
 
 } // namespace ocellus::io::detail

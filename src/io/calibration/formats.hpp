@@ -11,8 +11,8 @@ struct CalibrationFile {
     bool is_right_camera = false;
 };
 
-/// Tells the format by the names that the file holds. Throws FileError for values that make no
-/// sense.
-CalibrationFile interpret_calibration(const Fields& fields);
+/// For the fields of one camera or one pair. Tells the format by their names, and throws FileError
+/// for values that make no sense. The depth unit is left to units.hpp.
+CalibrationFile interpret_calibration(const Fields& fields, const CalibrationOptions& options = {});
 
 } // namespace ocellus::io::detail

@@ -38,6 +38,30 @@ std::size_t quoted_length(std::string_view text) {
     return i;
 }
 
+// JSON spells an emoji as two escapes from \ud800 to \udfff, which YAML forbids. No value that
+// counts has one, so each becomes the replacement character.
+std::string without_surrogates(std::string_view quoted) {
+    constexpr std::size_t kEscapeLength = 6;
+    std::string text(quoted);
+    for (std::size_t i = text.find('\\'); i != kNotFound; i = text.find('\\', i + 2)) {
+        const std::string escape = to_lower(text.substr(i, kEscapeLength));
+        if (escape.size() == kEscapeLength && starts_with(escape, "\\ud") && escape[3] >= '8') {
+            text.replace(i, kEscapeLength, "\\ufffd");
+        }
+    }
+    return text;
+}
+
+// Whether the colon at `at` is that of "Viewer.PointSize:2" or "data:[", which OpenCV reads.
+bool lacks_space_after_name(std::string_view text, std::size_t at) {
+    const char next = at + 1 < text.size() ? text[at + 1] : ' ';
+    if (!is_digit(next) && next != '-' && next != '[') {
+        return false;
+    }
+    const std::size_t before = at == 0 ? kNotFound : text.find_last_of("\n:{\"'", at - 1);
+    return before == kNotFound || text[before] == '\n';
+}
+
 // Undoes what editors and locales do to YAML and JSON, and drops OpenCV's "%YAML:1.0" line.
 std::string standard_yaml(std::string_view text) {
     const std::size_t tab_width = indent_step(text);
@@ -53,8 +77,10 @@ std::string standard_yaml(std::string_view text) {
             i = std::min(text.find('\n', i), text.size()) - 1;
         } else if (c == '"' || (c == '\'' && after_blank)) {
             const std::string_view quoted = text.substr(i, quoted_length(text.substr(i)));
-            yaml += quoted;
+            yaml += without_surrogates(quoted);
             i += quoted.size() - 1;
+        } else if (c == ':' && lacks_space_after_name(text, i)) {
+            yaml += ": ";
         } else if (c == '\t') {
             yaml.append(tab_width, ' ');
         } else if (c == ',' && open_lists == 0 && i > 0 && is_digit(text[i - 1]) &&
