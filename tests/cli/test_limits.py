@@ -6,6 +6,7 @@ import math
 import os
 import resource
 import struct
+import subprocess
 import zlib
 
 import numpy as np
@@ -125,6 +126,40 @@ def test_every_command_refuses_every_format(capped, samples, call):
     )
     for name, (_, _, cause) in files.items():
         assert cause in causes[name], name
+
+
+@pytest.mark.skipif("ASAN_OPTIONS" in os.environ, reason="its shadow memory counts too")
+def test_a_false_header_is_refused_in_little_memory(ocellus, samples):
+    def tiff(mode, compression):
+        stream = io.BytesIO()
+        Image.new(mode, (8, 8)).save(stream, "TIFF", compression=compression)
+        start = bytearray(stream.getvalue())
+        for tag in (256, 257, 278):
+            struct.pack_into("<H", start, start.rindex(struct.pack("<HHI", tag, 3, 1)) + 8, 30000)
+        return start
+
+    jpeg, bmp = encoded("JPEG"), encoded("BMP")
+    struct.pack_into(">HH", jpeg, jpeg.index(b"\xff\xc0") + 5, 30000, 30000)
+    struct.pack_into("<ii", bmp, 18, 30000, 30000)
+    pictures = {"a.png": png(30000, 30000), "b.jpg": jpeg, "c.bmp": bmp}
+    for mode in ("P", "L", "CMYK"):
+        pictures |= {f"{mode}-{way}.tif": tiff(mode, way) for way in ("tiff_lzw", "packbits")}
+    for name, start in pictures.items():
+        (samples / name).write_bytes(start)
+    nuls = write_sparse(samples / "nuls.xyz", b"", 3 * GIB)
+
+    def peak_megabytes(*arguments):
+        command = ocellus.command(*arguments, "-o", "out", "--threads", 1)
+        with subprocess.Popen(command, cwd=samples, stderr=subprocess.DEVNULL) as process:
+            _, status, usage = os.wait4(process.pid, 0)
+        assert os.waitstatus_to_exitcode(status) == 1 and not list(samples.glob("out/*"))
+        return usage.ru_maxrss / 1024
+
+    # The driver and the codecs take what they take.
+    (samples / "cut.bmp").write_bytes(encoded("BMP")[:60])
+    allowed = peak_megabytes("distance", "cut.bmp") + 50
+    assert peak_megabytes("distance", *pictures) < allowed
+    assert peak_megabytes("normals", nuls) < allowed
 
 
 def test_companion_files_have_the_same_limits(capped, samples):

@@ -8,7 +8,7 @@
 
 namespace ocellus::cli {
 
-/// --camera, once or twice, and --baseline.
+/// --camera, once or twice, the flags that say how to read it, and --baseline.
 class CameraOption {
 public:
     /// Returns --camera, on which to call required() or needs().
@@ -17,14 +17,18 @@ public:
 
     bool given() const { return files_.given(); }
 
-    /// The job's calibration, with --baseline applied. A guessed length unit is reported once.
+    /// The job's calibration, with --baseline applied, and without a depth scale. A guessed length
+    /// unit is reported once.
     io::Calibration calibration_for(const Job& job) const;
+    /// With the depth scale, which `scale` overrides. Throws if the files leave it in doubt.
+    io::Calibration calibration_for(const Job& job, std::optional<double> scale) const;
 
 private:
     Companion files_;
     io::CalibrationOptions options_;
     mutable std::mutex mutex_;
     mutable std::vector<std::filesystem::path> last_files_;
+    mutable std::optional<double> last_scale_;
     mutable io::Calibration last_;
 };
 

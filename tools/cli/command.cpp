@@ -8,6 +8,7 @@
 
 #include "cli/engine/engine.hpp"
 #include "cli/engine/folder.hpp"
+#include "cli/picture_range.hpp"
 #include "cli/pictures.hpp"
 #include "cli/preview.hpp"
 
@@ -17,6 +18,10 @@ namespace fs = std::filesystem;
 
 void note(const std::string& text) {
     console().message_once(text);
+}
+
+void note_reading(const std::string& phrase) {
+    console().add_reading(phrase);
 }
 
 Job::Job(Engine& engine, const Input& input, std::optional<std::size_t> turn,
@@ -50,7 +55,7 @@ std::string Job::label() const {
 }
 
 cv::Mat Job::picture() const {
-    return frame_ ? frame_->pixels : read_picture(file());
+    return frame_ ? fit_to_range(frame_->pixels) : read_picture(file());
 }
 
 fs::path Job::output(const std::string& what) const {

@@ -44,6 +44,9 @@ enum class ExitStatus { Done = 0, InputsFailed = 1, BadUsage = 2, NoDevice = 3 }
 /// Tells the user something, on standard error. The same text is shown only once in a run.
 void note(const std::string& text);
 
+/// Adds to the summary line how a file was read, as in "columns x y z". Equal phrases count once.
+void note_reading(const std::string& phrase);
+
 /// Lends a queue of the device.
 class DeviceAccess {
 public:

@@ -28,6 +28,7 @@ public:
 
     // The rest is for the engine and CameraOption.
 
+    FileKind kind() const { return kind_; }
     /// Lists the folders. Throws UsageError if a path does not exist.
     void open(bool recursive);
     /// One file for each use of the option.

@@ -51,6 +51,14 @@ MapContent guess_content(const fs::path& file, const io::Calibration& calibratio
     return told.value_or(MapContent::Depth);
 }
 
+/// "1/5000 m". A scale of 0 stands for the `customary` unit.
+std::string unit_text(double scale, const char* customary, const std::string& unit) {
+    if (scale == 0) {
+        return customary;
+    }
+    return scale == 1 ? unit : "1/" + number_text(static_cast<float>(scale)) + ' ' + unit;
+}
+
 } // namespace
 
 void SensorOptions::declare(Options& options) {
@@ -74,10 +82,21 @@ void SensorOptions::check(const std::string& maps) const {
     }
 }
 
+io::Calibration SensorOptions::calibration_for(const Job& job) const {
+    try {
+        return camera_.calibration_for(job, std::nullopt);
+    } catch (const FileError&) {
+        if (!scale_) {
+            throw;
+        }
+        return camera_.calibration_for(job); // --scale settles a depth unit that is in doubt
+    }
+}
+
 DepthInput SensorOptions::interpret(const Job& job, const fs::path& file,
                                     const cv::Mat& map) const {
     const Size size{map.cols, map.rows};
-    const io::Calibration calibration = camera_.calibration_for(job);
+    const io::Calibration calibration = calibration_for(job);
     const MapContent content =
         content_ ? *content_ : guess_content(file, calibration, called_depth_);
     if (content == MapContent::Depth) {
@@ -86,6 +105,7 @@ DepthInput SensorOptions::interpret(const Job& job, const fs::path& file,
                        "is depth, give --scale");
         }
         const double scale = scale_.value_or(calibration.depth_scale.value_or(0));
+        note_reading("depth in " + unit_text(scale, map.depth() == CV_16U ? "mm" : "m", "m"));
         return {file, map, DepthEncoding::depth(scale), calibration.intrinsics(size)};
     }
     const StereoCamera stereo = calibration.stereo(size);
@@ -94,6 +114,9 @@ DepthInput SensorOptions::interpret(const Job& job, const fs::path& file,
             ? DepthEncoding::cityscapes(stereo)
             : DepthEncoding::disparity(stereo, calibration.disparity_scale.value_or(0));
     encoding.scale = scale_.value_or(encoding.scale);
+    note_reading("disparity in " +
+                 unit_text(encoding.scale, map.depth() == CV_16U ? "1/256 px" : "px", "px") +
+                 ", baseline " + number_text(static_cast<float>(stereo.baseline)) + " m");
     return {file, map, encoding, stereo.left};
 }
 

@@ -36,6 +36,8 @@ public:
                                        const cv::Mat& map) const;
 
 private:
+    io::Calibration calibration_for(const Job& job) const;
+
     bool called_depth_;
     CameraOption camera_;
     std::optional<MapContent> content_;

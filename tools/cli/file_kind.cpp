@@ -9,9 +9,9 @@ namespace ocellus::cli {
 namespace {
 
 constexpr std::string_view kLosslessMaps = ".png .tif .tiff .pgm .pnm .pfm .exr ";
-// The last four cannot be read, but they are pictures: to pass over them in silence would mislead.
+// GIF cannot be read, but it is a picture: to pass over it in silence would mislead.
 constexpr std::string_view kOtherPictures =
-    ".jpg .jpeg .jpe .jfif .webp .bmp .ppm .pbm .jp2 .hdr .gif .heic .heif .avif ";
+    ".jpg .jpeg .jpe .jfif .webp .bmp .ppm .pam .pbm .jp2 .hdr .gif .heic .heif .avif ";
 constexpr std::string_view kVideos = ".mp4 .m4v .mov .avi .mkv .webm .mpg .mpeg .wmv .mts .ogv ";
 constexpr std::string_view kClouds = ".pcd .ply .bin .npy .xyz .csv .pts .asc ";
 constexpr std::string_view kCalibrations = ".yaml .yml .json .txt .xml ";

@@ -2,16 +2,17 @@
 
 #include <algorithm>
 #include <array>
-#include <climits>
 #include <cstring>
 #include <limits>
 #include <vector>
 
 #include <opencv2/imgproc.hpp>
 
+#include "cli/engine/console.hpp"
 #include "cli/file_kind.hpp"
 #include "cli/files.hpp"
 #include "cli/formats/formats.hpp"
+#include "cli/picture_range.hpp"
 #include "cli/text.hpp"
 #include <ocellus/io/array.hpp>
 #include <ocellus/io/file.hpp>
@@ -39,26 +40,16 @@ void check_array_shape(const fs::path& file, const std::vector<std::size_t>& sha
     check_picture_size(file, shape[1], shape[0]);
 }
 
-// The integers that OpenCV lacks are clamped to 32 bits.
 cv::Mat from_array(const io::Array& array) {
     const std::vector<std::size_t>& shape = array.shape;
-    const auto* match = std::find(kElementOfDepth.begin(), kElementOfDepth.end(), array.element);
-    const bool as_stored = match != kElementOfDepth.end();
-    const int depth = as_stored ? static_cast<int>(match - kElementOfDepth.begin()) : CV_32S;
-    cv::Mat pixels(static_cast<int>(shape[0]), static_cast<int>(shape[1]),
-                   CV_MAKETYPE(depth, shape.size() == 3 ? static_cast<int>(shape[2]) : 1));
-    if (as_stored) {
-        std::memcpy(pixels.data, array.bytes.data(), array.bytes.size());
-    } else {
-        const std::vector<double> values = array.to_doubles();
-        std::transform(values.begin(), values.end(), pixels.ptr<int>(), [](double value) {
-            return static_cast<int>(std::clamp<double>(value, INT_MIN, INT_MAX));
-        });
-    }
-    return from_rgb_order(pixels);
+    cv::Mat stored(
+        static_cast<int>(shape[0]), static_cast<int>(shape[1]),
+        CV_MAKETYPE(depth_for(array.element), shape.size() == 3 ? static_cast<int>(shape[2]) : 1));
+    std::memcpy(stored.data, array.bytes.data(), array.bytes.size());
+    return from_rgb_order(with_true_values(stored, array.element));
 }
 
-Decoded decode(const fs::path& file) {
+Decoded decode_by_content(const fs::path& file) {
     constexpr std::size_t kSignatureBytes = 6;
     const std::string start = first_bytes(file, kSignatureBytes);
     const auto begins = [&](std::string_view magic) { return start.rfind(magic, 0) == 0; };
@@ -67,9 +58,10 @@ Decoded decode(const fs::path& file) {
     }
     if (begins("\x93NUMPY")) {
         check_array_shape(file, io::read_npy_shape(file));
-        return {from_array(io::read_npy(file))};
+        const io::Array array = io::read_npy(file);
+        return {from_array(array), kUpright, array.holds_booleans ? 1.0 : 0.0};
     }
-    if (start[0] == 'P' && "2356fF"sv.find(start[1]) != std::string_view::npos) {
+    if (start[0] == 'P' && "23567fF"sv.find(start[1]) != std::string_view::npos) {
         double white = 0;
         const cv::Mat pixels = from_array(io::read_netpbm(file, &white));
         return {pixels, kUpright, white};
@@ -81,6 +73,18 @@ Decoded decode(const fs::path& file) {
         return decode_jpeg(file);
     }
     return begins("\x89PNG") ? decode_png(file) : decode_other(file);
+}
+
+void note_on(const fs::path& file, const std::string& text) {
+    console().message_once(file.u8string() + ' ' + text);
+}
+
+Decoded decode(const fs::path& file) {
+    Decoded picture = decode_by_content(file);
+    for (const std::string& text : picture.notes) {
+        note_on(file, text);
+    }
+    return picture;
 }
 
 // NumPy and Pillow often keep 16-bit depth in wider or signed integers. It stays in the unit that
@@ -104,17 +108,27 @@ Decoded upright(Decoded picture) {
     return picture;
 }
 
-// Float files come with white at 1, as whole numbers up to 255, or on a scale of their own.
-void fit_floats_to_unit_range(cv::Mat& picture) {
-    cv::Mat values = picture.reshape(1);
-    cv::patchNaNs(values, 0);
-    values.setTo(0, (values < 0) | (values > std::numeric_limits<float>::max()));
-    const double greatest = cv::norm(values, cv::NORM_INF);
-    if (greatest <= 1) {
-        return;
+/// A band that the file does not call alpha may be padding, or infrared.
+Decoded without_unknown_band(const fs::path& file, Decoded picture) {
+    if (picture.has_unknown_band) {
+        if (cv::sum(picture.pixels)[3] != 0) {
+            note_on(file, "has a band that it does not call alpha, which is left out");
+        }
+        cv::cvtColor(picture.pixels, picture.pixels, cv::COLOR_BGRA2BGR);
     }
-    const bool bytes = greatest <= kWhite8 && cv::norm(values, cv::Mat1f(cv::Mat1b(values))) == 0;
-    values /= bytes ? kWhite8 : greatest;
+    return picture;
+}
+
+/// For a picture whose white is that of its type.
+cv::Mat positive(const fs::path& file, const cv::Mat& picture, bool is_negative) {
+    if (!is_negative) {
+        return picture;
+    }
+    note_on(file, kNegativeNote);
+    const double white = white_of(picture);
+    cv::Mat inverted;
+    cv::absdiff(picture, cv::Scalar(white, white, white, 0), inverted);
+    return inverted;
 }
 
 template <class Channel> void blend_over_white(const cv::Mat& bgra, const cv::Mat& bgr) {
@@ -135,6 +149,39 @@ std::vector<cv::Mat> planes_of(const cv::Mat& picture) {
     std::vector<cv::Mat> planes;
     cv::split(picture, planes);
     return planes;
+}
+
+/// 255 where any colour is not zero, or with --range not black.
+cv::Mat not_black(const std::vector<cv::Mat>& planes) {
+    const GivenRange& given = given_range();
+    cv::Mat mask;
+    for (std::size_t i = 0; i < std::min<std::size_t>(planes.size(), 3); ++i) {
+        cv::Mat lit;
+        if (given.range && given.is_for_masks) {
+            const auto [black, white] = *given.range;
+            cv::compare(planes[i], black, lit, white > black ? cv::CMP_GT : cv::CMP_LT);
+        } else {
+            lit = planes[i] != 0;
+        }
+        mask = i == 0 ? lit : cv::Mat(mask | lit);
+    }
+    return mask;
+}
+
+/// A label picture's background is index 0, which its palette may give any colour.
+cv::Mat by_palette(const fs::path& file, const cv::Mat& pixels, cv::Scalar first_color,
+                   const cv::Mat& by_color) {
+    cv::Mat background;
+    cv::inRange(pixels, first_color, first_color + cv::Scalar(0, 0, 0, kWhite8), background);
+    if (cv::countNonZero(background & by_color) == 0 || cv::countNonZero(~background) == 0) {
+        return by_color;
+    }
+    if (cv::countNonZero(~by_color) != 0) {
+        note_on(file, "has a palette whose black is not index 0; it is read by its colours");
+        return by_color;
+    }
+    note_on(file, "has a palette and no black pixel, so it is read by its indices");
+    return ~background;
 }
 
 io::ArrayView array_view(const cv::Mat& packed) {
@@ -177,35 +224,35 @@ cv::Mat without_alpha(const cv::Mat& picture) {
 }
 
 cv::Mat read_stored(const fs::path& file) {
-    return upright(decode(file)).pixels;
+    const Decoded picture = upright(decode(file));
+    const bool has_own_scale = picture.white != 0 && picture.white != white_of(picture.pixels);
+    const bool is_fitted = given_range().range || (has_own_scale && picture.pixels.channels() == 4);
+    return positive(file, is_fitted ? fit_to_range(picture.pixels, picture.white) : picture.pixels,
+                    picture.is_negative);
 }
 
 cv::Mat read_picture(const fs::path& file) {
-    Decoded picture = upright(decode(file));
-    if (picture.white != 0 && picture.white != white_of(picture.pixels)) {
-        picture.pixels *= white_of(picture.pixels) / picture.white;
-    }
-    if (picture.pixels.depth() == CV_32F) {
-        fit_floats_to_unit_range(picture.pixels);
-    }
-    return without_alpha(picture.pixels);
+    const Decoded picture = without_unknown_band(file, upright(decode(file)));
+    return without_alpha(
+        positive(file, fit_to_range(picture.pixels, picture.white), picture.is_negative));
 }
 
 cv::Mat read_mask(const fs::path& file) {
-    const std::vector<cv::Mat> planes = planes_of(read_stored(file));
-    cv::Mat mask = planes[0] != 0;
-    if (planes.size() > 1) {
-        mask |= (planes[1] != 0) | (planes[2] != 0);
+    const Decoded picture = without_unknown_band(file, upright(decode(file)));
+    const std::vector<cv::Mat> planes =
+        planes_of(positive(file, picture.pixels, picture.is_negative));
+    cv::Mat mask = not_black(planes);
+    if (planes.size() == 4) {
+        cv::Mat opaque =
+            planes[3] >= (picture.white != 0 ? picture.white : white_of(planes[3])) / 2;
+        mask &= opaque;
+        // A black shape on a transparent ground is all in the alpha channel.
+        if (cv::countNonZero(mask) == 0 && cv::countNonZero(~opaque) != 0) {
+            return opaque;
+        }
     }
-    if (planes.size() < 4) {
-        return mask;
-    }
-
-    cv::Mat opaque = planes[3] >= white_of(planes[3]) / 2;
-    mask &= opaque;
-    // A black shape on a transparent ground is all in the alpha channel.
-    const bool only_alpha = cv::countNonZero(mask) == 0 && cv::countNonZero(~opaque) != 0;
-    return only_alpha ? opaque : mask;
+    return picture.first_color ? by_palette(file, picture.pixels, *picture.first_color, mask)
+                               : mask;
 }
 
 cv::Mat read_depth(const fs::path& file) {

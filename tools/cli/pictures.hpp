@@ -9,13 +9,16 @@
 
 namespace ocellus::cli {
 
-/// The stored values, with 1, 3 or 4 channels. Alpha is not premultiplied.
+/// The stored values, with 1, 3 or 4 channels. Alpha is not premultiplied. With --range, or where
+/// the file has a white of its own beside alpha, they are fitted as by fit_to_range.
 cv::Mat read_stored(const std::filesystem::path& file);
 
-/// The picture as a viewer shows it: 1 or 3 channels, transparent parts over white, floats in 0..1.
+/// The picture as a viewer shows it: 1 or 3 channels, transparent parts over white, and its range
+/// of values fitted as by fit_to_range.
 cv::Mat read_picture(const std::filesystem::path& file);
 
-/// CV_8UC1: 0 where the file is zero or transparent, else 255.
+/// CV_8UC1: 0 where the file is zero or transparent, else 255. A palette picture with no black
+/// pixel is read by its indices.
 cv::Mat read_mask(const std::filesystem::path& file);
 
 /// A depth or disparity map, as stored, in one channel. Wider and signed integers that fit become

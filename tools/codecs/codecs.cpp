@@ -1,4 +1,4 @@
-#include "codecs.hpp"
+#include "readers.hpp"
 
 #include <opencv2/core/utils/logger.hpp>
 #include <opencv2/imgcodecs.hpp>
@@ -10,10 +10,14 @@ namespace {
 class Capture final : public VideoStream {
 public:
     bool open(const std::string& path) {
+        path_ = path;
         return capture_.open(path, cv::CAP_FFMPEG) || capture_.open(path, cv::CAP_OPENCV_MJPEG);
     }
 
     double stated_frames() const override { return capture_.get(cv::CAP_PROP_FRAME_COUNT); }
+    std::optional<std::int64_t> count_frames() const override {
+        return codecs::count_frames(path_);
+    }
     bool advance() override { return capture_.grab(); }
 
     cv::Mat frame() override {
@@ -22,6 +26,7 @@ public:
     }
 
 private:
+    std::string path_;
     cv::VideoCapture capture_;
 };
 
@@ -38,6 +43,6 @@ std::unique_ptr<VideoStream> open_video(const std::string& absolute_path) {
 
 } // namespace
 
-extern "C" const Functions ocellus_codecs{decode_picture, open_video};
+extern "C" const Functions ocellus_codecs{decode_picture, open_video, decode_heif};
 
 } // namespace ocellus::codecs

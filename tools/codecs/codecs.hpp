@@ -1,8 +1,11 @@
-// OpenCV's readers of videos and of the rarer picture formats. They bring some 240 libraries with
+// The readers of videos and of the rarer picture formats. They bring some 240 libraries with
 // them, which take a third of a second to load, so the command opens this module only on need.
 #pragma once
 
+#include <cstdint>
+#include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -21,10 +24,17 @@ public:
 
     /// What the header says, which may be nonsense.
     virtual double stated_frames() const = 0;
+    /// Goes through the whole file without decoding it. Nullopt if it ends sooner than it says.
+    virtual std::optional<std::int64_t> count_frames() const = 0;
     /// Moves to the next frame without decoding it. False at the end.
     virtual bool advance() = 0;
     /// Empty if it is damaged.
     virtual cv::Mat frame() = 0;
+};
+
+struct HeifPicture {
+    cv::Mat pixels; ///< RGB or RGBA, upright.
+    int bits = 0;   ///< How many of each value's are used.
 };
 
 struct Functions {
@@ -32,6 +42,10 @@ struct Functions {
     cv::Mat (*decode_picture)(std::string_view bytes);
     /// Null if it cannot be opened.
     std::unique_ptr<VideoStream> (*open_video)(const std::string& absolute_path);
+    /// HEIC and AVIF. Calls `check_size` before it decodes, and throws libheif's own causes as
+    /// std::runtime_error.
+    HeifPicture (*decode_heif)(std::string_view bytes,
+                               const std::function<void(cv::Size)>& check_size);
 };
 
 /// The name under which the module exports its Functions.

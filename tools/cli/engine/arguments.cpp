@@ -10,6 +10,8 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
+#include "cli/companion.hpp"
+#include "cli/picture_range.hpp"
 #include "cli/text.hpp"
 
 namespace ocellus::cli {
@@ -34,6 +36,35 @@ void declare_shard(Options& options, CommonOptions& common) {
         common.shard_count = static_cast<std::size_t>(numbers[1]);
     };
     shard.range(0, std::numeric_limits<int>::max());
+}
+
+bool reads_pictures(const Options& options) {
+    const auto is_picture = [](std::optional<FileKind> kind) {
+        return kind == FileKind::Picture || kind == FileKind::PictureOrVideo;
+    };
+    return is_picture(options.input_kind) || options.input_kind == FileKind::Mask ||
+           std::any_of(options.companions.begin(), options.companions.end(),
+                       [&](const Companion* companion) { return is_picture(companion->kind()); });
+}
+
+void declare_range(Options& options) {
+    constexpr double kGreatestValue = 1e30;
+    const bool is_for_masks = options.input_kind == FileKind::Mask;
+    Option& range = options.list.emplace_back();
+    range.names = "--range";
+    range.help = is_for_masks
+                     ? "The values that are black and white; black counts as zero"
+                     : "The values that are black and white; else told from each picture's";
+    range.value_name = "LOW,HIGH";
+    range.list_length = 2;
+    range.assign = [&range, is_for_masks](const std::string& text) {
+        const std::vector<double> values = range.numbers(text, 2, false);
+        if (!std::isnormal(static_cast<float>(values[1] - values[0]))) {
+            throw UsageError("LOW and HIGH must differ");
+        }
+        given_range() = {ValueRange{values[0], values[1]}, is_for_masks};
+    };
+    range.range(-kGreatestValue, kGreatestValue);
 }
 
 void declare_common(Options& options, CommonOptions& common, bool takes_files) {
@@ -149,6 +180,9 @@ std::unique_ptr<Invocation> parse_command(const CommandEntry& entry,
     common.command = entry.name;
     Options shared;
     declare_common(shared, common, options.input_kind.has_value());
+    if (reads_pictures(options)) {
+        declare_range(options);
+    }
 
     CLI::App parser(entry.summary, "ocellus " + common.command);
     parser.get_formatter()->column_width(kHelpColumn);

@@ -69,6 +69,26 @@ void Console::message_once(const std::string& text) {
     }
 }
 
+void Console::add_reading(const std::string& phrase) {
+    constexpr std::size_t kMostReadings = 6;
+    const std::lock_guard lock(mutex_);
+    readings_.insert(phrase);
+    if (readings_.size() > kMostReadings) {
+        // Each picture may have a range of its own, and "values" comes last.
+        readings_.erase(std::prev(readings_.end()));
+        has_more_readings_ = true;
+    }
+}
+
+std::string Console::readings() {
+    const std::lock_guard lock(mutex_);
+    std::string text;
+    for (const std::string& phrase : readings_) {
+        text += (text.empty() ? "" : "; ") + phrase;
+    }
+    return text + (has_more_readings_ ? "; and more" : "");
+}
+
 void Console::start_progress() {
     const std::lock_guard lock(mutex_);
     bar_is_on_ = errors_go_to_terminal();

@@ -21,6 +21,11 @@ public:
     void message(const std::string& text);
     void message_once(const std::string& text);
 
+    /// Keeps a phrase on how files were read, for the summary.
+    void add_reading(const std::string& phrase);
+    /// The first few, with semicolons between them.
+    std::string readings();
+
     /// The bar shows only on a terminal.
     void start_progress();
     void show_progress(std::size_t done, std::size_t total);
@@ -29,6 +34,8 @@ public:
 private:
     std::mutex mutex_;
     std::set<std::string> said_;
+    std::set<std::string> readings_;
+    bool has_more_readings_ = false;
     bool bar_is_on_ = false;
     std::string bar_;
     Clock::time_point started_;

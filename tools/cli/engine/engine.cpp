@@ -58,6 +58,9 @@ ExitStatus Engine::run() {
     show_progress();
     on_all_threads([this] { work(); });
     console().end_progress();
+    if (done_ + skipped_ > 0) {
+        failures_.name_the_untold();
+    }
     if (interrupted()) {
         console().message(options_->joins_inputs()
                               ? "interrupted"
@@ -175,8 +178,7 @@ bool Engine::skips(const Input& input, std::optional<std::size_t> frame) {
 }
 
 void Engine::report_failure(const std::string& label, const std::exception& error) {
-    const std::string cause = cause_of(error);
-    console().message(cause.rfind(label, 0) == 0 ? cause : label + ": " + cause);
+    failures_.report(label, error);
     ++failed_;
 }
 
@@ -198,8 +200,9 @@ void Engine::print_summary(double seconds) {
     if (done_ > 1) {
         std::cout << " (" << number_text(static_cast<double>(done_) / seconds, 1) << "/s)";
     }
-    std::cout << " on " << device_.context().device().name << " -> " << common_->output.u8string()
-              << '\n';
+    std::cout << " on " << device_.context().device().name << " -> " << common_->output.u8string();
+    const std::string readings = console().readings();
+    std::cout << (readings.empty() ? "" : "; read " + readings) << '\n';
 }
 
 void Engine::print_profile(double seconds) {

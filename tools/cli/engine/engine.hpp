@@ -10,6 +10,7 @@
 
 #include "cli/command.hpp"
 #include "cli/engine/console.hpp"
+#include "cli/engine/failures.hpp"
 #include "cli/engine/inputs.hpp"
 #include "cli/engine/output_folder.hpp"
 #include "cli/engine/shared_device.hpp"
@@ -52,6 +53,7 @@ private:
     std::vector<Input> inputs_;
     OutputFolder outputs_;
     SharedDevice device_;
+    Failures failures_;
 
     std::mutex feed_mutex_;
     std::size_t next_input_;

@@ -18,12 +18,13 @@ constexpr const char* kSeparators = "_-. ";
 
 // "right" is no role: depth and calibration belong to the left picture.
 Role role_of(const std::string& word) {
-    constexpr std::array<std::pair<Role, std::string_view>, 5> kWords{
+    constexpr std::array<std::pair<Role, std::string_view>, 6> kWords{
         {{Role::Color, " color colour colors rgb image img left leftimg8bit im0 photo "},
          {Role::Depth, " depth depths disparity disp disp0 "},
          {Role::Mask, " mask "},
          {Role::Camera, " camera cam calib calibration intrinsics "},
-         {Role::Queries, " queries query "}}};
+         {Role::Queries, " queries query "},
+         {Role::Pose, " pose "}}};
     for (const auto& [role, words] : kWords) {
         if (words.find(' ' + to_lower(word) + ' ') != std::string_view::npos) {
             return role;

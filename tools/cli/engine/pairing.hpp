@@ -9,7 +9,7 @@
 
 namespace ocellus::cli {
 
-enum class Role { None, Color, Depth, Mask, Camera, Queries };
+enum class Role { None, Color, Depth, Mask, Camera, Queries, Pose };
 
 struct RoleSplit {
     std::string rest;

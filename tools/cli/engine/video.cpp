@@ -22,9 +22,17 @@ bool Video::advance() {
     if (read_ == 0) {
         fail(file_, "has no frame that can be read");
     }
-    // Some containers only estimate the count, from the length and the rate.
-    constexpr std::size_t kEstimateParts = 10;
-    if (read_ + 1 + promised_ / kEstimateParts < promised_) {
+    const auto falls_short_of = [&](std::size_t count) {
+        constexpr std::size_t kLenientParts = 10; // frames before the first key frame are lost
+        return read_ + 1 + count / kLenientParts < count;
+    };
+    // The promise is often an estimate from the length and the rate, which a cut, a changing rate
+    // or a longer sound track makes too high. The container's packets tell the truth.
+    if (!falls_short_of(promised_)) {
+        return false;
+    }
+    if (const auto held = stream_->count_frames();
+        !held || falls_short_of(static_cast<std::size_t>(*held))) {
         fail(file_, "seems truncated: it ends after " + std::to_string(read_) + " of " +
                         std::to_string(promised_) + " frames");
     }

@@ -1,5 +1,8 @@
 // From the order in which a file stores pixels and channels to that in which the command uses them.
+#include <algorithm>
 #include <array>
+#include <climits>
+#include <cmath>
 #include <memory>
 #include <new>
 #include <string>
@@ -10,6 +13,44 @@
 #include "cli/formats/formats.hpp"
 
 namespace ocellus::cli {
+namespace {
+
+template <class Integer> cv::Mat converted(const cv::Mat& stored) {
+    CV_Assert(stored.isContinuous());
+    const auto* first = reinterpret_cast<const Integer*>(stored.data);
+    const auto* last = first + stored.total() * static_cast<std::size_t>(stored.channels());
+    const bool fits = std::all_of(
+        first, last, [](Integer value) { return std::abs(static_cast<double>(value)) <= INT_MAX; });
+    cv::Mat values(stored.size(), CV_MAKETYPE(fits ? CV_32S : CV_64F, stored.channels()));
+    if (fits) {
+        std::copy(first, last, values.ptr<int>());
+    } else {
+        std::copy(first, last, values.ptr<double>());
+    }
+    return values;
+}
+
+} // namespace
+
+int depth_for(io::Element element) {
+    // In the order of the enumeration.
+    constexpr std::array kDepths{CV_8U,  CV_8S,  CV_16U, CV_16S, CV_32S,
+                                 CV_32S, CV_64F, CV_64F, CV_32F, CV_64F};
+    return kDepths.at(static_cast<std::size_t>(element));
+}
+
+cv::Mat with_true_values(const cv::Mat& stored, io::Element element) {
+    switch (element) {
+    case io::Element::UInt32:
+        return converted<std::uint32_t>(stored);
+    case io::Element::UInt64:
+        return converted<std::uint64_t>(stored);
+    case io::Element::Int64:
+        return converted<std::int64_t>(stored);
+    default:
+        return stored;
+    }
+}
 
 int exif_orientation(std::string_view exif) {
     // libexif wants the prefix that JPEG has, and that PNG and WebP leave out.

@@ -1,14 +1,13 @@
-// WebP, BMP and the rarer formats, whose pixels OpenCV decodes.
+// WebP, HEIC and the rarer formats, whose pixels the module of codecs decodes.
 #include <climits>
 #include <cstdint>
-#include <cstdlib>
 #include <string>
 
-#include <opencv2/imgproc.hpp>
+#include <opencv2/core.hpp>
 
 #include "cli/files.hpp"
 #include "cli/formats/formats.hpp"
-#include <ocellus/io/array.hpp>
+#include <ocellus/error.hpp>
 #include <ocellus/io/file.hpp>
 
 namespace ocellus::cli {
@@ -16,14 +15,22 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Reads as zero past the end, so that a damaged header needs no check at every step.
-std::uint64_t little_endian_at(std::string_view bytes, std::uint64_t offset, std::size_t length) {
-    std::uint64_t value = 0;
-    for (std::size_t i = length; i > 0 && offset + length <= bytes.size(); --i) {
-        value = value << 8 | static_cast<std::uint8_t>(bytes[offset + i - 1]);
+Decoded decode_heif(const fs::path& file, std::string_view bytes) {
+    const codecs::Functions& codecs = codecs_for(file);
+    try {
+        const codecs::HeifPicture picture = codecs.decode_heif(bytes, [&](cv::Size size) {
+            check_picture_size(file, static_cast<std::uint64_t>(size.width),
+                               static_cast<std::uint64_t>(size.height));
+        });
+        return {from_rgb_order(picture.pixels), kUpright, (1 << picture.bits) - 1.0};
+    } catch (const FileError&) {
+        throw;
+    } catch (const std::runtime_error& error) {
+        fail(file, std::string("is a damaged or unsupported HEIC or AVIF file: ") + error.what());
     }
-    return value;
 }
+
+} // namespace
 
 cv::Mat decode_with_opencv(const fs::path& file, std::string_view bytes) {
     cv::Mat pixels;
@@ -40,24 +47,9 @@ cv::Mat decode_with_opencv(const fs::path& file, std::string_view bytes) {
     }
     if (pixels.empty()) {
         fail(file, "is damaged, or is not a picture in a known format "
-                   "(JPEG, PNG, TIFF, WebP, BMP, PGM, PPM, PFM, .npy)");
+                   "(JPEG, PNG, TIFF, WebP, BMP, HEIC, AVIF, PGM, PPM, PAM, PFM, .npy)");
     }
     return pixels.channels() == 2 ? from_rgb_order(pixels) : pixels;
-}
-
-} // namespace
-
-void check_bmp_size(const fs::path& file, std::string_view start) {
-    constexpr std::uint64_t kHeaderOffset = 14;
-    constexpr std::uint64_t kOldestHeaderBytes = 12; // it has sides of two bytes
-    const bool oldest = little_endian_at(start, kHeaderOffset, 4) == kOldestHeaderBytes;
-    const std::size_t bytes = oldest ? 2 : 4;
-    // A negative height says that the top row comes first.
-    const auto side = [&](std::uint64_t offset) {
-        const auto stored = static_cast<std::int32_t>(little_endian_at(start, offset, bytes));
-        return static_cast<std::uint64_t>(std::abs(std::int64_t{stored}));
-    };
-    check_picture_size(file, side(kHeaderOffset + 4), side(kHeaderOffset + 4 + bytes));
 }
 
 int inspect_webp(const fs::path& file, std::string_view bytes) {
@@ -84,13 +76,14 @@ Decoded decode_other(const fs::path& file) {
         check_bmp_size(file, start);
     }
     const std::string bytes = io::read_file(file, INT_MAX);
-    const int orientation = is_webp ? inspect_webp(file, bytes) : kUpright;
-    cv::Mat pixels = decode_with_opencv(file, bytes);
-    // Many programs leave the fourth byte of a 32-bit BMP at zero, and viewers then ignore it.
-    if (is_bmp && pixels.channels() == 4 && cv::sum(pixels)[3] == 0) {
-        cv::cvtColor(pixels, pixels, cv::COLOR_BGRA2BGR);
+    if (is_bmp) {
+        return decode_bmp(file, bytes);
     }
-    return {pixels, orientation};
+    if (start.find("ftyp") == 4) {
+        return decode_heif(file, bytes);
+    }
+    const int orientation = is_webp ? inspect_webp(file, bytes) : kUpright;
+    return {decode_with_opencv(file, bytes), orientation};
 }
 
 } // namespace ocellus::cli

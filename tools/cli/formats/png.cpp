@@ -105,6 +105,16 @@ int orientation_of(png_structp png, png_infop info) {
                : kUpright;
 }
 
+std::optional<cv::Scalar> first_color_of(png_structp png, png_infop info) {
+    png_colorp palette = nullptr;
+    int count = 0;
+    if (png_get_color_type(png, info) != PNG_COLOR_TYPE_PALETTE ||
+        png_get_PLTE(png, info, &palette, &count) == 0 || count == 0) {
+        return std::nullopt;
+    }
+    return cv::Scalar(palette->blue, palette->green, palette->red);
+}
+
 void append(png_structp png, png_bytep data, std::size_t length) {
     try {
         static_cast<std::string*>(png_get_io_ptr(png))
@@ -145,6 +155,7 @@ Decoded decode_png(const fs::path& file) {
 
     Decoded picture;
     attempt([&](png_structp png, png_infop info) {
+        picture.first_color = first_color_of(png, info);
         const int passes = choose_layout(png, info);
         const int depth = png_get_bit_depth(png, info) == 16 ? CV_16U : CV_8U;
         picture.pixels.create(size, CV_MAKETYPE(depth, png_get_channels(png, info)));
