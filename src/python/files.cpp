@@ -1,9 +1,7 @@
-#include "depth.hpp"
 #include "freespace.hpp"
 #include "keywords.hpp"
 
 #include <ocellus/io/array.hpp>
-#include <ocellus/io/calibration.hpp>
 #include <ocellus/io/cloud.hpp>
 #include <ocellus/io/poses.hpp>
 #include <ocellus/io/ros_map.hpp>
@@ -50,8 +48,17 @@ nb::tuple read_netpbm(const FilePath& file) {
 std::pair<std::vector<PoseFields>, std::vector<double>> read_poses(const FilePath& file,
                                                                    const nb::dict& keywords) {
     using io::Axis;
+    using io::PoseAxes;
     std::optional<Axis> up;
+    io::PoseOptions options;
     Keywords(keywords)
+        .read("columns", options.columns)
+        .read("scale", options.scale)
+        .read("inverse", options.inverse)
+        .read("mount", options.mount)
+        .choose(
+            "axes", options.axes,
+            {{"opencv", PoseAxes::OpenCv}, {"opengl", PoseAxes::OpenGl}, {"ros", PoseAxes::Ros}})
         .choose<std::optional<Axis>>("world_up", up,
                                      {{"x", Axis::X},
                                       {"y", Axis::Y},
@@ -60,7 +67,7 @@ std::pair<std::vector<PoseFields>, std::vector<double>> read_poses(const FilePat
                                       {"-y", Axis::MinusY},
                                       {"-z", Axis::MinusZ}})
         .finish();
-    const io::Trajectory path = without_gil([&] { return io::read_poses(file, up); });
+    const io::Trajectory path = without_gil([&] { return io::read_trajectory(file, up, options); });
     std::vector<PoseFields> poses;
     for (const Pose& pose : path.poses) {
         poses.emplace_back(pose.rotation, pose.translation);
@@ -79,21 +86,6 @@ void write_ros_map(const FilePath& file, const Grid& states, const ExtentFields&
     without_gil([&] { io::write_ros_map(file, {states.data(), size}, to_extent(extent)); });
 }
 
-io::Calibration read_calibration(const std::vector<FilePath>& files, const nb::dict& keywords) {
-    io::CalibrationOptions options;
-    Keywords(keywords).read("baseline", options.baseline).finish();
-    return without_gil([&] { return io::read_calibration(files, options); });
-}
-
-nb::tuple intrinsics_for(const io::Calibration& calibration, int height, int width) {
-    return from_intrinsics(calibration.intrinsics({width, height}));
-}
-
-nb::tuple stereo_for(const io::Calibration& calibration, int height, int width) {
-    const StereoCamera stereo = calibration.stereo({width, height});
-    return nb::make_tuple(from_intrinsics(stereo.left), stereo.baseline, stereo.disparity_offset);
-}
-
 } // namespace
 
 const Binding kFilesCalls([](nb::module_& module) {
@@ -103,13 +95,6 @@ const Binding kFilesCalls([](nb::module_& module) {
     module.def("read_poses", read_poses);
     module.def("read_ros_map", read_ros_map);
     module.def("write_ros_map", write_ros_map);
-    module.def("read_calibration", read_calibration);
-    nb::class_<io::Calibration>(module, "Calibration")
-        .def_ro("depth_scale", &io::Calibration::depth_scale)
-        .def_ro("disparity_scale", &io::Calibration::disparity_scale)
-        .def_ro("unit_note", &io::Calibration::unit_note)
-        .def("intrinsics", intrinsics_for)
-        .def("stereo", stereo_for);
 });
 
 } // namespace ocellus::python

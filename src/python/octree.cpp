@@ -27,17 +27,21 @@ nb::tuple from_neighbors(const HostNeighbors& found) {
 
 class Tree {
 public:
-    Tree(const Session& session, const Memory& points) : session_(session) {
-        tree_ = session.run(
-            [&](Queue& queue) { return share(Octree(queue, points.buffer<Float3>())); });
+    Tree(const Session& session, const Memory& cloud) : session_(session) {
+        tree_ =
+            session.run([&](Queue& queue) { return share(Octree(queue, cloud.buffer<Float3>())); });
     }
 
-    Tree(const Session& session, const Doubles& points) : session_(session) {
-        const HostPoints host(points.data(), points.shape(0));
+    Tree(const Session& session, const Doubles& cloud) : session_(session) {
+        const HostPoints host(cloud.data(), cloud.shape(0));
         tree_ = session.run([&](Queue& queue) { return share(Octree(queue, host)); });
     }
 
     std::array<double, 3> origin() const { return tree_->origin(); }
+
+    Memory points() const {
+        return session_.run([&](Queue& queue) { return tree_->points(queue); });
+    }
 
     Memory upload(const Doubles& queries) const {
         const HostPoints host(queries.data(), queries.shape(0));
@@ -107,6 +111,7 @@ const Binding kOctreeCalls([](nb::module_& module) {
         .def(nb::init<const Session&, const Memory&>())
         .def(nb::init<const Session&, const Doubles&>())
         .def("origin", &Tree::origin)
+        .def("points", &Tree::points)
         .def("upload", &Tree::upload)
         .def("nearest", &Tree::nearest)
         .def("within", &Tree::within)

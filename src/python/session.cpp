@@ -1,7 +1,10 @@
 #include "session.hpp"
 
+#include <ocellus/interruption.hpp>
+
 #include <nanobind/ndarray.h>
 
+#include <algorithm>
 #include <atomic>
 #include <climits>
 
@@ -71,8 +74,36 @@ void enter_opencl() {
 
 Session::Session(const std::string& device) {
     enter_opencl();
-    const nb::gil_scoped_release unlocked;
-    queue_ = share(Queue(Context(device)));
+    without_gil([&] {
+        shared_.reset(new Shared(Context(device)), delete_unless_inherited<Shared>);
+        set_interruption_check(shared_->queue, NativeCall::check_interruption);
+    });
+    auto& sessions = all();
+    sessions.erase(std::remove_if(sessions.begin(), sessions.end(),
+                                  std::mem_fn(&std::weak_ptr<Shared>::expired)),
+                   sessions.end());
+    sessions.push_back(shared_);
+}
+
+std::vector<std::weak_ptr<Session::Shared>>& Session::all() {
+    static std::vector<std::weak_ptr<Shared>> sessions;
+    return sessions;
+}
+
+std::unique_lock<std::recursive_timed_mutex> Session::wait_for_turn() const {
+    std::unique_lock turn(shared_->mutex, std::try_to_lock);
+    while (!turn && !turn.try_lock_for(NativeCall::kCheckInterval)) {
+        NativeCall::check_interruption();
+    }
+    return turn;
+}
+
+void Session::finish_all() {
+    for (const std::weak_ptr<Shared>& session : all()) {
+        if (const auto shared = session.lock(); shared && !inherited_opencl()) {
+            shared->queue.finish();
+        }
+    }
 }
 
 Memory::Memory(const detail::DeviceRows& rows, std::shared_ptr<void> owner, Shape extents)
@@ -112,6 +143,10 @@ PixelFormat picture_format(const Shape& shape, std::size_t bytes, bool bgr) {
 }
 
 const Binding kSessionCalls([](nb::module_& module) {
+    nb::module_::import_("atexit").attr("register")(nb::cpp_function([] {
+        NativeCall::end_others();
+        Session::finish_all();
+    }));
     module.def("enter_opencl", enter_opencl);
     module.def("devices", list_devices);
     nb::class_<Memory>(module, "Memory").def_rw("shape", &Memory::shape);

@@ -2,6 +2,8 @@
 // documentation are the business of the Python files in ocellus/.
 #pragma once
 
+#include "native_call.hpp"
+
 #include <ocellus/queue.hpp>
 
 #include <nanobind/nanobind.h>
@@ -28,17 +30,19 @@ bool inherited_opencl();
 /// Throws after such a fork. Call it before anything that starts OpenCL or uses it.
 void enter_opencl();
 
+template <class T> void delete_unless_inherited(const T* object) {
+    if (!inherited_opencl()) {
+        delete object;
+    }
+}
+
 /// As std::make_shared, for an object that a forked child must leave alone.
 template <class T> std::shared_ptr<T> share(T&& object) {
-    return std::shared_ptr<T>(new T(std::forward<T>(object)), [](const T* shared) {
-        if (!inherited_opencl()) {
-            delete shared;
-        }
-    });
+    return std::shared_ptr<T>(new T(std::forward<T>(object)), delete_unless_inherited<T>);
 }
 
 template <class Work> auto without_gil(const Work& work) {
-    const nb::gil_scoped_release unlocked;
+    const NativeCall call;
     return work();
 }
 
@@ -48,18 +52,33 @@ public:
     explicit Session(const std::string& device);
 
     /// Returns `work(Queue&)`, which runs without the GIL and so must not touch Python objects.
+    /// Ctrl-C and the interpreter's exit end it at its next launch.
     template <class Work> auto run(const Work& work) const {
         enter_opencl();
-        const nb::gil_scoped_release unlocked;
-        const std::lock_guard turn(*mutex_);
-        return work(*queue_);
+        const NativeCall call;
+        const auto turn = wait_for_turn();
+        return work(shared_->queue);
     }
 
-    const Device& device() const { return queue_->context().device(); }
+    const Device& device() const { return shared_->queue.context().device(); }
+
+    /// For the exit: a driver's threads must not be at work while its library is unloaded.
+    static void finish_all();
 
 private:
-    std::shared_ptr<std::mutex> mutex_ = std::make_shared<std::mutex>();
-    std::shared_ptr<Queue> queue_;
+    struct Shared {
+        explicit Shared(const Context& context) : queue(context) {}
+
+        Queue queue;
+        /// A signal's handler runs within a call, and may make another.
+        std::recursive_timed_mutex mutex;
+    };
+
+    std::unique_lock<std::recursive_timed_mutex> wait_for_turn() const;
+    /// Of all sessions. The GIL guards it.
+    static std::vector<std::weak_ptr<Shared>>& all();
+
+    std::shared_ptr<Shared> shared_;
 };
 
 using Shape = std::vector<std::size_t>;

@@ -88,11 +88,11 @@ def test_contexts_are_chosen_and_kept_apart():
         (lambda: ocellus.superpixels(picture(), size="big"), ValueError, "size cannot be 'big'"),
         (lambda: ocellus.superpixels(picture(), metric="rgb"), ValueError, "one of lab, nasp"),
         (lambda: ocellus.superpixels(picture(), sise=8), TypeError, "sise"),
-        (lambda: ocellus.superpixels(picture().astype(int)), ValueError, "int64"),
+        (lambda: ocellus.superpixels(picture().astype(complex)), ValueError, "complex"),
         (lambda: ocellus.superpixels(picture(shape=(4, 4, 2))), ValueError, "shape"),
         (lambda: ocellus.superpixels(picture(), mask=np.ones((2, 2))), ValueError, "mask"),
         (lambda: ocellus.depth_to_points(np.ones((2, 2)), (1, 1, 0, 0)), ValueError, "Intrinsics"),
-        (lambda: ocellus.Octree(np.ones((2, 4))), ValueError, "shape"),
+        (lambda: ocellus.Octree(np.ones((2, 5))), ValueError, "shape"),
         (lambda: ocellus.Octree(np.ones((2, 3))).k_nearest(np.ones(3), -1), ValueError, "k"),
     ],
 )
@@ -121,6 +121,45 @@ def test_the_gil_is_released():
     finally:
         sys.setswitchinterval(interval)
         other.join()
+
+
+#: `endless` would take many minutes, in launches that are short.
+LONG_CALL = """if True:
+    import os, signal, threading, time, numpy as np, ocellus
+    points = np.random.default_rng(0).random((300_000, 3), np.float32)
+    tree = ocellus.Octree(points)
+    tree.radius_search(points[:9], 0.9, max_neighbors=1)
+    def endless():
+        tree.radius_search(points, 0.9, max_neighbors=1)
+"""
+
+
+def run_after_long_call(script):
+    command = [sys.executable, "-c", LONG_CALL + script]
+    done = subprocess.run(command, capture_output=True, timeout=120)
+    return done.returncode, done.stdout.split(), done.stderr
+
+
+def test_ctrl_c_ends_a_long_call_and_the_context_goes_on():
+    assert run_after_long_call("""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
+    try:
+        endless()
+    except KeyboardInterrupt:
+        print(tree.radius_search(points[5:6], 0.9, max_neighbors=1).indices[0])
+    """) == (0, [b"5"], b"")
+
+
+def test_python_exits_while_daemon_threads_are_in_calls():
+    assert run_after_long_call("""
+    def many():
+        while True:
+            ocellus.to_device([1]).numpy()
+    for work in (endless, endless, many):
+        threading.Thread(target=work, daemon=True).start()
+    time.sleep(0.3)
+    """) == (0, [], b"")
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="there is no fork")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias, cast
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, cast
 
 import numpy as np
 
@@ -27,6 +27,18 @@ class Intrinsics(NamedTuple):
     fisheye: bool = False
 
 
+class CalibratedIntrinsics(Intrinsics):
+    """Intrinsics from a file, which remember the scale that it gives to the camera's maps."""
+
+    depth_scale: float | None = None
+    disparity_scale: float | None = None
+
+    def _replace(self, /, **fields: Any) -> CalibratedIntrinsics:  # type: ignore[misc]
+        changed = super()._replace(**fields)
+        vars(changed).update(vars(self))
+        return changed
+
+
 class StereoCamera(NamedTuple):
     """A rectified pair: z = fx * baseline / (disparity + disparity_offset).
 
@@ -39,14 +51,32 @@ class StereoCamera(NamedTuple):
 
 
 Camera: TypeAlias = Intrinsics | StereoCamera
-#: Stored value per metre, or per pixel of disparity. None is 1000 for uint16 depth, 256 for uint16
-#: disparity, else 1.
+#: Stored value per metre, or per pixel of disparity. None is that of the camera's calibration file,
+#: else 1000 for uint16 depth, 256 for uint16 disparity, else 1.
 Scale: TypeAlias = float | Literal["cityscapes"] | None
+
+_MOST_METRES = 300
+
+
+def _calibrated_scale(array: AnyArray, camera: Camera) -> float | None:
+    if isinstance(camera, StereoCamera):
+        is_stored = array.dtype.kind != "f"
+        return getattr(camera.left, "disparity_scale", None) if is_stored else None
+    scale: float | None = getattr(camera, "depth_scale", None)
+    if scale is None or array.dtype.kind != "f":
+        return scale
+    # Floats are metres, as our own results are, unless they are too large for that.
+    if not isinstance(array, np.ndarray):
+        return None
+    measured = array[np.isfinite(array) & (array > 0)]
+    return scale if 2 * np.count_nonzero(measured > _MOST_METRES) > measured.size else None
 
 
 def send_depth(call: Call, depth: AnyArray, camera: Camera, scale: Scale) -> _core.DepthInput:
     """The map on the device, with its meaning."""
     array = image_of(depth, "depth")
+    if scale is None:
+        scale = _calibrated_scale(array, camera)
     encoding: dict[str, object] = {"scale": scale}
     if scale == "cityscapes":
         encoding.update(scale=256, stored_offset=1)
@@ -60,7 +90,8 @@ def depth_to_meters(depth: Array, camera: Camera, *, scale: Scale = None) -> Arr
     """z in metres as float32 (H, W), and 0 without a measurement.
 
     `depth` is a depth map, or with a StereoCamera a disparity map. `scale` is its stored value per
-    metre or per pixel: by default 1000 for uint16 depth, 256 for uint16 disparity, else 1.
+    metre or per pixel: by default that of the camera's calibration file, else 1000 for uint16
+    depth, 256 for uint16 disparity, else 1.
     """
     call = Call(depth)
     metres = _core.depth_to_meters(call.session, send_depth(call, depth, camera, scale))

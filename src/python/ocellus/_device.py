@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import Any, Literal, NoReturn
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
@@ -100,7 +100,8 @@ class DeviceArray:
     """A read-only, C-ordered array on a device, from `to_device` or as a result.
 
     A call that is given one returns its arrays as DeviceArrays too, so stages chain without
-    leaving the device. `numpy()` and `numpy.asarray` wait and copy it to the host.
+    leaving the device. `numpy()` and `numpy.asarray` wait and copy it to the host. So does
+    pickling: it arrives as a NumPy array.
     """
 
     __slots__ = ("_memory", "context", "dtype", "shape")
@@ -141,8 +142,8 @@ class DeviceArray:
     def __repr__(self) -> str:
         return f"DeviceArray(shape={self.shape}, dtype={self.dtype}, on {self.context.device.name})"
 
-    def __reduce__(self) -> NoReturn:
-        raise TypeError("a DeviceArray cannot leave its process; send its numpy() instead")
+    def __reduce__(self) -> tuple[Any, ...]:
+        return np.asarray, (self.numpy(),)
 
 
 def to_device(array: ArrayLike, context: Context | None = None) -> DeviceArray:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import warnings
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,14 +14,15 @@ from ._call import (
     AnyArray,
     as_array,
 )
-from ._octree import Octree
+from ._octree import Octree, without_reflectance
 
 
 class KDTree:
     """An Octree with the calls of `scipy.spatial.KDTree`, for 1 to 3 dimensions and p = 2.
 
     Results are NumPy arrays of SciPy's types, with the precision of float32. The arguments that
-    tune SciPy's tree or its threads are accepted, and have no effect.
+    tune SciPy's tree or its threads are accepted, and have no effect. Of KITTI's (N, 4) array it
+    takes x, y and z, with a warning, since SciPy would search in four dimensions.
     """
 
     def __init__(
@@ -31,7 +33,11 @@ class KDTree:
         copy_data: bool = False,
         balanced_tree: bool = True,
     ) -> None:
-        self.data: AnyArray = as_array(data)
+        given = as_array(data)
+        self.data: AnyArray = without_reflectance(given)
+        self._had_four_columns = self.data is not given
+        if self._had_four_columns:
+            warnings.warn("of four columns, only the first three count: x, y and z", stacklevel=2)
         if self.data.ndim != 2 or not 1 <= self.data.shape[1] <= 3:
             raise ValueError(f"data has shape {self.data.shape}, not (n, 1, 2 or 3)")
         self.n: int = self.data.shape[0]
@@ -40,6 +46,8 @@ class KDTree:
 
     def _in_3d(self, given: Any, p: float = 2) -> Any:
         array = as_array(given)
+        if self._had_four_columns and array.shape[-1:] == (4,):
+            array = np.asarray(array)[..., :3]
         if p != 2:
             raise ValueError("only the Euclidean distance, p = 2, is supported")
         if array.shape[-1:] != (self.m,):

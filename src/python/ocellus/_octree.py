@@ -39,10 +39,15 @@ def _on_host(fields: Sequence[bytearray]) -> RadiusNeighbors[Any]:
     return RadiusNeighbors(*(np.frombuffer(field, dtype) for field, dtype in pairs))
 
 
+def without_reflectance(array: AnyArray) -> AnyArray:
+    """The x, y and z of KITTI's (N, 4) array. Any other is returned as it is."""
+    return np.asarray(array)[:, :3] if array.shape[1:] == (4,) else array
+
+
 def _points_of(given: Any, name: str) -> AnyArray:
-    array = as_array(given)
+    array = without_reflectance(as_array(given))
     if array.shape[-1:] != (3,):
-        raise ValueError(f"{name} have shape {array.shape}, not (..., 3)")
+        raise ValueError(f"{name} have shape {array.shape}, not (..., 3) or (N, 4)")
     return array
 
 
@@ -55,7 +60,9 @@ class Octree:
 
     Points that are not finite are nobody's neighbours. A cloud that is not float32 is searched in
     float32 around its own middle, so that survey coordinates keep their millimetres; queries into
-    it go by way of the host, even as DeviceArrays.
+    it go by way of the host, even as DeviceArrays. Of KITTI's (N, 4) array, x, y and z are taken.
+
+    A pickle holds the points, and builds the tree again when it is first used.
     """
 
     def __init__(self, points: AnyArray) -> None:
@@ -65,6 +72,24 @@ class Octree:
         self._tree = _core.Octree(call.session, source)
         self._is_shifted = any(self._tree.origin())
         self._shape = array.shape[:-1]
+
+    def __getstate__(self) -> dict[str, Any]:
+        if "_pickled_points" in vars(self):
+            return vars(self)
+        points = np.asarray(self._call.result(self._tree.points(), VECTOR3, self._shape))
+        if self._is_shifted:
+            points = points + np.array(self._tree.origin())
+        return {"_pickled_points": points, "_shape": self._shape}
+
+    if not TYPE_CHECKING:  # which would take any name for an attribute
+
+        def __getattr__(self, name: str) -> Any:
+            # An error while unpickling would hang a multiprocessing pool, so the device waits.
+            points = vars(self).get("_pickled_points")
+            if points is not None and name in ("_call", "_tree", "_is_shifted"):
+                Octree.__init__(self, points)
+                vars(self).pop("_pickled_points", None)
+            return object.__getattribute__(self, name)
 
     def __len__(self) -> int:
         return math.prod(self._shape)

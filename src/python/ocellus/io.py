@@ -15,8 +15,9 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _core
 from ._call import VECTOR3
-from ._depth import Intrinsics, StereoCamera
+from ._depth import CalibratedIntrinsics, Intrinsics, StereoCamera
 from ._freespace import MapExtent
+from ._octree import without_reflectance
 
 __all__ = [
     "Calibration",
@@ -31,6 +32,7 @@ __all__ = [
 ]
 
 _Path: TypeAlias = str | os.PathLike[str]
+_OTHER_CLOUDS = ".pcd .bin .npy .xyz .csv .pts .asc .txt .las .laz .e57 .obj .stl".split()
 
 
 @dataclass(frozen=True)
@@ -73,8 +75,15 @@ def write_ply(
     colors: ArrayLike | None = None,
     curvature: ArrayLike | None = None,
 ) -> None:
-    """Writes binary PLY, whole or not at all. The arrays are as in Cloud, or (..., 3)."""
-    shape = np.shape(points)
+    """Writes binary PLY, whole or not at all. The arrays are as in Cloud, or (..., 3).
+
+    Of KITTI's (N, 4) array, x, y and z are taken.
+    """
+    extension = os.path.splitext(os.fsdecode(file))[1].lower()
+    if extension in _OTHER_CLOUDS:
+        raise _core.FileError(f"{os.fsdecode(file)}: write_ply writes PLY, not {extension}")
+    points = np.asarray(without_reflectance(np.asarray(points)))
+    shape = points.shape
 
     def packed(
         name: str, values: ArrayLike | None, dtype: DTypeLike, needed: tuple[int, ...]
@@ -86,6 +95,8 @@ def write_ply(
             raise ValueError(
                 f"{name} is {array.dtype} {array.shape}, not {np.dtype(dtype)} {needed}"
             )
+        if dtype == np.uint8 and np.any((array < 0) | (array > 255)):
+            raise ValueError(f"{name} span {array.min()} to {array.max()}, not 0 to 255")
         return array.astype(dtype).tobytes()
 
     _core.write_ply(
@@ -98,7 +109,7 @@ def write_ply(
 
 
 def read_netpbm(file: _Path) -> NDArray[Any]:
-    """Reads PFM, PGM or PPM with the stored values, the top row first."""
+    """Reads PFM, PGM, PPM or PAM with the stored values, the top row first."""
     values, dtype, shape = _core.read_netpbm(file)
     return np.frombuffer(values, dtype).reshape(shape)
 
@@ -107,7 +118,8 @@ class Calibration:
     """What calibration files say about the left, or only, camera.
 
     Attributes:
-        depth_scale, disparity_scale: The `scale` of the camera's maps, or None.
+        depth_scale, disparity_scale: The `scale` of the camera's maps, or None. The cameras that
+            it returns carry them to every call.
     """
 
     def __init__(self, native: _core.Calibration) -> None:
@@ -115,35 +127,83 @@ class Calibration:
         self.depth_scale = native.depth_scale
         self.disparity_scale = native.disparity_scale
 
+    def __repr__(self) -> str:
+        return f"<Calibration: {self._native.description}, depth_scale={self.depth_scale}>"
+
+    def _with_scales(self, fields: Any) -> Intrinsics:
+        if self.depth_scale is None and self.disparity_scale is None:
+            return Intrinsics(*fields)
+        camera = CalibratedIntrinsics(*fields)
+        camera.depth_scale, camera.disparity_scale = self.depth_scale, self.disparity_scale
+        return camera
+
     def intrinsics(self, shape: tuple[int, ...]) -> Intrinsics:
         """The camera of a picture or depth map of this shape, with its distortion."""
-        return Intrinsics(*self._native.intrinsics(*shape[:2]))
+        return self._with_scales(self._native.intrinsics(*shape[:2]))
 
     def stereo(self, shape: tuple[int, ...]) -> StereoCamera:
         """The rectified pair of a disparity map of this shape."""
         left, baseline, offset = self._native.stereo(*shape[:2])
-        return StereoCamera(Intrinsics(*left), baseline, offset)
+        return StereoCamera(self._with_scales(left), baseline, offset)
 
 
-def read_calibration(*files: _Path, baseline: float | None = None) -> Calibration:
-    """Reads one file, or a left and a right one: flat YAML or JSON, ROS, OpenCV, KITTI, Middlebury.
+def read_calibration(
+    *files: _Path,
+    baseline: float | None = None,
+    depth_scale: float | None = None,
+    lens: Literal["radtan", "fisheye"] | None = None,
+    camera_name: str | None = None,
+    rectified: bool = False,
+) -> Calibration:
+    """Reads one file, or a left and a right one: fx fy cx cy in YAML or JSON, a bare matrix, ROS,
+    OpenCV, Kalibr, EuRoC, COLMAP, ORB-SLAM, RealSense, KITTI or Middlebury.
 
-    `baseline`, in metres, overrides the files. A length unit that must be guessed gives a warning.
+    A length unit that must be guessed gives a warning. Errors name the command's flags, which are
+    these keywords; `depth_scale` is --scale.
+
+    Args:
+        baseline, depth_scale, lens: Override the files: metres, the stored value per metre, and
+            the model of the distortion coefficients.
+        camera_name: Which camera of a file with several, such as "cam1" or "depth".
+        rectified: The pictures are rectified already, so P counts, or K without its distortion.
     """
-    native = _core.read_calibration(files, {"baseline": baseline})
+    overrides = {"baseline": baseline, "depth_scale": depth_scale, "lens": lens}
+    native = _core.read_calibration(
+        files, {**overrides, "camera_name": camera_name, "rectified": rectified}
+    )
     if native.unit_note:
         warnings.warn(native.unit_note, stacklevel=2)
     return Calibration(native)
 
 
 def read_poses(
-    file: _Path, world_up: Literal["x", "y", "z", "-x", "-y", "-z"] | None = None
+    file: _Path,
+    world_up: Literal["x", "y", "z", "-x", "-y", "-z"] | None = None,
+    *,
+    columns: str | None = None,
+    scale: float | None = None,
+    inverse: bool = False,
+    axes: Literal["opencv", "opengl", "ros"] | None = None,
+    mount: _Path | None = None,
 ) -> tuple[NDArray[np.float64], NDArray[np.float64] | None]:
-    """Reads a TUM or KITTI path: poses (N, 4, 4) in a world whose z is up, and times if it has any.
+    """Reads a path: poses (N, 4, 4) in a world whose z is up, and seconds if it has times.
 
-    `world_up` is the file's own up axis: by default z for TUM and -y for KITTI.
+    `file` is a table of TUM, EuRoC or KITTI, COLMAP's images.txt, or a folder with a matrix for
+    each frame. The last two come in the order of their frames' names.
+
+    Args:
+        world_up: The file's own up axis: by default z for TUM and EuRoC, -y for KITTI, and else
+            the one to which the cameras' tops point.
+        columns: In place of a header: "tum", "euroc", "kitti", or as "t[ns],x,y,z,qw,qx,qy,qz".
+        scale: Metres in the file's unit of length.
+        inverse: The poses lead from the world to the camera.
+        axes: The camera's in the poses: z forward, z backward, or x forward.
+        mount: The poses are a body's, and this calibration's T_BS or T_cam_imu places the camera.
     """
-    fields, times = _core.read_poses(file, {"world_up": world_up})
+    layout = {"world_up": world_up, "columns": columns, "scale": scale}
+    fields, times = _core.read_poses(
+        file, {**layout, "inverse": inverse, "axes": axes, "mount": mount}
+    )
     poses = np.tile(np.eye(4), (len(fields), 1, 1))
     for pose, (rotation, translation) in zip(poses, fields, strict=True):
         pose[:3, :3], pose[:3, 3] = np.reshape(rotation, (3, 3)), translation
