@@ -49,7 +49,7 @@ void fuzz_picture(const Path& file) {
     }
 }
 
-// OpenCV decodes the pixels of these two.
+// OpenCV decodes the pixels of WebP, and of the BMP files that have no bit fields.
 void fuzz_containers(const Path& file) {
     const std::string bytes = io::read_file(file);
     if (bytes.rfind("BM", 0) == 0) {
@@ -108,10 +108,11 @@ void fuzz_options(const Path& file) {
 } // namespace
 
 std::vector<Target> command_targets() {
-    return {{"png", "input", fuzz_picture},           {"jpeg", "input", fuzz_picture},
-            {"tiff", "input", fuzz_picture},          {"array_picture", "input", fuzz_picture},
-            {"containers", "input", fuzz_containers}, {"offsets", "input.csv", fuzz_offsets},
-            {"names", "input.txt", fuzz_names},       {"options", "input.txt", fuzz_options}};
+    return {{"png", "input", fuzz_picture},         {"jpeg", "input", fuzz_picture},
+            {"tiff", "input", fuzz_picture},        {"array_picture", "input", fuzz_picture},
+            {"bmp", "input", fuzz_picture},         {"containers", "input", fuzz_containers},
+            {"offsets", "input.csv", fuzz_offsets}, {"names", "input.txt", fuzz_names},
+            {"options", "input.txt", fuzz_options}};
 }
 
 } // namespace ocellus::fuzz

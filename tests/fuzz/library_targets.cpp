@@ -4,10 +4,12 @@
 #include "io/tables/split.hpp"
 #include "io/tables/text_reader.hpp"
 #include "io/text.hpp"
+#include "runtime/pocl_cache.hpp"
 
 #include <ocellus/io/array.hpp>
 #include <ocellus/io/calibration.hpp>
 #include <ocellus/io/cloud.hpp>
+#include <ocellus/io/file.hpp>
 #include <ocellus/io/poses.hpp>
 #include <ocellus/io/ros_map.hpp>
 
@@ -58,6 +60,7 @@ void fuzz_calibration(const Path& file) {
         write(files[1], text.substr(split + 1));
     }
     const io::Calibration calibration = io::read_calibration(files);
+    expect(std::isnormal(calibration.depth_scale.value_or(1)), "the depth scale is a number");
     validate(calibration.intrinsics({640, 480}));
     const StereoCamera stereo = calibration.stereo({640, 480});
     expect(stereo.baseline > 0 && std::isfinite(stereo.baseline), "the baseline is positive");
@@ -78,6 +81,8 @@ void fuzz_poses(const Path& file) {
     const io::Trajectory trajectory = io::read_poses(file);
     expect(trajectory.times.empty() || trajectory.times.size() == trajectory.poses.size(),
            "times are absent or cover every pose");
+    expect(trajectory.names.empty() || trajectory.names.size() == trajectory.poses.size(),
+           "names are absent or cover every pose");
     expect(trajectory.nearest(1, 1).value_or(0) < trajectory.poses.size(), "nearest gives a pose");
 }
 
@@ -88,15 +93,37 @@ void fuzz_ros_map(const Path& file) {
     expect(map.extent.cell_size > 0 && std::isfinite(map.extent.cell_size), "cells have a size");
 }
 
+// The input stands for an entry of our cache, for our note in POCL's, and for POCL's own files.
+void fuzz_program_cache(const Path& file) {
+    namespace fs = std::filesystem;
+    const std::string bytes = io::read_file(file);
+    const detail::DiskCache::Binary binary(bytes.begin(), bytes.end());
+    const detail::DiskCache ours("programs");
+    ours.store("key", binary);
+    expect(ours.load("key") == binary, "an entry reads back as stored");
+    if (!binary.empty()) {
+        write(fs::directory_iterator("programs")->path(), bytes);
+        expect(ours.load("key").size() < bytes.size(), "a binary is a part of its entry");
+    }
+    fs::remove_all("programs");
+
+    fs::create_directories("pocl/AB/HASH/idle/1-1-1");
+    write("pocl/AB/HASH/program.bc", bytes);
+    write("pocl/AB/HASH/idle/1-1-1/idle.so", bytes);
+    detail::PoclCache("pocl").remove_damaged_files(binary);
+    expect(fs::exists(file), "nothing outside the cache is removed");
+}
+
 } // namespace
 
 std::vector<Target> library_targets() {
-    return {{"text", "input.txt", fuzz_text},       {"npy", "input.npy", fuzz_npy},
-            {"netpbm", "input.pgm", fuzz_netpbm},   {"calibration", "input.yaml", fuzz_calibration},
-            {"pcd", "input.pcd", fuzz_cloud},       {"ply", "input.ply", fuzz_cloud},
-            {"xyz", "input.xyz", fuzz_cloud},       {"bin", "input.bin", fuzz_cloud},
-            {"cloud_npy", "input.npy", fuzz_cloud}, {"poses", "input.txt", fuzz_poses},
-            {"ros_map", "input.yaml", fuzz_ros_map}};
+    return {
+        {"text", "input.txt", fuzz_text},        {"npy", "input.npy", fuzz_npy},
+        {"netpbm", "input.pgm", fuzz_netpbm},    {"calibration", "input.yaml", fuzz_calibration},
+        {"pcd", "input.pcd", fuzz_cloud},        {"ply", "input.ply", fuzz_cloud},
+        {"xyz", "input.xyz", fuzz_cloud},        {"bin", "input.bin", fuzz_cloud},
+        {"cloud_npy", "input.npy", fuzz_cloud},  {"poses", "input.txt", fuzz_poses},
+        {"ros_map", "input.yaml", fuzz_ros_map}, {"program_cache", "input", fuzz_program_cache}};
 }
 
 } // namespace ocellus::fuzz

@@ -74,6 +74,10 @@ def tiff(own_tags: dict[int, int]) -> bytes:
     return b"II*\0" + struct.pack("<I256sH", 264, POINTS * 8, len(tags)) + entries + bytes(4)
 
 
+def bmp(header: bytes) -> bytes:
+    return struct.pack("<2s8xI", b"BM", 14 + len(header)) + header + POINTS
+
+
 # Sixteen literal bytes, then a back-reference that repeats them.
 LZF = b"\x0f" + POINTS[:16] + b"\xe0\x07\x0f"
 ARRAYS = [
@@ -87,6 +91,7 @@ NETPBM = [
     b"P2\n# c\n2 1\n255\n0 9\n",
     b"P5 4 4 65535\n" + POINTS,
     b"P6 2 2 255\n" + POINTS[:12],
+    b"P7\nWIDTH 2\nHEIGHT 2\nDEPTH 4\nMAXVAL 999\nTUPLTYPE RGB_ALPHA\nENDHDR\n" + POINTS,
     b"Pf\n4 2\n-1.0\n" + POINTS,
 ]
 
@@ -100,7 +105,20 @@ SEEDS = {
         tiff({258: 16, 262: 2, 277: 4, 338: 1, 339: 3}),
         tiff({258: 1, 262: 0, 259: 32773}),
         tiff({258: 8, 262: 5, 277: 4}),
+        tiff({258: 12, 262: 0, 277: 2, 338: 0}),
+        tiff({258: 64, 262: 2, 277: 3, 339: 2}),
         tiff({258: 8, 262: 1, 322: 16, 323: 16, 324: 8, 325: 256}),
+    ],
+    "bmp": [
+        bmp(struct.pack("<IiiHHI20x4I", 56, 2, -2, 1, bits, 3, 0xF00, 0xF0, 0xF, 0xF000))
+        for bits in (16, 32)
+    ]
+    + [bmp(struct.pack("<I4H6x", 12, 2, 2, 1, 1))],
+    "program_cache": [
+        b"key\0" + b"0" * 20,
+        b"\nAB/HASH\n",
+        b"BC\xc0\xde" + struct.pack("<3I", 0x1435, 1, 7),
+        struct.pack("<4s36xQ10x2H2x4xI56x", b"\x7fELF", 64, 64, 1, 3),
     ],
     "array_picture": ARRAYS + NETPBM,
     "containers": [
@@ -126,6 +144,15 @@ SEEDS = {
         b"P2: 500 0 320 0 0 500 240 0 0 0 1 0\nP3: 500 0 320 -50 0 500 240 0 0 0 1 0\n",
         b"S_02: 640 480\nK_02: 5 0 3 0 5 2 0 0 1\nP_rect_02: 5 0 3 0 0 5 2 0 0 0 1 0\n",
         b"cam0=[500 0 320; 0 500 240; 0 0 1]\ndoffs=1\nbaseline=90\nwidth=640\nheight=480\n",
+        b"cam0:\n  camera_model: pinhole\n  intrinsics: [5, 5, 320, 240]\n  resolution: [640, 480]\n"
+        b"cam1:\n  intrinsics: [5, 5, 320, 240]\n  T_cn_cnm1: [1,0,0,-1,0,1,0,0,0,0,1,0,0,0,0,1]\n",
+        b"# id\n1 OPENCV 640 480 5 5 320 240 0 0 0 0\n2 SIMPLE_RADIAL 64 48 5 32 24 0.1\n",
+        b'Camera.type: "KannalaBrandt8"\nCamera.fx:5\nCamera.fy: -5\nCamera.cx: 320\n'
+        b"Camera.cy: 240\nCamera.k4: 0\nCamera.bf: 40\ndepth_unit: 0.2 mm\n",
+        b' Intrinsic of "Depth" / 640x480 / {Z16}\n Width: 640\n Height: 480\n PPX: 320\n PPY: 240\n'
+        b" Fx: 5\n Fy: 5\n Distortion: Brown Conrady\n Coeffs: 0 0 0 0 0\n",
+        b'{"a": "\\ud83d", "fx": 5, "fy": 5, "ppx": 320, "ppy": 240, "model": 4, "baseline": -50}',
+        "500 0 320\r\n0 500 240\r\n0 0 1".encode("utf-16"),
     ],
     "pcd": [
         pcd("ascii", b"1 2 3 255\nnan 5 6 0\n"),
@@ -146,6 +173,10 @@ SEEDS = {
         b"# t x y z qx qy qz qw\n1.0 0 0 1 0 0 0 1\n1.5 1 0 1 0.6 0 0 0.8\n",
         b"Run\nqw,qx,qy,qz,X (m),y,z,time\n1,0,0,0,1,2,3,4\n",
         b"1 0 0 0 0 1 0 0 0 0 1 0\n1 0 0 0 0 1 0 0 0 0 1 2\n",
+        b"#timestamp [ns],p_RS_R_x [mm],y,z,q_RS_w [],qx,qy,qz,nsec\n1e18,1,2,3,1,0,0,0,5\n",
+        b"# IMAGE_ID, QW\n1 1 0 0 0 1 2 3 1 b10.png\n1 2 -1\n2 1 0 0 0 0 0 0 1 b9.png\n",
+        b"0 0 1\n1 0 0 0\n0 1 0 0\n0 0 1 0\n0 0 0 1\n",
+        b"# as: t r00 r01 r02 r10 r11 r12 r20 r21 r22 x y z\n0 1 0 0 0 1 0 0 0 1 4 5 6\n",
     ],
     "ros_map": [
         b"image: map.pgm\nresolution: 0.05\norigin: [0, -1, 0]\nnegate: 0\nmode: trinary\n"
