@@ -18,18 +18,26 @@ Pacer::Pacer(std::function<void()> check, DeviceType device)
     : check_(std::move(check)),
       launches_per_milestone_(device == DeviceType::Gpu ? kGpuLaunchesPerMilestone : 1) {}
 
-void Pacer::before_launch() {
-    if (!check_) {
-        return;
-    }
-    // The latest milestone keeps the device busy meanwhile. A failure shows at the next transfer.
-    if (const cl::Event awaited = std::exchange(is_slow_ ? latest_ : earlier_, {});
-        awaited() != nullptr) {
+// A failure shows at the next transfer.
+void Pacer::await(cl::Event& milestone) {
+    if (milestone() != nullptr) {
         const Clock::time_point start = Clock::now();
-        awaited.wait();
+        std::exchange(milestone, {}).wait();
         is_slow_ = Clock::now() - start > kLongWait;
     }
-    check_();
+}
+
+bool Pacer::catch_up() {
+    await(latest_);
+    return is_slow_;
+}
+
+void Pacer::before_launch() {
+    if (check_) {
+        // The latest milestone keeps the device busy meanwhile.
+        await(is_slow_ ? latest_ : earlier_);
+        check_();
+    }
 }
 
 cl::Event* Pacer::event_for_launch() {

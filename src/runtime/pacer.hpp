@@ -14,12 +14,18 @@ public:
     Pacer() = default;
     Pacer(std::function<void()> check, DeviceType device);
 
+    bool has_check() const { return static_cast<bool>(check_); }
+    /// Waits for the latest milestone, and returns whether that took long.
+    bool catch_up();
+
     /// May wait, and throws what the check throws.
     void before_launch();
     /// Where the launch must store its event, or null.
     cl::Event* event_for_launch();
 
 private:
+    void await(cl::Event& milestone);
+
     std::function<void()> check_;
     int launches_per_milestone_ = 1;
     int launches_since_milestone_ = 0;

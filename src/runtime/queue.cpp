@@ -2,8 +2,6 @@
 #include "runtime/poison.hpp"
 #include "runtime/queue_state.hpp"
 
-#include <ocellus/interruption.hpp>
-
 #include <algorithm>
 #include <limits>
 
@@ -61,10 +59,6 @@ std::shared_ptr<void>& table_slot(Queue& queue, std::string_view key) {
 }
 
 } // namespace detail
-
-void set_interruption_check(Queue& queue, std::function<void()> check) {
-    queue.state().pacer = detail::Pacer(std::move(check), queue.context().device().type);
-}
 
 Event::Event(cl_event event) {
     detail::check(clRetainEvent(event), "retaining an event", {});

@@ -123,20 +123,21 @@ def test_the_gil_is_released():
         other.join()
 
 
-#: `endless` would take many minutes, in launches that are short.
+#: On a small CPU, one round of `endless` would take minutes.
 LONG_CALL = """if True:
     import os, signal, threading, time, numpy as np, ocellus
-    points = np.random.default_rng(0).random((300_000, 3), np.float32)
+    points = np.random.default_rng(0).random((2_000_000, 3), np.float32)
     tree = ocellus.Octree(points)
     tree.radius_search(points[:9], 0.9, max_neighbors=1)
     def endless():
-        tree.radius_search(points, 0.9, max_neighbors=1)
+        while True:
+            tree.radius_search(points, 0.9, max_neighbors=1)
 """
 
 
 def run_after_long_call(script):
     command = [sys.executable, "-c", LONG_CALL + script]
-    done = subprocess.run(command, capture_output=True, timeout=120)
+    done = subprocess.run(command, capture_output=True, timeout=90)
     return done.returncode, done.stdout.split(), done.stderr
 
 
