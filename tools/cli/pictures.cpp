@@ -4,6 +4,7 @@
 #include <array>
 #include <cstring>
 #include <limits>
+#include <utility>
 #include <vector>
 
 #include <opencv2/imgproc.hpp>
@@ -119,16 +120,21 @@ Decoded without_unknown_band(const fs::path& file, Decoded picture) {
     return picture;
 }
 
-/// For a picture whose white is that of its type.
-cv::Mat positive(const fs::path& file, const cv::Mat& picture, bool is_negative) {
-    if (!is_negative) {
-        return picture;
+/// The picture, inverted if its file has white at 0. A `white` of 0 is that of its type.
+cv::Mat positive(const fs::path& file, const Decoded& picture) {
+    if (!picture.is_negative) {
+        return picture.pixels;
     }
     note_on(file, kNegativeNote);
-    const double white = white_of(picture);
+    const double white = picture.white != 0 ? picture.white : white_of(picture.pixels);
     cv::Mat inverted;
-    cv::absdiff(picture, cv::Scalar(white, white, white, 0), inverted);
+    cv::absdiff(picture.pixels, cv::Scalar(white, white, white, 0), inverted);
     return inverted;
+}
+
+Decoded fitted(Decoded picture) {
+    picture.pixels = fit_to_range(picture.pixels, std::exchange(picture.white, 0));
+    return picture;
 }
 
 template <class Channel> void blend_over_white(const cv::Mat& bgra, const cv::Mat& bgr) {
@@ -227,20 +233,16 @@ cv::Mat read_stored(const fs::path& file) {
     const Decoded picture = upright(decode(file));
     const bool has_own_scale = picture.white != 0 && picture.white != white_of(picture.pixels);
     const bool is_fitted = given_range().range || (has_own_scale && picture.pixels.channels() == 4);
-    return positive(file, is_fitted ? fit_to_range(picture.pixels, picture.white) : picture.pixels,
-                    picture.is_negative);
+    return positive(file, is_fitted ? fitted(picture) : picture);
 }
 
 cv::Mat read_picture(const fs::path& file) {
-    const Decoded picture = without_unknown_band(file, upright(decode(file)));
-    return without_alpha(
-        positive(file, fit_to_range(picture.pixels, picture.white), picture.is_negative));
+    return without_alpha(positive(file, fitted(without_unknown_band(file, upright(decode(file))))));
 }
 
 cv::Mat read_mask(const fs::path& file) {
     const Decoded picture = without_unknown_band(file, upright(decode(file)));
-    const std::vector<cv::Mat> planes =
-        planes_of(positive(file, picture.pixels, picture.is_negative));
+    const std::vector<cv::Mat> planes = planes_of(positive(file, picture));
     cv::Mat mask = not_black(planes);
     if (planes.size() == 4) {
         cv::Mat opaque =

@@ -28,6 +28,11 @@ double finite_number(const TextReader& row, std::size_t column) {
     return value;
 }
 
+bool is_last_row(const double* row) {
+    constexpr double kRoundingError = 1e-5;
+    return (Eigen::Vector4d(row) - Eigen::Vector4d::UnitW()).norm() < kRoundingError;
+}
+
 Isometry3d from_matrix(const TextReader& row, const std::vector<double>& numbers) {
     const std::optional<Isometry3d> motion = rigid_motion(numbers);
     if (!motion) {
@@ -121,7 +126,7 @@ PoseFile read_matrices(TextReader& reader) {
         }
         const std::vector<double> row{finite_number(reader, 0), finite_number(reader, 1),
                                       finite_number(reader, 2), finite_number(reader, 3)};
-        if (numbers.empty() && !read.poses.empty() && row == std::vector<double>{0, 0, 0, 1}) {
+        if (numbers.empty() && !read.poses.empty() && is_last_row(row.data())) {
             continue;
         }
         numbers.insert(numbers.end(), row.begin(), row.end());
@@ -163,8 +168,7 @@ PoseFile read_colmap_images(TextReader& reader) {
 
 std::optional<Isometry3d> rigid_motion(const std::vector<double>& rows) {
     if (rows.size() != kMatrixNumbers &&
-        (rows.size() != kSquareMatrixNumbers ||
-         Eigen::Vector4d(&rows[kMatrixNumbers]) != Eigen::Vector4d::UnitW())) {
+        (rows.size() != kSquareMatrixNumbers || !is_last_row(&rows[kMatrixNumbers]))) {
         return std::nullopt;
     }
     const Eigen::Map<const Eigen::Matrix<double, 3, 4, Eigen::RowMajor>> matrix(rows.data());

@@ -39,12 +39,13 @@ void declare_shard(Options& options, CommonOptions& common) {
 }
 
 bool reads_pictures(const Options& options) {
-    const auto is_picture = [](std::optional<FileKind> kind) {
-        return kind == FileKind::Picture || kind == FileKind::PictureOrVideo;
-    };
-    return is_picture(options.input_kind) || options.input_kind == FileKind::Mask ||
+    const auto takes_photos = [](FileKind kind) { return has_kind("photo.jpg", kind); };
+    return (options.input_kind && takes_photos(*options.input_kind)) ||
            std::any_of(options.companions.begin(), options.companions.end(),
-                       [&](const Companion* companion) { return is_picture(companion->kind()); });
+                       [&](const Companion* companion) {
+                           return companion->kind() != FileKind::Mask &&
+                                  takes_photos(companion->kind());
+                       });
 }
 
 void declare_range(Options& options) {
