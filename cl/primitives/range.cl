@@ -26,6 +26,27 @@ INLINE bool is_alpha(int channel) {
     return PICTURE_CHANNELS == 4 && (channel & 3) == 3;
 }
 
+// A picture that was scaled up from 8 bits is rounded back to their levels, so that it gives the
+// very same result. These traits say that it was not, if its white is that of 10, 12 or 14 bits.
+enum { kFinerAt10Bits = 4, kFinerAt12Bits = 8, kFinerAt14Bits = 16 };
+
+INLINE bool is_between_8_bit_levels(float value, float white) {
+    const float level = (int)fma(value, 255 / white, 0.5f);
+    return fabs(fma(level, white, -255 * value)) >= 255;
+}
+
+INLINE uint fineness_of(float value) {
+    return (is_between_8_bit_levels(value, 1023) ? kFinerAt10Bits : 0) |
+           (is_between_8_bit_levels(value, 4095) ? kFinerAt12Bits : 0) |
+           (is_between_8_bit_levels(value, 16383) ? kFinerAt14Bits : 0);
+}
+
+INLINE bool was_8_bits(uint traits, float white) {
+    return (white == 1023 && (traits & kFinerAt10Bits) == 0) ||
+           (white == 4095 && (traits & kFinerAt12Bits) == 0) ||
+           (white == 16383 && (traits & kFinerAt14Bits) == 0);
+}
+
 // The group's part of the picture: x, y, width and height in pixels.
 INLINE int4 own_tile(int2 size, int2 tile) {
     const int2 corner = (int2)((int)get_group_id(0), (int)get_group_id(1)) * tile;
@@ -53,7 +74,7 @@ GROUP_KERNEL void summarize_values(PICTURE(picture), int2 size, int2 tile, globa
             least = max(least, ~key_of(value) & counts);
             greatest = max(greatest, key_of(value) & counts);
             used_bits |= whole_part(value) & counts;
-            traits |= traits_of(value) & counts;
+            traits |= (traits_of(value) | (PICTURE_BITS == 16 ? fineness_of(value) : 0)) & counts;
         }
     }
     atomic_max(shared + kLeast, least);
@@ -90,19 +111,27 @@ INLINE Fitted to_fitted(float share) {
     return FITTED_BITS == 16 ? (Fitted)fma(clamped, 65535.0f, 0.5f) : (Fitted)clamped;
 }
 
+INLINE float to_8_bit_level(float share) {
+    return (int)fma(fmin(share, 1.0f), 255.0f, 0.5f) * (1 / 255.0f);
+}
+
 // Without a summary, `given` holds black and white. Alpha keeps the range of its type.
 GROUP_KERNEL void fit_values(PICTURE(picture), int2 size, int2 tile, global const uint* summary,
                              float2 given, IMAGE(Fitted, fitted)) {
     const float2 levels = summary != 0 ? summarized_levels(summary) : given;
     const float gain = exact_divide(1, levels.y - levels.x);
     const float alpha_gain = PICTURE_BITS == 8 ? 1 / 255.0f : PICTURE_BITS == 16 ? 1 / 65535.0f : 1;
+    const bool rounds =
+        PICTURE_BITS == 16 && summary != 0 && was_8_bits(summary[kTraits], levels.y);
     const int4 box = own_tile(size, tile);
     for (int y = box.y; y < box.y + box.w; ++y) {
         global const Channel* from = ROW(picture, y) + (size_t)box.x * PICTURE_CHANNELS;
         global Fitted* to = ROW(fitted, y) + (size_t)box.x * PICTURE_CHANNELS;
         for (int i = local_index(); i < box.z * PICTURE_CHANNELS; i += GROUP_SIZE) {
             const float value = from[i];
-            to[i] = to_fitted(is_alpha(i) ? value * alpha_gain : (value - levels.x) * gain);
+            const float share = (value - levels.x) * gain;
+            const float color = rounds ? to_8_bit_level(share) : share;
+            to[i] = to_fitted(is_alpha(i) ? value * alpha_gain : color);
         }
     }
 }

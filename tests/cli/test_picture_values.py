@@ -60,6 +60,14 @@ def test_any_type_and_range_is_the_same_picture(ocellus, folder):
     assert_all_show(seen_by(ocellus, folder), GREY)
 
 
+def test_twelve_bits_give_the_very_files_of_eight(ocellus, folder, tmp_path):
+    noise = np.random.default_rng(0).integers(0, 256, (48, 64, 3), np.uint8)
+    cv2.imwrite(str(folder / "a.png"), noise)
+    cv2.imwrite(str(folder / "b.png"), (noise * (4095 / 255) + 1e-9).astype(np.uint16))
+    ocellus("superpixels", folder, "-o", tmp_path)
+    assert (tmp_path / "a.labels.png").read_bytes() == (tmp_path / "b.labels.png").read_bytes()
+
+
 def test_booleans_are_black_and_white(ocellus, folder):
     np.save(folder / "bool.npy", BLOCKS % 2 == 1)
     assert_all_show(seen_by(ocellus, folder), 255 * (BLOCKS % 2))

@@ -80,9 +80,21 @@ TEST_CASE("8 to 16 bits in 16 become the 8-bit picture") {
         const double white = (1 << bits) - 1;
         const auto scaled = stored<std::uint16_t>([&](int v) { return v * white / 255 + 0.5; });
         CHECK(value_range(kGray16, scaled.data(), kSize).white == white);
-        CHECK(error_after_fitting(scaled) < 0.13);
+        CHECK(error_after_fitting(scaled) < 1e-3);
+        CHECK(error_after_fitting(stored<std::uint16_t>([&](int v) { return v * white / 255; })) <
+              1e-3);
         CHECK(error_after_fitting(stored<std::uint16_t>([&](int v) { return v << (bits - 8); })) <
               1e-3);
+    }
+}
+
+TEST_CASE("levels between those of 8 bits are kept", "[small]") {
+    Queue& queue = test::queue();
+    const std::vector<std::uint16_t> values{2000, 2001, 2002, 2003};
+    const Picture fitted = fit_range(queue, queue.upload(kGray16, values.data(), {4, 1}));
+    const std::vector<float> shares = test::pixels_of(queue, *fitted.as<float>());
+    for (std::size_t i = 0; i < values.size(); ++i) {
+        CHECK(shares[i] == Approx(values[i] / 4095.0));
     }
 }
 

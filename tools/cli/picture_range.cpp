@@ -36,6 +36,22 @@ cv::Mat stretched(const cv::Mat& picture, ValueRange range, int depth) {
     return result;
 }
 
+/// The 8-bit picture that one of 10 to 14 bits was scaled up from, if there is one.
+std::optional<cv::Mat> eight_bit_original(const cv::Mat& picture, ValueRange range) {
+    if (picture.depth() != CV_16U || range.black != 0 || range.white <= UINT8_MAX ||
+        range.white > UINT16_MAX / 4) {
+        return std::nullopt;
+    }
+    const cv::Mat bytes = stretched(picture, range, CV_8U);
+    cv::Mat back;
+    cv::Mat values;
+    bytes.convertTo(back, CV_32F, range.white / UINT8_MAX);
+    picture.convertTo(values, CV_32F);
+    constexpr double kUnderOneStep = 0.998;
+    return cv::norm(back, values, cv::NORM_INF) < kUnderOneStep ? std::optional(bytes)
+                                                                : std::nullopt;
+}
+
 cv::Mat fit_colors(const cv::Mat& colors, std::optional<ValueRange> stated) {
     const std::optional<ValueRange> known = given_range().range ? given_range().range : stated;
     const ValueRange range = known ? *known : range_by_rule(colors);
@@ -43,6 +59,9 @@ cv::Mat fit_colors(const cv::Mat& colors, std::optional<ValueRange> stated) {
         console().add_reading("values from " + number_text(static_cast<float>(range.black)) +
                               " to " + number_text(static_cast<float>(range.white)) +
                               (known ? "" : " (--range says otherwise)"));
+    }
+    if (const std::optional<cv::Mat> original = eight_bit_original(colors, range)) {
+        return *original;
     }
     // In 16 bits, the library's rule would brighten a picture that is known to be dark.
     return stretched(colors, range, known && colors.depth() == CV_16U ? CV_32F : colors.depth());
