@@ -99,6 +99,7 @@ TEST_CASE("any key that names a fisheye is obeyed") {
     for (const char* key :
          {"Camera.type: \"KannalaBrandt8\"", "camera_model: OPENCV_FISHEYE", "model: fisheye",
           "lensModel: Kannala-Brandt", "distortion_type: equi", "is_fisheye: true", "type: kb4",
+          "Camera Model: fisheye", "lens model = Kannala Brandt", "model Kannala Brandt",
           "distortion: equidistant", "projection: fisheye", "camera_type: pinhole-equi"}) {
         check_reads(kFlat + kFour + key, kFisheye);
     }
@@ -153,7 +154,9 @@ TEST_CASE("any key that gives the depth unit is obeyed or refused") {
          {"DepthMapFactor: 5000.0", "RGBD.DepthMapFactor: 5000", "depth_scale: 0.0002",
           "depth_units: 0.00019999999494757503", "png_depth_scale: 5000", "depthFactor: 5000",
           "depth_unit: 0.2 mm", "depth_unit_mm: 0.2", "m_depthShift = 5000", "scale: 5000",
-          "meters_per_unit: 0.0002", "depth:\n  scale: 5000", "depth_scale: 5000\nscale: 200"}) {
+          "depth scale 5000", "\"Depth Units\";0,0002", "mm_per_unit: 0.2",
+          "depth_resolution: 2e-4", "meters_per_unit: 0.0002", "depth:\n  scale: 5000",
+          "depth_scale: 5000\nscale: 200"}) {
         CAPTURE(key);
         CHECK(parse(kFlat + key).depth_scale == 5000);
     }
@@ -166,6 +169,7 @@ TEST_CASE("any key that gives the depth unit is obeyed or refused") {
     check_refusals({{kFlat + "depth_scale: 0.1", "--scale"},
                     {kFlat + "depth_units: 100", "\"depth_units = 100\""},
                     {kFlat + "depth_unit: fathoms", "--scale"},
+                    {kFlat + "depth_in_meters: true", "--scale"},
                     {kFlat + "depth_scale: 1000\nDepthMapFactor: 5000", "different depth units"}});
     CalibrationOptions given;
     given.depth_scale = 10000;

@@ -14,15 +14,35 @@
 namespace ocellus::io::detail {
 namespace {
 
+using namespace std::string_view_literals;
+
 constexpr auto kNotFound = std::string_view::npos;
+
+constexpr std::string_view kSeparators = ":=;, \t";
+
+// A name may be several words, as in "Depth scale: 5000", if a mark or a number follows them.
+std::size_t name_length(std::string_view line) {
+    const std::size_t first = std::min(line.find_first_of(kSeparators), line.size());
+    for (std::size_t end = first; end < line.size();) {
+        const std::size_t next = line.find_first_not_of(' ', end);
+        if (next == kNotFound) {
+            break;
+        }
+        const bool is_number = is_digit(line[next]) || "+-.["sv.find(line[next]) != kNotFound;
+        if (is_number || kSeparators.find(line[next]) != kNotFound) {
+            return end;
+        }
+        end = line.find_first_of(kSeparators, next);
+    }
+    return first;
+}
 
 // Nullopt if a value spans lines or has named parts, so that the text needs the YAML parser.
 std::optional<Entries> read_lines(const std::filesystem::path& file, std::string_view text) {
-    constexpr std::string_view kSeparators = ":=;, \t";
     Entries entries;
     for (TextReader reader(file, text); reader.next();) {
         const std::string_view line = reader.line();
-        const std::size_t end = std::min(line.find_first_of(kSeparators), line.size());
+        const std::size_t end = name_length(line);
         const std::size_t start = std::min(line.find_first_not_of(kSeparators, end), line.size());
         std::string_view name = line.substr(0, end);
         const std::string_view value = line.substr(start);

@@ -81,13 +81,13 @@ Subject subject_of(const Entry& entry) {
     return is_model ? Subject::AnyModel : Subject::Other;
 }
 
-Model model_numbered(const Fields& fields, double number) {
+Model model_numbered(double number, bool is_realsense) {
     const bool is_listed = number >= 0 && number < static_cast<double>(kRealSenseModels.size());
-    return is_listed && fields.has({"ppx"}) ? kRealSenseModels.at(static_cast<std::size_t>(number))
-                                            : Model::Unsupported;
+    return is_listed && is_realsense ? kRealSenseModels.at(static_cast<std::size_t>(number))
+                                     : Model::Unsupported;
 }
 
-Model model_of(const Fields& fields, const Entry& entry) {
+Model model_of(const Entry& entry, bool is_realsense) {
     const std::string word = letters_and_digits(entry.value);
     if (contains_any(entry.leaf(), "fisheye") && is_one_of(word, "1 true yes on")) {
         return Model::Fisheye;
@@ -106,7 +106,7 @@ Model model_of(const Fields& fields, const Entry& entry) {
     if (const auto numbers = parse_numbers(entry.value)) {
         const bool is_code =
             word.size() <= 2 && numbers->size() == 1 && !is_one_of(entry.leaf(), "lens distortion");
-        return is_code ? model_numbered(fields, numbers->front()) : Model::Unstated;
+        return is_code ? model_numbered(numbers->front(), is_realsense) : Model::Unstated;
     }
     // A camera's model may be a product, as in "D435" or "Intel RealSense".
     const bool is_product = subject == Subject::CameraModel &&
@@ -118,10 +118,11 @@ Model stated_model(const Fields& fields, std::optional<LensModel> chosen) {
     if (chosen) {
         return chosen == LensModel::Fisheye ? Model::Fisheye : Model::RadialTangential;
     }
+    const bool is_realsense = fields.has({"ppx"});
     Model stated = Model::Unstated;
     const Entry* source = nullptr;
     for (const Entry& entry : fields.entries()) {
-        const Model model = model_of(fields, entry);
+        const Model model = model_of(entry, is_realsense);
         if (model == Model::Unsupported) {
             fields.fail(excerpt(entry.name) + " names the lens model " + excerpt(entry.word()) +
                         ", which is neither radial-tangential nor an equidistant fisheye; "
@@ -242,7 +243,9 @@ std::optional<Coefficients> usual_list(const Fields& fields) {
                          "dist_coefficients",
                          "dist_coeffs",
                          "dist_coeff",
-                         "dist_coefs"};
+                         "dist_coefs",
+                         "distortion.coefficients",
+                         "distortion.parameters"};
     if (fields.has(names)) {
         return fields.list(names);
     }

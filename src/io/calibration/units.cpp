@@ -25,10 +25,11 @@ bool names_depth_unit(const std::string& name) {
     // Only the key itself may say "meter": its section may be called "parameters".
     const std::string key = letters_and_digits(name.substr(name.rfind('.') + 1));
     const std::string whole = letters_and_digits(name);
-    const bool is_unit = contains_any(key, "scal unit factor divisor multiplier permet tomet") ||
-                         ends_with_any(key, "depthshift");
+    const bool is_unit =
+        contains_any(key, "scal unit factor divisor multiplier permet tomet depthinm") ||
+        ends_with_any(key, "depthshift");
     const bool is_of_depth = contains_any(whole, "depth") || is_one_of(key, "zunit zunits zscale");
-    return contains_any(key, "metersperunit metresperunit unitspermet") ||
+    return contains_any(key, "metersperunit metresperunit mmperunit unitspermet") ||
            (is_unit && is_of_depth &&
             !contains_any(whole, "min max trunc range noise sigma decimat thresh disparity "
                                  "sampl resiz view"));
@@ -51,7 +52,7 @@ double scale_of(const Fields& fields, const Entry& entry) {
     if (!number) {
         return 1 / value;
     }
-    if (ends_with_any(entry.leaf(), "mm")) {
+    if (ends_with_any(entry.leaf(), "mm mmperunit")) {
         return kMillimetresPerMetre / value;
     }
     if (value <= kCoarsestStep) {
@@ -67,7 +68,7 @@ double scale_of(const Fields& fields, const Entry& entry) {
 }
 
 /// A bare "scale" or "unit" may be about anything, so it counts only where nothing else is likely.
-std::optional<double> bare_scale_of(const Fields& fields, const Entry& entry) {
+std::optional<double> bare_scale_of(const Fields& fields, const Entry& entry, bool has_baseline) {
     constexpr double kLeastScale = 100;
     if (is_one_of(entry.leaf(), "scale scalefactor scalingfactor factor unit units")) {
         const double number = parse_number(entry.value).value_or(1);
@@ -75,7 +76,12 @@ std::optional<double> bare_scale_of(const Fields& fields, const Entry& entry) {
             return scale_of(fields, entry);
         }
     }
-    const bool is_unit = is_one_of(entry.leaf(), "unit units") && !fields.has({"baseline"});
+    // A resolution is more often a picture's size.
+    if (ends_with_any(letters_and_digits(entry.name), "depthresolution depthstep") &&
+        parse_number(entry.value).value_or(1) <= kCoarsestStep) {
+        return scale_of(fields, entry);
+    }
+    const bool is_unit = is_one_of(entry.leaf(), "unit units") && !has_baseline;
     return is_unit && metres_in(entry.word()).value_or(1) < 1
                ? std::optional(scale_of(fields, entry))
                : std::nullopt;
@@ -114,8 +120,9 @@ std::optional<double> read_depth_scale(const Fields& fields) {
     const auto named = agreed_scale(fields, [&](const Entry& entry) {
         return names_depth_unit(entry.name) ? std::optional(scale_of(fields, entry)) : std::nullopt;
     });
+    const bool has_baseline = fields.has({"baseline"});
     return named ? named : agreed_scale(fields, [&](const Entry& entry) {
-        return bare_scale_of(fields, entry);
+        return bare_scale_of(fields, entry, has_baseline);
     });
 }
 
