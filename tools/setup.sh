@@ -15,11 +15,12 @@ packages=(build-essential cmake ninja-build pkg-config
     ocl-icd-opencl-dev opencl-clhpp-headers libeigen3-dev pocl-opencl-icd
     libcli11-dev nlohmann-json3-dev libyaml-cpp-dev libpugixml-dev liblzf-dev
     libtiff-dev libjpeg-dev libpng-dev libexif-dev
+    libheif-dev libavformat-dev libavcodec-dev
     libopencv-core-dev libopencv-imgproc-dev libopencv-imgcodecs-dev libopencv-videoio-dev)
 for group in "$@"; do
     case $group in
     tests) packages+=(catch2 parallel locales python3-pytest python3-numpy python3-scipy
-        python3-skimage python3-opencv python3-pil python3-yaml) ;;
+        python3-skimage python3-opencv python3-pil python3-yaml ffmpeg libheif-examples) ;;
     peers) packages+=(libopencv-calib3d-dev libopencv-contrib-dev libnanoflann-dev) ;;
     checks) packages+=(git clang clang-format clang-tidy-22 libclang-rt-dev llvm-dev oclgrind file
         python3-dev python3-venv) ;;

@@ -7,11 +7,13 @@
 #include <ocellus/depth.hpp>
 #include <ocellus/downsample.hpp>
 #include <ocellus/freespace.hpp>
+#include <ocellus/interruption.hpp>
 #include <ocellus/octree.hpp>
 #include <ocellus/outliers.hpp>
 #include <ocellus/planes.hpp>
 #include <ocellus/polylines.hpp>
 #include <ocellus/queue.hpp>
+#include <ocellus/range.hpp>
 #include <ocellus/rectangles.hpp>
 #include <ocellus/registration.hpp>
 #include <ocellus/superpixels.hpp>

@@ -19,13 +19,16 @@ foreach(package PNG JPEG TIFF)
 endforeach()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp ${root}/src/io/*.cpp ${root}/tools/cli/formats/*.cpp)
-foreach(name engine/folder engine/pairing file_kind files options pictures tables text)
+foreach(name engine/console engine/folder engine/pairing file_kind files options picture_range
+    pictures tables text)
   list(APPEND sources ${root}/tools/cli/${name}.cpp)
 endforeach()
 add_executable(ocellus-fuzz ${sources}
-  ${root}/src/geometry/camera.cpp ${root}/src/runtime/operation.cpp ${root}/src/runtime/views.cpp)
+  ${root}/src/geometry/camera.cpp ${root}/src/runtime/operation.cpp ${root}/src/runtime/views.cpp
+  ${root}/src/primitives/value_range.cpp ${root}/src/runtime/disk_cache.cpp
+  ${root}/src/runtime/pocl_cache.cpp)
 target_compile_features(ocellus-fuzz PRIVATE cxx_std_17)
-target_include_directories(ocellus-fuzz PRIVATE ${root}/include ${root}/src ${root}/tools)
+target_include_directories(ocellus-fuzz PRIVATE ${root}/include ${root}/src ${root}/cl ${root}/tools)
 target_include_directories(ocellus-fuzz SYSTEM PRIVATE ${opencv_headers})
 # There is no module of codecs here: what OpenCV would decode is refused.
 target_compile_definitions(ocellus-fuzz PRIVATE _GLIBCXX_ASSERTIONS

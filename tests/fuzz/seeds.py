@@ -144,12 +144,12 @@ SEEDS = {
         b"P2: 500 0 320 0 0 500 240 0 0 0 1 0\nP3: 500 0 320 -50 0 500 240 0 0 0 1 0\n",
         b"S_02: 640 480\nK_02: 5 0 3 0 5 2 0 0 1\nP_rect_02: 5 0 3 0 0 5 2 0 0 0 1 0\n",
         b"cam0=[500 0 320; 0 500 240; 0 0 1]\ndoffs=1\nbaseline=90\nwidth=640\nheight=480\n",
-        b"cam0:\n  camera_model: pinhole\n  intrinsics: [5, 5, 320, 240]\n  resolution: [640, 480]\n"
+        b"cam0:\n  camera_model: pinhole\n  intrinsics: [5, 5, 320, 240]\n  resolution: [640,480]\n"
         b"cam1:\n  intrinsics: [5, 5, 320, 240]\n  T_cn_cnm1: [1,0,0,-1,0,1,0,0,0,0,1,0,0,0,0,1]\n",
         b"# id\n1 OPENCV 640 480 5 5 320 240 0 0 0 0\n2 SIMPLE_RADIAL 64 48 5 32 24 0.1\n",
         b'Camera.type: "KannalaBrandt8"\nCamera.fx:5\nCamera.fy: -5\nCamera.cx: 320\n'
         b"Camera.cy: 240\nCamera.k4: 0\nCamera.bf: 40\ndepth_unit: 0.2 mm\n",
-        b' Intrinsic of "Depth" / 640x480 / {Z16}\n Width: 640\n Height: 480\n PPX: 320\n PPY: 240\n'
+        b' Intrinsic of "Depth" / 640x480 / {Z16}\n Width: 640\n Height: 480\n PPX: 320\nPPY: 240\n'
         b" Fx: 5\n Fy: 5\n Distortion: Brown Conrady\n Coeffs: 0 0 0 0 0\n",
         b'{"a": "\\ud83d", "fx": 5, "fy": 5, "ppx": 320, "ppy": 240, "model": 4, "baseline": -50}',
         "500 0 320\r\n0 500 240\r\n0 0 1".encode("utf-16"),

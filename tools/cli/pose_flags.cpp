@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <map>
 
-#include "cli/command.hpp"
 #include "cli/engine/pairing.hpp"
 
 namespace ocellus::cli {
@@ -33,9 +32,7 @@ void PoseFlags::declare(Options& options) {
 }
 
 io::Trajectory PoseFlags::read(const fs::path& poses, std::optional<io::Axis> up) const {
-    io::Trajectory trajectory = io::read_trajectory(poses, up, options_);
-    note_reading("poses as " + trajectory.description);
-    return trajectory;
+    return io::read_trajectory(poses, up, options_);
 }
 
 std::vector<std::optional<std::size_t>> pair_by_name(const std::vector<fs::path>& files,

@@ -12,7 +12,7 @@ public:
     /// After --poses, which they all need.
     void declare(Options& options);
 
-    /// Reads a file or a folder, and tells the summary how.
+    /// Reads a file or a folder.
     io::Trajectory read(const std::filesystem::path& poses, std::optional<io::Axis> up) const;
 
 private:

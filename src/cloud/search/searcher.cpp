@@ -3,6 +3,7 @@
 
 #include "primitives/scan.hpp"
 #include "primitives/sort.hpp"
+#include "runtime/interruptible.hpp"
 
 #include <algorithm>
 
@@ -44,9 +45,11 @@ template <class... Rest>
 void Searcher::launch_all(const Program& program, std::string_view kernel,
                           const Rest&... rest) const {
     // A CPU has no watchdog, but POCL compiles a kernel again for a grid wider than 65535.
-    constexpr uint32_t kCpuQueries = kOctreeTaskQueries << 15;
-    const uint32_t step = on_cpu_ ? kCpuQueries : per_launch(queue_, tree_.limits.first_queries);
-    for (uint32_t begin = 0; begin < count_; begin += step) {
+    constexpr std::size_t kCpuTasks = 1 << 15;
+    for (uint32_t begin = 0, step = 0; begin < count_; begin += step) {
+        step = on_cpu_ ? kOctreeTaskQueries *
+                             interruptible_tasks(queue_, step / kOctreeTaskQueries, kCpuTasks)
+                       : per_launch(queue_, tree_.limits.first_queries);
         launch(program, kernel, {order_, begin, std::min(begin + step, count_)}, rest...);
     }
 }

@@ -1,6 +1,7 @@
 #include <ocellus/planes.hpp>
 
 #include "depth/maps/depth_source.hpp"
+#include "primitives/range.hpp"
 #include "runtime/operation.hpp"
 #include "runtime/option_table.hpp"
 
@@ -51,8 +52,9 @@ Image<float> filter_depth(Queue& queue, const PictureView& picture, const DepthV
                              falloff(kDepthSigmaInDeviations * options.depth_noise), 0};
     const DepthTiles windows(queue, "depth/filter/depth_filter.cl", depth.size(),
                              picture_defines(picture.format()));
-    windows.program.launch("filter_depth", windows.tiles, picture, source.pixels, source.rays,
-                           source.format, options.radius, falloffs, options.fill_holes, reuse);
+    windows.program.launch("filter_depth", windows.tiles, fitted(queue, picture), source.pixels,
+                           source.rays, source.format, options.radius, falloffs, options.fill_holes,
+                           reuse);
     return reuse;
 }
 

@@ -1,3 +1,4 @@
+#include "primitives/range.hpp"
 #include "runtime/operation.hpp"
 
 #include <ocellus/polylines.hpp>
@@ -9,6 +10,7 @@ Image<std::uint8_t> binarize_drawing(Queue& queue, const PictureView& picture,
     // A run is long enough for its atomics to cost little beside its reads.
     constexpr int kRunLength = 256;
     constexpr std::size_t kSummaryWords = 3;
+    const Picture pixels = detail::fitted(queue, picture);
     const Size size = picture.size();
     detail::reuse_or_allocate(queue, reuse, size);
     if (size.empty()) {
@@ -18,9 +20,9 @@ Image<std::uint8_t> binarize_drawing(Queue& queue, const PictureView& picture,
                                   detail::picture_defines(picture.format()));
     const auto summary = detail::zeros<std::uint32_t>(queue, kSummaryWords);
     const auto runs = detail::items(Size{detail::ceil_div(size.width, kRunLength), size.height});
-    program.launch("find_grey_range", runs, picture, size, kRunLength, summary);
-    program.launch("count_light_pixels", runs, picture, size, kRunLength, summary);
-    program.launch("mark_lines", detail::items(size), picture, size, summary, reuse);
+    program.launch("find_grey_range", runs, pixels, size, kRunLength, summary);
+    program.launch("count_light_pixels", runs, pixels, size, kRunLength, summary);
+    program.launch("mark_lines", detail::items(size), pixels, size, summary, reuse);
     return reuse;
 }
 

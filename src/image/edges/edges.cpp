@@ -1,6 +1,7 @@
 #include "image/chains/chains.hpp"
 #include "image/chains/constants.h"
 #include "image/chains/launches.hpp"
+#include "primitives/range.hpp"
 #include "primitives/scan.hpp"
 #include "runtime/option_table.hpp"
 
@@ -111,9 +112,9 @@ Edges edges(Queue& queue, const PictureView& picture, const EdgeOptions& options
     if (picture.empty()) {
         return {picture.size(), {}, {}};
     }
-    const LinkedPoints linked =
-        link_edge_pixels(queue, picture.size(),
-                         find_edge_pixels(queue, picture, options.min_contrast, kRangePerContrast));
+    const LinkedPoints linked = link_edge_pixels(
+        queue, picture.size(),
+        find_edge_pixels(queue, fitted(queue, picture), options.min_contrast, kRangePerContrast));
     return order_chains(queue, linked, options.min_length, std::move(reuse));
 }
 

@@ -1,6 +1,7 @@
 #include "geometry/quad.hpp"
 #include "image/rectangles/search.hpp"
 #include "image/rectify/rectify.hpp"
+#include "primitives/range.hpp"
 #include "runtime/operation.hpp"
 #include "runtime/option_table.hpp"
 
@@ -68,9 +69,10 @@ std::vector<Quad> rectangles(Queue& queue, const PictureView& picture,
     if (picture.empty()) {
         return {};
     }
+    const Picture pixels = fitted(queue, picture);
     const std::vector<Quad> found = camera && is_distorted(*camera)
-                                        ? search_through_lens(queue, picture, *camera, options)
-                                        : search_quads(queue, picture, options);
+                                        ? search_through_lens(queue, pixels, *camera, options)
+                                        : search_quads(queue, pixels, options);
     std::vector<Quad> quads;
     for (const Quad& outline : found) {
         // A corner may lie so far outside the picture that the lens has no ray for it.

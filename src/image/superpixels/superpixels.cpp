@@ -1,5 +1,6 @@
 #include "depth/maps/depth_source.hpp"
 #include "image/superpixels/stages.hpp"
+#include "primitives/range.hpp"
 
 namespace ocellus {
 namespace {
@@ -26,7 +27,7 @@ Regions segment(Queue& queue, const Inputs& inputs, const SuperpixelOptions& opt
     return regions;
 }
 
-Superpixels compute(Queue& queue, const Inputs& inputs, const SuperpixelOptions& options,
+Superpixels compute(Queue& queue, Inputs inputs, const SuperpixelOptions& options,
                     Superpixels result) {
     detail::reuse_or_allocate(queue, result.labels, inputs.picture.size());
     detail::release_unless_shared(result.regions);
@@ -34,6 +35,8 @@ Superpixels compute(Queue& queue, const Inputs& inputs, const SuperpixelOptions&
     if (inputs.picture.empty()) {
         return {result.labels, {}, {}};
     }
+    const Picture fitted = detail::fitted(queue, inputs.picture);
+    inputs.picture = fitted;
     const Regions regions = segment(queue, inputs, options, result.labels);
     Superpixels measured{result.labels, {}, {}};
     measure(queue, inputs, options.update, regions, measured);

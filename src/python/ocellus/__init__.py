@@ -25,6 +25,7 @@ from ._kd_tree import KDTree
 from ._octree import Octree, RadiusNeighbors
 from ._planes import Planes, filter_depth, planes
 from ._polylines import Edges, Polylines, binarize_drawing, edges, polylines, segments
+from ._range import fit_range
 from ._rectangles import Quad, QuadPose, rectangles, rectify
 from ._seams import Blender, distance_ramp, feather_mask, place_layers, voronoi_mask
 from ._superpixels import SuperpixelGraph, Superpixels, slic, superpixels
@@ -72,6 +73,7 @@ __all__ = [
     "extent_covering",
     "feather_mask",
     "filter_depth",
+    "fit_range",
     "free_space",
     "io",
     "place_layers",

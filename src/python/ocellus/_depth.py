@@ -33,7 +33,7 @@ class CalibratedIntrinsics(Intrinsics):
     depth_scale: float | None = None
     disparity_scale: float | None = None
 
-    def _replace(self, /, **fields: Any) -> CalibratedIntrinsics:  # type: ignore[misc]
+    def _replace(self, /, **fields: Any) -> CalibratedIntrinsics:
         changed = super()._replace(**fields)
         vars(changed).update(vars(self))
         return changed

@@ -43,6 +43,9 @@ std::optional<std::size_t> frame_number_of(const std::string& stem) {
 /// By time where both sides have times; else in order where the counts agree; else by the frame
 /// number in each name.
 Indices pair_with_poses(const std::vector<fs::path>& files, const io::Trajectory& trajectory) {
+    if (!trajectory.names.empty()) {
+        return pair_by_name(files, trajectory);
+    }
     Indices by_time;
     Indices by_number;
     Indices in_order;
@@ -113,8 +116,9 @@ cv::Mat draw_path_on_map(const cv::Mat& states, const MapExtent& extent,
 
 void Fusion::declare(Options& options) {
     using io::Axis;
-    options.add("--poses", file_,
-                "Camera-to-world poses, TUM or KITTI: fuse all inputs into one map");
+    options.add(
+        "--poses", file_,
+        "Poses, in one file or a folder with one for each frame: fuse all inputs into one map");
     options
         .choice("--world-up", up_,
                 {{"x", Axis::X},
@@ -125,6 +129,7 @@ void Fusion::declare(Options& options) {
                  {"-z", Axis::MinusZ}},
                 "The up of the poses' world; else z for TUM and -y for KITTI")
         .needs("--poses");
+    pose_flags_.declare(options);
     const Condition when = [this] { return given(); };
     options.joint_output("map.pgm", "with --poses, the fused map", when);
     options.joint_output("map.yaml", "its description for ROS", when);
@@ -135,7 +140,8 @@ void Fusion::prepare(const Run& run) {
     if (!file_) {
         return;
     }
-    const io::Trajectory trajectory = io::read_poses(*file_, up_);
+    const io::Trajectory trajectory = pose_flags_.read(*file_, up_);
+    note_reading("poses as " + trajectory.description);
     for (const std::optional<std::size_t> index : pair_with_poses(run.files(), trajectory)) {
         poses_.push_back(index ? std::optional(trajectory.poses[*index]) : std::nullopt);
     }
@@ -162,7 +168,7 @@ void Fusion::add(Queue& queue, const Job& job, const FreeSpace& frame, const Gro
     const std::optional<Pose>& pose = poses_.at(job.index());
     if (!pose) {
         throw InvalidArgument("--poses has no pose within " + number_text(kMaxTimeDifference) +
-                              " s of this frame");
+                              " s of this frame, and none with its name");
     }
     if (!ground.has_frame()) {
         return;

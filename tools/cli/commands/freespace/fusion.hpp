@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cli/command.hpp"
+#include "cli/pose_flags.hpp"
 
 #include <ocellus/io/poses.hpp>
 
@@ -26,6 +27,7 @@ private:
 
     std::optional<std::filesystem::path> file_;
     std::optional<io::Axis> up_;
+    PoseFlags pose_flags_;
     std::vector<std::optional<Pose>> poses_; ///< By input.
     std::optional<OccupancyMap> map_;
 };
