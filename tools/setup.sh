@@ -20,7 +20,7 @@ packages=(build-essential cmake ninja-build pkg-config
 for group in "$@"; do
     case $group in
     tests) packages+=(catch2 parallel locales python3-pytest python3-numpy python3-scipy
-        python3-skimage python3-opencv python3-pil python3-yaml ffmpeg libheif-examples) ;;
+        python3-skimage python3-sklearn python3-opencv python3-pil python3-yaml ffmpeg libheif-examples) ;;
     peers) packages+=(libopencv-calib3d-dev libopencv-contrib-dev libnanoflann-dev) ;;
     checks) packages+=(git clang clang-format clang-tidy-22 libclang-rt-dev llvm-dev oclgrind file
         python3-dev python3-venv) ;;
@@ -35,6 +35,23 @@ if ! command -v apt-get >/dev/null; then
     exit 0
 fi
 
+as_root=(env DEBIAN_FRONTEND=noninteractive)
+((EUID == 0)) || as_root=(sudo "${as_root[@]}")
+
+# LASzip reads and writes LAZ. Debian 12 alone lacks it, and the build goes on without.
+if ! grep -qs bookworm /etc/os-release; then
+    packages+=(liblaszip-dev)
+elif command -v micromamba >/dev/null && [[ ! -d /usr/local/include/laszip ]]; then
+    echo "Installing LASzip from conda-forge into /usr/local"
+    scratch=$(mktemp -d)
+    if micromamba create -y -q -p "$scratch/env" -c conda-forge --no-deps laszip; then
+        "${as_root[@]}" cp -a "$scratch"/env/lib/liblaszip.so* /usr/local/lib
+        "${as_root[@]}" cp -a "$scratch/env/include/laszip" /usr/local/include
+        "${as_root[@]}" ldconfig
+    fi
+    rm -rf "$scratch"
+fi
+
 missing=()
 for package in "${packages[@]}"; do
     if ! dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | grep -qx installed; then
@@ -44,7 +61,5 @@ done
 ((${#missing[@]})) || exit 0
 
 echo "Installing: ${missing[*]}"
-as_root=(env DEBIAN_FRONTEND=noninteractive)
-((EUID == 0)) || as_root=(sudo "${as_root[@]}")
 "${as_root[@]}" apt-get update -qq
 "${as_root[@]}" apt-get install -y -qq --no-install-recommends "${missing[@]}"

@@ -2,7 +2,6 @@
 #include "keywords.hpp"
 
 #include <ocellus/io/array.hpp>
-#include <ocellus/io/cloud.hpp>
 #include <ocellus/io/poses.hpp>
 #include <ocellus/io/ros_map.hpp>
 
@@ -16,29 +15,6 @@ namespace {
 
 using FilePath = std::filesystem::path;
 using Grid = nb::ndarray<const std::uint8_t, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
-
-template <class T> void from_bytes(const nb::bytes& bytes, std::vector<T>& values) {
-    values.resize(bytes.size() / sizeof(T));
-    if (!values.empty()) {
-        std::memcpy(values.data(), bytes.c_str(), values.size() * sizeof(T));
-    }
-}
-
-nb::tuple read_cloud(const FilePath& file) {
-    const io::Cloud cloud = without_gil([&] { return io::read_cloud(file); });
-    return nb::make_tuple(to_bytes(cloud.points), to_bytes(cloud.normals), to_bytes(cloud.colors),
-                          to_bytes(cloud.curvature), cloud.width, cloud.viewpoint);
-}
-
-void write_ply(const FilePath& file, const nb::bytes& points, const nb::bytes& normals,
-               const nb::bytes& colors, const nb::bytes& curvature) {
-    io::Cloud cloud;
-    from_bytes(points, cloud.points);
-    from_bytes(normals, cloud.normals);
-    from_bytes(colors, cloud.colors);
-    from_bytes(curvature, cloud.curvature);
-    without_gil([&] { io::write_ply(file, cloud); });
-}
 
 nb::tuple read_netpbm(const FilePath& file) {
     const io::Array array = without_gil([&] { return io::read_netpbm(file); });
@@ -89,8 +65,6 @@ void write_ros_map(const FilePath& file, const Grid& states, const ExtentFields&
 } // namespace
 
 const Binding kFilesCalls([](nb::module_& module) {
-    module.def("read_cloud", read_cloud);
-    module.def("write_ply", write_ply);
     module.def("read_netpbm", read_netpbm);
     module.def("read_poses", read_poses);
     module.def("read_ros_map", read_ros_map);

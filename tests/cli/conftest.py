@@ -102,6 +102,7 @@ CALLS = {
     "rectangles": "color --crop",
     "neighbors": "clouds -k 3",
     "normals": "clouds",
+    "downsample": "clouds --voxel 0.2",
     "distance": "color --nearest",
     "seams": "layers",
 }

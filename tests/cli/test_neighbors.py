@@ -18,7 +18,7 @@ def load(folder, *names, stem="cloud"):
 
 def read_ply(file):
     header, body = file.read_bytes().split(b"end_header\n", 1)
-    types = {"float": "<f4", "double": "<f8", "uchar": "u1"}
+    types = {"float": "<f4", "double": "<f8", "uchar": "u1", "int": "<i4"}
     lines = [line.split() for line in header.decode().splitlines()]
     return np.frombuffer(body, [(w[2], types[w[1]]) for w in lines if w[0] == "property"])
 

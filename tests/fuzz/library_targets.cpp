@@ -117,13 +117,19 @@ void fuzz_program_cache(const Path& file) {
 } // namespace
 
 std::vector<Target> library_targets() {
-    return {
-        {"text", "input.txt", fuzz_text},        {"npy", "input.npy", fuzz_npy},
-        {"netpbm", "input.pgm", fuzz_netpbm},    {"calibration", "input.yaml", fuzz_calibration},
-        {"pcd", "input.pcd", fuzz_cloud},        {"ply", "input.ply", fuzz_cloud},
-        {"xyz", "input.xyz", fuzz_cloud},        {"bin", "input.bin", fuzz_cloud},
-        {"cloud_npy", "input.npy", fuzz_cloud},  {"poses", "input.txt", fuzz_poses},
-        {"ros_map", "input.yaml", fuzz_ros_map}, {"program_cache", "input", fuzz_program_cache}};
+    return {{"text", "input.txt", fuzz_text},
+            {"npy", "input.npy", fuzz_npy},
+            {"netpbm", "input.pgm", fuzz_netpbm},
+            {"calibration", "input.yaml", fuzz_calibration},
+            {"las", "input.las", fuzz_cloud},
+            {"pcd", "input.pcd", fuzz_cloud},
+            {"ply", "input.ply", fuzz_cloud},
+            {"xyz", "input.xyz", fuzz_cloud},
+            {"bin", "input.bin", fuzz_cloud},
+            {"cloud_npy", "input.npy", fuzz_cloud},
+            {"poses", "input.txt", fuzz_poses},
+            {"ros_map", "input.yaml", fuzz_ros_map},
+            {"program_cache", "input", fuzz_program_cache}};
 }
 
 } // namespace ocellus::fuzz

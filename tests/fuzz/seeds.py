@@ -20,6 +20,14 @@ def pcd(encoding: str, body: bytes) -> bytes:
     ).encode() + body
 
 
+def las() -> bytes:
+    """Version 1.4 with one point of format 0, whose extra bytes an extended record describes."""
+    header = struct.pack("<4s20x2B68xH2IBHI20x", b"LASF", 1, 4, 375, 375, 0, 0, 22, 1)
+    header += struct.pack("<6d56xQIQ120x", 0.01, 0.01, 0.01, 0, 0, 0, 397, 1, 1)
+    extra = struct.pack("<2x16sHQ32x2x2B108sd72x", b"LASF_Spec", 4, 192, 3, 8, b"height", 0.5)
+    return header + POINTS[:22] + extra
+
+
 def ply(encoding: str, body: bytes) -> bytes:
     return (
         f"ply\nformat {encoding} 1.0\ncomment c\nelement face 1\nproperty list uchar int v\n"
@@ -134,6 +142,7 @@ SEEDS = {
     "text": [b'\xef\xbb\xbf# note\r\n"a b";1,5;2\r\n3\t4e1 # c\n[1, 2; nan -inf]\n'],
     "npy": ARRAYS,
     "cloud_npy": ARRAYS,
+    "las": [las()],
     "netpbm": NETPBM,
     "calibration": [
         b"fx: 500\nfy: 500\ncx: 320\ncy: 240\nbaseline: 0,1\ndepth_scale: 1000\nk1: 0\n",

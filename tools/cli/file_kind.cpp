@@ -13,7 +13,7 @@ constexpr std::string_view kLosslessMaps = ".png .tif .tiff .pgm .pnm .pfm .exr 
 constexpr std::string_view kOtherPictures =
     ".jpg .jpeg .jpe .jfif .webp .bmp .ppm .pam .pbm .jp2 .hdr .gif .heic .heif .avif ";
 constexpr std::string_view kVideos = ".mp4 .m4v .mov .avi .mkv .webm .mpg .mpeg .wmv .mts .ogv ";
-constexpr std::string_view kClouds = ".pcd .ply .bin .npy .xyz .csv .pts .asc ";
+constexpr std::string_view kClouds = ".pcd .ply .las .laz .bin .npy .xyz .csv .pts .asc ";
 constexpr std::string_view kCalibrations = ".yaml .yml .json .txt .xml ";
 
 bool listed(const std::filesystem::path& file, std::string_view extensions) {

@@ -21,12 +21,11 @@ INLINE int voxel_along(float coordinate, Lattice lattice) {
     const long side = upsample(lattice.mantissa[1], lattice.mantissa[0]);
     int voxel = (int)floor(coordinate * lattice.inverse);
     long rest = (as_int(coordinate) < 0 ? -magnitude : magnitude) - (ulong)(long)voxel * side;
-    for (; rest < 0; rest += side) {
-        --voxel;
-    }
-    for (; rest >= side; rest -= side) {
-        ++voxel;
-    }
+    const int correction = (int)floor((float)rest / (float)side);
+    rest -= correction * side;
+    const int last_step = (rest >= side) - (rest < 0);
+    rest -= last_step * side;
+    voxel += correction + last_step;
     // A quotient within half a double's last place of the next whole number is rounded up to it.
     const int binade = 31 - (int)clz(voxel >= 0 ? voxel : ~voxel);
     return voxel + (voxel != -1 && side - rest <= side >> (53 - binade));

@@ -51,6 +51,7 @@ struct ArrayView {
     Element element;
     const void* data;
     std::vector<std::size_t> shape;
+    bool holds_booleans = false; ///< As uint8. write_npy then declares them bool.
 };
 
 /// A packed, row-major array in the host's byte order.

@@ -153,7 +153,9 @@ std::string header_for(const ArrayView& array) {
                      [&](const TypeCode& entry) { return entry.element == array.element; });
     std::string dictionary = "{'descr': '";
     dictionary += element_bytes(array.element) == 1 ? '|' : host_byte_order();
-    dictionary += std::string(type->code) + "', 'fortran_order': False, 'shape': (";
+    const bool booleans = array.holds_booleans && array.element == Element::UInt8;
+    dictionary +=
+        std::string(booleans ? "b1" : type->code) + "', 'fortran_order': False, 'shape': (";
     for (const std::size_t extent : array.shape) {
         dictionary += std::to_string(extent) + ", ";
     }

@@ -6,6 +6,16 @@ default of the C++ library. Bad input is a ValueError, and a failing device a Ru
 """
 
 from . import io
+from ._clouds import (
+    Alignment,
+    Downsampled,
+    Outliers,
+    clusters,
+    downsample,
+    outliers,
+    register,
+    summarize_clusters,
+)
 from ._core import DeviceError, FileError, __version__
 from ._depth import Intrinsics, StereoCamera, depth_to_meters, depth_to_normals, depth_to_points
 from ._device import Context, Device, DeviceArray, current_context, devices, to_device
@@ -32,6 +42,14 @@ from ._superpixels import SuperpixelGraph, Superpixels, slic, superpixels
 from ._voronoi import Distances, distance_transform, distance_transform_edt, voronoi_labels
 
 __all__ = [
+    "Alignment",
+    "Downsampled",
+    "Outliers",
+    "clusters",
+    "downsample",
+    "outliers",
+    "register",
+    "summarize_clusters",
     "Blender",
     "Context",
     "Device",

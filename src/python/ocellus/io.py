@@ -7,17 +7,15 @@ from __future__ import annotations
 
 import os
 import warnings
-from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike, NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from . import _core
-from ._call import VECTOR3
+from ._cloud_files import Cloud, read_cloud, write_cloud, write_ply
 from ._depth import CalibratedIntrinsics, Intrinsics, StereoCamera
 from ._freespace import MapExtent
-from ._octree import without_reflectance
 
 __all__ = [
     "Calibration",
@@ -27,85 +25,12 @@ __all__ = [
     "read_netpbm",
     "read_poses",
     "read_ros_map",
+    "write_cloud",
     "write_ply",
     "write_ros_map",
 ]
 
 _Path: TypeAlias = str | os.PathLike[str]
-_OTHER_CLOUDS = ".pcd .bin .npy .xyz .csv .pts .asc .txt .las .laz .e57 .obj .stl".split()
-
-
-@dataclass(frozen=True)
-class Cloud:
-    """The points of a file, with what it says about them.
-
-    Attributes:
-        points: float64 (N, 3) in the file's order, with those that are not finite.
-        normals, colors, curvature: float32 (N, 3), uint8 RGB (N, 3) and float32 (N,), or None.
-        width: The points in a row of an organised cloud, else 0.
-        viewpoint: The sensor's position, if the file has it.
-    """
-
-    points: NDArray[np.float64]
-    normals: NDArray[np.float32] | None
-    colors: NDArray[np.uint8] | None
-    curvature: NDArray[np.float32] | None
-    width: int
-    viewpoint: list[float] | None
-
-
-def read_cloud(file: _Path) -> Cloud:
-    """Reads .pcd, .ply, KITTI's .bin, .npy, or text (.xyz, .csv, .pts, .txt)."""
-    points, normals, colors, curvature, width, viewpoint = _core.read_cloud(file)
-    return Cloud(
-        np.frombuffer(points, np.float64).reshape(-1, 3),
-        np.frombuffer(normals, VECTOR3) if normals else None,
-        np.frombuffer(colors, np.uint8).reshape(-1, 3) if colors else None,
-        np.frombuffer(curvature, np.float32) if curvature else None,
-        width,
-        viewpoint,
-    )
-
-
-def write_ply(
-    file: _Path,
-    points: ArrayLike,
-    *,
-    normals: ArrayLike | None = None,
-    colors: ArrayLike | None = None,
-    curvature: ArrayLike | None = None,
-) -> None:
-    """Writes binary PLY, whole or not at all. The arrays are as in Cloud, or (..., 3).
-
-    Of KITTI's (N, 4) array, x, y and z are taken.
-    """
-    extension = os.path.splitext(os.fsdecode(file))[1].lower()
-    if extension in _OTHER_CLOUDS:
-        raise _core.FileError(f"{os.fsdecode(file)}: write_ply writes PLY, not {extension}")
-    points = np.asarray(without_reflectance(np.asarray(points)))
-    shape = points.shape
-
-    def packed(
-        name: str, values: ArrayLike | None, dtype: DTypeLike, needed: tuple[int, ...]
-    ) -> bytes:
-        if values is None:
-            return b""
-        array = np.asarray(values)
-        if array.shape != needed or (dtype == np.uint8 and array.dtype.kind == "f"):
-            raise ValueError(
-                f"{name} is {array.dtype} {array.shape}, not {np.dtype(dtype)} {needed}"
-            )
-        if dtype == np.uint8 and np.any((array < 0) | (array > 255)):
-            raise ValueError(f"{name} span {array.min()} to {array.max()}, not 0 to 255")
-        return array.astype(dtype).tobytes()
-
-    _core.write_ply(
-        file,
-        packed("points", points, np.float64, (*shape[:-1], 3)),
-        packed("normals", normals, np.float32, shape),
-        packed("colors", colors, np.uint8, shape),
-        packed("curvature", curvature, np.float32, shape[:-1]),
-    )
 
 
 def read_netpbm(file: _Path) -> NDArray[Any]:

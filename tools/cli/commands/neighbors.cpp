@@ -1,5 +1,5 @@
+#include "cli/cloud_files.hpp"
 #include "cli/cloud_preview.hpp"
-#include "cli/command.hpp"
 #include "cli/companion.hpp"
 #include "cli/preview.hpp"
 
@@ -56,6 +56,7 @@ class NeighborsCommand final : public FileCommand {
         options.add("--count-only", count_only_, "Write only how many points are in range")
             .needs("--radius")
             .excludes("--max-neighbors");
+        reader_.declare(options);
 
         const auto lists = [this] { return !count_only_; };
         options.output("indices.npy", "int32, into the file's own order, nearest first", lists);
@@ -74,9 +75,9 @@ class NeighborsCommand final : public FileCommand {
     }
 
     void process(Job& job) override {
-        const io::Cloud cloud = io::read_cloud(job.file());
+        const io::Cloud cloud = reader_.read(job.file());
         const io::Cloud others =
-            queries_.given() ? io::read_cloud(queries_.file_for(job)) : io::Cloud();
+            queries_.given() ? reader_.read(queries_.file_for(job)) : io::Cloud();
         const io::Cloud& queries = queries_.given() ? others : cloud;
         const HostNeighbors found = job.on_device([&](Queue& queue) {
             const Octree tree(queue, cloud.points);
@@ -141,6 +142,7 @@ class NeighborsCommand final : public FileCommand {
     bool by_radius_ = false;
     bool count_only_ = false;
     Companion queries_;
+    CloudReader reader_;
     NearestOptions nearest_;
     RadiusOptions within_;
 };

@@ -1,5 +1,5 @@
+#include "cli/cloud_files.hpp"
 #include "cli/cloud_preview.hpp"
-#include "cli/command.hpp"
 #include "cli/preview.hpp"
 
 #include <ocellus/octree.hpp>
@@ -28,20 +28,28 @@ class NormalsCommand final : public FileCommand {
         options["--radius"].positive();
         options["--viewpoint"].without_default(
             "; without it, toward the file's viewpoint or 0,0,0");
-        options.output("normals.ply", "the points in their order, with normals and curvature");
+        reader_.declare(options);
+        writer_.declare(options, "normals",
+                        "the points in their order, with normals and curvature");
     }
 
     void prepare(Run& /*run*/) override {
         if (is_given("--radius") && !is_given("-k")) {
             options_.k = 0;
         }
+        if (is_given("--viewpoint") && options_.orient == Orient::Auto) {
+            options_.orient = Orient::Viewpoint;
+        }
     }
 
     void process(Job& job) override {
-        io::Cloud cloud = io::read_cloud(job.file());
+        io::Cloud cloud = reader_.read(job.file());
         CloudNormalOptions options = options_;
         if (!is_given("--viewpoint") && cloud.viewpoint) {
             options.viewpoint = *cloud.viewpoint;
+        }
+        if (cloud.las && options.orient == Orient::Auto) {
+            options.orient = Orient::Up; // a survey has z up, wherever its origin is
         }
         const std::vector<Float3> normals = job.on_device([&](Queue& queue) {
             const CloudNormals result = cloud_normals(queue, Octree(queue, cloud.points), options);
@@ -57,13 +65,16 @@ class NormalsCommand final : public FileCommand {
             missing += std::isnan(normals[i].x) && std::isfinite(x + y + z) ? 1 : 0;
         }
         if (missing > 0) {
-            note("some points have too few distinct neighbours for a plane; their normals are NaN");
+            note("some points have too few distinct neighbours for a plane, or only ones on a "
+                 "line; their normals are NaN");
         }
-        io::write_ply(job.output("normals.ply"), cloud);
+        writer_.write(job, cloud);
         job.preview([&] { return draw_normals(cloud); });
     }
 
     CloudNormalOptions options_;
+    CloudReader reader_;
+    CloudWriter writer_;
 };
 
 const Registration<NormalsCommand> kNormals("normals", "Normals and curvature of point clouds");
