@@ -49,8 +49,8 @@ INLINE float white_of_whole_numbers(unsigned int used_bits, unsigned int traits)
         return 65535;
     }
     int shift = 0;
-    while (used_bits >> shift > 255) {
-        shift += 2;
+    for (int bits = 8; bits < 32; bits += 2) {
+        shift += used_bits >> bits != 0 ? 2 : 0;
     }
     const unsigned int low_bits = (1u << shift) - 1;
     // Where the low bits are never used, 8 bits were shifted up.

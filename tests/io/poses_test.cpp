@@ -124,9 +124,10 @@ TEST_CASE("a header's order and units are obeyed") {
 }
 
 TEST_CASE("poses without times are read, and matrices find their up") {
-    for (const std::string& text : {std::string("1 2 0.25 -0.5 0.5 -0.5 0.5"), kAheadMatrix,
-                                    kAheadMatrix.substr(0, 29), kAheadMatrix + "\n" + kAheadMatrix,
-                                    "0 0 1\n" + kAheadMatrix + "1 1 2\n" + kAheadMatrix}) {
+    const std::vector<std::string> texts{
+        "1 2 0.25 -0.5 0.5 -0.5 0.5", kAheadMatrix, kAheadMatrix.substr(0, 29),
+        kAheadMatrix + "\n" + kAheadMatrix, "0 0 1\n" + kAheadMatrix + "1 1 2\n" + kAheadMatrix};
+    for (const std::string& text : texts) {
         CAPTURE(text);
         const io::Trajectory trajectory = read(text);
         CHECK(trajectory.times.empty());

@@ -267,16 +267,17 @@ TEST_CASE("RealSense's intrinsics, as its tools and users save them") {
     check_reads(both, kPinhole, named("depth"));
     check_refusals({{both, "\"color.160x120\" and \"depth.160x120\" both suit"}});
 
-    std::string table = R"({"baseline": "-50.1")";
-    for (const auto& [row, fx, height] :
-         {std::tuple{"0", "99", "240"}, {"1", "80", "120"}, {"10", "5", "0"}}) {
-        const std::string key = std::string(", \"rectified.") + row;
-        table += key + ".fx\": \"" + fx + '"' + key + ".fy\": \"81\"" + key + ".ppx\": \"79.5\"" +
-                 key + ".ppy\": \"59.5\"" + key + ".width\": \"160\"" + key + ".height\": \"" +
-                 height + '"';
-    }
-    check_reads(table + '}', kPinhole);
-    CHECK(parse(table + '}').stereo(kSize).baseline == Approx(0.0501));
+    const auto row = [](const std::string& number, const std::string& fx,
+                        const std::string& height) {
+        const std::string key = ", \"rectified." + number;
+        return key + ".fx\": \"" + fx + '"' + key + ".fy\": \"81\"" + key + ".ppx\": \"79.5\"" +
+               key + ".ppy\": \"59.5\"" + key + ".width\": \"160\"" + key + ".height\": \"" +
+               height + '"';
+    };
+    const std::string table = R"({"baseline": "-50.1")" + row("0", "99", "240") +
+                              row("1", "80", "120") + row("10", "5", "0") + '}';
+    check_reads(table, kPinhole);
+    CHECK(parse(table).stereo(kSize).baseline == Approx(0.0501));
 }
 
 TEST_CASE("a bare matrix, a negative fy and an emoji") {

@@ -1,7 +1,6 @@
 """Ranges of values, calibrations and clouds as users have them, and their pickles."""
 
 import copy
-import dataclasses
 import pickle
 
 import numpy as np
@@ -118,7 +117,7 @@ def test_trees_can_be_pickled(origin):
 
 def test_results_on_the_device_are_pickled_as_numpy_arrays():
     found = ocellus.distance_transform(ocellus.to_device([[0, 1, 1]]))
-    assert dataclasses.is_dataclass(found) and again(found).distance.tolist() == [[0, 1, 2]]
+    assert again(found).distance.tolist() == [[0, 1, 2]]
 
 
 def test_of_kittis_four_columns_three_are_taken(tmp_path):

@@ -175,7 +175,7 @@ cv::Mat not_black(const std::vector<cv::Mat>& planes) {
 }
 
 /// A label picture's background is index 0, which its palette may give any colour.
-cv::Mat by_palette(const fs::path& file, const cv::Mat& pixels, cv::Scalar first_color,
+cv::Mat by_palette(const fs::path& file, const cv::Mat& pixels, const cv::Scalar& first_color,
                    const cv::Mat& by_color) {
     cv::Mat background;
     cv::inRange(pixels, first_color, first_color + cv::Scalar(0, 0, 0, kWhite8), background);
