@@ -1,0 +1,102 @@
+// Semi-global aggregation on a GPU: all paths through a band in one launch, each into a volume of
+// its own. Costs are worked out on the way and never stored. A group follows one row, or four
+// neighbouring lines across the rows, and reads each block while it works on the one before.
+
+#include "depth/stereo/gpu/step.h"
+
+// `path` is a constant, so that the block's pixels are registers.
+INLINE void follow_row(Matching matching, Band band, Features features, const Walker* walker,
+                       int path, int y, global uchar* volumes) {
+    const bool is_forward = path % 2 == 0;
+    const int blocks = CEIL_DIV(matching.width, kBlockPixels);
+    const int stride = is_forward ? kBlockPixels : -kBlockPixels;
+    int column = kMargin + (is_forward ? 0 : (blocks - 1) * kBlockPixels);
+    global uchar* row = volumes + volume_place(matching, band, path, 0, y);
+    Cells totals;
+    resume_totals(walker, 0, 0, &totals);
+    Block next;
+    load_block(matching, features, column, y, true, &next);
+    for (int left = blocks; left > 0; --left, column += stride) {
+        const Block block = next;
+        load_block(matching, features, column + stride, y, true, &next); // the margin, at the end
+#pragma unroll
+        for (int step = 0; step < kBlockPixels; ++step) {
+            const int pixel = is_forward ? step : kBlockPixels - 1 - step;
+            uint kept[kQuads];
+            take_step(walker, &block, pixel, path, &totals, kept);
+            store_cells(kept, row + (size_t)column * PADDED_CELLS + pixel * PADDED_CELLS);
+        }
+    }
+}
+
+// Lines `line` to `line + 3`, which take over from `entry` and hand over to `exit`.
+INLINE void follow_lines(Matching matching, Band band, Features features, const Walker* walker,
+                         int path, int line, global const uchar* entry, global uchar* exit,
+                         global uchar* volumes) {
+    const int dy = path % 2 == 0 ? 1 : -1;
+    const int slope = slope_of(path / 2);
+    const int period = matching.columns - kBlockPixels;
+    int y = dy > 0 ? band.top : band.top + band.rows - 1;
+    int column = wrap_column(line + slope * (y % period), period);
+    features.penalties += penalty_image(matching, path);
+    Cells totals[kBlockPixels];
+#pragma unroll
+    for (int pixel = 0; pixel < kBlockPixels; ++pixel) {
+        resume_totals(walker, entry, handover_place(matching, path, line + pixel), &totals[pixel]);
+    }
+    Block next;
+    load_block(matching, features, column, y, false, &next);
+    for (int left = band.rows; left > 0; --left) {
+        const Block block = next;
+        const size_t place = volume_place(matching, band, path, column, y);
+        y += left > 1 ? dy : 0;
+        column = wrap_column(column + slope * dy, period);
+        if (slope == 0) {
+            load_block(matching, features, column, y, true, &next);
+        } else {
+            load_block(matching, features, column, y, false, &next);
+        }
+#pragma unroll
+        for (int pixel = 0; pixel < kBlockPixels; ++pixel) {
+            uint kept[kQuads];
+            take_step(walker, &block, pixel, path, &totals[pixel], kept);
+            if (volumes) {
+                store_cells(kept, volumes + place + pixel * PADDED_CELLS);
+            }
+        }
+    }
+#pragma unroll
+    for (int pixel = 0; pixel < kBlockPixels; ++pixel) {
+        if (exit) {
+            save_totals(&totals[pixel], exit + handover_place(matching, path, line + pixel));
+        }
+    }
+}
+
+// The groups take the upward lines, the downward ones, then the rows both ways. `above` and `below`
+// are the handovers to the neighbouring bands, or null. A launch of only the upward groups needs no
+// volumes.
+GROUP_KERNEL void follow_paths(Matching matching, Band band, global const uint* restrict left,
+                               global const uint* restrict right,
+                               global const uint* restrict penalties, global uchar* above,
+                               global uchar* below, global uchar* volumes) {
+    local uint scratch[kExchangeScratch];
+    const Features features = {left, right, penalties};
+    Walker walker;
+    start_walker(matching, scratch, &walker);
+    const int blocks = matching.columns / kBlockPixels - 1;
+    const int one_way = (matching.axes - 1) * blocks;
+    const int group = get_group_id(0);
+    const int row = group - 2 * one_way;
+    if (row < 0) {
+        const bool is_upward = group < one_way;
+        const int path = 2 * (kColumnAxis + group % one_way / blocks) + is_upward;
+        follow_lines(matching, band, features, &walker, path, group % blocks * kBlockPixels,
+                     is_upward ? below : above, is_upward ? above : below, volumes);
+    } else if (row < band.rows) {
+        follow_row(matching, band, features, &walker, 2 * kRowAxis, band.top + row, volumes);
+    } else {
+        follow_row(matching, band, features, &walker, 2 * kRowAxis + 1, band.top + row - band.rows,
+                   volumes);
+    }
+}
