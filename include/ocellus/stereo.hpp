@@ -23,11 +23,11 @@ struct StereoOptions {
     int small_penalty = 20;
     int large_penalty = 110;
     /// A match must cost less, by this share, than any that is over a pixel from it.
-    float uniqueness = 0.1F;
+    float uniqueness = 0.05F;
     /// How many pixels the right picture's choice may differ from the left one's.
     int left_right_tolerance = 1;
     /// A patch of disparity needs this many clear matches, which cost under half of any rival.
-    int speckle_size = 50;
+    int speckle_size = 40;
     /// Neighbours that differ by no more than this many pixels are of one patch.
     float speckle_range = 1;
 };

@@ -1,5 +1,5 @@
-// The features of a grey pair: both pictures' census words, and for each path the penalty of a
-// jump on entering each pixel. A work-item takes LANES columns of a row.
+// The features of a grey pair: both pictures' census words, the left one's texture, and for each
+// path the penalty of a jump on entering each pixel. A work-item takes LANES columns of a row.
 
 #include "depth/stereo/census.h"
 #include "depth/stereo/layout.h"
@@ -23,6 +23,19 @@ INLINE Ints jump_penalties(Matching matching, Grey grey, int shift, int x, int y
            jump_penalty(matching, grey, shift, x, y, a.x, a.y) << 8 |
            jump_penalty(matching, grey, shift, x, y, -b.x, -b.y) << 16 |
            jump_penalty(matching, grey, shift, x, y, b.x, b.y) << 24;
+}
+
+// The greater step to the pixels so far to both sides.
+INLINE Ints contrast_at(Grey grey, int x, int y, int reach) {
+    const Ints own = grey_at(grey, x, y);
+    return HIGHER(distance_between(own, grey_at(grey, x - reach, y)),
+                  distance_between(own, grey_at(grey, x + reach, y)));
+}
+
+INLINE Ints texture_at(Grey grey, int shift, int x, int y) {
+    const Ints wide = HIGHER(contrast_at(grey, x, y, 8), contrast_at(grey, x, y, 16)) >> shift;
+    const Ints near = contrast_at(grey, x, y, 2) >> shift;
+    return (wide >= 2 ? (Ints)kNotBlank : (Ints)0) | (near >= 4 ? (Ints)kHasContrast : (Ints)0);
 }
 
 // The first of LANES columns, moved into the border if they all lie outside the picture.
@@ -57,7 +70,8 @@ INLINE void store_right(Matching matching, Ints word, int x, int column, int y, 
 
 kernel void describe_pair(Matching matching, global const int* left_grey,
                           global const int* right_grey, global const int* used_bits,
-                          global int* left, global int* right, global int* penalties) {
+                          global int* left, global int* right, global int* penalties,
+                          global int* textures) {
     const int column = get_global_id(0) * LANES;
     const int y = get_global_id(1);
     if (column >= right_columns(matching) || y >= matching.height) {
@@ -74,7 +88,8 @@ kernel void describe_pair(Matching matching, global const int* left_grey,
     const int x = within_border(matching, column - kMargin);
     const size_t place = place_of(matching, column, y);
     store_pixels(census_at(grey, x, y) | (LANES == 8 ? 0 : INT_MIN), left + place);
-    const int shift = shift_to_bytes(used_bits);
+    store_pixels(texture_at(grey, shifts_of(used_bits).to_own, x, y), textures + place);
+    const int shift = shifts_of(used_bits).to_bytes;
     store_pixels(jump_penalties(matching, grey, shift, x, y, (int2)(1, 0), (int2)(0, 1)),
                  penalties + place);
     if (matching.axes > kDiagonalAxis) {

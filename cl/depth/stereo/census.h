@@ -20,9 +20,20 @@ INLINE Ints grey_at(Grey grey, int x, int y) {
     return load_pixels(grey.origin + (long)y * grey.pitch + x);
 }
 
-// 16-bit files often hold 10 or 12 bits. This shift takes the bits in use to eight.
-INLINE int shift_to_bytes(global const int* used_bits) {
-    return used_bits ? max(24 - (int)clz(*used_bits), 0) : 8;
+// 16-bit files often hold 10 or 12 bits, at either end. These shifts take a grey step to levels of
+// 255, and to the levels that the file tells apart.
+typedef struct {
+    int to_bytes, to_own;
+} Shifts;
+
+INLINE Shifts shifts_of(global const int* used_bits) {
+    const int bits = used_bits ? *used_bits : 0;
+    Shifts shifts = {8, 8};
+    if (bits & kFinerThanBytes) {
+        shifts.to_bytes = max(24 - (int)clz(bits - kFinerThanBytes), 0);
+        shifts.to_own = min(lowest_bit(bits), shifts.to_bytes);
+    }
+    return shifts;
 }
 
 // A chequerboard over 9x7 pixels, less its corners, and two more in the pixel's own row.

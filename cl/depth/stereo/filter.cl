@@ -7,8 +7,6 @@
 enum {
     // The census window is cut off in the right picture's first columns.
     kLeastRightColumn = 2,
-    // A pixel is blank if its census is the same as this far to both sides.
-    kBlankReach = 8,
     kWindow = 2 * kFilterRadius + 1,
     // The matches in the window that must lie within a pixel of its median.
     kLeastSupport = 8,
@@ -17,12 +15,6 @@ enum {
     kClear = 2,
     kFlagBits = 2,
 };
-
-INLINE Ints is_textured(Matching matching, global const int* census, Ints x) {
-    const Ints own = gather(census, x);
-    return (own != gather(census, HIGHER(x - kBlankReach, (Ints)0))) |
-           (own != gather(census, at_most(x + kBlankReach, matching.width - 1)));
-}
 
 // The left-right check: the right pixel's lowest bid must be for much the same disparity.
 INLINE Ints is_mutual(Matching matching, global const int* bids, Ints x, Ints cell) {
@@ -34,7 +26,7 @@ INLINE Ints is_mutual(Matching matching, global const int* bids, Ints x, Ints ce
 
 // `matches` repeats the outermost columns: kFilterRadius times on the left, and to its full width.
 kernel void check_winners(Matching matching, IMAGE(const int, winners), IMAGE(const int, bids),
-                          global const int* census, int padded_width, IMAGE(int, matches)) {
+                          global const int* textures, int padded_width, IMAGE(int, matches)) {
     const int column = get_global_id(0) * LANES;
     const int y = get_global_id(1);
     if (column >= padded_width || y >= matching.height) {
@@ -43,11 +35,13 @@ kernel void check_winners(Matching matching, IMAGE(const int, winners), IMAGE(co
     const Ints x = clamp_lanes(column - kFilterRadius + LANE_NUMBERS, 0, matching.width - 1);
     const Ints winner = gather(ROW(winners, y), x);
     const Ints cell = winner & (kMaxCells - 1);
+    const Ints texture = gather(textures + place_of(matching, kMargin, y), x);
     const Ints trusted = winner >> kUniqueBit & 1 & is_mutual(matching, ROW(bids, y), x, cell) &
-                         is_textured(matching, census + place_of(matching, kMargin, y), x);
+                         ((texture & kNotBlank) != 0);
+    const Ints clear = winner >> kClearBit & trusted & ((texture & kHasContrast) != 0);
     const Ints steps =
         cell * kSubSteps + (winner >> kBidBits & ((1 << kOffsetBits) - 1)) - kSubSteps / 2;
-    store_pixels(steps << kFlagBits | (winner >> kClearBit & trusted) * kClear | trusted * kTrusted,
+    store_pixels(steps << kFlagBits | clear * kClear | trusted * kTrusted,
                  ROW(matches, y) + column);
 }
 

@@ -8,10 +8,10 @@ enum { kWordsAcross = kProbeWords / 2, kProbeWidth = (kWordsAcross - 1) * kProbe
 
 // The pixel of a probe's first word.
 INLINE int2 probe_corner(struct Probes probes, int probe) {
-    const int across = 2 * (probe % kProbesAcross) + 1;
-    const int down = 2 * (probe / kProbesAcross) + 1;
-    return (int2)((probes.width - kProbeWidth) * across / (2 * kProbesAcross),
-                  (probes.height - kProbeSpacing) * down / (2 * kProbesDown));
+    const int across = 2 * (probe % probes.across) + 1;
+    const int down = 2 * (probe / probes.across) + 1;
+    return (int2)((probes.width - kProbeWidth) * across / (2 * probes.across),
+                  (probes.height - kProbeSpacing) * down / (2 * probes.down));
 }
 
 INLINE int2 word_offset(int word) {
@@ -29,7 +29,7 @@ kernel void take_census(int2 size, global const int* grey, IMAGE(int, census)) {
 kernel void take_probes(struct Probes probes, global const int* left_grey,
                         global const int* used_bits, global int* patches, global int* found) {
     const int probe = item_index();
-    if (probe >= kProbeCount) {
+    if (probe >= probes.across * probes.down) {
         return;
     }
     const Grey grey = grey_picture(left_grey, probes.width);
@@ -42,7 +42,7 @@ kernel void take_probes(struct Probes probes, global const int* left_grey,
         darkest = LOWER(darkest, first_lane(grey_at(grey, at.x, at.y)));
         brightest = HIGHER(brightest, first_lane(grey_at(grey, at.x, at.y)));
     }
-    found[probe] = (brightest - darkest) >> shift_to_bytes(used_bits);
+    found[probe] = (brightest - darkest) >> shifts_of(used_bits).to_bytes;
 }
 
 // The least of the keys of LANES places, the first of which is `column` of its segment.
@@ -66,7 +66,7 @@ kernel void seek_probes(struct Probes probes, global const int* patches, IMAGE(c
     const int search = get_global_id(0);
     const int probe = get_global_id(1);
     const int searches = probes.segments * (2 * kProbeRows + 1);
-    if (search >= searches || probe >= kProbeCount) {
+    if (search >= searches || probe >= probes.across * probes.down) {
         return;
     }
     const int2 corner = probe_corner(probes, probe) +
@@ -82,5 +82,5 @@ kernel void seek_probes(struct Probes probes, global const int* patches, IMAGE(c
                                         column));
         }
     }
-    found[kProbeCount + probe * searches + search] = best;
+    found[probes.across * probes.down + probe * searches + search] = best;
 }

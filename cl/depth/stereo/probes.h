@@ -3,9 +3,6 @@
 #pragma once
 
 enum {
-    kProbesAcross = 16,
-    kProbesDown = 12,
-    kProbeCount = kProbesAcross * kProbesDown,
     // A probe is two rows of census words, this far apart.
     kProbeWords = 10,
     kProbeSpacing = 5,
@@ -13,10 +10,10 @@ enum {
     // It is sought this many rows up and down, in segments of a row.
     kProbeRows = 12,
     kSegmentColumns = 32,
-    kLeastProbedSide = 48,
 };
 
 struct Probes {
     int width, height;
-    int segments; // half of them on each side of the probe
+    int across, down; // of their grid
+    int segments;     // half of them on each side of the probe
 };

@@ -10,11 +10,13 @@ enum {
     kMaxCells = 1 << kCellBits,
 
     // A grey picture repeats its outermost pixels this far.
-    kGreyBorderX = 16,
+    kGreyBorderX = 24,
     kGreyBorderY = 3,
+    // Beside the bits that a picture's 16-bit values use: they are not just bytes times 257.
+    kFinerThanBytes = 1 << 16,
     kCensusBits = 30,
     // The cost of a match beyond the right picture: between that of a true match and a false one.
-    kOutsideCost = 9,
+    kOutsideCost = 10,
     // With the greatest cost, a path's total stays below kSaturated.
     kMaxPenalty = 220,
     // Sums of costs stop here.
@@ -46,6 +48,10 @@ enum {
     // The pixels between two nodes of a rectification's lattice.
     kNodeSpacing = 4,
 };
+
+// The flags of a left pixel's texture. Rounding and JPEG's blocks draw faint patterns on a blank
+// wall, and those match.
+enum { kNotBlank = 1, kHasContrast = 2 };
 
 // Paths run both ways along an axis. Path 2 * axis goes forward, which is right or down.
 enum { kRowAxis, kColumnAxis, kDiagonalAxis, kAntidiagonalAxis };

@@ -11,6 +11,8 @@ namespace {
 
 #include "depth/stereo/probes.h"
 
+/// A smaller picture is not checked.
+constexpr int kLeastProbedSide = 32;
 /// With fewer probes of a kind, their shares mean nothing.
 constexpr std::size_t kLeastProbes = 8;
 /// In levels of 255, between a textured probe's darkest and brightest words.
@@ -63,29 +65,35 @@ void add_probe(Survey& survey, const std::vector<Match>& matches, int contrast) 
     }
 }
 
+/// A small picture has fewer, since probes that overlap much are not separate witnesses.
+Probes probes_for(Size size, const StereoOptions& options) {
+    const int widest = std::max({-options.min_disparity, options.max_disparity, 128});
+    const int reach = std::min(2 * widest, size.width);
+    return {size.width, size.height, std::min(size.width / 12, 16), std::min(size.height / 8, 12),
+            2 * ceil_div(reach, kSegmentColumns)};
+}
+
 Survey survey_pair(Queue& queue, const PictureView& left, const PictureView& right,
                    const StereoOptions& options) {
     const Size size = left.size();
-    const int widest = std::max({-options.min_disparity, options.max_disparity, 128});
-    const int reach = std::min(2 * widest, size.width);
-    const Probes probes{size.width, size.height, 2 * ceil_div(reach, kSegmentColumns)};
+    const Probes probes = probes_for(size, options);
+    const int count = probes.across * probes.down;
     const std::size_t searches = probes.segments * (2 * kProbeRows + 1);
 
     const GreyPair grey = make_grey(queue, left, right);
     const auto census = queue.image<std::int32_t>({round_up(size.width, 8), size.height});
-    const auto patches = queue.buffer<std::int32_t>(kProbeCount * kProbeWords);
-    const auto found = queue.buffer<std::int32_t>(kProbeCount * (searches + 1));
+    const auto patches = queue.buffer<std::int32_t>(count * kProbeWords);
+    const auto found = queue.buffer<std::int32_t>(count * (searches + 1));
     const LaneProgram program(queue, "depth/stereo/probes.cl");
     program.launch("take_census", program.covering(size.width, size.height), size, grey.right,
                    census);
-    program.launch("take_probes", items(kProbeCount), probes, grey.left, grey.used_bits, patches,
-                   found);
-    program.launch("seek_probes", items(searches, kProbeCount), probes, patches, census, found);
+    program.launch("take_probes", items(count), probes, grey.left, grey.used_bits, patches, found);
+    program.launch("seek_probes", items(searches, count), probes, patches, census, found);
 
     const std::vector<std::int32_t> words = queue.download(found);
     Survey survey;
-    for (int probe = 0; probe < kProbeCount; ++probe) {
-        add_probe(survey, matches_of(probes, &words[kProbeCount + probe * searches]), words[probe]);
+    for (int probe = 0; probe < count; ++probe) {
+        add_probe(survey, matches_of(probes, &words[count + probe * searches]), words[probe]);
     }
     return survey;
 }

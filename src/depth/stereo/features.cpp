@@ -31,11 +31,11 @@ Features describe_pair(Queue& queue, const Matching& matching, const GreyPair& g
         return queue.buffer<std::int32_t>(Size{words, matching.height}.area());
     };
     Features features{rows_of(matching.columns), rows_of(right_columns * right_words),
-                      rows_of(matching.columns * matching.axes / 2)};
+                      rows_of(matching.columns * matching.axes / 2), rows_of(matching.columns)};
     const LaneProgram program(queue, "depth/stereo/census.cl");
     program.launch("describe_pair", program.covering(right_columns, matching.height), matching,
                    grey.left, grey.right, grey.used_bits, features.left, features.right,
-                   features.penalties);
+                   features.penalties, features.textures);
     return features;
 }
 

@@ -33,7 +33,7 @@ GreyPair make_grey(Queue& queue, const PictureView& left, const PictureView& rig
 
 /// Laid out as cl/depth/stereo/layout.h says.
 struct Features {
-    Buffer<std::int32_t> left, right, penalties;
+    Buffer<std::int32_t> left, right, penalties, textures;
 };
 Features describe_pair(Queue& queue, const Matching& matching, const GreyPair& grey);
 

@@ -35,7 +35,7 @@ Image<std::int32_t> match(Queue& queue, const Matching& matching, const Features
     auto smoothed = queue.image<std::int32_t>({width, matching.height});
     const LaneProgram program(queue, "depth/stereo/filter.cl");
     program.launch("check_winners", program.covering(matches.width(), matching.height), matching,
-                   winners.left, winners.bids, features.left, matches.width(), matches);
+                   winners.left, winners.bids, features.textures, matches.width(), matches);
     program.launch("smooth_matches", program.covering(width, matching.height), matching, matches,
                    smoothed);
     return smoothed;

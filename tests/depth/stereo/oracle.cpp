@@ -57,7 +57,7 @@ Volume costs_of(const Census& left, const Census& right, const StereoOptions& op
         for (int d = options.min_disparity; d < options.max_disparity; ++d) {
             costs(x, y).push_back(is_inside(left.size(), x - d, y)
                                       ? static_cast<int>((left(x, y) ^ right(x - d, y)).count())
-                                      : 9);
+                                      : 10);
         }
     });
     return costs;
@@ -136,7 +136,7 @@ Match winner_of(const std::vector<int>& sums, const StereoOptions& options) {
             sums[cell] < rival * (1 - margin), 2 * sums[cell] < rival};
 }
 
-void check_row(const HostImage<Match>& matches, const Census& census, int y,
+void check_row(const HostImage<Match>& matches, const Grey& grey, int y,
                const StereoOptions& options) {
     const auto column_of = [&](int x) { return x - options.min_disparity - matches(x, y).cell; };
     for (int x = 0; x < matches.width(); ++x) {
@@ -147,8 +147,9 @@ void check_row(const HostImage<Match>& matches, const Census& census, int y,
                 best = std::min(best, {matches(other, y).sum, matches(other, y).cell});
             }
         }
-        const bool is_blank =
-            census(x, y) == nearest(census, x - 8, y) && census(x, y) == nearest(census, x + 8, y);
+        const auto step = [&](int dx) { return std::abs(grey(x, y) - nearest(grey, x + dx, y)); };
+        const bool is_blank = std::max({step(-16), step(-8), step(8), step(16)}) < 2;
+        match.is_clear = match.is_clear && std::max(step(-2), step(2)) >= 4;
         match.is_trusted = match.is_trusted && !is_blank && column_of(x) >= 2 &&
                            column_of(x) < matches.width() &&
                            std::abs(best.second - match.cell) <= options.left_right_tolerance;
@@ -218,12 +219,12 @@ HostImage<float> without_speckles(const HostImage<Smoothed>& smoothed,
 
 HostImage<float> match_plainly(const Grey& left, const Grey& right, const StereoOptions& options) {
     const Size size = left.size();
-    const Census census = census_of(left);
-    const Volume sums = sums_of(costs_of(census, census_of(right), options), left, options);
+    const Volume sums =
+        sums_of(costs_of(census_of(left), census_of(right), options), left, options);
     HostImage<Match> matches(size);
     for_each_pixel(size, [&](int x, int y) { matches(x, y) = winner_of(sums(x, y), options); });
     for (int y = 0; y < size.height; ++y) {
-        check_row(matches, census, y, options);
+        check_row(matches, left, y, options);
     }
     HostImage<Smoothed> smoothed(size);
     for_each_pixel(size, [&](int x, int y) { smoothed(x, y) = smooth(matches, x, y); });
