@@ -77,6 +77,24 @@ def kitti_files(rig):
     return [text]
 
 
+def orb_slam_2_files(rig):
+    (f, _, cx, _), (_, _, cy, _), _ = rig.P[0]
+    text = f"Camera.fx: {f}\nCamera.fy: {f}\nCamera.cx: {cx}\nCamera.cy: {cy}\n"
+    text += f"Camera.bf: {-rig.P[1][0, 3]}\n"
+    for side, name in enumerate(("LEFT", "RIGHT")):
+        text += lines(**{f"{name}.{key}": getattr(rig, key)[side] for key in "KDRP"})
+    return [text]
+
+
+def orb_slam_3_files(rig):
+    text = 'Camera.type: "PinHole"\n'
+    for side, (k, d) in enumerate(zip(rig.K, rig.D, strict=True)):
+        values = k[0, 0], k[1, 1], k[0, 2], k[1, 2], *d
+        for name, value in zip("fx fy cx cy k1 k2 p1 p2".split(), values, strict=True):
+            text += f"Camera{side + 1}.{name}: {value}\n"
+    return [text + lines(**{"Stereo.T_c1_c2": np.c_[R.T, -T @ R]})]
+
+
 def millimetre_files(rig):
     return [opencv_files(rig)[0] + lines(R=R, T=1000 * T)]
 
@@ -170,6 +188,7 @@ def test_negative_disparities_need_floats_and_reach_the_cloud(run, tmp_path):
         (opencv_files, False),
         (opencv_files, True),
         (kitti_files, False),
+        (orb_slam_2_files, False),
     ],
 )
 def test_a_stated_rectification_equals_opencvs(run, tmp_path, files, fisheye):
@@ -183,7 +202,13 @@ def test_a_stated_rectification_equals_opencvs(run, tmp_path, files, fisheye):
 
 
 @pytest.mark.parametrize(
-    ("files", "fisheye"), [(millimetre_files, False), (kalibr_files, True), (euroc_files, False)]
+    ("files", "fisheye"),
+    [
+        (millimetre_files, False),
+        (kalibr_files, True),
+        (euroc_files, False),
+        (orb_slam_3_files, False),
+    ],
 )
 def test_a_rig_is_rectified_from_its_pose(run, tmp_path, files, fisheye):
     rig = Rig(fisheye)

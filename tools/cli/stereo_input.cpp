@@ -42,7 +42,28 @@ std::string with_flags(std::string message) {
     return message;
 }
 
+void check(Queue& queue, const PairInput& pair, const PictureView& left, const PictureView& right) {
+    try {
+        const std::string warning =
+            pair.is_checked ? check_pair(queue, left, right, pair.matching) : "";
+        if (!warning.empty()) {
+            note("warning: " + pair.label + ": " + with_flags(warning));
+        }
+    } catch (const InvalidArgument& fault) {
+        throw InvalidArgument(with_flags(fault.what()) +
+                              (pair.rectification
+                                   ? "; it was rectified by --camera, which may be another rig's; "
+                                     "give --rectified if the pictures are rectified already"
+                                   : ""));
+    }
+}
+
 } // namespace
+
+cv::Size PairInput::disparity_size() const {
+    return rectification ? cv::Size(rectification->size.width, rectification->size.height)
+                         : left.size();
+}
 
 void PairOptions::declare(Options& options, bool is_required) {
     Option& right = right_.declare(options, "--right", FileKind::Picture, "The right pictures");
@@ -73,7 +94,7 @@ PairInput PairOptions::read(const Job& job, const CameraOption& camera) const {
     if (std::error_code ignored; fs::equivalent(job.file(), right, ignored)) {
         fail(job.file(), "is given as both the left picture and the right one");
     }
-    PairInput pair{job.label(), left, read_picture(right), {}, {}};
+    PairInput pair{job.label(), left, read_picture(right), matching_, !is_unchecked_};
     require_same_size(pair.left, job.file(), pair.right, right);
     if (camera.given()) {
         const Size size{pair.left.cols, pair.left.rows};
@@ -89,32 +110,16 @@ PairInput PairOptions::read(const Job& job, const CameraOption& camera) const {
     return pair;
 }
 
-void PairOptions::check(Queue& queue, const PairInput& pair, const PictureView& left,
-                        const PictureView& right) const {
-    try {
-        const std::string warning = is_unchecked_ ? "" : check_pair(queue, left, right, matching_);
-        if (!warning.empty()) {
-            note("warning: " + pair.label + ": " + with_flags(warning));
-        }
-    } catch (const InvalidArgument& fault) {
-        throw InvalidArgument(with_flags(fault.what()) +
-                              (pair.rectification
-                                   ? "; it was rectified by --camera, which may be another rig's; "
-                                     "give --rectified if the pictures are rectified already"
-                                   : ""));
-    }
-}
-
-MatchedPair PairOptions::match(Queue& queue, const PairInput& pair) const {
+MatchedPair match_pair(Queue& queue, const PairInput& pair) {
     const Picture left = upload_picture(queue, pair.left);
     const Picture right = upload_picture(queue, pair.right);
     if (!pair.rectification) {
         check(queue, pair, left, right);
-        return {stereo(queue, left, right, matching_), left};
+        return {stereo(queue, left, right, pair.matching), left};
     }
     const RectifiedPair rectified = rectify_pair(queue, left, right, *pair.rectification);
     check(queue, pair, rectified.left, rectified.right);
-    return {stereo(queue, rectified, matching_), rectified.left};
+    return {stereo(queue, rectified, pair.matching), rectified.left};
 }
 
 } // namespace ocellus::cli

@@ -8,12 +8,16 @@
 
 namespace ocellus::cli {
 
-/// A pair as it is stored, with what its calibration says.
+/// A pair as it is stored, with all that it takes to match it.
 struct PairInput {
     std::string label;
     cv::Mat left, right;
-    std::optional<Rectification> rectification; ///< If the pictures are raw.
-    std::optional<StereoCamera> camera;         ///< Of the disparity, if --camera is given.
+    StereoOptions matching;
+    bool is_checked = true;
+    std::optional<Rectification> rectification = {}; ///< If the pictures are raw.
+    std::optional<StereoCamera> camera = {};         ///< Of the disparity, if --camera is given.
+
+    cv::Size disparity_size() const;
 };
 
 /// A pair's disparity on the device.
@@ -21,6 +25,9 @@ struct MatchedPair {
     Image<float> disparity;
     Picture left; ///< Rectified, as the disparity is.
 };
+
+/// For on_device(). Throws if the pair is swapped or not rectified.
+[[nodiscard]] MatchedPair match_pair(Queue& queue, const PairInput& pair);
 
 /// --right, and the flags of the matcher.
 class PairOptions {
@@ -34,13 +41,8 @@ public:
     /// and does not suit them.
     [[nodiscard]] PairInput read(const Job& job, const CameraOption& camera) const;
 
-    /// For on_device(). Throws if the pair is swapped or not rectified.
-    [[nodiscard]] MatchedPair match(Queue& queue, const PairInput& pair) const;
-
 private:
     std::filesystem::path right_file(const Job& job) const;
-    void check(Queue& queue, const PairInput& pair, const PictureView& left,
-               const PictureView& right) const;
 
     Companion right_;
     StereoOptions matching_;

@@ -86,10 +86,35 @@ Calibration RigFiles::interpret(const std::string& text) const {
 
 /// Both lenses of a rig are of one model.
 Intrinsics RigFiles::camera_of(const Numbers& matrix, const Numbers& coefficients) const {
-    const bool is_fisheye = calibration_.raw->intrinsics.distortion.model == LensModel::Fisheye;
     return interpret(line_of("K", matrix) + line_of("D", coefficients) + "distortion_model: " +
-                     (is_fisheye ? "equidistant\n" : "rational_polynomial\n"))
+                     (has_fisheyes() ? "equidistant\n" : "rational_polynomial\n"))
         .raw->intrinsics;
+}
+
+bool RigFiles::has_fisheyes() const {
+    return calibration_.raw->intrinsics.distortion.model == LensModel::Fisheye;
+}
+
+Intrinsics RigFiles::kalibr_right() const {
+    const auto model = [&](std::string_view name) { return fields_.front().word({name}); };
+    if (model("cam0.distortion_model") != model("cam1.distortion_model") ||
+        model("cam0.camera_model") != model("cam1.camera_model")) {
+        fail("cam0 and cam1 have different lens models");
+    }
+    const Numbers k = list({"cam1.intrinsics"}, 4).value();
+    return camera_of({k[0], 0, k[2], 0, k[1], k[3], 0, 0, 1},
+                     list({"cam1.distortion_coeffs"}, 0).value_or(Numbers(4)));
+}
+
+Intrinsics RigFiles::orb_slam_right() const {
+    const auto number = [&](const std::string& name) {
+        return list({"camera2." + name}, 1).value_or(Numbers(1)).front();
+    };
+    return camera_of(
+        {number("fx"), 0, number("cx"), 0, number("fy"), number("cy"), 0, 0, 1},
+        has_fisheyes()
+            ? Numbers{number("k1"), number("k2"), number("k3"), number("k4")}
+            : Numbers{number("k1"), number("k2"), number("p1"), number("p2"), number("k3")});
 }
 
 std::optional<Intrinsics> RigFiles::right_camera() const {
@@ -97,14 +122,11 @@ std::optional<Intrinsics> RigFiles::right_camera() const {
         const auto raw = read_calibration(files_.back(), options_).raw;
         return raw ? std::optional(raw->intrinsics) : std::nullopt;
     }
-    if (const auto k = list({"cam1.intrinsics"}, 4)) { // Kalibr
-        const auto model = [&](std::string_view name) { return fields_.front().word({name}); };
-        if (model("cam0.distortion_model") != model("cam1.distortion_model") ||
-            model("cam0.camera_model") != model("cam1.camera_model")) {
-            fail("cam0 and cam1 have different lens models");
-        }
-        return camera_of({k->at(0), 0, k->at(2), 0, k->at(1), k->at(3), 0, 0, 1},
-                         list({"cam1.distortion_coeffs"}, 0).value_or(Numbers(4)));
+    if (list({"cam1.t_cn_cnm1"}, 0)) {
+        return kalibr_right();
+    }
+    if (list({"stereo.t_c1_c2"}, 0)) {
+        return orb_slam_right();
     }
     const std::string kitti = list({"p_rect_02"}, 0) ? "_03" : "_01";
     const Fields::Names matrix = {"m2", "cameramatrix2", "camera_matrix_2", "right.k", "k2"};
@@ -146,6 +168,12 @@ Motion RigFiles::in_guessed_unit(Motion motion) const {
 std::optional<Motion> RigFiles::motion() const {
     if (const auto rows = list({"cam1.t_cn_cnm1"}, 16)) { // Kalibr
         return to_motion(to_transform(*rows));
+    }
+    if (const auto rows = list({"stereo.t_c1_c2"}, 0)) { // ORB-SLAM 3: from right to left
+        if (rows->size() != 12 && rows->size() != 16) {
+            fail("Stereo.T_c1_c2 must be a 3x4 or 4x4 matrix");
+        }
+        return to_motion(to_transform(*rows).inverse());
     }
     if (has_file_for_each_camera()) { // EuRoC: from each camera to the body
         const auto left = fields_.front().list({"t_bs"}, 16);

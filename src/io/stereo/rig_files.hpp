@@ -40,6 +40,9 @@ private:
     /// From the first file that has one of the names. `count` 0 allows any.
     std::optional<Numbers> list(Fields::Names names, std::size_t count) const;
     bool has_file_for_each_camera() const;
+    bool has_fisheyes() const;
+    Intrinsics kalibr_right() const;
+    Intrinsics orb_slam_right() const;
     Intrinsics camera_of(const Numbers& matrix, const Numbers& coefficients) const;
     Motion in_guessed_unit(Motion motion) const;
     Calibration interpret(const std::string& text) const;

@@ -123,7 +123,7 @@ class StereoCommand final : public FileCommand {
     void process(Job& job) override {
         const PairInput pair = pair_.read(job, camera_);
         const Found found = job.on_device([&](Queue& queue) {
-            const MatchedPair matched = pair_.match(queue, pair);
+            const MatchedPair matched = match_pair(queue, pair);
             const cv::Mat disparity = to_mat(queue, matched.disparity);
             return Found{disparity, pair.rectification ? to_mat(queue, matched.left) : pair.left,
                          pair.camera ? points_of(queue, disparity, *pair.camera) : cv::Mat()};
@@ -136,7 +136,7 @@ class StereoCommand final : public FileCommand {
                       as_npy_ ? found.disparity : for_png(found.disparity));
         if (pair.camera) {
             io::write_ply(job.output("cloud.ply"), to_cloud(found.points, to_display(found.left)));
-            write_camera(job.output("camera.yaml"), *pair.camera, found.left.size());
+            write_camera(job.output("camera.yaml"), *pair.camera, pair.disparity_size());
             write_picture(job.output("rectified.png"), found.left);
         }
         job.preview([&] { return draw(found); });
