@@ -38,6 +38,8 @@ enum {
 
     // The filter's window reaches this far.
     kFilterRadius = 2,
+    // The side of the speckle filter's tiles. A row of one fills a word with bits.
+    kPatchTile = 32,
     // Filtered disparities count in parts of a pixel.
     kFineSteps = 256,
     // `uniqueness` counts in parts of a sum.

@@ -1,7 +1,6 @@
 #include "depth/stereo/stages.hpp"
 
 #include <cmath>
-#include <cstdlib>
 
 namespace ocellus {
 namespace detail {
@@ -44,15 +43,17 @@ Image<std::int32_t> match(Queue& queue, const Matching& matching, const Features
 void remove_speckles(Queue& queue, const ImageView<std::int32_t>& smoothed,
                      const StereoOptions& options, const ImageView<float>& disparity) {
     const Size size = disparity.size();
-    const auto parents = queue.buffer<std::int32_t>(size.area());
-    const auto tallies = queue.buffer<std::int32_t>(size.area());
+    const auto parents = queue.buffer<std::int32_t>(size.area() + 1);
+    const auto tallies = queue.buffer<std::int32_t>(size.area() + 1);
     const int range = static_cast<int>(options.speckle_range * kFineSteps);
-    const int span =
-        getenv("SPAN") ? atoi(getenv("SPAN")) : tuned(queue, tuning_table::kSpeckleSpan);
-    const Range spans = items(ceil_div(size.width, span), size.height);
-    const Program program(queue, "depth/stereo/speckles.cl");
-    program.launch("find_patch_runs", spans, smoothed, size, span, range, parents, tallies);
-    program.launch("join_patch_runs", spans, smoothed, size, span, range, parents);
+    const Size tiles{ceil_div(size.width, kPatchTile), ceil_div(size.height, kPatchTile)};
+    Program(queue, "depth/stereo/speckles/tiles.cl", {},
+            tuned(queue, tuning_table::kPatchTileGroupSize))
+        .launch("find_tile_patches", groups(tiles.width, tiles.height), smoothed, size, range,
+                options.speckle_size, parents, tallies);
+    const Program program(queue, "depth/stereo/speckles/patches.cl");
+    program.launch("join_tiles", items(2 * kPatchTile * tiles.width, tiles.height), smoothed, size,
+                   range, parents);
     program.launch("tally_patches", items(size), size, options.speckle_size, parents, tallies);
     program.launch("write_disparity", items(size), smoothed, size, options.speckle_size,
                    options.min_disparity, parents, tallies, disparity);

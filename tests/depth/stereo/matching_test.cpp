@@ -63,8 +63,8 @@ Image<Pixel> converted(const HostImage<std::uint8_t>& grey, const Convert& conve
 
 TEST_CASE("a tiny pair equals the oracle", "[small]") {
     StereoOptions options = searching(-1, 5, 8);
-    options.speckle_size = 3;
-    const StereoPair pair = board_pair({11, 3}, 1, 1);
+    options.speckle_size = 20;
+    const StereoPair pair = board_pair({35, 2}, 1, 1);
     check_with_oracle(pair, options);
     CHECK(density(match_plainly(pair.left, pair.right, options)) > 0.3);
 }
@@ -111,7 +111,7 @@ TEST_CASE("ranges up to 1024 equal the oracle", "[.][long]") {
 TEST_CASE("bands give the same disparities") {
     const StereoPair pair = noisy(street_pair({90, 100}), 4);
     const StereoOptions options = searching(0, 128, GENERATE(4, 8));
-    Queue tight(queue().context(), {true, std::size_t{300'000} * options.paths});
+    Queue tight(queue().context(), {true, std::size_t{380'000} * options.paths});
     check_with_oracle(pair, options, tight);
     std::size_t passes = 0;
     for (const StageTime& stage : tight.take_profile()) {

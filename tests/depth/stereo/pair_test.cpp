@@ -141,7 +141,7 @@ TEST_CASE("a rig that cannot be rectified is refused") {
 }
 
 TEST_CASE("a swapped pair is named", "[small]") {
-    const StereoPair pair = board_pair({48, 32}, 3, 3);
+    const StereoPair pair = board_pair({40, 32}, 3, 3);
     CHECK_THROWS_WITH(check(pair.right, pair.left), mentions("swapped"));
 }
 

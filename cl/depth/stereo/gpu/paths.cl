@@ -4,27 +4,36 @@
 
 #include "depth/stereo/gpu/step.h"
 
+// The volumes push the features out of the caches, so those are asked for this many rows early, or
+// twice as many blocks of a row.
+enum { kBlocksAhead = 2 };
+
 // `path` is a constant, so that the block's pixels are registers.
 INLINE void follow_row(Matching matching, Band band, Features features, const Walker* walker,
                        int path, int y, global uchar* volumes) {
     const bool is_forward = path % 2 == 0;
     const int blocks = CEIL_DIV(matching.width, kBlockPixels);
     const int stride = is_forward ? kBlockPixels : -kBlockPixels;
-    int column = kMargin + (is_forward ? 0 : (blocks - 1) * kBlockPixels);
-    global uchar* row = volumes + volume_place(matching, band, path, 0, y);
+    const int first = kMargin + (is_forward ? 0 : (blocks - 1) * kBlockPixels);
+    Features at = block_at(matching, features, path, first, y);
+    global uchar* cells = volumes + volume_place(matching, band, path, first, y);
     Cells totals;
     resume_totals(walker, 0, 0, &totals);
     Block next;
-    load_block(matching, features, column, y, true, &next);
-    for (int left = blocks; left > 0; --left, column += stride) {
+    load_block(at, true, &next);
+    for (int left = blocks; left > 0; --left, cells += stride * PADDED_CELLS) {
         const Block block = next;
-        load_block(matching, features, column + stride, y, true, &next); // the margin, at the end
+        at = moved_by(matching, at, stride, 0); // to the margin, at the end
+        load_block(at, true, &next);
+        if (left > 2 * kBlocksAhead) {
+            fetch_block_ahead(moved_by(matching, at, 2 * kBlocksAhead * stride, 0));
+        }
 #pragma unroll
         for (int step = 0; step < kBlockPixels; ++step) {
             const int pixel = is_forward ? step : kBlockPixels - 1 - step;
             uint kept[kQuads];
             take_step(walker, &block, pixel, path, &totals, kept);
-            store_cells(kept, row + (size_t)column * PADDED_CELLS + pixel * PADDED_CELLS);
+            store_cells(kept, cells + pixel * PADDED_CELLS);
         }
     }
 }
@@ -36,25 +45,28 @@ INLINE void follow_lines(Matching matching, Band band, Features features, const 
     const int dy = path % 2 == 0 ? 1 : -1;
     const int slope = slope_of(path / 2);
     const int period = matching.columns - kBlockPixels;
-    int y = dy > 0 ? band.top : band.top + band.rows - 1;
+    const int y = dy > 0 ? band.top : band.top + band.rows - 1;
     int column = wrap_column(line + slope * (y % period), period);
-    features.penalties += penalty_image(matching, path);
+    Features at = block_at(matching, features, path, column, y);
+    size_t place = volume_place(matching, band, path, column, y);
     Cells totals[kBlockPixels];
 #pragma unroll
     for (int pixel = 0; pixel < kBlockPixels; ++pixel) {
         resume_totals(walker, entry, handover_place(matching, path, line + pixel), &totals[pixel]);
     }
     Block next;
-    load_block(matching, features, column, y, false, &next);
+    load_block(at, false, &next);
     for (int left = band.rows; left > 0; --left) {
         const Block block = next;
-        const size_t place = volume_place(matching, band, path, column, y);
-        y += left > 1 ? dy : 0;
-        column = wrap_column(column + slope * dy, period);
+        const int dx = wrap_column(column + slope * dy, period) - column;
+        at = moved_by(matching, at, dx, left > 1 ? dy : 0);
         if (slope == 0) {
-            load_block(matching, features, column, y, true, &next);
+            load_block(at, true, &next);
         } else {
-            load_block(matching, features, column, y, false, &next);
+            load_block(at, false, &next);
+        }
+        if (left > kBlocksAhead + 1) {
+            fetch_block_ahead(moved_by(matching, at, 0, kBlocksAhead * dy));
         }
 #pragma unroll
         for (int pixel = 0; pixel < kBlockPixels; ++pixel) {
@@ -64,6 +76,8 @@ INLINE void follow_lines(Matching matching, Band band, Features features, const 
                 store_cells(kept, volumes + place + pixel * PADDED_CELLS);
             }
         }
+        column += dx;
+        place += (dy * matching.columns + dx) * PADDED_CELLS;
     }
 #pragma unroll
     for (int pixel = 0; pixel < kBlockPixels; ++pixel) {

@@ -4,6 +4,7 @@
 
 #include "common/collectives/neighbors.h"
 #include "common/vectors/halves.h"
+#include "common/vectors/streams.h"
 #include "depth/stereo/layout.h"
 
 // A work-item's cells, and the same in fours.
@@ -63,18 +64,37 @@ INLINE void load_four(global const uint* from, bool is_aligned, uint* to) {
     to[3] = four.w;
 }
 
-// `is_aligned` promises that the column is a multiple of four.
-INLINE void load_block(Matching matching, Features features, int column, int y, bool is_aligned,
-                       Block* block) {
+// A block's features, with the first right word that the work-item needs.
+INLINE Features block_at(Matching matching, Features features, int path, int column, int y) {
     const size_t place = place_of(matching, column, y);
-    load_four(features.left + place, is_aligned, block->left);
-    load_four(features.penalties + place, is_aligned, block->penalties);
-    global const uint* right = features.right + (size_t)y * right_columns(matching) + column +
-                               (GROUP_SIZE - 1 - local_index()) * kOwnCells;
+    const Features at = {features.left + place,
+                         features.right + (size_t)y * right_columns(matching) + column +
+                             (GROUP_SIZE - 1 - local_index()) * kOwnCells,
+                         features.penalties + penalty_image(matching, path) + place};
+    return at;
+}
+
+INLINE Features moved_by(Matching matching, Features at, int columns, int rows) {
+    const int words = rows * matching.columns + columns;
+    const Features moved = {at.left + words, at.right + (words + rows * PADDED_CELLS),
+                            at.penalties + words};
+    return moved;
+}
+
+// `is_aligned` promises that the block's column is a multiple of four.
+INLINE void load_block(Features at, bool is_aligned, Block* block) {
+    load_four(at.left, is_aligned, block->left);
+    load_four(at.penalties, is_aligned, block->penalties);
     UNROLL_QUADS
     for (int quad = 0; quad <= kQuads; ++quad) {
-        load_four(right + 4 * quad, is_aligned, block->right + 4 * quad);
+        load_four(at.right + 4 * quad, is_aligned, block->right + 4 * quad);
     }
+}
+
+INLINE void fetch_block_ahead(Features at) {
+    fetch_ahead(at.left);
+    fetch_ahead(at.penalties);
+    fetch_ahead(at.right);
 }
 
 // A right word outside the picture lacks the top bit, and costs its own bits.
@@ -138,9 +158,9 @@ INLINE void store_cells(const uint* words, global uchar* pixel) {
     UNROLL_QUADS
     for (int quad = 0; quad < kQuads; quad += kQuads % 2 == 0 ? 2 : 1) {
         if (kQuads % 2 == 0) {
-            *(global uint2*)(own + quad) = (uint2)(words[quad], words[(quad + 1) % kQuads]);
+            stream_two_words(words[quad], words[(quad + 1) % kQuads], own + quad);
         } else {
-            own[quad] = words[quad];
+            stream_word(words[quad], own + quad);
         }
     }
 }
