@@ -4,6 +4,7 @@
 #include <ocellus/queue.hpp>
 
 #include <cstdint>
+#include <limits>
 
 namespace ocellus {
 
@@ -43,6 +44,8 @@ struct DistanceOptions {
     bool nearest = false;
     /// Also fill Distances::squared. It needs a flat or wrapping metric with equal spacings.
     bool squared = false;
+    /// Longer distances are cut to this, and have no nearest site and no square.
+    double max_distance = std::numeric_limits<double>::infinity();
 };
 OCELLUS_API OptionTable option_table(DistanceOptions& options);
 

@@ -3,6 +3,8 @@
 
 #include <ocellus/distance.hpp>
 
+#include <cfloat>
+
 namespace ocellus {
 
 using detail::items;
@@ -37,6 +39,11 @@ Distances distance_transform(Queue& queue, const ImageView<std::uint8_t>& mask,
     measure(false);
     if (options.signed_distance) {
         measure(true);
+    }
+    if (options.max_distance < FLT_MAX) {
+        detail::Program(queue, "image/distance/cut.cl")
+            .launch("cut_distances", items(size), size, static_cast<float>(options.max_distance),
+                    reuse.distance, reuse.nearest, reuse.squared);
     }
     return reuse;
 }

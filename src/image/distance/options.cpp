@@ -33,6 +33,9 @@ OptionTable option_table(DistanceOptions& options) {
                    "On a site, give the negative distance to the nearest other pixel"),
         OptionInfo("nearest", &options.nearest, "Also give each pixel's nearest site"),
         OptionInfo("squared", &options.squared, "Also give exact squared distances, in pixels"),
+        OptionInfo("max_distance", &options.max_distance, "Cut longer distances to this")
+            .range(0)
+            .or_infinity(),
     };
     return detail::joined({own, detail::region_options(options.geometry, options.method)});
 }
