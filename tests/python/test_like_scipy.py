@@ -8,15 +8,18 @@ from skimage import measure
 import ocellus
 
 
-@pytest.mark.parametrize("shape", [(1, 1), (40,), (1, 33), (37, 53), (130, 7)])
+@pytest.mark.parametrize(
+    "shape", [(1, 1), (40,), (1, 33), (37, 53), (130, 7), (1, 1, 1), (9, 1, 20), (13, 21, 35)]
+)
 @pytest.mark.parametrize("sampling", [None, 0.5, "unequal"])
 def test_distance_transform_edt(shape, sampling):
     mask = np.random.default_rng(1).random(shape) > 0.05
     mask.flat[0] = False
-    sampling = [2.0, 0.75][: len(shape)] if sampling == "unequal" else sampling
+    sampling = [2.0, 0.75, 1.3][: len(shape)] if sampling == "unequal" else sampling
     expected = ndimage.distance_transform_edt(mask, sampling)
     distances, indices = ocellus.distance_transform_edt(mask, sampling, return_indices=True)
-    np.testing.assert_allclose(distances, expected, rtol=1e-6)
+    np.testing.assert_allclose(distances, expected, rtol=3e-7 if isinstance(sampling, list) else 0)
+    assert (distances.dtype, indices.dtype) == (np.float64, np.int32)
 
     assert indices.shape == (len(shape), *shape) and not mask[tuple(indices)].any()
     steps = np.moveaxis(indices - np.indices(shape), 0, -1) * (sampling or 1)
@@ -30,8 +33,9 @@ def test_distance_transform_edt_fills_arrays_and_takes_any_type():
     np.testing.assert_allclose(filled, ndimage.distance_transform_edt(mask), rtol=1e-6)
     distances, indices = ocellus.distance_transform_edt(np.ones((2, 2)), return_indices=True)
     assert np.isinf(distances).all() and (indices == -1).all()
-    with pytest.raises(ValueError, match="3 axes"):
-        ocellus.distance_transform_edt(np.ones((2, 2, 2)))
+    with pytest.raises(ValueError, match="4 axes"):
+        ocellus.distance_transform_edt(np.ones((2, 2, 2, 2)))
+    assert ocellus.distance_transform_edt(0).tolist() == ndimage.distance_transform_edt(0).tolist()
 
 
 @pytest.mark.parametrize("dimensions", [2, 3])
@@ -79,3 +83,18 @@ def test_slic():
     np.testing.assert_array_equal(channels_first, labels - 1)
     mask = picture[..., 0] > 0
     np.testing.assert_array_equal(ocellus.slic(picture, 24, mask=mask) > 0, mask)
+
+
+def test_slic_takes_volumes_and_bands_on_scikit_images_scale():
+    volume = np.zeros((20, 30, 45))
+    volume[..., 19:] = 1
+
+    def crosses(labels):
+        return bool(set(labels[..., :19].flat) & set(labels[..., 19:].flat))
+
+    labels = ocellus.slic(volume, 24, 0.1, channel_axis=None, spacing=(2, 1, 1))
+    assert labels.shape == volume.shape and labels.min() == 1 and not crosses(labels)
+    assert measure.label(labels, connectivity=1).max() == labels.max()
+    assert crosses(ocellus.slic(volume, 24, 10, channel_axis=None))
+    bands = ocellus.slic(volume, 6, channel_axis=0)
+    assert bands.shape == (30, 45) and not crosses(bands)

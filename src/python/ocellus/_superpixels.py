@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Generic
+from typing import TYPE_CHECKING, Any, Generic, Literal, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +13,7 @@ from . import _core, _options
 from ._call import VECTOR3, AnyArray, Array, Call, as_array, lists_options
 from ._depth import Camera, Scale, send_depth
 from ._planes import Planes as Planes  # Released pickles look for it here.
+from ._volumes import Supervoxels, supervoxels
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -59,7 +61,24 @@ class Superpixels(Generic[Array]):
         return len(self.regions)
 
 
-@lists_options(_options.SuperpixelOptions)
+@overload
+def superpixels(
+    image: Array,
+    *,
+    volume: Literal[True],
+    channels: Literal["all"] | None = None,
+    mask: AnyArray | None = None,
+    **options: Unpack[_options.SupervoxelOptions],
+) -> Supervoxels[Array]: ...
+@overload
+def superpixels(
+    image: Array,
+    *,
+    channels: Literal["all"],
+    mask: AnyArray | None = None,
+    **options: Unpack[_options.SupervoxelOptions],
+) -> Supervoxels[Array]: ...
+@overload
 def superpixels(
     image: Array,
     *,
@@ -70,7 +89,21 @@ def superpixels(
     points: AnyArray | None = None,
     normals: AnyArray | None = None,
     **options: Unpack[SuperpixelOptions],
-) -> Superpixels[Array]:
+) -> Superpixels[Array]: ...
+@lists_options(_options.SuperpixelOptions)
+def superpixels(
+    image: Array,
+    *,
+    volume: bool = False,
+    channels: Literal["color", "all"] | None = None,
+    mask: AnyArray | None = None,
+    depth: AnyArray | None = None,
+    camera: Camera | None = None,
+    scale: Scale = None,
+    points: AnyArray | None = None,
+    normals: AnyArray | None = None,
+    **options: Any,
+) -> Superpixels[Array] | Supervoxels[Array]:
     """Divides a picture into small connected regions that follow its edges.
 
     Args:
@@ -79,7 +112,16 @@ def superpixels(
         depth, camera, scale: As for `depth_to_meters`. Borders then follow steps and creases too.
         points, normals: (H, W, 3) each, in place of `depth`.
         graph: Also find which superpixels touch.
+        volume, channels: With `volume` the image is (D, H, W), and with `channels="all"` a further
+            last axis holds bands of data. Options and result are then those of `supervoxels`.
     """
+    if channels not in (None, "color", "all"):
+        raise ValueError(f"channels cannot be {channels!r}; it is one of color, all")
+    if volume or channels == "all":
+        if depth is not None or points is not None:
+            raise ValueError("depth goes with neither a volume nor bands of data")
+        has_bands = channels == "all" and as_array(image).ndim > 2 + volume
+        return supervoxels(image, mask=mask, channel_axis=-1 if has_bands else None, **options)
     if (points is None) != (normals is None) or (points is not None and depth is not None):
         raise ValueError("give either depth, or both points and normals")
     call = Call(image, mask, depth, points, normals)
@@ -107,29 +149,45 @@ def superpixels(
 def slic(
     image: AnyArray,
     n_segments: int = 100,
-    compactness: float = 10.0,
+    compactness: float | None = None,
     max_num_iter: int = 10,
     *,
     enforce_connectivity: bool = True,
     start_label: int = 1,
     mask: AnyArray | None = None,
     channel_axis: int | None = -1,
+    spacing: Sequence[float] | None = None,
+    convert2lab: bool | None = None,
 ) -> NDArray[np.intp]:
     """Superpixel labels, as from `skimage.segmentation.slic`.
 
-    Labels start at `start_label`, and pixels outside `mask` get `start_label - 1`. The picture is
-    2D, always goes through Lab, and its labels are always connected.
+    Labels start at `start_label`, and pixels outside `mask` get `start_label - 1`. They are always
+    connected. A grey, RGB or RGBA picture goes through Lab unless `convert2lab` is false or there
+    is a `spacing`. Those, volumes and other numbers of channels are data, as for `supervoxels`.
+
+    `compactness` has scikit-image's scale. By default it is 10 for a picture, and for data what
+    `supervoxels` takes: 5 with three channels, and otherwise 0.05.
     """
     if start_label not in (0, 1):
         raise ValueError("start_label must be 0 or 1")
     if n_segments < 1:
         raise ValueError("n_segments must be at least 1")
     picture: Any = as_array(image)
-    if picture.ndim == 3 and channel_axis is None:
-        raise ValueError("volumes are not supported; a picture's third axis is its channels")
-    if picture.ndim == 3 and channel_axis in (0, 1, -2, -3):
-        picture = np.moveaxis(np.asarray(picture), channel_axis, -1)
-    found = superpixels(
-        picture, mask=mask, count=n_segments, compactness=compactness, iterations=max_num_iter
+    has_channels = picture.ndim > 2 and channel_axis is not None
+    if has_channels and channel_axis not in (-1, picture.ndim - 1):
+        picture = np.moveaxis(np.asarray(picture), channel_axis or 0, -1)
+    options: dict[str, Any] = dict(
+        mask=mask, count=n_segments, compactness=compactness, iterations=max_num_iter
     )
-    return np.asarray(found.labels, np.intp) + start_label
+    is_picture = picture.ndim == 2 or (has_channels and picture.shape[2:] in ((1,), (3,), (4,)))
+    if is_picture and spacing is None and convert2lab in (None, True):
+        labels = superpixels(picture, **options).labels
+    elif convert2lab:
+        raise ValueError("convert2lab needs a grey or colour picture, and no spacing")
+    else:
+        has_lab_scale = is_picture or (has_channels and picture.shape[-1] == 3)
+        if compactness is not None and not (has_lab_scale and convert2lab is None):
+            options["compactness"] = min(max(100 * compactness, 0.01), 1e4)
+        options.update(spacing=spacing, channel_axis=-1 if has_channels else None)
+        labels = supervoxels(picture, **options).labels
+    return np.asarray(labels, np.intp) + start_label
