@@ -95,14 +95,14 @@ def test_masked_pixels_have_no_label_in_either_format(ocellus, disc, tmp_path):
     assert np.array_equal(read(tmp_path / "disc.labels.png"), np.where(inside, wide, NONE))
 
 
-def test_too_many_labels_for_a_png_is_an_error_that_names_the_way_out(ocellus, tmp_path):
+def test_labels_too_many_for_a_png_go_to_npy_unless_a_png_is_asked_for(ocellus, tmp_path):
     flat = write(tmp_path / "flat.png", np.zeros((1024, 1024, 3), np.uint8))
     arguments = ["superpixels", flat, "-o", tmp_path, "--size", 4, "--no-preview"]
-    failed = ocellus(*arguments, status=1)
+    failed = ocellus(*arguments, "--format", "png", status=1)
     assert "flat.labels.png" in failed.stderr
     assert "--format npy" in failed.stderr
     assert not list(tmp_path.glob("flat.*.*"))
-    ocellus(*arguments, "--format", "npy")
+    assert "flat.labels.npy" in ocellus(*arguments).stderr
     assert np.load(tmp_path / "flat.labels.npy").max() == 65535
 
 

@@ -1,7 +1,9 @@
 #include "cli/command.hpp"
+#include "cli/commands/distance/preview.hpp"
+#include "cli/commands/distance/volumes.hpp"
+#include "cli/files.hpp"
 #include "cli/geometry_option.hpp"
 #include "cli/pictures.hpp"
-#include "cli/preview.hpp"
 
 #include <ocellus/io/array.hpp>
 #include <ocellus/opencv.hpp>
@@ -11,50 +13,55 @@
 namespace ocellus::cli {
 namespace {
 
+enum class Format { Tiff, Npy, Nifti };
+constexpr std::array kDistanceFiles{"distance.tiff", "distance.npy", "distance.nii.gz"};
+
+constexpr const char* kOnlyForPictures =
+    "--wrap, --sphere and --method flood take neither volumes nor --labels";
+
 struct HostDistances {
     cv::Mat distance;
     cv::Mat nearest;
     HostImage<std::int64_t> squared;
 };
 
-/// Distances on a colour scale, with contour lines, and the sites or their outline in white.
-cv::Mat draw_distances(const cv::Mat& distance) {
-    constexpr int kContours = 12;
-    const cv::Mat finite = cv::abs(distance) < FLT_MAX;
-    const double greatest = cv::norm(distance, cv::NORM_INF, finite);
-    cv::Mat canvas = colorize(distance);
-    if (greatest > 0) {
-        cv::Mat bands;
-        distance.convertTo(bands, CV_32S, kContours / greatest, -0.5);
-        cv::Mat lined = canvas.clone();
-        draw_borders(lined, bands, cv::Scalar::all(0));
-        cv::addWeighted(canvas, 0.7, lined, 0.3, 0, canvas);
-    }
-    canvas.setTo(cv::Scalar::all(255), distance == 0);
-    cv::Mat sides;
-    cv::Mat(distance < 0).convertTo(sides, CV_32S);
-    draw_borders(canvas, sides, cv::Scalar::all(255));
-    return canvas;
-}
-
 class DistanceCommand final : public FileCommand {
     void declare(Options& options) override {
-        options.inputs(FileKind::Mask, "Masks; their zero or transparent pixels are the sites");
-        options.add_table(option_table(options_), {"metric", "canvas", "first_row"});
+        options.inputs(FileKind::Mask,
+                       "Masks or volumes; their zero or transparent pixels are the sites");
+        options.add_table(option_table(options_), {"metric", "canvas", "first_row", "spacing"});
+        volumes_.declare(options);
         options["--squared"].excludes("--sphere");
-        options["--spacing"].positive().excludes("--sphere");
+        options["--spacing"].excludes("--sphere");
+        options.add("--labels", labels_, "Measure each object to the nearest other label")
+            .excludes("--invert");
+        options
+            .add("--memory-limit", megabytes_,
+                 "Send a volume through the device in slabs that need no more")
+            .shown_as("MB")
+            .range(1e-3, 1e9);
         geometry_.declare(options);
-        options.choice("--format", as_npy_, {{"tiff", false}, {"npy", true}},
+        options.choice("--format", format_,
+                       {{"tiff", Format::Tiff}, {"npy", Format::Npy}, {"nifti", Format::Nifti}},
                        "The distances' file format");
         options.output("distance.tiff", "float32; inf if there is no site",
-                       [this] { return !as_npy_; });
-        options.output("distance.npy", "the same with --format npy", [this] { return as_npy_; });
-        options.output("nearest.npy", "int32: y * width + x, or -1",
+                       [this] { return format_ == Format::Tiff; });
+        options.output("distance.npy", "the same with --format npy",
+                       [this] { return format_ == Format::Npy; });
+        options.output("distance.nii.gz", "the same with --format nifti",
+                       [this] { return format_ == Format::Nifti; });
+        options.output("nearest.npy", "int32: the flat index (y * width + x), or -1",
                        [this] { return options_.nearest; });
         options.output("squared.npy", "int64, or -1", [this] { return options_.squared; });
     }
 
-    void prepare(Run& /*run*/) override {
+    void prepare(Run& run) override {
+        volumes_.prepare(run);
+        options_.geometry.spacing_x = volumes_.picture_spacing().x;
+        options_.geometry.spacing_y = volumes_.picture_spacing().y;
+        if ((volumes_.is_on() || labels_) && !is_flat_and_exact()) {
+            throw UsageError(kOnlyForPictures);
+        }
         if (geometry_.canvas && !geometry_.sphere) {
             throw UsageError("--canvas needs --sphere");
         }
@@ -64,7 +71,33 @@ class DistanceCommand final : public FileCommand {
         options_.geometry.metric = geometry_.metric();
     }
 
+    bool is_flat_and_exact() const {
+        return !geometry_.closed() && options_.method == DistanceMethod::Exact;
+    }
+
+    const char* distance_file() const {
+        return kDistanceFiles.at(static_cast<std::size_t>(format_));
+    }
+
     void process(Job& job) override {
+        if (!volumes_.takes(job) && !labels_) {
+            measure_picture(job);
+            return;
+        }
+        if (!is_flat_and_exact()) {
+            fail(job.file(), kOnlyForPictures);
+        }
+        constexpr double kMegabyte = 1e6;
+        const VolumeDistanceOptions options{
+            {}, options_.invert, options_.signed_distance, options_.nearest, options_.max_distance};
+        measure_volume(job, volumes_,
+                       {options, labels_, options_.squared,
+                        static_cast<std::size_t>(megabytes_.value_or(0) * kMegabyte),
+                        distance_file()});
+    }
+
+    void measure_picture(Job& job) const {
+        check_is_picture(job.file(), "--volume");
         const cv::Mat mask = read_mask(job.file());
         const DistanceOptions options = options_for({mask.cols, mask.rows});
         const HostDistances result = job.on_device([&](Queue& queue) {
@@ -76,7 +109,13 @@ class DistanceCommand final : public FileCommand {
         if (std::isinf(result.distance.at<float>(0, 0))) {
             note(job.label() + " has no pixel to measure to, so its distances are infinite");
         }
-        write_picture(job.output(as_npy_ ? "distance.npy" : "distance.tiff"), result.distance);
+        if (format_ == Format::Nifti) {
+            const Spacing spacing = volumes_.picture_spacing();
+            const Frame frame{{mask.cols, mask.rows, 1}, {spacing.x, spacing.y}, {}, {}, true};
+            write_stack(job.output(distance_file()), frame, result.distance.ptr<float>());
+        } else {
+            write_picture(job.output(distance_file()), result.distance);
+        }
         if (options.nearest) {
             write_picture(job.output("nearest.npy"), result.nearest);
         }
@@ -100,10 +139,14 @@ class DistanceCommand final : public FileCommand {
 
     DistanceOptions options_;
     GeometryOption geometry_;
-    bool as_npy_ = false;
+    VolumeOptions volumes_;
+    bool labels_ = false;
+    std::optional<double> megabytes_;
+    Format format_ = Format::Tiff;
 };
 
-const Registration<DistanceCommand> kDistance("distance", "Exact distance transforms of masks");
+const Registration<DistanceCommand> kDistance("distance",
+                                              "Exact distance transforms of masks and volumes");
 
 } // namespace
 } // namespace ocellus::cli

@@ -1,4 +1,5 @@
 #include "cli/command.hpp"
+#include "cli/commands/superpixels/volumes.hpp"
 #include "cli/pictures.hpp"
 #include "cli/preview.hpp"
 #include "cli/rgbd_options.hpp"
@@ -8,10 +9,8 @@
 namespace ocellus::cli {
 namespace {
 
-enum class LabelFormat { Png, Npy };
-
-/// In a 16-bit file this value means "none", so labels end one below it.
-constexpr int kNoLabelInPng = 65535;
+constexpr std::array kOnlyForColor{"--refine", "--graph",  "--depth",
+                                   "--metric", "--update", "--sigmas"};
 
 /// A result on the host. The last three are empty unless the graph was asked for.
 struct Found {
@@ -28,18 +27,6 @@ Found download(Queue& queue, const Superpixels& result, bool with_graph) {
     return {to_mat(queue, result.labels),    queue.download(result.regions),
             queue.download(result.surfaces), queue.download(graph.offsets),
             queue.download(graph.neighbors), queue.download(graph.border_lengths)};
-}
-
-void write_labels_png(const std::filesystem::path& file, const Found& found) {
-    if (found.regions.size() > kNoLabelInPng) {
-        throw FileError(std::to_string(found.regions.size()) +
-                        " superpixels are too many for the 16 bits of " + file.u8string() +
-                        ": use --format npy, or a larger --size");
-    }
-    static_assert(static_cast<std::uint16_t>(kNoSuperpixel) == kNoLabelInPng);
-    cv::Mat_<std::uint16_t> narrow(found.labels.size());
-    std::copy_n(found.labels.ptr<std::int32_t>(), narrow.total(), narrow[0]);
-    write_picture(file, narrow);
 }
 
 Csv region_table(const Found& found, bool has_depth) {
@@ -103,8 +90,19 @@ cv::Mat draw_preview(const cv::Mat& picture, const Found& found) {
 
 class SuperpixelsCommand final : public FileCommand {
     void declare(Options& options) override {
-        options.inputs(FileKind::PictureOrVideo, "Pictures or videos");
+        options.inputs(FileKind::PictureOrVideo, "Pictures, videos or volumes");
+        options.further_input_kind = FileKind::Nifti;
         options.add_table(option_table(options_));
+        options.add_table(option_table(data_options_), {"spacing", "range"},
+                          "in volumes and bands");
+        volumes_.declare(options);
+        Option& channels =
+            options.choice("--channels", all_channels_, {{"color", false}, {"all", true}},
+                           "With all, every band is data, and none is a colour");
+        channels.assign = [this, &options, choose = channels.assign](const std::string& text) {
+            choose(text);
+            options.further_input_kind = all_channels_ ? FileKind::Volume : FileKind::Nifti;
+        };
         mask_.declare(options, "--mask", FileKind::Mask, "Leave out pixels where this is 0");
         rgbd_.declare(options);
         options["--count"].excludes("--size");
@@ -112,19 +110,39 @@ class SuperpixelsCommand final : public FileCommand {
             options[flag].needs("--depth");
         }
         options.choice("--format", format_, {{"png", LabelFormat::Png}, {"npy", LabelFormat::Npy}},
-                       "Of the labels");
+                       "Of the labels; else png if that holds them");
         options.add("--graph", with_graph_, "Also write which superpixels touch");
 
         options.output("labels.png", "16-bit labels from 0; 65535 is none",
-                       [this] { return format_ == LabelFormat::Png; });
-        options.output("labels.npy", "with --format npy: int32 labels; -1 is none",
-                       [this] { return format_ == LabelFormat::Npy; });
+                       [this] { return !writes_npy(); });
+        options.output("labels.npy", "with --format npy, and of volumes: int32 labels; -1 is none",
+                       [this] { return writes_npy(); });
         options.output("superpixels.csv", "size, centre, colour and box; with depth, the surface");
         options.output("graph.csv", "with --graph: each pair that touches",
                        [this] { return with_graph_; });
     }
 
-    void prepare(Run& /*run*/) override {
+    bool writes_npy() const { return format_ == LabelFormat::Npy || volumes_.is_on(); }
+
+    void refuse_color_options() const {
+        for (const char* flag : kOnlyForColor) {
+            if (is_given(flag)) {
+                throw UsageError(std::string(flag) +
+                                 " goes with neither a volume nor --channels all");
+            }
+        }
+    }
+
+    void prepare(Run& run) override {
+        volumes_.prepare(run);
+        if (volumes_.is_on() || all_channels_) {
+            refuse_color_options();
+        } else if (is_given("--spacing")) {
+            throw UsageError("--spacing needs --volume or --channels all");
+        }
+        if (volumes_.is_on() && format_ == LabelFormat::Png) {
+            throw UsageError("--format png cannot hold the labels of a volume");
+        }
         rgbd_.check();
         const bool is_nasp = options_.metric == SuperpixelMetric::Nasp;
         if (is_nasp && !rgbd_.given()) {
@@ -146,6 +164,20 @@ class SuperpixelsCommand final : public FileCommand {
     }
 
     void process(Job& job) override {
+        if (volumes_.takes(job) || all_channels_) {
+            refuse_color_options();
+            divide_volume(
+                job, volumes_,
+                {data_options_, all_channels_, mask_.given() ? mask_.file_for(job) : "", format_});
+        } else {
+            divide_picture(job);
+        }
+    }
+
+    void divide_picture(Job& job) const {
+        if (!job.frame_number()) {
+            check_is_picture(job.file(), "--volume and --channels all");
+        }
         const cv::Mat picture = job.picture();
         const cv::Mat mask = mask_for(job, picture);
         const DepthInput depth = rgbd_.given() ? rgbd_.read(job, picture) : DepthInput();
@@ -161,11 +193,7 @@ class SuperpixelsCommand final : public FileCommand {
                     : superpixels(queue, color, options);
             return download(queue, result, with_graph_);
         });
-        if (format_ == LabelFormat::Png) {
-            write_labels_png(job.output("labels.png"), found);
-        } else {
-            write_picture(job.output("labels.npy"), found.labels);
-        }
+        write_labels(job, found.labels, found.regions.size(), format_);
         region_table(found, rgbd_.given()).write(job.output("superpixels.csv"));
         if (with_graph_) {
             graph_table(found).write(job.output("graph.csv"));
@@ -176,13 +204,16 @@ class SuperpixelsCommand final : public FileCommand {
     SuperpixelOptions options_;
     Companion mask_;
     RgbdOptions rgbd_;
-    LabelFormat format_ = LabelFormat::Png;
+    SupervoxelOptions data_options_;
+    VolumeOptions volumes_;
+    bool all_channels_ = false;
+    std::optional<LabelFormat> format_;
     bool with_graph_ = false;
 };
 
 const Registration<SuperpixelsCommand>
     kSuperpixels("superpixels",
-                 "Small regions that follow edges, from colour or from colour and depth");
+                 "Small regions that follow edges, in pictures, with depth, or in volumes");
 
 } // namespace
 } // namespace ocellus::cli
