@@ -43,9 +43,10 @@ struct CanvasRequest {
     bool closed = false;
 };
 
-/// Moves the layers' boxes onto the canvas, and returns its size. If any layer has 16 bits, those
-/// of 8 are widened. A layer with no offset must be as large as the others, or as the canvas.
-/// Throws InvalidArgument, naming the layer, if its place is not known or it does not fit.
+/// Moves the layers' boxes onto the canvas, and returns its size. All are widened to the deepest
+/// type among them, floats to 0..1. A layer with no offset must be as large as the others, or as
+/// the canvas. Throws InvalidArgument, naming the layer, if its place is not known or it does not
+/// fit.
 OCELLUS_API Size place_layers(std::vector<HostLayer>& layers, const CanvasRequest& request = {});
 
 } // namespace ocellus

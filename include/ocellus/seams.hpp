@@ -19,8 +19,10 @@ struct PanoramaLayer {
 
 struct SeamOptions {
     DistanceGeometry geometry;
+    /// Content reads the layers' colours; the other two read only what they cover.
     DistanceMethod method = DistanceMethod::Exact;
-    /// From 0, a hard seam, to 100, a transition across the whole overlap.
+    /// From 0, a hard seam, to 100, a transition across the whole overlap. That would bring back
+    /// the ghosts that content seams avoid, so there 100 is 16 pixels to either side.
     double feather = 100;
     /// The number that stands for a weight of one, from 1 to 65535.
     int weight_total = 65535;
@@ -33,7 +35,7 @@ constexpr std::uint16_t kNoOwner = 65535;
 struct Seams {
     /// For each pixel of the canvas, the covering layer in which it lies deepest. Depth is the
     /// distance to the nearest pixel that the layer lacks and another has. Ties go to the layer
-    /// that covers more pixels, then to the earlier one.
+    /// that covers more pixels, then to the earlier one. Content seams start from these owners.
     Image<std::uint16_t> owners;
     /// For each layer, an image of that layer's size. A weight is zero where its layer does not
     /// cover, and those of a covered pixel add up to exactly SeamOptions::weight_total.
@@ -41,7 +43,7 @@ struct Seams {
 };
 
 /// Shares out a canvas among overlapping layers, whose order matters only at exact ties. Does not
-/// wait for its result, though on a CPU its small uploads wait for the queue's earlier work.
+/// wait for its result, though on a CPU its small transfers wait for the queue's earlier work.
 OCELLUS_API Seams find_seams(Queue& queue, const std::vector<PanoramaLayer>& layers, Size canvas,
                              const SeamOptions& options = {}, Seams reuse = {});
 

@@ -1,6 +1,7 @@
 #include "scenes/panoramas.hpp"
 
 #include "scenes/image_checks.hpp"
+#include "scenes/random.hpp"
 
 #include <cmath>
 #include <numeric>
@@ -32,6 +33,12 @@ void paint(const HostLayer& layer, std::uint8_t value, const Mask& canvas) {
             canvas(column < canvas.width() ? column : column - canvas.width(), layer.y + y) = value;
         }
     });
+}
+
+/// From 0 to 1, and constant in squares of 2^`scale` pixels.
+double blocks(int x, int y, int scale, int seed) {
+    const auto square = static_cast<std::uint64_t>(x >> scale) << 20U ^ (y >> scale);
+    return Random((square * 16 + scale) * 16 + seed).uniform();
 }
 
 } // namespace
@@ -82,6 +89,90 @@ DeviceLayers::DeviceLayers(Queue& queue, const std::vector<HostLayer>& host_laye
         images.push_back(queue.upload(layer.coverage));
         layers.push_back({images.back(), layer.x, layer.y});
     }
+}
+
+Rgba8 Photo::at(Size canvas, int canvas_x, int canvas_y) const {
+    const int column = (canvas_x - x + canvas.width) % canvas.width;
+    const int row = canvas_y - y;
+    return column < pixels.width() && row >= 0 && row < pixels.height() ? pixels(column, row)
+                                                                        : Rgba8{};
+}
+
+Rgba8 landscape(int x, int y) {
+    const double shade = 40 + 30 * (blocks(x, y, 0, 0) + blocks(x, y, 2, 0) + blocks(x, y, 4, 0));
+    const auto channel = [&](int seed) {
+        return static_cast<std::uint8_t>(shade + 60 * blocks(x, y, 5, seed));
+    };
+    return {channel(1), channel(2), channel(3), 255};
+}
+
+Photo photo_of(const HostLayer& layer, Size canvas) {
+    const HostImage<Rgba8> pixels(layer.coverage.size());
+    for_each_pixel(pixels.size(), [&](int x, int y) {
+        pixels(x, y) = layer.coverage(x, y) != 0
+                           ? landscape((layer.x + x) % canvas.width, layer.y + y)
+                           : Rgba8{};
+    });
+    return {pixels, layer.x, layer.y};
+}
+
+std::vector<Photo> hand_held_photos(Size canvas) {
+    const Size size{canvas.width * 11 / 20, canvas.height};
+    Random random(1);
+    std::vector<Photo> photos;
+    for (int i = 0; i < 3; ++i) {
+        const Photo photo{HostImage<Rgba8>(size), (canvas.width - size.width) * i / 2, 0};
+        for_each_pixel(size, [&](int x, int y) {
+            const int parallax = blocks(photo.x + x, y, 5, 4) < 0.4 ? 3 * i : 0;
+            photo.pixels(x, y) = landscape(photo.x + x + parallax, y);
+            photo.pixels(x, y).g += random.integer(0, 12);
+        });
+        photos.push_back(photo);
+    }
+    return photos;
+}
+
+DevicePhotos::DevicePhotos(Queue& queue, const std::vector<Photo>& photos) {
+    for (const Photo& photo : photos) {
+        images.push_back(queue.upload(photo.pixels));
+        layers.push_back({images.back(), photo.x, photo.y});
+    }
+}
+
+bool owners_cover(const std::vector<Photo>& photos, const HostImage<std::uint16_t>& owners) {
+    bool holds = true;
+    for_each_pixel(owners.size(), [&](int x, int y) {
+        const auto covers = [&](const Photo& photo) {
+            return photo.at(owners.size(), x, y).a != 0;
+        };
+        const std::size_t owner = owners(x, y);
+        holds &= owner == kNoOwner ? std::none_of(photos.begin(), photos.end(), covers)
+                                   : owner < photos.size() && covers(photos[owner]);
+    });
+    return holds;
+}
+
+double seam_cost(const std::vector<Photo>& photos, const HostImage<std::uint16_t>& owners,
+                 bool closed) {
+    const Size canvas = owners.size();
+    double cost = 0;
+    const auto add_pair = [&](Pixel here, Pixel there) {
+        const std::uint16_t first = owners(here.x, here.y);
+        const std::uint16_t second = owners(there.x, there.y);
+        if (first == second || first == kNoOwner || second == kNoOwner) {
+            return;
+        }
+        for (const auto [x, y] : {here, there}) {
+            const Rgba8 a = photos[first].at(canvas, x, y);
+            const Rgba8 b = photos[second].at(canvas, x, y);
+            cost += (a.a != 0 && b.a != 0 ? std::hypot(a.r - b.r, a.g - b.g, a.b - b.b) : 100) / 2;
+        }
+    };
+    for_each_pixel(canvas, [&](int x, int y) {
+        add_pair({x, y}, {x + 1 < canvas.width ? x + 1 : closed ? 0 : x, y});
+        add_pair({x, y}, {x, std::min(y + 1, canvas.height - 1)});
+    });
+    return cost;
 }
 
 TrueSeams::TrueSeams(std::vector<HostLayer> layers, Size canvas, const DistanceGeometry& geometry)

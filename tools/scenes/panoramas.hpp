@@ -33,6 +33,42 @@ struct DeviceLayers {
     std::vector<PanoramaLayer> layers;
 };
 
+/// A layer with colours. Its alpha is 0 or 255.
+struct Photo {
+    HostImage<Rgba8> pixels;
+    int x = 0;
+    int y = 0;
+
+    Rect box() const { return {x, y, pixels.width(), pixels.height()}; }
+    /// All zero outside the layer.
+    Rgba8 at(Size canvas, int canvas_x, int canvas_y) const;
+};
+
+/// The colour, from 40 to 190, of a world with detail at every scale. It is the same everywhere.
+Rgba8 landscape(int x, int y);
+
+/// What the layer covers of the landscape.
+Photo photo_of(const HostLayer& layer, Size canvas);
+
+/// Three photos in a row, with noise, in which patches of the landscape have shifted by parallax.
+std::vector<Photo> hand_held_photos(Size canvas);
+
+/// Photos on the device, with the images that they view.
+struct DevicePhotos {
+    DevicePhotos(Queue& queue, const std::vector<Photo>& photos);
+
+    std::vector<Image<Rgba8>> images;
+    std::vector<PanoramaLayer> layers;
+};
+
+/// Whether each pixel that a photo covers has an owner that covers it, and no other has one.
+bool owners_cover(const std::vector<Photo>& photos, const HostImage<std::uint16_t>& owners);
+
+/// Along all seams, the distance between the colours of the two photos that meet, or 100 where one
+/// of them ends (Kwatra et al., 2003).
+double seam_cost(const std::vector<Photo>& photos, const HostImage<std::uint16_t>& owners,
+                 bool closed = false);
+
 /// The definition of seams, in double precision over brute-force distances.
 class TrueSeams {
 public:

@@ -5,6 +5,8 @@
 #include "image/distance/strip.h"
 #include "image/seams/layer_box.h"
 
+enum { kNoOwner = 65535 };
+
 // In these two, `x` and `y` count within the layer.
 
 INLINE bool covers(global const uint* coverage, const struct LayerBox box, uint x, uint y) {
@@ -19,6 +21,11 @@ INLINE size_t pixel_of(const struct LayerBox box, uint x, uint y) {
 // The layer's column for the canvas's column `x`. It is outside the layer from its width on.
 INLINE int layer_column(const struct LayerBox box, int canvas_width, int x) {
     return x - box.x + (x < box.x ? canvas_width : 0);
+}
+
+// The canvas's column for the layer's column `x`.
+INLINE int canvas_column(const struct LayerBox box, int canvas_width, int x) {
+    return box.x + x - (box.x + x < canvas_width ? 0 : canvas_width);
 }
 
 // The coverage of 32 pixels of the layer's row `y`, from its column `x`, which may be outside it.

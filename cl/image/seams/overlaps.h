@@ -52,22 +52,24 @@ kernel void find_overlaps(struct Space space, global const struct LayerBox* rest
 }
 
 // A layer's depth is measured from the pixels that only others cover, and is wanted only where it
-// has company.
-kernel void find_layer_sites(struct Space space, struct LayerBox box,
+// has company. The planes written are those of `part` of the canvas, whose space is `own`.
+kernel void find_layer_sites(struct Space space, int4 part, struct Space own, struct LayerBox box,
                              global const uint* restrict coverage,
                              global const uint* restrict covered,
                              global const uint* restrict shared, global uint* restrict sites,
                              global uint* restrict wanted) {
     const int top = get_global_id(0) * kPlaneRows;
-    const int strip = get_global_id(1);
-    if (top >= space.strip_pitch || strip >= space.strips) {
+    const int own_strip = get_global_id(1);
+    if (top >= own.strip_pitch || own_strip >= own.strips) {
         return;
     }
+    const int strip = part.x / kStripWidth + own_strip;
 #pragma unroll
-    for (int y = top; y < top + kPlaneRows; ++y) {
+    for (int row = top; row < top + kPlaneRows; ++row) {
+        const int y = part.y + min(row, own.height - 1);
         const int at = word_index(space, strip, y);
         const uint word = coverage_word(coverage, box, space.width, strip, y);
-        sites[at] = covered[at] & ~word;
-        wanted[at] = shared[at] & word;
+        sites[word_index(own, own_strip, row)] = row < own.height ? covered[at] & ~word : 0;
+        wanted[word_index(own, own_strip, row)] = row < own.height ? shared[at] & word : 0;
     }
 }

@@ -1,51 +1,13 @@
 // Finds each pixel's owner and the layers' weights on a CPU. A task takes a few rows of the canvas.
-// Vectors run across a strip's columns, and leave only the pixels at which three layers have weight
-// to stack.h.
+// Vectors run across a strip's columns, and leave to stack.h only stray pixels at which three
+// layers have weight, and the largest crowds.
 
-#include "image/distance/exact/loops_cpu.h"
+#include "image/seams/crowd_cpu.h"
 
 enum { kPlaneRows = kTileRows };
 #include "image/seams/overlaps.h"
-#include "image/seams/stack.h"
 
-// Lane i is true where bit i is set.
-INLINE short16 lanes_of(uint bits) {
-    const ushort16 lanes = (ushort16)(0x1, 0x2, 0x4, 0x8, 0x10, 0x20, 0x40, 0x80, 0x100, 0x200,
-                                      0x400, 0x800, 0x1000, 0x2000, 0x4000, 0x8000);
-    return ((ushort16)(ushort)bits & lanes) == lanes;
-}
-
-INLINE void store_shorts(const Shorts* values, global ushort* to) {
-    store_global_ushort16(values->halves[0], to);
-    store_global_ushort16(values->halves[1], to + kHalfStrip);
-}
-
-// In the rest, the stack stands at a strip's first column.
-
-INLINE uint covered_columns(const Stack stack, const struct LayerBox box) {
-    return coverage_word(stack.coverage, box, stack.canvas_width, stack.x / kStripWidth, stack.y);
-}
-
-INLINE bool holds_row(const Stack stack, const struct LayerBox box) {
-    return (uint)(stack.y - box.y) < (uint)box.height;
-}
-
-INLINE void store_weights(const Stack stack, const struct LayerBox box, const Shorts* values,
-                          global ushort* weights) {
-    const int left = layer_column(box, stack.canvas_width, stack.x);
-    const int count = min((int)kStripWidth, stack.canvas_width - stack.x);
-    weights += pixel_of(box, 0, stack.y - box.y);
-    if (count == kStripWidth && left + kStripWidth <= box.width) {
-        store_shorts(values, weights + left);
-    } else if (left < box.width || left + count > stack.canvas_width) {
-        for (int i = 0; i < count; ++i) {
-            const int x = layer_column(box, stack.canvas_width, stack.x + i);
-            if (x < box.width) {
-                weights[x] = values->columns[i];
-            }
-        }
-    }
-}
+// In all that follows, the stack stands at a strip's first column.
 
 // For a strip's row in which no two layers overlap.
 INLINE void give_unshared(const Stack stack, ushort total, global ushort* weights, Shorts* owner) {
@@ -66,86 +28,14 @@ INLINE void give_unshared(const Stack stack, ushort total, global ushort* weight
     }
 }
 
-// The layer's depths in the columns of `wanted`, which it covers. The others get any value.
-INLINE void load_depths(const Stack stack, const struct LayerBox box, uint wanted, float* depths) {
-    const int left = layer_column(box, stack.canvas_width, stack.x);
-    global const float* row = stack.depths + pixel_of(box, 0, stack.y - box.y);
-    if (left + kStripWidth <= box.width) {
-        VECTORIZE_COLUMNS
-        for (int x = 0; x < kStripWidth; ++x) {
-            depths[x] = row[left + x];
-        }
-        return;
-    }
-    for (int x = 0; x < kStripWidth; ++x) {
-        depths[x] = wanted >> x & 1 ? row[layer_column(box, stack.canvas_width, stack.x + x)] : 0;
-    }
-}
-
-// The three greatest depths in each column, or -1. Which of two equals is second never matters:
-// either both have weight, or neither has.
-typedef struct {
-    float first[kStripWidth], second[kStripWidth], third[kStripWidth];
-    int owner[kStripWidth], runner_up[kStripWidth];
-    int owner_area[kStripWidth];
-} Ranking;
-
-// Layers come in their own order, so a later one needs a greater area to win a tie.
-INLINE void rank_layer(const Stack stack, int layer, uint shared, Ranking* ranking) {
-    const struct LayerBox box = stack.boxes[layer];
-    const uint word = covered_columns(stack, box);
-    if (word == 0) {
-        return;
-    }
-    float depths[kStripWidth];
-    load_depths(stack, box, word & shared, depths);
-    const int area = stack.areas[layer];
-    VECTORIZE_COLUMNS
-    for (int x = 0; x < kStripWidth; ++x) {
-        const float found = (word & shared) >> x & 1 ? depths[x] : word >> x & 1 ? 0.0f : -1.0f;
-        const float depth = found < stack.greatest ? found : stack.greatest;
-        const float first = ranking->first[x];
-        const float second = ranking->second[x];
-        const float third = ranking->third[x];
-        const int owner = ranking->owner[x];
-        const int owner_area = ranking->owner_area[x];
-        const int runner_up = ranking->runner_up[x];
-        const bool wins = (depth > first) | ((depth == first) & (area > owner_area));
-        const bool places = depth > second;
-        ranking->third[x] = places ? second : depth > third ? depth : third;
-        ranking->second[x] = wins ? first : places ? depth : second;
-        ranking->first[x] = wins ? depth : first;
-        ranking->runner_up[x] = wins ? owner : places ? layer : runner_up;
-        ranking->owner[x] = wins ? layer : owner;
-        ranking->owner_area[x] = wins ? area : owner_area;
-    }
-}
-
-INLINE void rank_layers(const Stack stack, uint shared, Ranking* ranking) {
-    VECTORIZE_COLUMNS
-    for (int x = 0; x < kStripWidth; ++x) {
-        ranking->first[x] = ranking->second[x] = ranking->third[x] = -1;
-        ranking->owner[x] = ranking->runner_up[x] = kNoOwner;
-        ranking->owner_area[x] = INT_MAX;
-    }
-    for (int i = stack.cell.first; i < stack.cell.end; ++i) {
-        rank_layer(stack, stack.cell_layers[i], shared, ranking);
-    }
-}
-
-// For a strip's row in which several layers cover the columns of `shared`.
-INLINE void share_columns(Stack stack, uint shared, float width, float power, int total,
-                          global ushort* weights, Shorts* owner) {
-    Ranking ranking;
-    rank_layers(stack, shared, &ranking);
+// For columns in which at most two layers have weight.
+INLINE void share_between_two(const Stack stack, const Ranking* ranking, float width, float power,
+                              int total, global ushort* weights) {
     int shares[kStripWidth];
-    uint crowded = 0;
     VECTORIZE_COLUMNS
     for (int x = 0; x < kStripWidth; ++x) {
-        const Feather feather = {ranking.first[x], ranking.second[x], width, power};
+        const Feather feather = {ranking->first[x], ranking->second[x], width, power};
         shares[x] = second_share(strength_of(feather, feather.second), total);
-        crowded |= (uint)(trimmed_depth(feather, ranking.third[x]) > 0) << x;
-        owner->columns[x] = ranking.owner[x];
     }
     for (int i = stack.cell.first; i < stack.cell.end; ++i) {
         const int layer = stack.cell_layers[i];
@@ -154,12 +44,32 @@ INLINE void share_columns(Stack stack, uint shared, float width, float power, in
             VECTORIZE_COLUMNS
             for (int x = 0; x < kStripWidth; ++x) {
                 const int share = shares[x];
-                const int lesser = ranking.runner_up[x] == layer ? share : 0;
-                values.columns[x] = ranking.owner[x] == layer ? total - share : lesser;
+                const int lesser = ranking->runner_up[x] == layer ? share : 0;
+                values.columns[x] = ranking->owner[x] == layer ? total - share : lesser;
             }
             store_weights(stack, stack.boxes[layer], &values, weights);
         }
     }
+}
+
+// For a strip's row in which several layers cover the columns of `shared`.
+INLINE void share_columns(Stack stack, uint shared, float width, float power, int total,
+                          global ushort* weights, Shorts* owner, local Crowd* crowd) {
+    enum { kFewColumns = 2 };
+    Ranking ranking;
+    rank_layers(stack, shared, &ranking);
+    uint crowded = 0;
+    VECTORIZE_COLUMNS
+    for (int x = 0; x < kStripWidth; ++x) {
+        const Feather feather = {ranking.first[x], ranking.second[x], width, power};
+        crowded |= (uint)(trimmed_depth(feather, ranking.third[x]) > 0) << x;
+        owner->columns[x] = ranking.owner[x];
+    }
+    if (popcount(crowded) > kFewColumns && stack.cell.end - stack.cell.first <= kLargestCrowd) {
+        share_in_crowd(stack, shared, &ranking, width, power, total, weights, crowd);
+        return;
+    }
+    share_between_two(stack, &ranking, width, power, total, weights);
     for (const int left = stack.x; crowded != 0; crowded &= crowded - 1) {
         const int x = lowest_bit(crowded);
         const Feather feather = {ranking.first[x], ranking.second[x], width, power};
@@ -175,6 +85,7 @@ share_pixels(struct Space space, int4 part, global const struct LayerBox* restri
              global const uint* restrict areas, global const uint* restrict shared,
              global const float* restrict depths, float greatest, float width, float power,
              int total, global ushort* restrict weights, IMAGE(ushort, owners)) {
+    local Crowd crowd;
     const int top = part.y + get_global_id(0) * kRowsPerItem;
     for (int y = top; y < min(top + kRowsPerItem, part.y + part.w); ++y) {
         for (int x = part.x; x < part.x + part.z; x += kStripWidth) {
@@ -186,7 +97,7 @@ share_pixels(struct Space space, int4 part, global const struct LayerBox* restri
             if (overlap == 0) {
                 give_unshared(stack, total, weights, &owner);
             } else {
-                share_columns(stack, overlap, width, power, total, weights, &owner);
+                share_columns(stack, overlap, width, power, total, weights, &owner, &crowd);
             }
             if (x + kStripWidth <= space.width) {
                 store_shorts(&owner, ROW(owners, y) + x);
@@ -197,4 +108,27 @@ share_pixels(struct Space space, int4 part, global const struct LayerBox* restri
             }
         }
     }
+}
+
+// A task takes a layer. Its flag says that it has a site in its box or next to it, or needs none
+// because it shares no pixel.
+TASK_KERNEL void find_near_sites(struct Space space, global const struct LayerBox* restrict boxes,
+                                 global const uint* restrict coverage,
+                                 global const uint* restrict covered,
+                                 global const uint* restrict shared, global uchar* restrict flags) {
+    const struct LayerBox box = boxes[get_global_id(0)];
+    const int left = max(box.x - 1, 0);
+    const int right = min(box.x + box.width, space.width - 1);
+    uint sites = 0;
+    uint company = 0;
+    for (int strip = left / kStripWidth; strip <= right / kStripWidth; ++strip) {
+        const int start = strip * kStripWidth;
+        const uint columns = UINT_MAX << max(left - start, 0) & column_mask(right + 1, strip);
+        for (int y = max(box.y - 1, 0); y <= min(box.y + box.height, space.height - 1); ++y) {
+            const uint word = coverage_word(coverage, box, space.width, strip, y);
+            sites |= covered[word_index(space, strip, y)] & ~word & columns;
+            company |= shared[word_index(space, strip, y)] & word;
+        }
+    }
+    flags[get_global_id(0)] = (sites != 0) | (company == 0);
 }

@@ -6,8 +6,6 @@
 #include "image/seams/coverage.h"
 #include "image/seams/feather.h"
 
-enum { kNoOwner = 65535 };
-
 // The layers at one pixel of the canvas. Nothing is stored for each of them, because they may be
 // any number: every pass looks them up again.
 typedef struct {

@@ -13,9 +13,21 @@ struct Transition {
         power = static_cast<float>(5 - 3 * share);
     }
 
-    float greatest_depth;
-    float width;
-    float power;
+    /// For depths that fall from `reach` to 0 across the transition.
+    static Transition within(float reach) {
+        Transition transition;
+        transition.greatest_depth = reach;
+        transition.width = 2 * reach;
+        transition.power = 2;
+        return transition;
+    }
+
+    float greatest_depth = 0;
+    float width = 0;
+    float power = 0;
+
+private:
+    Transition() = default;
 };
 
 } // namespace ocellus::detail

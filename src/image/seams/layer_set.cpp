@@ -1,30 +1,23 @@
 #include "image/seams/layer_set.hpp"
 
+#include <cmath>
 #include <limits>
 
 namespace ocellus::detail {
-namespace {
 
-void check_layer(std::string_view operation, const Surface& surface, const PanoramaLayer& layer,
-                 std::size_t index) {
-    const std::string name = "layer " + std::to_string(index);
-    if (layer.picture.format().channels() == 3) {
-        refuse(operation, name + " has no alpha channel, so it is not known what it covers: " +
-                              "pass RGBA pixels or a grey mask");
-    }
-    const Size size = layer.picture.size();
+void check_layer_box(std::string_view operation, const Surface& surface, Rect box,
+                     std::size_t index) {
+    const Size size = box.size();
     const Size canvas = surface.size();
     const int last_x = surface.closed() ? canvas.width - 1 : canvas.width - size.width;
-    const bool fits = size.width <= canvas.width && layer.x >= 0 && layer.x <= last_x &&
-                      layer.y >= 0 && layer.y <= canvas.height - size.height;
+    const bool fits = size.width <= canvas.width && box.x >= 0 && box.x <= last_x && box.y >= 0 &&
+                      box.y <= canvas.height - size.height;
     if (!fits && !size.empty()) {
-        refuse(operation, name + ", " + to_text(size) + " at (" + std::to_string(layer.x) + ", " +
-                              std::to_string(layer.y) + "), does not fit the canvas of " +
-                              to_text(canvas));
+        refuse(operation, "layer " + std::to_string(index) + ", " + to_text(size) + " at (" +
+                              std::to_string(box.x) + ", " + std::to_string(box.y) +
+                              "), does not fit the canvas of " + to_text(canvas));
     }
 }
-
-} // namespace
 
 LayerSet::LayerSet(Queue& queue, std::string_view operation,
                    const std::vector<PanoramaLayer>& layers, Size canvas,
@@ -34,8 +27,14 @@ LayerSet::LayerSet(Queue& queue, std::string_view operation,
                     kNoOwner);
     std::size_t words = 0;
     for (const PanoramaLayer& layer : layers) {
-        check_layer(operation, surface, layer, boxes.size());
+        if (layer.picture.format().channels() == 3) {
+            refuse(operation, "layer " + std::to_string(boxes.size()) +
+                                  " has no alpha channel, so it is not known what it covers: pass "
+                                  "RGBA pixels or a grey mask");
+        }
         const Size size = layer.picture.size();
+        check_layer_box(operation, surface, {layer.x, layer.y, size.width, size.height},
+                        boxes.size());
         boxes.push_back({size.empty() ? 0 : layer.x, size.empty() ? 0 : layer.y, size.width,
                          size.height, strip_pitch(size.height), static_cast<unsigned>(words),
                          static_cast<unsigned>(pixels / kPixelsPerBlock)});
@@ -57,6 +56,30 @@ LayerSet::LayerSet(Queue& queue, std::string_view operation,
                                   boxes[i].strip_pitch / kRowsPerSector}),
                        picture, boxes[i], coverage);
     }
+}
+
+Rect cells_of(Rect box, Size canvas, int side) {
+    if (box.size().empty()) {
+        return {};
+    }
+    const int columns = ceil_div(canvas.width, side);
+    const int left = box.x / side;
+    const int top = box.y / side;
+    const int right = box.x + box.width;
+    const int end = right <= canvas.width ? ceil_div(right, side)
+                                          : columns + ceil_div(right - canvas.width, side);
+    return {left, top, std::min(end - left, columns), ceil_div(box.y + box.height, side) - top};
+}
+
+double mean_side(const std::vector<LayerBox>& boxes) {
+    std::size_t pixels = 0;
+    std::size_t count = 0;
+    for (const LayerBox& box : boxes) {
+        const std::size_t area = rect_of(box).size().area();
+        pixels += area;
+        count += area > 0 ? 1 : 0;
+    }
+    return count == 0 ? 0 : std::sqrt(static_cast<double>(pixels) / static_cast<double>(count));
 }
 
 } // namespace ocellus::detail

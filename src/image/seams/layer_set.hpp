@@ -7,6 +7,10 @@
 
 namespace ocellus::detail {
 
+/// Refuses a layer that does not lie on the canvas as PanoramaLayer says.
+void check_layer_box(std::string_view operation, const Surface& surface, Rect box,
+                     std::size_t index);
+
 /// The places and the coverage of a panorama's layers, checked and on the device.
 struct LayerSet {
     /// `operation` names the caller in errors.
@@ -30,7 +34,15 @@ template <class T> Image<T> part_of(const Buffer<T>& all, const LayerBox& box) {
                     all.owner());
 }
 
-Seams find_seams(Queue& queue, std::string_view operation, const LayerSet& layers,
-                 const SeamOptions& options, Seams reuse);
+/// The squares with that `side`, on a grid over the canvas, that a box meets. They may run over the
+/// right edge, as the box does.
+Rect cells_of(Rect box, Size canvas, int side);
+
+inline Rect rect_of(const LayerBox& box) {
+    return {box.x, box.y, box.width, box.height};
+}
+
+/// The length of the side of a square with the mean area of the layers that have any.
+double mean_side(const std::vector<LayerBox>& boxes);
 
 } // namespace ocellus::detail

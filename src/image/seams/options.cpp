@@ -1,5 +1,7 @@
 #include "image/distance/options.hpp"
 
+#include "image/seams/seams.hpp"
+
 #include <ocellus/seams.hpp>
 
 namespace ocellus {
@@ -11,6 +13,18 @@ OptionInfo feather_option(double& feather) {
 
 } // namespace
 
+OptionTable detail::seam_surface_options(DistanceGeometry& geometry, DistanceMethod& method) {
+    OptionTable table = surface_options(geometry, method);
+    for (OptionInfo& row : table) {
+        if (row.name == std::string_view("method")) {
+            row = OptionInfo(
+                "method", &method, "exact|flood|content",
+                "Seams midway, by exact or flooded distances, or where the layers agree");
+        }
+    }
+    return table;
+}
+
 OptionTable option_table(SeamOptions& options) {
     const OptionTable own{
         feather_option(options.feather),
@@ -18,7 +32,7 @@ OptionTable option_table(SeamOptions& options) {
                    "The number that stands for a weight of one")
             .range(1, UINT16_MAX),
     };
-    return detail::joined({detail::surface_options(options.geometry, options.method), own});
+    return detail::joined({detail::seam_surface_options(options.geometry, options.method), own});
 }
 
 OptionTable option_table(VoronoiMaskOptions& options) {

@@ -6,6 +6,8 @@
 
 #include <algorithm>
 #include <climits>
+#include <cstring>
+#include <limits>
 
 namespace ocellus {
 namespace {
@@ -112,14 +114,29 @@ void move_onto_canvas(const Place& place, Size canvas, bool closed) {
     layer.box.y += static_cast<int>(place.y);
 }
 
-/// 257 times a byte is that byte twice, in either byte order.
-void widen_to_16_bits(HostLayer& layer) {
-    std::vector<std::uint8_t> wide(2 * layer.pixels.size());
-    for (std::size_t i = 0; i < layer.pixels.size(); ++i) {
-        wide[2 * i] = wide[2 * i + 1] = layer.pixels[i];
+template <class Narrow, class Wide>
+std::vector<std::uint8_t> widened(const std::vector<std::uint8_t>& bytes, double wide_white) {
+    const std::size_t count = bytes.size() / sizeof(Narrow);
+    std::vector<std::uint8_t> wide(count * sizeof(Wide));
+    for (std::size_t i = 0; i < count; ++i) {
+        Narrow narrow{};
+        std::memcpy(&narrow, &bytes[i * sizeof(Narrow)], sizeof(Narrow));
+        const auto value =
+            static_cast<Wide>(narrow * wide_white / std::numeric_limits<Narrow>::max());
+        std::memcpy(&wide[i * sizeof(Wide)], &value, sizeof(Wide));
     }
-    layer.pixels = std::move(wide);
-    layer.format.type = ChannelType::Uint16;
+    return wide;
+}
+
+void widen(HostLayer& layer, ChannelType type) {
+    if (type == ChannelType::Uint16) {
+        layer.pixels = widened<std::uint8_t, std::uint16_t>(layer.pixels, UINT16_MAX);
+    } else if (layer.format.type == ChannelType::Uint8) {
+        layer.pixels = widened<std::uint8_t, float>(layer.pixels, 1);
+    } else {
+        layer.pixels = widened<std::uint16_t, float>(layer.pixels, 1);
+    }
+    layer.format.type = type;
 }
 
 bool is_as_cropped(const HostLayer& layer) {
@@ -136,14 +153,14 @@ Size place_layers(std::vector<HostLayer>& layers, const CanvasRequest& request) 
     detail::require(request.size == Size{} || !request.size.empty(), kName,
                     "the canvas's sides must both be above zero");
     std::vector<Place> places;
-    bool any_is_deep = false;
+    ChannelType deepest = ChannelType::Uint8;
     for (std::size_t i = 0; i < layers.size(); ++i) {
         HostLayer& layer = layers[i];
         if (!layer.size.empty()) {
             const std::string name = layer.name.empty() ? "layer " + std::to_string(i) : layer.name;
             detail::require(is_as_cropped(layer), kName, name + " is not as crop_layer gives it");
             places.push_back({&layer, name});
-            any_is_deep |= !layer.pixels.empty() && layer.format.type == ChannelType::Uint16;
+            deepest = layer.pixels.empty() ? deepest : std::max(deepest, layer.format.type);
         }
     }
     if (places.empty()) {
@@ -157,8 +174,8 @@ Size place_layers(std::vector<HostLayer>& layers, const CanvasRequest& request) 
     }
     for (const Place& place : places) {
         move_onto_canvas(place, canvas, request.closed);
-        if (any_is_deep && place.layer->format.type == ChannelType::Uint8) {
-            widen_to_16_bits(*place.layer);
+        if (place.layer->format.type < deepest) {
+            widen(*place.layer, deepest);
         }
     }
     return canvas;

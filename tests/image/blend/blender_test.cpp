@@ -92,7 +92,7 @@ std::uint8_t noise_at(int x, int y) {
 TEST_CASE("a tiny panorama of one colour blends to it", "[small]") {
     const auto method = GENERATE(BlendMethod::Feather, BlendMethod::Multiband);
     const Rig rig({ellipse_layer({0, 0, 7, 5}), ellipse_layer({5, 1, 6, 4})}, {9, 5},
-                  options_of(method, DistanceMetric::Wrap, 50, 1));
+                  options_of(method, DistanceMetric::Wrap, 50, 2));
     CHECK(rig.shows(rig.blend<Rgba8>([](int, int, int) {
         return Rgb8{9, 200, 77};
     }),
@@ -213,6 +213,6 @@ TEST_CASE("pictures that do not match the layers are refused") {
     CHECK_THROWS_WITH(blend({good}), mentions("1 pictures for 2 layers"));
     CHECK_THROWS_WITH(blend({good, good.region({0, 0, 9, 9})}), mentions("picture 1"));
     CHECK_THROWS_WITH(blend({good, queue().image<Rgb16>(good.size())}), mentions("depth"));
-    CHECK_THROWS_WITH(blend({queue().image<float>(good.size()), good}), mentions("float"));
+    CHECK_THROWS_WITH(blend({queue().image<float>(good.size()), good}), mentions("depth"));
     CHECK_THROWS_WITH(Blender(queue(), {}, {4, 4}, options_of({}, {}, 0, 13)), mentions("levels"));
 }

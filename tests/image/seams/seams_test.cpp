@@ -115,6 +115,11 @@ TEST_CASE("tiny seams follow the definition", "[small]") {
         {36, 6}, options_of(DistanceMetric::Wrap, 100));
 }
 
+TEST_CASE("tiny layers that crowd one end of a long canvas follow the definition", "[small]") {
+    checked_seams({{Mask({7, 2}, 255), 0, 0}, {Mask({7, 2}, 255), 1, 0}, {Mask({7, 1}, 255), 3, 0}},
+                  {70, 2}, options_of(DistanceMetric::Flat, 100));
+}
+
 TEST_CASE("owners and weights follow the definition for random layers") {
     const DistanceMetric metric =
         GENERATE(DistanceMetric::Flat, DistanceMetric::Wrap, DistanceMetric::Sphere);
@@ -290,6 +295,22 @@ TEST_CASE("both shapes give the same seams, and jump flooding nearly so") {
     const Plane flooded = seams_of(layers, canvas, options).owners;
     CHECK(std::inner_product(flooded.begin(), flooded.end(), cpu.owners.begin(), 0, std::plus<>(),
                              std::not_equal_to<>()) < 30);
+}
+
+TEST_CASE("both shapes give the same seams of many layers, be they small or in a crowd") {
+    const Size canvas{250, 130};
+    const auto metric = GENERATE(DistanceMetric::Flat, DistanceMetric::Wrap);
+    const int shrink = GENERATE(1, 8);
+    Random random(60);
+    auto layers =
+        random_layers(random, canvas, 40 * shrink, metric == DistanceMetric::Wrap, shrink);
+    layers.push_back(layers.back());
+    const SeamOptions options = options_of(metric, 100, shrink == 1 ? 255 : 65535);
+    const HostSeams gpu = seams_of(layers, canvas, options, queue(Tuning::Gpu));
+    const HostSeams cpu = seams_of(layers, canvas, options, queue(Tuning::Cpu));
+    CHECK(same_bits(gpu.owners, cpu.owners));
+    CHECK(std::equal(gpu.weights.begin(), gpu.weights.end(), cpu.weights.begin(),
+                     same_bits<std::uint16_t>));
 }
 
 TEST_CASE("layers that cannot be placed are refused with the cause") {
