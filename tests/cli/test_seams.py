@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 from PIL import Image, TiffImagePlugin
 from scipy import ndimage
+from test_enblend import PROFILE, save_tiff, tags_of
 
 NO_OWNER = 65535
 CANVAS = (60, 160)
@@ -248,3 +249,33 @@ def test_the_village_follows_the_definition(ocellus, data, tmp_path):
         alpha = read(village / name)[..., 3]
         cover[int(y) :, int(x) :][: alpha.shape[0], : alpha.shape[1]] = alpha >= 128
     check_outputs(tmp_path, [name.removesuffix(".png") for name, _, _ in rows], covers, 100)
+
+
+def test_float_layers_and_a_profile_are_kept(ocellus, tmp_path):
+    (tmp_path / "in").mkdir()
+    for name, box in BOXES.items():
+        pixels = cropped(box).astype(np.float32) / 255 * np.float32([1, 1, 50.5 * 255 / 200, 1])
+        save_tiff(tmp_path / "in" / f"{name}.tif", pixels, box[:2], PROFILE)
+    assert "clipped" in ocellus("seams", tmp_path / "in", "-o", tmp_path).stderr
+    assert np.allclose(read(tmp_path / "panorama.tiff")[box_covers().any(0), 0], 50.5)
+    assert bytes(tags_of(tmp_path / "panorama.tiff")[34675]) == PROFILE
+    assert Image.open(tmp_path / "panorama.png").info["icc_profile"] == PROFILE
+
+
+def test_gain_and_a_tiff_panorama(ocellus, tmp_path):
+    (tmp_path / "in").mkdir()
+    for name, color in (("a", (40, 100, 160)), ("b", (160, 100, 90))):
+        picture = Image.fromarray(layer(BOXES[name], color), "RGBA")
+        picture.save(tmp_path / "in" / f"{name}.png", icc_profile=PROFILE)
+    ocellus("seams", tmp_path / "in", "-o", tmp_path, "--gain", "--format", "tiff")
+    panorama = Image.open(tmp_path / "panorama.tiff")
+    assert panorama.info["icc_profile"] == PROFILE and not (tmp_path / "panorama.png").exists()
+    assert np.all(np.array(panorama)[box_covers()[:2].any(0)] == (80, 100, 120, 255))
+
+
+def test_content_seams_of_the_park_cost_less_than_a_graph_cut(ocellus, data, score, tmp_path):
+    layers = data / "pano/parrington/layers"
+    ocellus("seams", layers, "-o", tmp_path, "--sphere", "--method", "content", "--no-preview")
+    assert score("seams", layers, tmp_path)["cost"] < 34
+    weights = weights_in(tmp_path, [file.stem for file in layers.iterdir()])
+    assert np.array_equal(weights.sum(0), 255 * (read(tmp_path / "owners.png") != NO_OWNER))

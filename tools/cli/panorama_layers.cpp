@@ -1,6 +1,7 @@
 #include "cli/panorama_layers.hpp"
 
 #include "cli/files.hpp"
+#include "cli/layer_files/layer_files.hpp"
 #include "cli/pictures.hpp"
 #include "cli/text.hpp"
 
@@ -33,16 +34,12 @@ Size common_canvas(const std::vector<HostLayer>& layers,
 } // namespace
 
 HostLayer read_layer(const std::filesystem::path& file, bool closed) {
-    cv::Mat stored = read_stored(file);
+    const cv::Mat stored = read_stored(file);
     if (stored.channels() != 4) {
         fail(file, "has no alpha channel. A layer must be RGBA, transparent where its camera sees "
                    "nothing: save it as a PNG or TIFF with alpha");
     }
-    if (stored.depth() != CV_8U && stored.depth() != CV_16U) {
-        stored.convertTo(stored, CV_16U, UINT16_MAX / white_of(stored));
-    }
-    const PixelFormat format{stored.depth() == CV_8U ? ChannelType::Uint8 : ChannelType::Uint16,
-                             ChannelOrder::Bgra};
+    const PixelFormat format{channel_type_of(stored.depth()), ChannelOrder::Bgra};
     HostLayer layer =
         crop_layer(format, stored.data, {stored.cols, stored.rows}, stored.step, closed);
     layer.name = file.u8string();

@@ -7,7 +7,7 @@
 
 namespace ocellus::cli {
 
-/// BGRA of 8 or 16 bits, named after its file. `closed` is that of crop_layer.
+/// BGRA of the file's depth, named after its file. `closed` is that of crop_layer.
 HostLayer read_layer(const std::filesystem::path& file, bool closed);
 
 /// Throws UsageError if the canvas is larger than a picture may be.

@@ -1,5 +1,6 @@
 #include "cli/command.hpp"
 #include "cli/geometry_option.hpp"
+#include "cli/layer_files/layer_files.hpp"
 #include "cli/panorama_layers.hpp"
 #include "cli/pictures.hpp"
 #include "cli/preview.hpp"
@@ -8,10 +9,12 @@
 #include <ocellus/io/offsets.hpp>
 #include <ocellus/opencv.hpp>
 
-#include <opencv2/core.hpp>
+#include <opencv2/imgproc.hpp>
 
 namespace ocellus::cli {
 namespace {
+
+enum class Format { Png, Tiff };
 
 struct Blended {
     cv::Mat panorama;
@@ -52,9 +55,12 @@ class SeamsCommand final : public FileCommand {
             .shown_as("CSV");
         options.add_table(option_table(options_), {"metric", "spacing", "weight_total"});
         options["--feather"].default_text += ", or 0 with multiband";
+        options.choice("--format", format_, {{"png", Format::Png}, {"tiff", Format::Tiff}},
+                       "The panorama's; by default floats, which PNG clips, are written as both");
         options.output("weight.png", "the layer's weight; those of a covered pixel add up to 255");
         options.joint_output("owners.png", "each pixel's layer, by its place among the inputs");
         options.joint_output("panorama.png", "the blend");
+        options.joint_output("panorama.tiff", "the same with --format tiff, or of float layers");
         options.joint_output("panorama.preview.jpg", "the blend with its seams");
         options.previews_each_input = false;
     }
@@ -63,6 +69,7 @@ class SeamsCommand final : public FileCommand {
         check_canvas(geometry_.canvas.value_or(Size()));
         layers_.resize(run.files().size());
         file_canvases_.resize(layers_.size());
+        headers_.resize(layers_.size());
         if (!offsets_file_.empty()) {
             offsets_ = io::read_offsets(offsets_file_, run.files());
         }
@@ -84,6 +91,9 @@ class SeamsCommand final : public FileCommand {
         if (!offsets_.empty()) {
             layer.offset = offsets_[job.index()];
         }
+        if (const std::vector<LayerFile> pages = list_layers(job.file()); !pages.empty()) {
+            headers_[job.index()] = pages.front();
+        }
         layers_[job.index()] = std::move(layer);
     }
 
@@ -97,7 +107,7 @@ class SeamsCommand final : public FileCommand {
         note_idle_layers(blended.owners);
 
         const std::vector<std::function<void()>> joint_outputs{
-            [&] { write_picture(run.output("panorama.png"), blended.panorama); },
+            [&] { write_blend(run, blended.panorama); },
             [&] { write_picture(run.output("owners.png"), blended.owners); },
             [&] {
                 if (run.wants_preview()) {
@@ -123,14 +133,14 @@ class SeamsCommand final : public FileCommand {
                     ? Picture()
                     : queue.upload(layer.format, layer.pixels.data(), layer.box.size()));
             placed.push_back({pictures.back(), layer.box.x, layer.box.y});
-            deep |= pictures.back().format().type == ChannelType::Uint16;
+            deep |= pictures.back().format().type != ChannelType::Uint8;
         }
-        // Weights of 8 bits would show as bands in a panorama of 16, which gets finer ones.
+        // Weights of 8 bits would show as bands in a deeper panorama, which gets finer ones.
         options_.seams.weight_total = deep ? UINT16_MAX : UINT8_MAX;
         const Blender blender(queue, placed, canvas, options_);
         options_.seams.weight_total = UINT8_MAX;
         const Seams seams =
-            deep ? find_seams(queue, placed, canvas, options_.seams) : blender.seams();
+            (deep ? Blender(queue, placed, canvas, options_).seams() : blender.seams());
 
         Blended blended{to_mat(queue, blender.blend(queue, {pictures.begin(), pictures.end()})),
                         to_mat(queue, seams.owners),
@@ -139,6 +149,20 @@ class SeamsCommand final : public FileCommand {
             to_mat(queue, weights).convertTo(blended.weights.emplace_back(), CV_8U);
         }
         return blended;
+    }
+
+    void write_blend(const Run& run, const cv::Mat& bgra) const {
+        cv::Mat rgba;
+        cv::cvtColor(bgra, rgba, cv::COLOR_BGRA2RGBA);
+        PanoramaFile how;
+        how.tags = common_tags(headers_, false);
+        how.compression = Compression::Lzw;
+        if (format_ == Format::Tiff || (rgba.depth() == CV_32F && !is_given("--format"))) {
+            write_panorama(run.output("panorama.tiff"), rgba, how);
+        }
+        if (format_ == Format::Png) {
+            write_panorama(run.output("panorama.png"), rgba, how);
+        }
     }
 
     void note_idle_layers(const cv::Mat& owners) const {
@@ -165,9 +189,11 @@ class SeamsCommand final : public FileCommand {
     GeometryOption geometry_;
     std::filesystem::path offsets_file_;
     BlendOptions options_;
+    Format format_ = Format::Png;
     std::vector<std::array<int, 2>> offsets_;
     std::vector<HostLayer> layers_; ///< By input. One that could not be read has no name.
     std::vector<std::optional<cv::Size>> file_canvases_;
+    std::vector<LayerFile> headers_;
 };
 
 const Registration<SeamsCommand> kSeams("seams", "Seams, weights and the blend of a panorama");
