@@ -2,6 +2,7 @@
 
 #include <ocellus/blender.hpp>
 #include <ocellus/layers.hpp>
+#include <ocellus/stitch.hpp>
 
 #include <nanobind/ndarray.h>
 
@@ -26,8 +27,12 @@ Memory group_mask(const Session& session, const Memory& coverage, std::uint32_t 
     });
 }
 
+Shape shape_of(const HostPicture& picture) {
+    return {picture.shape_ptr(), picture.shape_ptr() + picture.ndim()};
+}
+
 HostLayer crop(const HostPicture& picture, bool closed) {
-    const Shape shape(picture.shape_ptr(), picture.shape_ptr() + picture.ndim());
+    const Shape shape = shape_of(picture);
     return crop_layer(picture_format(shape, picture.nbytes()), picture.data(), image_size(shape), 0,
                       closed);
 }
@@ -56,6 +61,28 @@ nb::tuple place(const std::vector<HostPicture>& pictures, const std::vector<Offs
                                      width, height));
     }
     return nb::make_tuple(placed, nb::make_tuple(canvas.height, canvas.width));
+}
+
+/// The panorama, the owners, and the bytes of the gains.
+nb::tuple stitch_arrays(const Session& session, const std::vector<HostPicture>& pictures,
+                        const std::vector<Offset>& offsets, const nb::dict& keywords) {
+    StitchOptions options;
+    Size canvas;
+    Keywords(keywords).read({canvas_option(canvas)}).read(option_table(options)).finish();
+    std::vector<Rect> boxes;
+    for (std::size_t i = 0; i < pictures.size(); ++i) {
+        const Size size = image_size(shape_of(pictures[i]));
+        boxes.push_back({offsets.at(i)[0], offsets.at(i)[1], size.width, size.height});
+    }
+    const Stitched result = session.run([&](Queue& queue) {
+        const auto load = [&](std::size_t i) {
+            const HostPicture& picture = pictures[i];
+            return queue.upload(picture_format(shape_of(picture), picture.nbytes()), picture.data(),
+                                boxes[i].size());
+        };
+        return stitch(queue, boxes, load, canvas, options);
+    });
+    return nb::make_tuple(Memory(result.panorama), Memory(result.owners), to_bytes(result.gains));
 }
 
 template <class T> Image<T> packed(Queue& queue, const Image<T>& image) {
@@ -94,6 +121,8 @@ public:
         });
     }
 
+    nb::bytearray gains() const { return to_bytes(blender_->gains()); }
+
     Memory blend(const Arrays& frames) const {
         std::vector<PictureView> pictures;
         for (const Memory& frame : frames) {
@@ -113,14 +142,17 @@ const Binding kSeamsCalls([](nb::module_& module) {
     publish_options<VoronoiMaskOptions>(module, "VoronoiMaskOptions");
     publish_options<FeatherOptions>(module, "FeatherOptions");
     publish_options<BlendOptions>(module, "BlendOptions");
+    publish_options<StitchOptions>(module, "StitchOptions");
     module.def("voronoi_mask", group_mask<voronoi_mask, VoronoiMaskOptions>);
     module.def("feather_mask", group_mask<feather_mask, FeatherOptions>);
     module.def("distance_ramp", group_mask<distance_ramp, FeatherOptions>);
     module.def("place_layers", place);
+    module.def("stitch", stitch_arrays);
     nb::class_<Rig>(module, "Blender")
         .def(nb::init<const Session&, const Arrays&, const std::vector<Offset>&, const nb::dict&>())
         .def("owners", &Rig::owners)
         .def("weights", &Rig::weights)
+        .def("gains", &Rig::gains)
         .def("blend", &Rig::blend);
 });
 

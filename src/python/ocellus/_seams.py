@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _core
 from ._call import (
@@ -19,10 +19,12 @@ from ._call import (
     picture_of,
     whole_numbers,
 )
-from ._options import BlendOptions, FeatherOptions, VoronoiMaskOptions
+from ._options import BlendOptions, FeatherOptions, StitchOptions, VoronoiMaskOptions
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
+
+_TYPE_OF_SIZE: dict[int, DTypeLike] = {1: np.uint8, 2: np.uint16, 4: np.float32}
 
 
 def _group_mask(
@@ -85,6 +87,27 @@ def _offsets_of(given: ArrayLike, count: int) -> NDArray[Any]:
     return offsets
 
 
+def _places_and_canvas(
+    shapes: Sequence[Sequence[int]], offsets: ArrayLike | None, canvas_shape: tuple[int, int] | None
+) -> tuple[Any, Any]:
+    if not shapes:
+        raise ValueError("a panorama needs at least one layer")
+    sides = np.array([shape[:2] for shape in shapes])
+    if offsets is None and np.ptp(sides, axis=0).any():
+        raise ValueError("layers of different shapes need offsets")
+    places = np.zeros_like(sides) if offsets is None else _offsets_of(offsets, len(sides))
+    return places.tolist(), canvas_shape or (places[:, ::-1] + sides).max(axis=0).tolist()
+
+
+def _host_pictures(layers: Sequence[ArrayLike]) -> list[NDArray[Any]]:
+    arrays = [picture_of(layer, "a layer") for layer in layers]
+    return [np.ascontiguousarray(array, channel_type(array, "a layer")) for array in arrays]
+
+
+def _gains_in(data: bytearray) -> NDArray[np.float32]:
+    return np.frombuffer(data, np.float32).reshape(-1, 3)
+
+
 def place_layers(
     layers: Sequence[ArrayLike],
     offsets: ArrayLike | None = None,
@@ -95,8 +118,8 @@ def place_layers(
 ) -> tuple[list[NDArray[Any]], list[tuple[int, int]], tuple[int, int]]:
     """Cuts each layer down to what it covers, and places all on one canvas, as the command does.
 
-    Returns the layers, their offsets and the canvas's shape, as `Blender` takes them. If any layer
-    is uint16, those of uint8 are widened.
+    Returns the layers, their offsets and the canvas's shape, as `Blender` takes them. All are
+    widened to the deepest type among them, floats to 0..1.
 
     Args:
         layers: As for `Blender`.
@@ -105,14 +128,13 @@ def place_layers(
         origin: The (x, y) of layers without offsets on a canvas of given shape; else its middle.
         closed: The panorama goes all the way round, as with the "wrap" and "sphere" metrics.
     """
-    arrays = [picture_of(layer, "a layer") for layer in layers]
-    pictures = [np.ascontiguousarray(array, channel_type(array, "a layer")) for array in arrays]
+    pictures = _host_pictures(layers)
     places = [] if offsets is None else _offsets_of(offsets, len(pictures)).tolist()
     request = {"canvas_shape": canvas_shape, "origin": origin, "closed": closed}
     placed, canvas = _core.place_layers(pictures, places, request)
     crops, corners = [], []
     for picture, (pixels, item_size, x, y, width, height) in zip(pictures, placed, strict=True):
-        values = np.frombuffer(pixels, f"{picture.dtype.kind}{item_size}")
+        values = np.frombuffer(pixels, _TYPE_OF_SIZE[item_size])
         crops.append(values.reshape(height, width, *picture.shape[2:]))
         corners.append((x, y))
     return crops, corners, canvas
@@ -137,15 +159,9 @@ class Blender:
     ) -> None:
         self._call = call = Call(*layers)
         pictures = [call.picture(layer, "a layer") for layer in layers]
-        shapes = np.array([picture.shape[:2] for picture in pictures])
-        if not pictures:
-            raise ValueError("a panorama needs at least one layer")
-        if offsets is None and np.ptp(shapes, axis=0).any():
-            raise ValueError("layers of different shapes need offsets")
-        places = np.zeros_like(shapes) if offsets is None else _offsets_of(offsets, len(pictures))
-        canvas = canvas_shape or (places[:, ::-1] + shapes).max(axis=0).tolist()
+        places, canvas = _places_and_canvas([p.shape for p in pictures], offsets, canvas_shape)
         keywords = {"canvas_shape": canvas, **options}
-        self._blender = _core.Blender(call.session, pictures, places.tolist(), keywords)
+        self._blender = _core.Blender(call.session, pictures, places, keywords)
 
     def owners(self) -> AnyArray:
         """uint16 over the canvas: the layer that owns each pixel, or 65535."""
@@ -156,8 +172,50 @@ class Blender:
         """uint16 in each layer's shape. Those of a covered pixel add up to `weight_total`."""
         return [self._call.result(weight, np.uint16) for weight in self._blender.weights()]
 
+    def gains(self) -> NDArray[np.float32]:
+        """(layers, 3): what each layer's channels are multiplied by. All 1 without `gain`."""
+        return _gains_in(self._blender.gains())
+
     def blend(self, pictures: Sequence[Array]) -> Array:
-        """The panorama (H, W, 4) of one frame: a uint8 or uint16 picture for each layer."""
+        """The panorama (H, W, 4) of one frame: a uint8, uint16 or float picture for each layer."""
         call = Call(*pictures, context=self._call.context)
         panorama = self._blender.blend([call.picture(picture) for picture in pictures])
         return cast(Array, call.result(panorama, (channel_type(as_array(pictures[0]), "image"), 4)))
+
+
+class Stitched(NamedTuple):
+    """The result of `stitch`."""
+
+    #: (H, W, 4), of the layers' type. Zero where no layer covers.
+    panorama: NDArray[Any]
+    #: uint16: a layer that covers each pixel, or 65535.
+    owners: NDArray[np.uint16]
+    #: (layers, 3): what each layer's channels were multiplied by.
+    gains: NDArray[np.float32]
+
+
+@lists_options(StitchOptions)
+def stitch(
+    layers: Sequence[ArrayLike],
+    offsets: ArrayLike | None = None,
+    canvas_shape: tuple[int, int] | None = None,
+    **options: Unpack[StitchOptions],
+) -> Stitched:
+    """A multiband blend along content seams, as `ocellus enblend` makes it.
+
+    The device takes one large layer at a time, so with `np.memmap` they need not fit in memory.
+
+    Args:
+        layers: RGBA pictures of one type: uint8, uint16 or float.
+        offsets: As for `Blender`.
+        canvas_shape: As for `Blender`.
+    """
+    call = Call()
+    pictures = _host_pictures(layers)
+    places, canvas = _places_and_canvas([p.shape for p in pictures], offsets, canvas_shape)
+    keywords = {"canvas_shape": canvas, **options}
+    panorama, owners, gains = _core.stitch(call.session, pictures, places, keywords)
+    channel = next((picture.dtype for picture in pictures if picture.size), np.dtype(np.uint8))
+    return Stitched(
+        call.result(panorama, (channel, 4)), call.result(owners, np.uint16), _gains_in(gains)
+    )
