@@ -3,8 +3,11 @@
 #include "scenes/random.hpp"
 
 #include <ocellus/blender.hpp>
+#include <ocellus/io/array.hpp>
+#include <ocellus/layers.hpp>
 
 #include <cmath>
+#include <cstring>
 
 namespace ocellus::bench {
 namespace {
@@ -99,10 +102,61 @@ void measure_blend(Row& row, BlendMethod method) {
               "every covered pixel has the layers' colour");
 }
 
+/// An array of RGBA layers of the canvas's size, each cut down to what it covers.
+std::vector<scenes::Photo> read_photos(const std::filesystem::path& file, Size& canvas) {
+    const io::Array array = io::read_npy(file);
+    if (array.shape.size() != 4 || array.shape[3] != 4 || array.element != io::Element::UInt8) {
+        throw FileError(file.u8string() + ": is no uint8 array of (layers, height, width, 4)");
+    }
+    canvas = {static_cast<int>(array.shape[2]), static_cast<int>(array.shape[1])};
+    std::vector<scenes::Photo> photos;
+    for (std::size_t i = 0; i < array.shape[0]; ++i) {
+        const HostLayer layer = crop_layer({ChannelType::Uint8, ChannelOrder::Rgba},
+                                           &array.bytes[i * canvas.area() * sizeof(Rgba8)], canvas);
+        photos.push_back({HostImage<Rgba8>(layer.box.size()), layer.box.x, layer.box.y});
+        std::memcpy(photos.back().pixels.data(), layer.pixels.data(), layer.pixels.size());
+    }
+    return photos;
+}
+
+/// tools/bench/beside_enblend.py makes the file from Hugin's project, and times the peers.
+void measure_content(Row& row) {
+    Queue& queue = row.queue();
+    Size canvas{1824, 465};
+    const auto file = row.data_file("hugin/weir.npy");
+    const auto photos = file ? read_photos(*file, canvas) : scenes::hand_held_photos(canvas);
+    const scenes::DevicePhotos input(queue, photos);
+    SeamOptions options;
+    options.feather = 0;
+    const auto midway = queue.download(find_seams(queue, input.layers, canvas, options).owners);
+
+    options.method = DistanceMethod::Content;
+    Seams seams;
+    row.resident(
+        [&] { seams = find_seams(queue, input.layers, canvas, options, std::move(seams)); });
+    std::size_t bytes = canvas.area() * sizeof(std::uint16_t);
+    for (const scenes::Photo& photo : photos) {
+        bytes += photo.pixels.size().area() * (sizeof(Rgba8) + sizeof(std::uint16_t));
+    }
+    row.moves(bytes);
+
+    const auto owners = queue.download(seams.owners);
+    const double cost = scenes::seam_cost(photos, owners);
+    row.check(scenes::owners_cover(photos, owners) && 2 * cost < scenes::seam_cost(photos, midway),
+              "owners cover their pixels, at less than half the cost of seams midway");
+    row.note("cost " + std::to_string(std::lround(cost)));
+    row.host([&] {
+        const scenes::DevicePhotos uploaded(queue, photos);
+        seams = find_seams(queue, uploaded.layers, canvas, options, std::move(seams));
+        queue.download(seams.owners, owners);
+    });
+}
+
 void seam_workloads(Bench& bench) {
     bench.row("seams-sphere", "", [](Row& row) { measure_seams(row, DistanceMethod::Exact); });
     bench.row("seams-sphere", "jump flooding",
               [](Row& row) { measure_seams(row, DistanceMethod::JumpFlooding); });
+    bench.row("seams-content", "", measure_content);
     bench.row("blend-4096", "feather", [](Row& row) { measure_blend(row, BlendMethod::Feather); });
     bench.row("blend-4096", "multiband",
               [](Row& row) { measure_blend(row, BlendMethod::Multiband); });
