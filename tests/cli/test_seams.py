@@ -3,7 +3,8 @@ import numpy as np
 import pytest
 from PIL import Image, TiffImagePlugin
 from scipy import ndimage
-from test_enblend import PROFILE, save_tiff, tags_of
+
+from layer_tiffs import PROFILE, save_tiff, tags_of
 
 NO_OWNER = 65535
 CANVAS = (60, 160)

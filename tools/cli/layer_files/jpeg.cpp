@@ -69,7 +69,7 @@ private:
         jpeg_set_defaults(&state_);
         jpeg_set_quality(&state_, how.jpeg_quality, TRUE);
         state_.arith_code = how.compression == Compression::ArithmeticJpeg ? TRUE : FALSE;
-        // Colour at full resolution, as enblend has it.
+        // A panorama is a master copy, so its colour keeps full resolution.
         state_.comp_info[0].h_samp_factor = state_.comp_info[0].v_samp_factor = 1;
         if (const auto& dots = how.tags.dots_per_inch) {
             state_.density_unit = 1;

@@ -9,7 +9,6 @@
 #include "cli/files.hpp"
 #include "cli/pictures.hpp"
 #include "cli/text.hpp"
-#include <ocellus/io/array.hpp>
 
 namespace ocellus::cli {
 namespace {
@@ -84,7 +83,7 @@ PictureTags common_tags(const std::vector<LayerFile>& layers, bool is_grey) {
 
 cv::Rect checked_box(const fs::path& file, double x, double y, std::int64_t width,
                      std::int64_t height) {
-    constexpr double kFarthest = io::kMaxPicturePixels / 4;
+    constexpr double kFarthest = 1 << 28; // so that boxes and their unions fit an int
     if (width <= 0 || height <= 0 || !(std::abs(x) + std::abs(y) <= kFarthest)) {
         fail(file, "has an absurd size or position");
     }
