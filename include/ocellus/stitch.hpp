@@ -37,7 +37,7 @@ struct Stitched {
 /// A multiband blend along hard seams. `boxes` are the layers' places and sizes, under the rules of
 /// PanoramaLayer. Their pictures share one format, RGBA or BGRA of any depth. `load` is called for
 /// each layer that has pixels: once if the copies need no halving, and else up to twice, with only
-/// one picture held at a time. Waits if it finds gains.
+/// one picture held at a time. It then also trims the queue's pool. Waits if it finds gains.
 OCELLUS_API Stitched stitch(Queue& queue, const std::vector<Rect>& boxes, const LayerLoader& load,
                             Size canvas, const StitchOptions& options = {});
 

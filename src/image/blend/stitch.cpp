@@ -72,6 +72,9 @@ public:
         }
         const Image<std::uint16_t> cell_owners = find_cell_owners();
         copies_.clear();
+        if (shift_ > 0) {
+            queue_.trim(); // the blend, which takes the most memory, has no use for those blocks
+        }
 
         const PixelFormat format = format_.value_or(PixelFormat{{}, ChannelOrder::Rgba});
         result_.panorama = queue_.picture(format, surface_.size());

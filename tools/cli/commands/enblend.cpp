@@ -70,6 +70,13 @@ void map_large_blocks() {
 #endif
 }
 
+/// The small copies of the layers leave such holes all the same.
+void give_back_free_heap() {
+#ifdef __GLIBC__
+    malloc_trim(0);
+#endif
+}
+
 /// A picture of the device as the host sees it. On a CPU that takes no copy.
 class MappedPicture {
 public:
@@ -164,6 +171,7 @@ class Enblend final : public Command {
                 give_back_idle_memory(queue);
                 pooled_area = area;
             }
+            give_back_free_heap();
             Picture picture = queue.picture(format, boxes[index].size());
             read_pixels(layers_[index], MappedPicture(queue, picture).pixels());
             return picture;
