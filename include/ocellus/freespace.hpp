@@ -1,4 +1,4 @@
-// Free space and occupancy maps from a depth or disparity map.
+// Free space and occupancy maps from a depth map, a disparity map or a lidar's sweep.
 //
 // The ground frame is that of ROS (REP 103): x forward, y left and z up, in metres, with its origin
 // on the ground under the camera. "Range" is x. Masks, grids and rows are the same on every device.
@@ -7,6 +7,7 @@
 #include <ocellus/camera.hpp>
 #include <ocellus/depth.hpp>
 #include <ocellus/export.hpp>
+#include <ocellus/octree.hpp>
 #include <ocellus/option_table.hpp>
 #include <ocellus/queue.hpp>
 
@@ -75,7 +76,9 @@ struct OCELLUS_API FreeSpaceOptions {
     double depth_noise = 0.0013;
 
     /// Each of these that is given is used in place of its estimate. Pitch is positive looking
-    /// down, at most 75; roll is positive with the right side down, at most 45.
+    /// down, at most 75; roll is positive with the right side down. A camera on its side or
+    /// upside down needs its roll to be given. With a height alone and no ground in view, the
+    /// camera is assumed to have no roll, and the pitch that makes the walls upright.
     std::optional<double> camera_height = {};
     std::optional<double> pitch = {};
     std::optional<double> roll = {};
@@ -87,6 +90,16 @@ struct OCELLUS_API FreeSpaceOptions {
 
     BoundaryMethod method = BoundaryMethod::Viterbi;
     std::optional<PlainObstacleRule> plain_rule = {};
+
+    /// The ground may bend this far from its plane at the vehicle, 0 to 45. Steeper slopes block.
+    double max_slope = 10;
+    /// For depth: ground beside the lane that stands higher above it is a bank, however gentle.
+    double max_bank = 0.25;
+    /// For clouds: points this near to the sensor's axis are the vehicle's own, and are left out.
+    double min_range = 0;
+    /// For depth: pixels at which this is 0, such as the vehicle's own, are left out. It has the
+    /// depth's size, or is empty.
+    ImageView<std::uint8_t> mask = {};
 };
 OCELLUS_API OptionTable option_table(FreeSpaceOptions& options);
 
@@ -96,7 +109,7 @@ OCELLUS_API void validate(const FreeSpaceOptions& options);
 enum class GroundStatus : std::int32_t {
     Found,        ///< The ground is in view, and agrees with whatever the options give.
     Contradicted, ///< It is in view, but over 1 degree or 10% from a given value, which was used.
-    Assumed,      ///< Height, pitch and roll were all given and used, but no such ground was seen.
+    Assumed,      ///< A given height or the frames before placed it, but no such ground was seen.
     // From here on there is no ground frame: nothing is free, and both grids are unknown.
     NotFound,
     NoDepth,     ///< No sampled pixel has a measurement.
@@ -108,12 +121,13 @@ struct CameraStance {
     float height, pitch, roll;
 };
 
+/// The plane of the ground at the vehicle. Farther out, the ground may bend away from it.
 struct Ground {
     GroundStatus status;
     CameraStance camera;      ///< As used; zero without a ground frame.
     CameraStance measured;    ///< As estimated; zero if no ground was seen.
     float support;            ///< The share of the measured pixels in range that lie on the plane.
-    Float3 forward, left, up; ///< The ground frame's axes in the camera frame.
+    Float3 forward, left, up; ///< The ground frame's axes in the sensor's frame.
 
     bool has_frame() const { return status <= GroundStatus::Assumed; }
 };
@@ -157,7 +171,12 @@ struct MapExtent {
     double cell_size = 0;
     double origin_x = 0;
     double origin_y = 0;
+    double yaw = 0; ///< Radians by which the map is turned about its origin, counterclockwise.
 };
+
+/// A scan has this many beams. Beam i has the bearing -pi + i * 2 pi / kScanBeams, counterclockwise
+/// from the ground frame's x.
+constexpr int kScanBeams = 720;
 
 struct FreeSpace {
     Buffer<Ground> ground; ///< One element.
@@ -174,11 +193,26 @@ struct FreeSpace {
     /// The same from above, in the ground frame.
     Image<std::uint8_t> map;
     MapExtent extent;
+    /// As a ROS LaserScan: each beam's distance to the first obstacle or drop. Infinity where there
+    /// is ground and none in range, and NaN where nothing was seen.
+    Buffer<float> scan;
+    /// Per point of a cloud: kFree for ground, kOccupied for obstacles and drops, else kUnknown.
+    Buffer<std::uint8_t> labels;
+    /// The columns of `stixels`, `evidence` and `polar` are those of the picture after this many
+    /// quarter turns clockwise, which bring it upright.
+    int quarter_turns = 0;
 };
 
 /// Finds the ground and how far it is free. For disparity, `camera` is the rectified left camera.
 /// Empty input gives GroundStatus::NoDepth. Does not wait: download `ground` to learn the status.
 OCELLUS_API FreeSpace free_space(Queue& queue, const DepthView& depth, const Intrinsics& camera,
+                                 const FreeSpaceOptions& options = {}, FreeSpace reuse = {});
+
+/// The same all around a lidar, whose frame has x forward, y left and z up. The result has
+/// `ground`, `labels`, `scan` and a `map` that reaches as far back as ahead. "Camera" in the
+/// options is the lidar. Points beyond twice `max_range`, or not finite, are kUnknown. Does not
+/// wait.
+OCELLUS_API FreeSpace free_space(Queue& queue, const PointsView& cloud,
                                  const FreeSpaceOptions& options = {}, FreeSpace reuse = {});
 
 enum class FreeSpacePreset {
@@ -188,12 +222,14 @@ enum class FreeSpacePreset {
 
 /// The preset that suits a frame: road if the camera is high and sees ground farther off than a
 /// room's, else the one that finds the ground. Nullopt if neither does. Of `known`, only
-/// `camera_height`, `pitch` and `roll` are read. Waits.
+/// `camera_height`, `pitch`, `roll`, `min_range` and `mask` are read. Waits.
 OCELLUS_API std::optional<FreeSpacePreset> choose_preset(Queue& queue, const DepthView& depth,
                                                          const Intrinsics& camera,
                                                          const FreeSpaceOptions& known = {});
+OCELLUS_API std::optional<FreeSpacePreset> choose_preset(Queue& queue, const PointsView& cloud,
+                                                         const FreeSpaceOptions& known = {});
 
-/// From the camera frame to a world whose z is up: world = rotation * point + translation.
+/// From the sensor's frame to a world whose z is up: world = rotation * point + translation.
 struct Pose {
     std::array<double, 9> rotation = {1, 0, 0, 0, 1, 0, 0, 0, 1}; ///< Row by row.
     std::array<double, 3> translation = {0, 0, 0};
@@ -214,7 +250,14 @@ struct OccupancyOptions {
 };
 OCELLUS_API OptionTable option_table(OccupancyOptions& options);
 
-/// Log-odds occupancy on the device, fused from frames with known poses. No call waits.
+/// The floor as the last frame that showed it had it, in the world.
+struct Floor {
+    std::array<double, 3> point = {0, 0, 0}; ///< Beneath the camera.
+    std::array<double, 3> up = {0, 0, 1};
+    double camera_height = 0;
+};
+
+/// Log-odds occupancy on the device, fused from frames with known poses. Only `observe` waits.
 class OCELLUS_API OccupancyMap {
 public:
     /// All unknown. At most 2^28 cells, of 2 bytes each.
@@ -230,10 +273,28 @@ public:
     /// wide as the frame's, or any amount narrower.
     void integrate(Queue& queue, const FreeSpace& frame, const Pose& pose);
 
+    /// Finds a depth frame's free space, adds it and returns it. The ground is sought where the
+    /// pose and the frames before put it, and is assumed there if it is out of view.
+    FreeSpace observe(Queue& queue, const DepthView& depth, const Intrinsics& camera,
+                      const Pose& pose, const FreeSpaceOptions& options = {}, FreeSpace reuse = {});
+
+    /// What `observe` knows of the floor. Without it, the first is sought at the world's z = 0, and
+    /// else is the lowest level surface in view.
+    const std::optional<Floor>& floor() const;
+    void set_floor(const std::optional<Floor>& floor);
+
+    /// Moves the map by whole cells so that the pose is in its middle, and forgets what falls off
+    /// it. Called before each frame, it makes a rolling window. It may get a new `size` too.
+    void center_on(Queue& queue, const Pose& pose, std::optional<Size> size = {});
+    /// Grows the map by whole cells until it holds `area` too.
+    void cover(Queue& queue, const MapExtent& area);
+
     /// kOccupied where the probability is over a half, kFree where it is under, else kUnknown.
     Image<std::uint8_t> states(Queue& queue, Image<std::uint8_t> reuse = {}) const;
     /// ln(p / (1 - p)), in steps of 1/1024.
     Image<float> log_odds(Queue& queue, Image<float> reuse = {}) const;
+    /// Replaces all evidence, as from a stored map. It has the map's size.
+    void set_log_odds(Queue& queue, const ImageView<float>& log_odds);
 
 private:
     struct Body;

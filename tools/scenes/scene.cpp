@@ -244,6 +244,28 @@ Rendering render(const Scene& scene, const Viewpoint& viewpoint) {
     return out;
 }
 
+Sweep sweep_of(const Scene& scene, const Lidar& lidar) {
+    const Tracer tracer(scene);
+    const Axes axes = camera_axes({{}, {}, {}, lidar.pitch, lidar.roll, lidar.yaw});
+    const double between_beams = (lidar.highest - lidar.lowest) / std::max(lidar.beams - 1, 1);
+    Sweep sweep;
+    for (int beam = 0; beam < lidar.beams; ++beam) {
+        const double elevation = (lidar.lowest + beam * between_beams) * kRadiansPerDegree;
+        for (int step = 0; step < lidar.bearings; ++step) {
+            const double bearing = (step + 0.3) * 360 / lidar.bearings * kRadiansPerDegree;
+            const Vec3 own = Vec3{std::cos(bearing), std::sin(bearing), std::tan(elevation)} *
+                             std::cos(elevation);
+            const Ray ray{lidar.position, axes.to_world({-own.y, -own.z, own.x})};
+            if (const Hit hit = tracer.trace(ray); hit.t < lidar.max_range) {
+                sweep.points.push_back(to_float3(own * hit.t));
+                sweep.places.push_back(ray.at(hit.t));
+                sweep.objects.push_back(hit.object);
+            }
+        }
+    }
+    return sweep;
+}
+
 Scene floor_scene() {
     Scene scene;
     scene.planes = {{{0, 0, 0}, {0, 0, 1}}};

@@ -87,6 +87,24 @@ struct Rendering {
 
 Rendering render(const Scene& scene, const Viewpoint& viewpoint);
 
+/// A spinning lidar, whose beams are spread evenly between two elevations. Angles are as a
+/// Viewpoint's.
+struct Lidar {
+    Vec3 position;
+    int beams = 16, bearings = 900;
+    double lowest = -15, highest = 15;
+    double pitch = 0, roll = 0, yaw = 0;
+    double max_range = 120;
+};
+
+struct Sweep {
+    std::vector<Float3> points; ///< In the lidar's frame; rays that meet nothing are left out.
+    std::vector<Vec3> places;   ///< The same in the world.
+    std::vector<std::int32_t> objects; ///< As in a Rendering.
+};
+
+Sweep sweep_of(const Scene& scene, const Lidar& lidar);
+
 /// The floor alone.
 Scene floor_scene();
 

@@ -18,15 +18,17 @@ INLINE void decode_row(DepthMap map, int left, int blocks, int y, float8* row) {
 // `codes` is padded to whole blocks.
 TASK_KERNEL void classify_pixels(global const Ground* ground, struct Projection projection,
                                  global const float2* rays, global const float2* lens_shifts,
-                                 IMAGE(const uchar, depth), global const float2* depth_rays,
-                                 struct DepthFormat format, struct GridSettings grid,
-                                 IMAGE(uchar, mask), IMAGE(ushort, codes), IMAGE(uint, evidence)) {
+                                 global const float2* surface, IMAGE(const uchar, depth),
+                                 global const float2* depth_rays, struct DepthFormat format,
+                                 struct GridSettings grid, global const int* ragged,
+                                 IMAGE(uchar, mask), IMAGE(ushort, codes), global int* spans,
+                                 IMAGE(uint, evidence)) {
     const DepthMap map = {PASS_IMAGE(depth), depth_rays, format};
     const int left = get_global_id(0) * kTileWidth;
     const int top = get_global_id(1) * kTileHeight;
     const int blocks = CEIL_DIV(min(map.format.width - left, (int)kTileWidth), kLanes);
     const int height = min(map.format.height - top, (int)kTileHeight);
-    const View view = load_view(ground, projection, rays, lens_shifts);
+    const View view = load_view(ground, projection, rays, lens_shifts, surface);
     float8 rows[3][kTileBlocks + 2];
     for (int row = -2; row < height; ++row) {
         const int y = top + row;
@@ -48,8 +50,8 @@ TASK_KERNEL void classify_pixels(global const Ground* ground, struct Projection 
             block.below = below[i];
             block.left = load_private_float8((const float*)(here + i) - 1);
             block.right = load_private_float8((const float*)(here + i) + 1);
-            classify_block(&view, &block, y, map.format.width - x, grid, mask_row + x, code_row + x,
-                           PASS_IMAGE(evidence));
+            classify_block(&view, map, &block, (int2)(x, y), grid, ragged, mask_row + x,
+                           code_row + x, spans, PASS_IMAGE(evidence));
         }
     }
 }

@@ -6,16 +6,17 @@
 // `codes` is padded to whole blocks.
 kernel void classify_pixels(global const Ground* ground, struct Projection projection,
                             global const float2* rays, global const float2* lens_shifts,
-                            IMAGE(const uchar, depth), global const float2* depth_rays,
-                            struct DepthFormat format, struct GridSettings grid, IMAGE(uchar, mask),
-                            IMAGE(ushort, codes), IMAGE(uint, evidence)) {
+                            global const float2* surface, IMAGE(const uchar, depth),
+                            global const float2* depth_rays, struct DepthFormat format,
+                            struct GridSettings grid, global const int* ragged, IMAGE(uchar, mask),
+                            IMAGE(ushort, codes), global int* spans, IMAGE(uint, evidence)) {
     const DepthMap map = {PASS_IMAGE(depth), depth_rays, format};
     const int y = get_global_id(1);
     if (get_global_id(0) * kLanes >= (size_t)map.format.width || y >= map.format.height) {
         return;
     }
     const int x = get_global_id(0) * kLanes;
-    const View view = load_view(ground, projection, rays, lens_shifts);
+    const View view = load_view(ground, projection, rays, lens_shifts, surface);
     Block block;
     load_rays(&block, map, x, y);
     block.w = inverse_depths(map, x, y);
@@ -24,6 +25,6 @@ kernel void classify_pixels(global const Ground* ground, struct Projection proje
     const float8 w = block.w;
     block.left = (float8)(inverse_depth_or_zero(map, x - 1, y), w.s012, w.s3456);
     block.right = (float8)(w.s1234, w.s567, inverse_depth_or_zero(map, x + kLanes, y));
-    classify_block(&view, &block, y, map.format.width - x, grid, ROW(mask, y) + x,
-                   ROW(codes, y) + x, PASS_IMAGE(evidence));
+    classify_block(&view, map, &block, (int2)(x, y), grid, ragged, ROW(mask, y) + x,
+                   ROW(codes, y) + x, spans, PASS_IMAGE(evidence));
 }

@@ -4,8 +4,16 @@
 
 #include "depth/freespace/settings.h"
 
-// A pixel's code holds its class and its range. The classes from kStanding to kDrop block.
-enum { kNothing, kGround, kOverhead, kStanding, kHanging, kDrop };
+// A pixel's code holds its class and its range. The classes from kStanding to kDrop block. Until
+// judge_drops has run, kDrop is any pixel deep beneath the ground, and kSunken one that is less so.
+// After it, kSunken is a pixel that was dismissed as a reflection or a false match.
+enum { kNothing, kGround, kOverhead, kStanding, kHanging, kDrop, kSunken };
+
+// How many standard deviations from the ground a pixel must be. A drop needs more, because far away
+// a gentle slope looks just like one.
+constant float kRaisedSigmas = 3.0f;
+constant float kSunkenSigmas = 4.0f;
+constant float kDropSigmas = 8.0f;
 
 INLINE int class_of(int code) {
     return code >> kRangeBits;
@@ -27,6 +35,21 @@ enum { kStandingShift = 0, kHangingShift = 16 };
 enum { kStandingShift = 16, kHangingShift = 0 };
 #endif
 enum { kCountMask = 0xffff, kMaxCount = 0x8000 };
+
+// A cell counts about a column's worth of pixels, so only larger pictures can fill a count.
+enum { kSafeSide = 4096 };
+
+INLINE void add_evidence(global uint* counts, int shift, uint pixels, bool may_fill) {
+    if (!may_fill) {
+        atomic_add(counts, pixels << shift); // a GPU need not wait for this one
+        return;
+    }
+    for (uint pixel = 0; pixel < pixels; ++pixel) {
+        if ((atomic_add(counts, 1u << shift) >> shift & kCountMask) >= kMaxCount) {
+            atomic_sub(counts, 1u << shift);
+        }
+    }
+}
 
 // Fewer pixels than this in a column are no obstacle, however many columns have them.
 enum { kMinSupport = 3 };

@@ -112,9 +112,9 @@ typedef struct {
     int2 top;   // y is -1 if nothing was met
 } Outline;
 
-INLINE Upright upright_at(const View* view, struct GridSettings grid, int cell, float x, float y) {
-    const float2 foot = pixel_of_point(view, x, y, 0);
-    const float2 lean = pixel_of_point(view, x, y, 0.25f * x) - foot;
+INLINE Upright upright_at(const View* view, struct GridSettings grid, int cell, float3 place) {
+    const float2 foot = pixel_of_point(view, place.x, place.y, place.z);
+    const float2 lean = pixel_of_point(view, place.x, place.y, place.z + 0.25f * place.x) - foot;
     const float slant = clamp(exact_divide(lean.x, min(lean.y, -1e-3f)), -kMaxSlant, kMaxSlant);
     const int window = noise_window(grid, cell);
     const int front_end = (cell + window + 1) << grid.range_shift;
@@ -130,9 +130,11 @@ INLINE Outline follow_obstacle(const View* view, IMAGE(const ushort, codes),
     const int height = view->projection.height;
     const float x = (cell + 0.5f) * grid.cell_size;
     const float y = ground_y(view, column, x);
-    const Upright upright = upright_at(view, grid, cell, x, y);
+    const float lift = ground_lift(view, column, x);
+    const Upright upright = upright_at(view, grid, cell, (float3)(x, y, lift));
     Outline outline = {0, 0, (int2)(column, -1)};
-    int last_row = max(nearest_index(pixel_of_point(view, x, y, grid.clearance).y, height), 0);
+    int last_row =
+        max(nearest_index(pixel_of_point(view, x, y, lift + grid.clearance).y, height), 0);
     for (int row = min(nearest_index(upright.foot.y, height), height - 1); row >= last_row;
          row -= kStretchRows) {
         const Stretch stretch = read_stretch(PASS_IMAGE(codes), width, upright, row);

@@ -26,6 +26,10 @@ enum {
     // The CPU classifies tiles of this size.
     kTileWidth = 512,
     kTileHeight = 32,
+
+    // The ground's surface has this many sectors across the picture, measured in this many rows.
+    kPictureSectors = 33,
+    kPatchRows = 256,
 };
 
 // The rows of the image in which the stixel kernel sums up each column for the grids.
@@ -38,6 +42,9 @@ struct GridSettings {
     int range_shift; // a cell has 2^range_shift steps of a pixel code's range
     float steps_per_metre;
     float noise;
+    int is_matched;     // the map is a stereo matcher's, whose false patches can be a lane wide
+    int trusts_assumed; // an assumed stance is whole, so what lies at its level is ground
+    int frees_beyond;   // ground behind the boundary is free too, if nothing may hang over it
     float min_height, sill_height, clearance;
     float min_drop, cross_fall;
     float max_gap;
@@ -57,4 +64,5 @@ struct Projection {
     float inverse_fx, inverse_fy;
     float first_node_x, first_node_y;
     float nodes_per_x, nodes_per_y;
+    float sectors_per_column, rings_per_root; // of the surface
 };

@@ -1,19 +1,22 @@
 // How the ground and the picture map onto each other. The ground frame has x forward, y left and z
-// up, and a range is a distance along x.
+// up, and a range is a distance along x. Its z = 0 is the plane of the ground at the vehicle, and
+// "lift" is the height of the ground's surface over that.
 #pragma once
 
 #include "common/arithmetic.h"
-#include "depth/freespace/settings.h"
+#include "depth/freespace/codes.h"
 #include "depth/ground/results.h"
+#include "depth/ground/surface.h"
 
 // Without a ground frame it is that of a level camera, so that the arithmetic stays finite.
 typedef struct {
-    bool has_frame;
+    bool has_frame, is_assumed;
     float3 forward, left, down;
     float height, per_height;
     struct Projection projection;
     global const float2* rays;
     global const float2* lens_shifts;
+    global const float2* surface;
 } View;
 
 // Points nearer than this to the camera's plane, or behind it, project far outside the picture.
@@ -23,8 +26,10 @@ enum { kLensRounds = 3 };
 
 // The two tables are null unless the lens distorts.
 INLINE View load_view(global const Ground* ground, struct Projection projection,
-                      global const float2* rays, global const float2* lens_shifts) {
+                      global const float2* rays, global const float2* lens_shifts,
+                      global const float2* surface) {
     View view = {has_frame(ground),
+                 ground->status == kAssumed,
                  (float3)(0, 0, 1),
                  (float3)(-1, 0, 0),
                  (float3)(0, 1, 0),
@@ -32,7 +37,8 @@ INLINE View load_view(global const Ground* ground, struct Projection projection,
                  1,
                  projection,
                  rays,
-                 lens_shifts};
+                 lens_shifts,
+                 surface};
     if (view.has_frame) {
         view.forward = vload3(0, ground->forward);
         view.left = vload3(0, ground->left);
@@ -104,19 +110,41 @@ INLINE float2 pixel_of_point(const View* view, float x, float y, float z) {
     return pixel_of_ray(view, point.xy * exact_divide(1, max(point.z, kLeastZ)));
 }
 
-// The ground at one range is a straight line of rays, all of one depth.
+// The columns of a block share a sector, that of its middle.
+INLINE float sector_of(const View* view, int column) {
+    return (column / kLanes + 0.5f) * (kLanes * view->projection.sectors_per_column);
+}
+
+INLINE float ground_lift(const View* view, int column, float range) {
+    return surface_height(view->surface, sector_of(view, column),
+                          exact_sqrt(range) * view->projection.rings_per_root);
+}
+
+// The lift at the range that a pixel measured.
+INLINE float lift_at_pixel(const View* view, IMAGE(const ushort, codes), struct GridSettings grid,
+                           int column, int row) {
+    const int steps = range_steps_of(ROW(codes, row)[column]);
+    return ground_lift(view, column, exact_divide(steps, grid.steps_per_metre));
+}
+
+// Level ground at one range is a straight line of rays, all of one depth.
 typedef struct {
     float depth;
     float2 ahead; // the ray of the point straight ahead
     float slope;
 } RangeLine;
 
-INLINE RangeLine range_line(const View* view, float range) {
-    const float3 point = view->forward * range + view->down * view->height;
+INLINE RangeLine range_line(const View* view, float range, float lift) {
+    const float3 point = view->forward * range + view->down * (view->height - lift);
     const float depth = max(point.z, kLeastZ);
     const RangeLine line = {depth, point.xy * exact_divide(1, depth),
                             exact_divide(view->left.y, view->left.x)};
     return line;
+}
+
+// The line of the ground as it lies around `column`.
+INLINE RangeLine ground_line(const View* view, int column, float range) {
+    return range_line(view, range, ground_lift(view, column, range));
 }
 
 // The y of the line's ray with this x.
@@ -142,13 +170,13 @@ INLINE float2 ray_on_line(const View* view, RangeLine line, int column) {
 
 // The row in which `column` shows the ground at `range`; -1 or the height outside the picture.
 INLINE int ground_row(const View* view, int column, float range) {
-    const float2 ray = ray_on_line(view, range_line(view, range), column);
+    const float2 ray = ray_on_line(view, ground_line(view, column, range), column);
     return nearest_index(pixel_of_ray(view, ray).y, view->projection.height);
 }
 
-// The y of the ground that `column` shows at `range`.
+// The y of the plane that `column` shows at `range`.
 INLINE float ground_y(const View* view, int column, float range) {
-    const RangeLine line = range_line(view, range);
+    const RangeLine line = range_line(view, range, 0);
     const float across = (ray_on_line(view, line, column).x - line.ahead.x) * line.depth;
     return exact_divide(across, view->left.x);
 }
@@ -157,10 +185,20 @@ INLINE float ground_y(const View* view, int column, float range) {
 constant float kNearEdge = 0.5f;
 constant float kFarEdge = -0.5f;
 
-// The range of the ground at an edge of a pixel; huge at and above the horizon.
-INLINE float ground_range(const View* view, int column, int row, float edge) {
+// The range at which an edge of a pixel meets the level `lift`; huge at and above the horizon.
+INLINE float level_range(const View* view, int column, int row, float edge, float lift) {
     const float2 ray = ray_of_pixel(view, column, row);
     const float y = ray.y + edge * view->projection.inverse_fy;
     const float descent = max(along(view->down, ray.x, y), 1e-6f);
-    return max(exact_divide(view->height * along(view->forward, ray.x, y), descent), 0.0f);
+    return max(exact_divide((view->height - lift) * along(view->forward, ray.x, y), descent), 0.0f);
+}
+
+// The range of the ground at an edge of a pixel that shows it, or a drop in it. The ray gives it
+// with less noise than the measurement, until the ground rises toward the camera's level.
+INLINE float ground_range(const View* view, IMAGE(const ushort, codes), struct GridSettings grid,
+                          int column, int row, float edge) {
+    const float lift = lift_at_pixel(view, PASS_IMAGE(codes), grid, column, row);
+    return lift < 0.5f * view->height
+               ? level_range(view, column, row, edge, lift)
+               : exact_divide(range_steps_of(ROW(codes, row)[column]) + 1, grid.steps_per_metre);
 }

@@ -1,56 +1,12 @@
-// The ground plane, by RANSAC on a lattice of samples of the depth map. In inverse depth a plane is
-// linear, w = plane . (x, y, 1) for the ray (x, y), and a sensor's noise is even. The length of
-// `plane` is 1 / height, and it points down.
+// The plane of the ground at the vehicle, by RANSAC on a lattice of samples. In inverse depth a
+// plane is linear, w = plane . (x, y, 1) for the ray (x, y), and a camera's noise is even. The
+// length of `plane` is then 1 / height, and it points down.
 //
-// sample_depth takes a work-item for each sample. score_planes takes a group for each hypothesis, a
-// plane through three nearby samples, and scores it against all samples. fit_ground is one group,
-// which refits the best to its inliers. Sums are of integers, so the group size does not change the
-// result.
+// score_planes takes a group for each hypothesis, a plane through three nearby samples, and scores
+// it against all samples. fit_ground is one group, which refits the best to its inliers. Sums are
+// of integers, so the group size does not change the result.
 
-#include "common/vectors.h"
-#include "depth/ground/results.h"
-#include "depth/ground/samples.h"
-#include "depth/ground/stance.h"
-#include "depth/maps/depth.h"
-
-// An inlier is within this many standard deviations, plus this share of the camera's height.
-constant float kInlierSigmas = 2.0f;
-constant float kUnevenness = 0.01f;
-
-INLINE float inlier_tolerance(float w, struct GroundSettings settings) {
-    return kInlierSigmas * settings.noise + kUnevenness * w;
-}
-
-kernel void sample_depth(IMAGE(const uchar, depth), global const float2* rays,
-                         struct DepthFormat format, struct GroundSettings settings,
-                         global float* samples) {
-    const DepthMap map = {PASS_IMAGE(depth), rays, format};
-    const uint i = item_index();
-    if (i >= (uint)sample_count(settings)) {
-        return;
-    }
-    const uint side = settings.sample_side;
-    float2 ray = 0;
-    float w = 0;
-    if (map.format.width > 0 && map.format.height > 0) {
-        const int x = (2 * (i % side) + 1) * (ulong)map.format.width / (2 * side);
-        const int y = (2 * (i / side) + 1) * (ulong)map.format.height / (2 * side);
-        w = inverse_depth_at(map, x, y);
-        ray = w > 0 ? ray_at(map, x, y) : ray;
-    }
-    samples[kRayX + i] = ray.x;
-    samples[kRayY + i] = ray.y;
-    samples[kInverseDepth + i] = w;
-    samples[kSharpness + i] =
-        w > settings.least_inverse_depth ? exact_divide(1, inlier_tolerance(w, settings)) : 0;
-}
-
-// An integer hash by multiplying and folding, which stands in for a seeded generator.
-INLINE uint hash(uint value) {
-    value = (value ^ (value >> 16)) * 0x9e3779b1u;
-    value = (value ^ (value >> 15)) * 0x85ebca6bu;
-    return value ^ (value >> 16);
-}
+#include "depth/ground/verdict.h"
 
 // A triple spans 1 / this of the lattice, so it tends to lie on one surface.
 enum { kTripleReach = 6 };
@@ -77,24 +33,46 @@ INLINE float3 plane_of_triple(global const float* samples, int side, uint number
     return (float3)(slopes, a.z - exact_dot2(slopes, a.xy));
 }
 
-INLINE void add_lanes(local int* sum, int8 lanes) {
-    atomic_add(sum, sum_lanes(lanes));
-}
-
 // The score of a sample that lies exactly on the plane.
 constant float kScoreSteps = 16.0f;
+// The vehicle stands on its own lane, which reaches this many of the camera's heights to each side,
+// and at most this x / z.
+constant float kLaneHalfWidth = 0.75f;
+constant float kLaneHalfAngle = 0.2f;
+constant float kLaneWeight = 12.0f;
+
+enum { kScore, kOnPlane, kUnderPlane, kScoreSums };
 
 INLINE void add_score(global const float* samples, struct GroundSettings settings, float3 plane,
-                      local int* score) {
+                      local int* sums) {
     const int quarter_shift = 31 - clz(block_count(settings) / 4);
-    int8 sum = 0;
+    const bool has_lane = !settings.is_lidar && !settings.seeks_lowest;
+    const float lane = has_lane ? kLaneHalfWidth * stance_of(plane).height : 0;
+    int8 score = 0, on_plane = 0, under_plane = 0;
     for (int block = local_index(); block < block_count(settings); block += GROUP_SIZE) {
-        const float8 fit = 1.0f - misfits(samples, block, residuals(samples, block, plane));
-        // The lowest quarter of the picture counts four times the highest: it is driven on first.
-        const float steps = kScoreSteps * (1 + (block >> quarter_shift));
-        sum += convert_int8((fit > 0.0f ? fit : 0.0f) * steps);
+        if (lane_bits8(block_of(samples + kSharpness, block) > 0.0f) == 0) {
+            continue;
+        }
+        const float8 residual = residuals(samples, block, plane);
+        const float8 fit = 1.0f - misfits(samples, block, residual);
+        const int8 fits = fit > 0.0f && !crosses(samples, block, plane, settings);
+        const int8 in_lane = fabs(block_of(samples + kRayX, block)) <
+                             min(lane * block_of(samples + kValue, block), kLaneHalfAngle);
+        // Each quarter of the lattice counts twice the one behind it: it is driven on first.
+        const float steps = kScoreSteps * (1 << (block >> quarter_shift));
+        score += convert_int8((fits ? fit : 0.0f) * (in_lane ? kLaneWeight * steps : steps));
+        on_plane -= fits;
+        under_plane -= lies_beneath(samples, block, residual, settings);
     }
-    add_lanes(score, sum);
+    add_lanes(sums + kScore, score);
+    add_lanes(sums + kOnPlane, on_plane);
+    add_lanes(sums + kUnderPlane, under_plane);
+}
+
+// What lies beneath a plane tells against it, as the floor does against a table.
+INLINE int final_score(local const int* sums, struct GroundSettings settings) {
+    const int against = sums[kUnderPlane] * (settings.seeks_lowest ? 64 : 2);
+    return exact_divide(sums[kOnPlane], sums[kOnPlane] + against + 1) * sums[kScore];
 }
 
 // A hypothesis is the first plausible plane of this many triples.
@@ -104,10 +82,10 @@ enum { kTriples = 32 };
 GROUP_KERNEL void score_planes(global const float* samples, struct GroundSettings settings,
                                global float4* hypotheses) {
     local float4 planes[kTriples];
-    local int chosen, score;
+    local int chosen, sums[kScoreSums];
     if (local_index() == 0) {
         chosen = kTriples;
-        score = 0;
+        sums[kScore] = sums[kOnPlane] = sums[kUnderPlane] = 0;
     }
     local_barrier();
     for (int i = local_index(); i < kTriples; i += GROUP_SIZE) {
@@ -122,11 +100,11 @@ GROUP_KERNEL void score_planes(global const float* samples, struct GroundSetting
     local_barrier();
     const float4 plane = chosen < kTriples ? planes[chosen] : (float4)(0);
     if (chosen < kTriples && local_index() < block_count(settings)) {
-        add_score(samples, settings, plane.xyz, &score);
+        add_score(samples, settings, plane.xyz, sums);
     }
     local_barrier();
     if (local_index() == 0) {
-        hypotheses[get_group_id(0)] = (float4)(plane.xyz, score);
+        hypotheses[get_group_id(0)] = (float4)(plane.xyz, final_score(sums, settings));
     }
 }
 
@@ -193,73 +171,6 @@ INLINE float3 refitted(float3 plane, struct GroundSettings settings, local const
                                       moments[kCount]);
     return plane + (float3)(slopes * (settings.ray_scale * kFitSteps), offset) *
                        residual_step(plane, settings);
-}
-
-// The counts of samples by which the final plane is judged.
-enum { kMeasured, kAbsurd, kInRange, kInliers, kNearMisses, kTallies };
-
-INLINE void add_tallies(global const float* samples, struct GroundSettings settings, float3 plane,
-                        local int* tallies) {
-    if (local_index() >= block_count(settings)) {
-        return;
-    }
-    int8 sums[kTallies] = {0};
-    for (int block = local_index(); block < block_count(settings); block += GROUP_SIZE) {
-        const float8 w = block_of(samples + kInverseDepth, block);
-        const float8 misfit = misfits(samples, block, residuals(samples, block, plane));
-        sums[kMeasured] -= w > 0.0f;
-        sums[kAbsurd] -= w > 0.0f && (w < settings.absurd_below || w > settings.absurd_above);
-        sums[kInRange] -= w > settings.least_inverse_depth;
-        sums[kInliers] -= misfit < 1.0f;
-        sums[kNearMisses] -= misfit >= 1.0f && misfit < 3.0f;
-    }
-#pragma unroll
-    for (int i = 0; i < kTallies; ++i) {
-        add_lanes(tallies + i, sums[i]);
-    }
-}
-
-enum { kMinInliers = 24, kMinInlierPercent = 3 };
-
-// A plane that merely cuts through walls or clutter has twice as many near misses as inliers.
-INLINE bool is_surface(local const int* tallies) {
-    return tallies[kInliers] >= kMinInliers &&
-           100 * tallies[kInliers] >= kMinInlierPercent * tallies[kInRange] &&
-           4 * tallies[kInliers] > 3 * tallies[kNearMisses];
-}
-
-// The depth is absurd, as in the wrong unit, if more of its measurements than this are.
-enum { kAbsurdPercent = 80 };
-
-// What the caller gave of the stance takes the place of what was measured.
-INLINE Ground describe_ground(float3 plane, struct GroundSettings settings,
-                              local const int* tallies) {
-    Ground ground = {0};
-    if (100 * tallies[kAbsurd] > kAbsurdPercent * tallies[kMeasured]) {
-        ground.status = kAbsurdDepth;
-        return ground;
-    }
-    Stance used = {settings.height, (float2)(settings.pitch_sine, settings.pitch_cosine),
-                   (float2)(settings.roll_sine, settings.roll_cosine)};
-    if (is_plausible(plane, settings) && is_surface(tallies)) {
-        const Stance measured = stance_of(plane);
-        used.height = used.height != 0 ? used.height : measured.height;
-        used.pitch = used.pitch.y != 0 ? used.pitch : measured.pitch;
-        used.roll = used.roll.y != 0 ? used.roll : measured.roll;
-        ground.status = agree(used, measured) ? kFound : kContradicted;
-        ground.measured = in_degrees(measured);
-        ground.support = exact_divide(tallies[kInliers], tallies[kInRange]);
-    } else if (tallies[kMeasured] > 0 && used.height != 0 && used.pitch.y * used.roll.y != 0) {
-        ground.status = kAssumed;
-    } else {
-        ground.status = tallies[kMeasured] > 0 ? kNotFound : kNoDepth;
-        return ground;
-    }
-    ground.camera = in_degrees(used);
-    vstore3((float3)(-used.roll * used.pitch.x, used.pitch.y), 0, ground.forward);
-    vstore3((float3)(-used.roll.y, used.roll.x, 0), 0, ground.left);
-    vstore3(-(float3)(used.roll * used.pitch.y, used.pitch.x), 0, ground.up);
-    return ground;
 }
 
 // The first refits use the full tolerance, and the rest a share of it, to shed pavements.

@@ -18,7 +18,16 @@ INLINE Stance stance_of(float3 plane) {
     return stance;
 }
 
-INLINE bool is_plausible(float3 plane, struct GroundSettings settings) {
+// A lidar's plane z = plane . (x, y, 1), as a camera that looks along its x would have it.
+INLINE float3 as_seen_by_camera(float3 plane, struct GroundSettings settings) {
+    if (!settings.is_lidar) {
+        return plane;
+    }
+    return (float3)(-plane.y, 1, plane.x) * (plane.z < 0 ? exact_divide(-1, plane.z) : 0);
+}
+
+INLINE bool is_plausible(float3 fitted, struct GroundSettings settings) {
+    const float3 plane = as_seen_by_camera(fitted, settings);
     if (!(plane.y > 1e-6f && exact_dot3(plane, plane) < 1e12f)) {
         return false;
     }

@@ -16,7 +16,8 @@ INLINE float3 to_world(const struct FusionSettings* settings, global const float
                     exact_dot3(vload3(2, settings->rotation), value));
 }
 
-// A cell is a hit if any of its samples is occupied in `frame`, and a miss if all are free.
+// A cell is a hit if any of its samples is occupied in `frame`, and else a miss if at least half
+// are free.
 kernel void integrate_frame(global const Ground* ground, IMAGE(const uchar, frame),
                             struct FusionSettings settings, IMAGE(short, beliefs)) {
     const int x = get_global_id(0);
@@ -39,17 +40,20 @@ kernel void integrate_frame(global const Ground* ground, IMAGE(const uchar, fram
 
     const float spacing = exact_divide(1, settings.samples);
     int least = kFree;
+    int free_samples = 0;
     for (int i = 0; i < settings.samples * settings.samples; ++i) {
         const float2 part =
             (float2)(i % settings.samples + 0.5f, i / settings.samples + 0.5f) * spacing;
         const float2 place = (float2)(x + part.x, -(y + part.y)) * settings.cell_size - origin;
-        const float column = exact_dot2(place, to_column);
+        const float column = exact_dot2(place, to_column) + settings.frame_back;
         const float row = exact_dot2(place, to_row) + settings.frame_left;
         const bool inside =
             column >= 0 && column < settings.frame_width && row >= 0 && row < settings.frame_height;
-        least = min(least, inside ? ROW(frame, (int)row)[(int)column] : kUnknown);
+        const int state = inside ? ROW(frame, (int)row)[(int)column] : kUnknown;
+        least = min(least, state);
+        free_samples += state == kFree;
     }
-    if (least != kUnknown) {
+    if (least == kOccupied || 2 * free_samples >= settings.samples * settings.samples) {
         global short* belief = ROW(beliefs, settings.first_y + y) + settings.first_x + x;
         *belief = clamp(*belief + (least == kOccupied ? settings.hit : settings.miss),
                         settings.least, settings.greatest);
@@ -62,6 +66,17 @@ kernel void read_states(IMAGE(const short, beliefs), int2 size, IMAGE(uchar, sta
     if (x < size.x && y < size.y) {
         const short belief = ROW(beliefs, y)[x];
         ROW(states, y)[x] = belief > 0 ? kOccupied : belief < 0 ? kFree : kUnknown;
+    }
+}
+
+// NaN is unknown.
+kernel void write_log_odds(IMAGE(const float, log_odds), int2 size, float steps_per_unit, int least,
+                           int greatest, IMAGE(short, beliefs)) {
+    const int x = get_global_id(0);
+    const int y = get_global_id(1);
+    if (x < size.x && y < size.y) {
+        const float steps = ROW(log_odds, y)[x] * steps_per_unit;
+        ROW(beliefs, y)[x] = isnan(steps) ? 0 : rint(clamp(steps, (float)least, (float)greatest));
     }
 }
 

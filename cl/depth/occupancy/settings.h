@@ -9,6 +9,7 @@ struct FusionSettings {
     float rotation[9];
     int frame_width, frame_height;
     float frame_cells_per_metre;
+    float frame_back;               // from the frame's column 0 to its x = 0, in its cells
     float frame_left;               // the y of the frame's row 0, in its cells
     int samples;                    // along each side of a cell
     int hit, miss, least, greatest; // in steps of log-odds

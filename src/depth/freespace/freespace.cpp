@@ -2,7 +2,9 @@
 // and dynamic programming finds the boundary across its columns.
 
 #include "depth/freespace/boundary.hpp"
+#include "depth/freespace/frame.hpp"
 #include "depth/freespace/lens.hpp"
+#include "depth/freespace/upright.hpp"
 #include "depth/maps/depth_source.hpp"
 #include "runtime/operation.hpp"
 
@@ -10,6 +12,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 namespace ocellus {
 namespace {
@@ -19,20 +22,20 @@ using namespace detail::freespace;
 
 static_assert(sizeof(Ground) == 17 * sizeof(float) && sizeof(Stixel) == 10 * sizeof(float),
               "results.h of cl/depth/ground and of cl/depth/freespace declare these too");
+static_assert(kScanBeams == kBeams);
+
+constexpr std::string_view kMeasureProgram = "depth/freespace/measure.cl";
 
 /// Single work-items walk whole columns, and must beat a watchdog.
 constexpr int kMaxSide = 1 << 17;
 
 void estimate_ground(Queue& queue, const DepthSource& source, const GroundSettings& settings,
                      const Buffer<Ground>& ground) {
-    const Program program(queue, "depth/ground/ground.cl");
-    const int count = settings.sample_side * settings.sample_side;
-    const auto samples = queue.buffer<Float4>(kMaxSamples);
-    const auto hypotheses = queue.buffer<Float4>(count / kSamplesPerHypothesis);
-    program.launch("sample_depth", items(count), source.pixels, source.rays, source.format,
-                   settings, samples);
-    program.launch("score_planes", groups(hypotheses.size()), samples, settings, hypotheses);
-    program.launch("fit_ground", groups(1), samples, hypotheses, settings, ground);
+    const auto samples = queue.buffer<float>(kSampleFields * kMaxSamples);
+    Program(queue, kMeasureProgram)
+        .launch("sample_depth", items(settings.sample_side * settings.sample_side), source.pixels,
+                source.rays, source.format, settings, samples);
+    fit_plane(queue, samples, settings, ground);
 }
 
 /// The stages after the ground, for a picture that is not empty.
@@ -40,10 +43,24 @@ class Stages {
 public:
     Stages(Queue& queue, const DepthSource& source, const Lens& lens, const GridSettings& grid,
            const FreeSpace& result)
-        : queue_(queue), source_(source), lens_(lens), grid_(grid), result_(result),
-          on_cpu_(on_cpu(queue)), size_(result.mask.size()),
+        : queue_(queue), source_(source), lens_(lens), projection_(lens.projection), grid_(grid),
+          result_(result), on_cpu_(on_cpu(queue)), size_(result.mask.size()),
+          ragged_(queue.buffer<std::int32_t>(kPictureSectors)),
+          spans_(queue.buffer<std::int32_t>(2 * ceil_div(size_.width, kLanes))),
           codes_(queue.image<std::uint16_t>({round_up(size_.width, kLanes), size_.height})),
           summary_(queue.image<std::int32_t>({codes_.width(), kSummaryRows})) {}
+
+    void find_surface(const SurfaceSettings& settings) {
+        const auto patches = queue_.buffer<std::int32_t>(kPatchWords * kPictureSectors * kRings);
+        Program(queue_, kMeasureProgram)
+            .launch("measure_patches", groups(kPictureSectors), result_.ground, source_.pixels,
+                    source_.rays, source_.format, settings, patch_row_step(size_), patches, ragged_,
+                    spans_, result_.scan);
+        surface_ = grow_surface(queue_, result_.ground, patches, settings);
+        projection_.sectors_per_column =
+            (kPictureSectors - 1.0F) / static_cast<float>(codes_.width());
+        projection_.rings_per_root = settings.rings_per_root;
+    }
 
     void classify_pixels() const {
         const Program program(queue_, "depth/freespace/classify_*.cl");
@@ -52,15 +69,16 @@ public:
                     : items(codes_.width() / kLanes, size_.height);
         queue_.fill(result_.evidence, ObstacleEvidence{});
         launch(program, "classify_pixels", range, source_.pixels, source_.rays, source_.format,
-               grid_, result_.mask, codes_, result_.evidence);
+               grid_, ragged_, result_.mask, codes_, spans_, result_.evidence);
+        const Program drops(queue_, "depth/freespace/drops.cl");
+        launch(drops, "judge_drops", columns_of(drops), source_.pixels, source_.format, grid_,
+               spans_, codes_, result_.mask, result_.evidence);
     }
 
     void describe_columns(const Buffer<std::int32_t>& stops) const {
         const Program program(queue_, "depth/freespace/stixels.cl");
-        // A sub-group shares a column. Without sub-groups each work-item has its own.
-        const int columns_per_group = program.group_size() / std::max(program.sub_group_size(), 1);
-        launch(program, "describe_columns", groups(ceil_div(summary_.width(), columns_per_group)),
-               codes_, grid_, stops, result_.stixels, summary_);
+        launch(program, "describe_columns", columns_of(program), codes_, grid_, stops,
+               result_.stixels, summary_, result_.scan.view());
     }
 
     void draw_grids() const {
@@ -83,48 +101,48 @@ public:
     }
 
 private:
+    /// A sub-group shares a column. Without sub-groups each work-item has its own.
+    Range columns_of(const Program& program) const {
+        const int columns_per_group = program.group_size() / std::max(program.sub_group_size(), 1);
+        return groups(ceil_div(codes_.width(), columns_per_group));
+    }
+
     /// For the kernels whose first parameters make up a View.
     template <class... Arguments>
     void launch(const Program& program, std::string_view kernel, const Range& range,
                 const Arguments&... arguments) const {
-        program.launch(kernel, range, result_.ground, lens_.projection, source_.rays, lens_.shifts,
-                       arguments...);
+        program.launch(kernel, range, result_.ground, projection_, source_.rays, lens_.shifts,
+                       surface_, arguments...);
     }
 
     Queue& queue_;
     const DepthSource& source_;
     const Lens& lens_;
+    Projection projection_;
     const GridSettings& grid_;
     const FreeSpace& result_;
     bool on_cpu_;
     Size size_;
+    Buffer<std::int32_t> ragged_, spans_;
+    Buffer<Float2> surface_;
     Image<std::uint16_t> codes_;
     Image<std::int32_t> summary_;
 };
 
-std::string rounded(float value, double steps) {
-    return to_text(std::round(value * steps) / steps + 0.0); // adding zero turns -0 into 0
-}
-
-std::string stance_text(const CameraStance& stance) {
-    return "height " + rounded(stance.height, 100) + " m, pitch " + rounded(stance.pitch, 10) +
-           " and roll " + rounded(stance.roll, 10) + " degrees";
-}
-
-} // namespace
-
-FreeSpace free_space(Queue& queue, const DepthView& depth, const Intrinsics& camera,
-                     const FreeSpaceOptions& options, FreeSpace reuse) {
-    validate(options);
+/// For a picture that is upright. `result` holds what may be reused.
+FreeSpace upright_space(Queue& queue, const DepthView& depth, const Intrinsics& camera,
+                        const FreeSpaceOptions& options, const std::optional<Fused>& fused,
+                        FreeSpace result) {
+    const std::optional<Expectation> expected = fused ? fused->expected : std::nullopt;
     const Size size = depth.size();
-    require_between("free_space", "the map's width", size.width, 0, kMaxSide);
-    require_between("free_space", "the map's height", size.height, 0, kMaxSide);
     const DepthSource source(queue, depth, camera);
     const Lens lens(queue, camera, size);
-    const GridSettings grid = grid_settings(depth, camera, options);
+    GridSettings grid = grid_settings(depth, camera, options);
+    grid.trusts_assumed = expected || (options.pitch && options.roll) ? 1 : 0;
+    grid.frees_beyond = fused ? 1 : 0;
 
-    FreeSpace result = std::move(reuse);
     result.extent = frame_extent(options);
+    result.labels = {};
     const Size polar_size{size.empty() ? 0 : size.width, grid.cells};
     reuse_or_allocate(queue, result.ground, 1);
     reuse_or_allocate(queue, result.mask, size);
@@ -133,41 +151,65 @@ FreeSpace free_space(Queue& queue, const DepthView& depth, const Intrinsics& cam
     reuse_or_allocate(queue, result.evidence, polar_size);
     reuse_or_allocate(queue, result.polar, polar_size);
     reuse_or_allocate(queue, result.map, result.extent.size);
+    reuse_or_allocate(queue, result.scan, kScanBeams);
 
-    estimate_ground(queue, source, ground_settings(depth, camera, options, lens.greatest_ray),
+    estimate_ground(queue, source,
+                    ground_settings(depth, camera, options, expected, lens.greatest_ray),
                     result.ground);
     if (size.empty()) {
+        queue.fill(result.scan, std::numeric_limits<float>::quiet_NaN());
         queue.fill(result.map, kUnknown);
         return result;
     }
-    const Stages stages(queue, source, lens, grid, result);
+    Stages stages(queue, source, lens, grid, result);
+    stages.find_surface(surface_settings(depth, camera, options));
     stages.classify_pixels();
     stages.describe_columns(find_stops(queue, result.evidence, grid, options.method));
     stages.draw_grids();
     return result;
 }
 
-std::string describe(const Ground& ground) {
-    switch (ground.status) {
-    case GroundStatus::Found:
-        return "ground found: camera at " + stance_text(ground.camera);
-    case GroundStatus::Contradicted:
-        return "the camera is taken to be at " + stance_text(ground.camera) +
-               ", but the ground in view gives " + stance_text(ground.measured) +
-               ", so the floor may show as a wall or a drop";
-    case GroundStatus::Assumed:
-        return "the camera is taken to be at " + stance_text(ground.camera) +
-               ", but no such ground is in view";
-    case GroundStatus::NotFound:
-        return "no ground in view, so nothing is free: no plane lies at a plausible height and "
-               "tilt";
-    case GroundStatus::NoDepth:
-        return "no ground in view, so nothing is free: the map holds no measurements";
-    case GroundStatus::AbsurdDepth:
-        return "the depths are absurd (under 4 cm, over 300 m, or from disparities wider than the "
-               "picture): check the scale, the baseline, and whether this is depth or disparity";
+} // namespace
+
+FreeSpace detail::freespace::frame_space(Queue& queue, const DepthView& depth,
+                                         const Intrinsics& camera, FreeSpaceOptions options,
+                                         std::optional<Fused> fused, FreeSpace reuse) {
+    constexpr std::string_view kOperation = "free_space";
+    validate(options);
+    require_between(kOperation, "the map's width", depth.size().width, 0, kMaxSide);
+    require_between(kOperation, "the map's height", depth.size().height, 0, kMaxSide);
+    if (!options.mask.empty()) {
+        require_same_size(kOperation, "mask", options.mask.size(), "depth", depth.size());
     }
-    return "unknown status";
+    Expectation* const expected = fused && fused->expected ? &*fused->expected : nullptr;
+    const double roll = options.roll.value_or(expected != nullptr ? expected->roll : 0);
+    const int turns = quarter_turns(roll);
+    if (options.roll) {
+        options.roll = remaining_roll(roll);
+    } else if (expected != nullptr) {
+        expected->roll = remaining_roll(roll);
+    }
+    const UprightDepth upright(queue, depth, camera, turns, options.mask);
+    reuse.quarter_turns = turns;
+    if (turns == 0) {
+        return upright_space(queue, upright.depth(), camera, options, fused, std::move(reuse));
+    }
+    std::array own{std::exchange(reuse.mask, {}), std::exchange(reuse.free, {})};
+    FreeSpace result =
+        upright_space(queue, upright.depth(), upright.camera(), options, fused, std::move(reuse));
+    const std::array pictures{&result.mask, &result.free};
+    for (std::size_t i = 0; i < own.size(); ++i) {
+        reuse_or_allocate(queue, own[i], depth.size());
+        turn_back(queue, *pictures[i], turns, own[i]);
+        *pictures[i] = own[i];
+    }
+    turn_back(queue, result.ground, turns);
+    return result;
+}
+
+FreeSpace free_space(Queue& queue, const DepthView& depth, const Intrinsics& camera,
+                     const FreeSpaceOptions& options, FreeSpace reuse) {
+    return frame_space(queue, depth, camera, options, std::nullopt, std::move(reuse));
 }
 
 } // namespace ocellus

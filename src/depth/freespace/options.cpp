@@ -6,7 +6,6 @@ namespace ocellus {
 namespace {
 
 constexpr double kMaxPitch = 75; // beyond it "forward" loses its meaning
-constexpr double kMaxRoll = 45;  // beyond it the picture's columns run sideways
 constexpr double kShortest = 1e-4;
 constexpr double kLongest = 1e4;
 
@@ -26,7 +25,7 @@ OptionTable option_table(FreeSpaceOptions& options) {
             .range(-kMaxPitch, kMaxPitch),
         OptionInfo("roll", &options.roll, "Positive with the right side down; else estimated")
             .in("degrees")
-            .range(-kMaxRoll, kMaxRoll),
+            .range(-180, 180),
         OptionInfo("method", &options.method, "viterbi|threshold", "How the boundary is found"),
         length("max_range", options.max_range, "How far ahead the grids reach", kShortest),
         length("half_width", options.half_width, "How far to each side the map reaches", kShortest),
@@ -57,10 +56,16 @@ OptionTable option_table(FreeSpaceOptions& options) {
             .range(0, kMaxPitch),
         OptionInfo("max_roll", &options.max_roll, "Of a plane that may be the ground")
             .in("degrees")
-            .range(0, kMaxRoll),
+            .range(0, detail::freespace::kMaxRoll),
         OptionInfo("min_obstacle_pixels", &options.min_obstacle_pixels,
                    "Smaller standing obstacles are false matches")
             .range(8, 1024),
+        OptionInfo("max_slope", &options.max_slope,
+                   "Ground may bend this far; steeper slopes block")
+            .in("degrees")
+            .range(0, 45),
+        length("max_bank", options.max_bank, "A camera's ground may stand this far above its lane"),
+        length("min_range", options.min_range, "A cloud's nearer points are the vehicle's own"),
     };
 }
 

@@ -9,12 +9,10 @@
 namespace ocellus::detail::freespace {
 namespace {
 
-constexpr double kRadiansPerDegree = 3.14159265358979323846 / 180;
 constexpr int kMaxCellsToASide = 8192;
 
-// A plane this far from a given value is taken for something other than the ground.
-constexpr double kAngleLeeway = 10;
-constexpr double kHeightLeeway = 1.25;
+// The ground may miss its plane by this share of the camera's height.
+constexpr float kUnevenness = 0.01F;
 
 // An obstacle's pixels lie within this many standard deviations of its range.
 constexpr double kWindowSigmas = 2;
@@ -22,14 +20,6 @@ constexpr double kWindowSigmas = 2;
 double cells_in(double length, double cell_size) {
     constexpr double kRoundingSlack = 1e-6; // 5 / 0.05 is 100 cells, however it rounds
     return std::max(1.0, std::ceil(length / cell_size - kRoundingSlack));
-}
-
-float sine(double degrees) {
-    return static_cast<float>(std::sin(degrees * kRadiansPerDegree));
-}
-
-float cosine(double degrees) {
-    return static_cast<float>(std::cos(degrees * kRadiansPerDegree));
 }
 
 /// A small picture has a coarser lattice, so that its pixels are not counted many times over.
@@ -76,8 +66,10 @@ double inverse_depth_noise(const DepthView& depth, const Intrinsics& camera,
 }
 
 GroundSettings ground_settings(const DepthView& depth, const Intrinsics& camera,
-                               const FreeSpaceOptions& options, double greatest_ray) {
-    GroundSettings settings{};
+                               const FreeSpaceOptions& options,
+                               const std::optional<Expectation>& expected, double greatest_ray) {
+    GroundSettings settings = plane_bounds(options, expected);
+    settings.unevenness = kUnevenness;
     settings.sample_side = sample_side(depth.size());
     settings.noise = static_cast<float>(inverse_depth_noise(depth, camera, options));
     settings.least_inverse_depth = static_cast<float>(1 / options.max_range);
@@ -90,27 +82,23 @@ GroundSettings ground_settings(const DepthView& depth, const Intrinsics& camera,
     settings.absurd_below = static_cast<float>(1 / kMaxPlausibleDepth);
     settings.absurd_above = static_cast<float>(absurd_above);
     settings.ray_scale = static_cast<float>(1 / greatest_ray);
+    return settings;
+}
 
-    const std::optional<double>& height = options.camera_height;
-    settings.height = static_cast<float>(height.value_or(0));
-    settings.min_height =
-        static_cast<float>(height ? *height / kHeightLeeway : options.min_camera_height);
-    settings.max_height =
-        static_cast<float>(height ? *height * kHeightLeeway : options.max_camera_height);
+int patch_row_step(Size size) {
+    return ceil_div(size.height, kPatchRows);
+}
 
-    const double pitch = options.pitch.value_or(0);
-    const double pitch_leeway = options.pitch ? kAngleLeeway : options.max_pitch;
-    settings.min_pitch_sine = sine(pitch - pitch_leeway);
-    settings.max_pitch_sine = sine(pitch + pitch_leeway);
-    settings.pitch_sine = sine(pitch);
-    settings.pitch_cosine = options.pitch ? cosine(pitch) : 0;
-
-    const double roll = options.roll.value_or(0);
-    const double roll_leeway = options.roll ? kAngleLeeway : options.max_roll;
-    settings.min_roll_sine = sine(roll - roll_leeway);
-    settings.max_roll_sine = sine(roll + roll_leeway);
-    settings.roll_sine = sine(roll);
-    settings.roll_cosine = options.roll ? cosine(roll) : 0;
+SurfaceSettings surface_settings(const DepthView& depth, const Intrinsics& camera,
+                                 const FreeSpaceOptions& options) {
+    SurfaceSettings settings = surface_bounds(options, options.max_range);
+    settings.sectors = kPictureSectors;
+    settings.is_matched = is_disparity(depth) ? 1 : 0;
+    settings.max_bank = static_cast<float>(options.max_bank);
+    settings.sector_angle =
+        static_cast<float>(depth.size().width / camera.fx / (kPictureSectors - 1));
+    settings.ray_angle = static_cast<float>(patch_row_step(depth.size()) / camera.fy);
+    settings.noise = static_cast<float>(inverse_depth_noise(depth, camera, options));
     return settings;
 }
 
@@ -126,6 +114,7 @@ GridSettings grid_settings(const DepthView& depth, const Intrinsics& camera,
     }
     grid.steps_per_metre = static_cast<float>((1 << grid.range_shift) / cell);
     grid.noise = static_cast<float>(noise);
+    grid.is_matched = is_disparity(depth) ? 1 : 0;
     grid.min_height = static_cast<float>(options.min_obstacle_height);
     grid.sill_height = static_cast<float>(options.sill_height);
     grid.clearance = static_cast<float>(options.clearance);

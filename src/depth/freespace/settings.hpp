@@ -1,6 +1,8 @@
 // From the caller's options to the kernels' settings.
 #pragma once
 
+#include "depth/ground/ground.hpp"
+
 #include <ocellus/freespace.hpp>
 
 #include <string_view>
@@ -8,7 +10,9 @@
 namespace ocellus::detail::freespace {
 
 #include "depth/freespace/settings.h"
-#include "depth/ground/settings.h"
+
+/// Beyond it a picture's columns run sideways.
+constexpr double kMaxRoll = 45;
 
 /// Throws InvalidArgument, naming the option.
 void check(std::string_view operation, const FreeSpaceOptions& options);
@@ -22,7 +26,14 @@ double inverse_depth_noise(const DepthView& depth, const Intrinsics& camera,
 
 /// `greatest_ray` bounds the size of x / z and y / z over the picture.
 GroundSettings ground_settings(const DepthView& depth, const Intrinsics& camera,
-                               const FreeSpaceOptions& options, double greatest_ray);
+                               const FreeSpaceOptions& options,
+                               const std::optional<Expectation>& expected, double greatest_ray);
+
+/// The patches are measured in every so many rows.
+int patch_row_step(Size size);
+
+SurfaceSettings surface_settings(const DepthView& depth, const Intrinsics& camera,
+                                 const FreeSpaceOptions& options);
 
 GridSettings grid_settings(const DepthView& depth, const Intrinsics& camera,
                            const FreeSpaceOptions& options);

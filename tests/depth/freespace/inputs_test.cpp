@@ -239,7 +239,7 @@ TEST_CASE("bad options are refused by name") {
     refused("clearance", [](auto& o) { o.clearance = 0.1; });
     refused("camera_height", [](auto& o) { o.camera_height = -1; });
     refused("pitch", [](auto& o) { o.pitch = 90; });
-    refused("roll", [](auto& o) { o.roll = 60; });
+    refused("roll", [](auto& o) { o.roll = 200; });
     refused("bottom_share", [](auto& o) { o.plain_rule = PlainObstacleRule{0.6, 2}; });
     CHECK_THROWS_WITH(free_space(queue(), depth, Intrinsics{}), mentions("fx"));
     CHECK_THROWS_WITH(

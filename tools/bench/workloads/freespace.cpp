@@ -3,6 +3,7 @@
 #include "scenes/image_checks.hpp"
 
 #include <ocellus/io/calibration.hpp>
+#include <ocellus/io/cloud.hpp>
 
 #ifdef OCELLUS_HAS_OPENCV
 #include <opencv2/calib3d.hpp>
@@ -140,9 +141,60 @@ void time_indoors(Row& row) {
     });
 }
 
+/// A KITTI sweep, or one of as many points from a street.
+std::vector<Float3> road_sweep(Row& row) {
+    const auto file = row.data_file("clouds/velodyne/000001.bin");
+    if (!file) {
+        return scenes::sweep_of(scenes::street_scene(), {{0, 0, 1.73}, 64, 1900, -24.8, 2}).points;
+    }
+    std::vector<Float3> points;
+    for (const auto& [x, y, z] : io::read_cloud(*file).points) {
+        points.push_back({static_cast<float>(x), static_cast<float>(y), static_cast<float>(z)});
+    }
+    return points;
+}
+
+void time_lidar(Row& row) {
+    Queue& queue = row.queue();
+    const std::vector<Float3> points = road_sweep(row);
+    const auto cloud = queue.upload(points);
+    FreeSpace result;
+    row.resident([&] { result = free_space(queue, cloud.view()); });
+
+    const Ground ground = queue.download(result.ground).at(0);
+    std::vector<std::uint8_t> labels = queue.download(result.labels);
+    const HostImage<std::uint8_t> map = queue.download(result.map);
+    std::size_t near = 0;
+    std::size_t wrong = 0;
+    for (std::size_t i = 0; i < points.size(); ++i) {
+        const scenes::Vec3 point = scenes::to_vec3(points[i]);
+        const double height = ground.camera.height + dot(scenes::to_vec3(ground.up), point);
+        if (std::hypot(point.x, point.y) < 10 && (std::abs(height) < 0.03 || height > 0.6)) {
+            ++near;
+            wrong += (labels[i] == kFree) != (height < 0.03) ? 1 : 0;
+        }
+    }
+    row.check(ground.status == GroundStatus::Found && std::abs(ground.camera.height - 1.73) < 0.08,
+              "the lidar is found about 1.73 m up");
+    row.check(near > 20000 && wrong < near / 50,
+              "the road nearby is ground, and what is high is not");
+    row.check(scenes::state_at(map, result.extent, 8, 0) == kFree &&
+                  scenes::state_at(map, result.extent, -8, 0) == kFree &&
+                  scenes::cells_with(map, result.extent, kOccupied).size() > 300,
+              "the lane is free ahead and behind, and obstacles line it");
+    row.moves(points.size() * (sizeof(Float3) + 1) + map.size().area());
+    row.host([&] {
+        queue.upload(points.data(), cloud);
+        result = free_space(queue, cloud.view());
+        queue.download(result.labels, labels.data());
+        queue.download(result.map, map);
+    });
+}
+
 void freespace_workloads(Bench& bench) {
     bench.row("freespace", "", time_road);
     bench.row("freespace", "indoor-fused", time_indoors);
+    bench.row("ground-lidar", "", time_lidar);
 }
 
 const Registration kRegistered(freespace_workloads);

@@ -44,7 +44,8 @@ INLINE int row_on_line(const View* view, RangeLine line, int column) {
 // Whether `row`, which shows `range` and is not ground, has ground close enough on both sides.
 INLINE bool is_bridged(const View* view, IMAGE(const ushort, codes), struct GridSettings grid,
                        int column, int row, float range) {
-    const int lowest = row_on_line(view, range_line(view, max(range - grid.max_gap, 0.0f)), column);
+    const int lowest =
+        row_on_line(view, ground_line(view, column, max(range - grid.max_gap, 0.0f)), column);
     int below = row + 1;
     while (below <= lowest && class_of(ROW(codes, below)[column]) != kGround) {
         ++below;
@@ -52,13 +53,49 @@ INLINE bool is_bridged(const View* view, IMAGE(const ushort, codes), struct Grid
     if (below > lowest) {
         return false;
     }
-    const float reach = ground_range(view, column, below, kFarEdge) + grid.max_gap;
-    const int highest = row_on_line(view, range_line(view, reach), column);
+    const float reach =
+        min(ground_range(view, PASS_IMAGE(codes), grid, column, below, kFarEdge), range) +
+        grid.max_gap;
+    const int highest = row_on_line(view, ground_line(view, column, reach), column);
     int above = row - 1;
     while (above >= highest && class_of(ROW(codes, above)[column]) != kGround) {
         --above;
     }
     return above >= highest;
+}
+
+// The space over a place is looked at in this many heights, up to the clearance.
+enum { kOverheadProbes = 6 };
+
+// Whether `row` shows the ground at `range`, and nothing in front of it hides the space above.
+INLINE bool is_clear_beyond(const View* view, IMAGE(const ushort, codes), struct GridSettings grid,
+                            int column, int row, float range) {
+    const struct Projection p = view->projection;
+    const int code = ROW(codes, row)[column];
+    const int cell = (int)(range * grid.steps_per_metre) >> grid.range_shift;
+    const int window = noise_window(grid, cell);
+    const int seen_cell = range_steps_of(code) >> grid.range_shift;
+    if (class_of(code) != kGround || seen_cell < cell - window || seen_cell > cell + window ||
+        row == 0 || row == p.height - 1) {
+        return false;
+    }
+    const float y = ground_y(view, column, range);
+    const float lift = ground_lift(view, column, range);
+    bool is_clear = true;
+    for (int probe = 1; probe <= kOverheadProbes; ++probe) {
+        const float2 pixel = pixel_of_point(
+            view, range, y, lift + probe * (1.0f / kOverheadProbes) * grid.clearance);
+        const int above =
+            ROW(codes, clamp(nearest_index(pixel.y, p.height), 0,
+                             p.height - 1))[clamp(nearest_index(pixel.x, p.width), 0, p.width - 1)];
+        is_clear &= class_of(above) < kOverhead || range_steps_of(above) >> grid.range_shift > cell;
+    }
+    return is_clear;
+}
+
+INLINE Ints lies_beyond(IMAGE(const int, summary), struct GridSettings grid, int column, int cell) {
+    return grid.frees_beyond ? cell > read_summary(PASS_IMAGE(summary), kStopCell, column)
+                             : (Ints)(0);
 }
 
 // The least of `count` states, so it is occupied if any is, and free only if all are. `room` more
@@ -99,7 +136,7 @@ INLINE int state_between(global const uchar* states, int width, float left, floa
 // Draws the map's rows from `first` up to `end` at the range of `cell`.
 INLINE void draw_map_cells(const View* view, struct GridSettings grid, IMAGE(const uchar, polar),
                            int cell, int first, int end, int map_height, IMAGE(uchar, map)) {
-    const RangeLine line = range_line(view, middle_of(grid, cell));
+    const RangeLine line = range_line(view, middle_of(grid, cell), 0);
     const float2 per_cell = view->left.xy * exact_divide(grid.cell_size, line.depth);
     float left = pixel_of_ray(view, line.ahead + per_cell * (float)(map_height / 2 - first)).x;
     for (int row = first; row < end; ++row) {
