@@ -4,6 +4,8 @@
 #include <ocellus/io/file.hpp>
 #include <ocellus/io/ros_map.hpp>
 
+#include <cmath>
+
 using namespace ocellus;
 using namespace std::string_literals;
 
@@ -26,7 +28,7 @@ States states_of(const io::RosMap& map) {
 
 TEST_CASE("an asymmetric map is saved as map_saver would, and reloads the same") {
     const std::string name = GENERATE(as<std::string>{}, "map", "hall #2: east, 地图", "Floor B",
-                                      "Anna's \"big\" room\\1,5 [old]\t");
+                                      "Anna's \"big\" room\\1,5 [old]\t", "Caf\xe9");
     const States padded{kOccupied, kFree, kFree, 9, kUnknown, kUnknown, kFree, 9};
     const MapExtent extent{{3, 2}, 0.05, 3 * 0.1, -3948996};
     const test::TemporaryFolder folder;
@@ -50,14 +52,42 @@ TEST_CASE("a map is read by its own thresholds") {
     const std::string head = "image: floor.pgm\nresolution: 0.1\norigin: [0, 0, 0]\n";
     CHECK(states_of(read(head + "occupied_thresh: 0.6\nfree_thresh: 0.25\n")) ==
           States{kOccupied, kOccupied, kFree, kFree});
-    CHECK(states_of(read(head + "negate: 1\noccupied_thresh: 0.65\nfree_thresh: 0.196\n")) ==
+    const std::string tail = "\noccupied_thresh: 0.65\nfree_thresh: 0.196\n";
+    const std::string yes = GENERATE("1", "true", "yes", "On");
+    CHECK(states_of(read(head + "negate: " + yes + tail)) ==
           States{kFree, kUnknown, kOccupied, kOccupied});
+    CHECK(states_of(read(head + "negate: no" + tail)) ==
+          States{kOccupied, kUnknown, kUnknown, kFree});
+}
+
+TEST_CASE("a map keeps its yaw, floor and evidence, but where its picture was painted over") {
+    io::RosMap map{HostImage<std::uint8_t>({3, 1}, kFree), {{3, 1}, 0.1, 1, 2, -0.7}};
+    map.log_odds = HostImage<float>({3, 1}, -1.5F);
+    map.floor = Floor{{0.1, 0.2, 1.0 / 3}, {0, 0.6, 0.8}, 1e-5};
+    map.frame = "odom: east";
+    const test::TemporaryFolder folder;
+    const std::filesystem::path yaml = folder.path() / "map.yaml";
+    io::write_ros_map(yaml, map);
+    io::write_file(folder.path() / "map.pgm", "P2 3 1 255 254 0 205");
+
+    const io::RosMap stored = io::read_ros_map(yaml);
+    CHECK((stored.has_evidence && stored.extent.yaw == -0.7 && stored.frame == map.frame));
+    CHECK(stored.floor.value().point == map.floor->point);
+    CHECK(stored.log_odds(0, 0) == -1.5F);
+    CHECK(stored.log_odds(1, 0) == Approx(std::log(0.7 / 0.3)));
+    CHECK(stored.log_odds(2, 0) == 0);
+
+    std::filesystem::remove(folder.path() / "map.evidence.npy");
+    const io::RosMap bare = io::read_ros_map(yaml);
+    CHECK_FALSE(bare.has_evidence);
+    CHECK(bare.log_odds(0, 0) == Approx(std::log(0.4 / 0.6)));
 }
 
 TEST_CASE("a map that would be misplaced or misread is refused") {
     const std::string tail = "image: floor.pgm\noccupied_thresh: 0.65\nfree_thresh: 0.196\n";
     CHECK_THROWS_WITH(read(tail + "origin: [0, 0, 0]"), mentions("no resolution"));
-    CHECK_THROWS_WITH(read(tail + "resolution: 1\norigin: [0, 0, 1]"), mentions("yaw"));
+    CHECK_THROWS_WITH(read(tail + "resolution: 1\norigin: [0, 0, 0]\nnegate: perhaps"),
+                      mentions("negate"));
     CHECK_THROWS_WITH(read(tail + "resolution: 1\norigin: [0, 0, 0]\nmode: raw"), mentions("raw"));
     CHECK_THROWS_WITH(read(tail + "resolution: 1\norigin: [0,5, 0, 0]"),
                       mentions("decimal points"));
