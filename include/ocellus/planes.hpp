@@ -1,7 +1,7 @@
 #pragma once
 
-// Planes and clean depth from a picture and a depth map registered to it. docs/planes.md describes
-// the method.
+// Planes and clean depth from a depth map, and a picture registered to it if there is one.
+// docs/planes.md describes the method.
 //
 // Noise is that of a triangulating sensor: the standard deviation of z is `depth_noise` * z^2, so
 // that is the deviation at 1 m, in metres. A first-generation Kinect has about 0.0015.
@@ -78,6 +78,10 @@ struct Planes {
 OCELLUS_API Planes planes(Queue& queue, const PictureView& picture, const DepthView& depth,
                           const Intrinsics& camera, const PlaneOptions& options = {},
                           Planes reuse = {});
+
+/// The same from depth alone.
+OCELLUS_API Planes planes(Queue& queue, const DepthView& depth, const Intrinsics& camera,
+                          const PlaneOptions& options = {}, Planes reuse = {});
 
 /// The same from the caller's superpixels of the picture, at most 65,535 of them.
 OCELLUS_API Planes planes_from_superpixels(Queue& queue, const Superpixels& superpixels,

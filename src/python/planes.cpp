@@ -6,13 +6,14 @@
 namespace ocellus::python {
 namespace {
 
-std::pair<Arrays, float> find_planes(const Session& session, const Memory& picture,
+std::pair<Arrays, float> find_planes(const Session& session, const std::optional<Memory>& picture,
                                      const DepthInput& depth, const nb::dict& keywords) {
     PlaneOptions options;
     bool bgr = false;
     Keywords(keywords).read("bgr", bgr).read(option_table(options)).finish();
     const Planes found = session.run([&](Queue& queue) {
-        return planes(queue, picture.picture(bgr), depth.view(), depth.camera, options);
+        return picture ? planes(queue, picture->picture(bgr), depth.view(), depth.camera, options)
+                       : planes(queue, depth.view(), depth.camera, options);
     });
     return {{found.labels, found.planes, found.depth, found.normals}, found.depth_noise};
 }
@@ -30,7 +31,7 @@ Memory smooth_depth(const Session& session, const Memory& picture, const DepthIn
 const Binding kPlanesCalls([](nb::module_& module) {
     publish_options<PlaneOptions>(module, "PlaneOptions");
     publish_options<DepthFilterOptions>(module, "DepthFilterOptions");
-    module.def("planes", find_planes);
+    module.def("planes", find_planes, nb::arg(), nb::arg().none(), nb::arg(), nb::arg());
     module.def("filter_depth", smooth_depth);
 });
 

@@ -81,6 +81,25 @@ def test_outputs_agree_and_keep_the_input_units(run, tmp_path):
     assert read(out / "a.preview.jpg").shape[1] >= 2 * WIDTH
 
 
+def test_depth_alone(ocellus, tmp_path):
+    (tmp_path / "maps").mkdir()
+    np.save(tmp_path / "maps/a.npy", corner_depth()[1])
+    (tmp_path / "camera.yaml").write_text(CAMERA)
+    ocellus(
+        "planes", tmp_path / "maps", "--camera", tmp_path / "camera.yaml", "-o", tmp_path / "out"
+    )
+    assert_wall_and_floor(tmp_path / "out/a.planes.csv")
+    assert b"property uchar red" not in (tmp_path / "out/a.cloud.ply").read_bytes()
+
+
+def test_a_picture_larger_than_its_depth_is_resampled(run, tmp_path):
+    depth = corner_depth()[1][::2, ::2].astype(np.float32)
+    done = run(depth, name="map.tiff", camera="fx: 100\nfy: 100\ncx: 59.75\ncy: 44.75\n")
+    assert "resampled" in done.stderr
+    assert read(tmp_path / "out/a.planes.png").shape == depth.shape
+    assert_wall_and_floor(tmp_path / "out/a.planes.csv")
+
+
 def test_smoothing_cleans_the_ball_too(run, tmp_path):
     truth, noisy, ball = corner_depth()
     run(np.round(noisy * 5000).astype(np.uint16), "--scale", 5000, "--smooth")

@@ -246,4 +246,12 @@ Planes planes(Queue& queue, const PictureView& picture, const DepthView& depth,
                        std::move(reuse));
 }
 
+Planes planes(Queue& queue, const DepthView& depth, const Intrinsics& camera,
+              const PlaneOptions& options, Planes reuse) {
+    // With no colour to tell them apart, superpixels follow the depth and the normals.
+    const auto blank = queue.image<std::uint8_t>(depth.size());
+    queue.fill(blank, 0);
+    return planes(queue, blank, depth, camera, options, std::move(reuse));
+}
+
 } // namespace ocellus

@@ -1,4 +1,4 @@
-"""Planes and clean depth, from a picture and a depth map."""
+"""Planes and clean depth, from a depth map and the picture that goes with it, if any."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from ._call import (
     Call,
     lists_options,
 )
-from ._depth import Camera, Scale, send_depth
+from ._depth import Camera, Intrinsics, Scale, StereoCamera, send_depth
 from ._options import DepthFilterOptions
 
 if TYPE_CHECKING:
@@ -49,20 +49,29 @@ class Planes(Generic[Array]):
 
 @lists_options(_options.PlaneOptions)
 def planes(
-    image: Array,
-    depth: AnyArray,
-    camera: Camera,
+    image: Array | None = None,
+    depth: AnyArray | Camera | None = None,
+    camera: Camera | None = None,
     *,
     scale: Scale = None,
     **options: Unpack[PlaneOptions],
 ) -> Planes[Array]:
     """Finds the planes of an RGB-D frame, and snaps depth to them.
 
-    `image`, `depth`, `camera`, `scale` and `bgr` are as for `superpixels`.
+    `image`, `depth`, `camera`, `scale` and `bgr` are as for `superpixels`. Without a picture, call
+    `planes(depth, camera)`.
     """
-    call = Call(image, depth)
+    picture, values = image, depth
+    if isinstance(values, Intrinsics | StereoCamera):
+        picture, values, camera = None, image, values
+    elif values is None:
+        picture, values = None, image
+    if values is None or camera is None:
+        raise TypeError("planes() needs a depth map and a camera")
+    call = Call(picture, values)
+    sent = None if picture is None else call.picture(picture)
     arrays, depth_noise = _core.planes(
-        call.session, call.picture(image), send_depth(call, depth, camera, scale), options
+        call.session, sent, send_depth(call, values, camera, scale), options
     )
     labels, found, clean, normals = arrays
     return Planes(

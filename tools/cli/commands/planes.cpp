@@ -1,7 +1,9 @@
 #include "cli/command.hpp"
+#include "cli/companion.hpp"
+#include "cli/depth_input.hpp"
 #include "cli/pictures.hpp"
 #include "cli/preview.hpp"
-#include "cli/rgbd_options.hpp"
+#include "cli/registered.hpp"
 #include "cli/tables.hpp"
 
 #include <ocellus/error.hpp>
@@ -101,19 +103,21 @@ cv::Mat as_16_bit(const cv::Mat& labels) {
 // Viewers mishandle NaN, so a point without a normal gets a zero one.
 io::Cloud to_cloud(const Found& found, const cv::Mat& colors) {
     io::Cloud cloud;
-    for (int y = 0; y < colors.rows; ++y) {
-        for (int x = 0; x < colors.cols; ++x) {
+    for (int y = 0; y < found.points.rows; ++y) {
+        for (int x = 0; x < found.points.cols; ++x) {
             const auto point = found.points.at<cv::Vec3f>(y, x);
             if (std::isnan(point[2])) {
                 continue;
             }
             const auto normal = found.normals.at<cv::Vec3f>(y, x);
-            const auto& color = colors.at<cv::Vec3b>(y, x);
             cloud.points.push_back({point[0], point[1], point[2]});
             cloud.normals.push_back(std::isnan(normal[2])
                                         ? std::array<float, 3>{}
                                         : std::array{normal[0], normal[1], normal[2]});
-            cloud.colors.push_back({color[2], color[1], color[0]});
+            if (!colors.empty()) {
+                const auto& color = colors.at<cv::Vec3b>(y, x);
+                cloud.colors.push_back({color[2], color[1], color[0]});
+            }
         }
     }
     return cloud;
@@ -123,7 +127,7 @@ io::Cloud to_cloud(const Found& found, const cv::Mat& colors) {
 cv::Mat draw(const Found& found, const cv::Mat& colors) {
     constexpr double kOpacity = 0.55;
     constexpr float kMiddle = 127.5F;
-    cv::Mat canvas = colors.clone();
+    cv::Mat canvas = colors.empty() ? cv::Mat::zeros(found.labels.size(), CV_8UC3) : colors.clone();
     paint_labels(canvas, found.labels, kOpacity);
     draw_caption(canvas, std::to_string(found.planes.size()) + " planes, noise " +
                              number_text(found.depth_noise * kMillimetresPerMetre, 1) +
@@ -139,8 +143,14 @@ cv::Mat draw(const Found& found, const cv::Mat& colors) {
 
 class PlanesCommand final : public FileCommand {
     void declare(Options& options) override {
-        options.inputs(FileKind::PictureOrVideo, "Colour pictures or videos");
-        rgbd_.declare(options).required();
+        options.inputs(FileKind::Depth, "Depth maps; or with --depth, colour pictures or videos");
+        Option& depth = depth_.declare(options, "--depth", FileKind::Depth,
+                                       "Depth or disparity maps, registered to the pictures");
+        depth.assign = [&options, assign = depth.assign](const std::string& text) {
+            options.input_kind = FileKind::PictureOrVideo;
+            assign(text);
+        };
+        sensor_.declare(options);
         options.add_table(option_table(options_));
         options.choice(
             "--format", format_,
@@ -155,18 +165,24 @@ class PlanesCommand final : public FileCommand {
         options.output("depth.png", "the cleaned map, in the input's units", is(MapFormat::Png));
         options.output("depth.tiff", "with --format tiff: the same as floats", is(MapFormat::Tiff));
         options.output("depth.npy", "with --format npy: the same as floats", is(MapFormat::Npy));
-        options.output("cloud.ply", "the cleaned points, with normals and colours");
+        options.output("cloud.ply", "the cleaned points, with normals and any colours");
     }
 
-    void prepare(Run& /*run*/) override { rgbd_.check(); }
+    void prepare(Run& /*run*/) override {
+        sensor_.check(depth_.given() ? depth_.path().u8string() : "the maps");
+    }
 
     void process(Job& job) override {
-        const cv::Mat picture = job.picture();
-        const DepthInput input = rgbd_.read(job, picture);
+        const std::filesystem::path file = depth_.given() ? depth_.file_for(job) : job.file();
+        const cv::Mat map = read_depth(file);
+        const cv::Mat picture =
+            depth_.given() ? registered_to(map, file, job.picture(), job.file()) : cv::Mat();
+        const DepthInput input = sensor_.interpret(job, file, map);
         const Found found = job.on_device([&](Queue& queue) {
             const DeviceDepth depth = upload_depth(queue, input.map, input.encoding);
-            const Planes result =
-                planes(queue, upload_picture(queue, picture), depth, input.camera, options_);
+            const Planes result = picture.empty() ? planes(queue, depth, input.camera, options_)
+                                                  : planes(queue, upload_picture(queue, picture),
+                                                           depth, input.camera, options_);
             return Found{depth.encoding(),
                          queue.download(result.planes),
                          to_mat(queue, result.labels),
@@ -177,7 +193,7 @@ class PlanesCommand final : public FileCommand {
         });
         check_scale(found, input.file);
 
-        const cv::Mat colors = to_display(picture);
+        const cv::Mat colors = picture.empty() ? cv::Mat() : to_display(picture);
         const cv::Mat cleaned = in_stored_units(found, input, options_.smooth);
         write_picture(job.output("planes.png"), as_16_bit(found.labels));
         write_table(job.output("planes.csv"), found.planes);
@@ -195,12 +211,14 @@ class PlanesCommand final : public FileCommand {
         return format == MapFormat::Tiff ? "depth.tiff" : "depth.npy";
     }
 
-    RgbdOptions rgbd_;
+    Companion depth_;
+    SensorOptions sensor_{/*called_depth=*/true};
     MapFormat format_ = MapFormat::Png;
     PlaneOptions options_;
 };
 
-const Registration<PlanesCommand> kPlanes("planes", "Planes and clean depth from colour and depth");
+const Registration<PlanesCommand> kPlanes("planes",
+                                          "Planes and clean depth from depth, and colour if any");
 
 } // namespace
 } // namespace ocellus::cli
