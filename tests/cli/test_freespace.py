@@ -1,5 +1,8 @@
 import csv
 import json
+import os
+import shutil
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -357,6 +360,191 @@ def test_poses_that_do_not_fit_are_named(ocellus, tmp_path, camera, out):
     ocellus(*run, "--world-up", "-y")
     (tmp_path / "poses.txt").write_text("\n".join(lines[:2]))
     assert "2 poses for 3 inputs" in ocellus(*run, status=2).stderr
+
+
+TIMES = ["1300.01", "1301.01", "1302.01"]
+
+
+@pytest.fixture
+def walk(tmp_path, camera):
+    """The arguments that fuse some of the walk's frames."""
+    write_walk(tmp_path, TIMES, [tum_line(1300 + i, *p) for i, p in enumerate(WALK)])
+    rest = ["--poses", tmp_path / "poses.txt", "--camera", camera, "--preset", "indoor"]
+    return lambda *names: ["freespace", *(tmp_path / f"walk/{n}.png" for n in names), *rest]
+
+
+def stored_map(folder):
+    return [(folder / f"map.{kind}").read_bytes() for kind in ("yaml", "pgm", "evidence.npy")]
+
+
+def test_a_resumed_map_is_that_of_one_run(ocellus, walk, tmp_path, out):
+    ocellus(*walk(*TIMES), "-o", tmp_path / "whole")
+    ocellus(*walk(*TIMES[:2]), "-o", out)
+    ocellus(*walk(TIMES[2]), "--resume", out / "map.yaml", "-o", out)
+    assert stored_map(out) == stored_map(tmp_path / "whole")
+
+
+def test_what_does_not_fit_a_stored_map_leaves_it_whole(ocellus, walk, tmp_path, out):
+    ocellus(*walk(TIMES[0]), "-o", out)
+    before = stored_map(out)
+    resume = ["--resume", out / "map.yaml", "-o", out]
+    assert "resolution" in ocellus(*walk(TIMES[1]), *resume, "--cell-size", 0.1, status=2).stderr
+    assert "frame" in ocellus(*walk(TIMES[1]), *resume, "--world-up", "y", status=2).stderr
+    shutil.copy(tmp_path / "walk/1301.01.png", tmp_path / "walk/1400.01.png")
+    assert "1400.01.png" in ocellus(*walk("1400.01"), *resume, status=1).stderr
+    assert stored_map(out) == before
+
+
+def test_a_map_of_the_release_resumes_with_a_png_for_its_picture(ocellus, walk, tmp_path, out):
+    stored = Path(__file__).parents[1] / "released/stored/fused"
+    cv2.imwrite(str(tmp_path / "old.png"), 255 - read(stored / "map.pgm"))
+    text = (stored / "map.yaml").read_text().replace("map.pgm", "old.png")
+    (tmp_path / "old.yaml").write_text(text.replace("negate: 0", "negate: yes"))
+    for name, file in (("a", stored / "map.yaml"), ("b", tmp_path / "old.yaml")):
+        ocellus(*walk(TIMES[1]), "--cell-size", 0.1, "--resume", file, "-o", out / name)
+    assert stored_map(out / "a") == stored_map(out / "b")
+    old, new = load_as_map_server(stored / "map.yaml"), load_as_map_server(out / "a/map.yaml")
+    assert old(2, -1.05) == new(2, -1.05) == FREE
+    assert new(1.65, 0.25) == OCCUPIED
+
+
+def test_a_window_follows_the_robot(ocellus, walk, out):
+    ocellus(*walk(*TIMES), "--window", 4, "-o", out)
+    assert read(out / "map.pgm").shape == (80, 80)
+    assert yaml.safe_load((out / "map.yaml").read_text())["origin"] == [1.3, -1.6, 0]
+    assert load_as_map_server(out / "map.yaml")(1.82, 0.4) == OCCUPIED
+
+
+def test_a_mask_hides_the_robot(observe, tmp_path):
+    depth, mask = render(), np.full((HEIGHT, WIDTH), 255, np.uint8)
+    depth[200:, 130:190], mask[200:, 130:190] = 0.5, 0
+    cv2.imwrite(str(tmp_path / "body.png"), mask)
+    assert observe(depth)[160] == "obstacle"
+    assert observe(depth, "--mask", tmp_path / "body.png")[160] == "open"
+
+
+def read_scan(file):
+    assert file.read_text().startswith("bearing,range\n")
+    bearings, ranges = np.loadtxt(file, delimiter=",", skiprows=1).T
+    np.testing.assert_allclose(np.diff(bearings), np.radians(0.5), atol=1e-6)
+    return lambda bearing: ranges[np.abs(bearings - bearing).argmin()]
+
+
+def test_an_upside_down_camera_and_its_scan(observe, out):
+    observe(render()[::-1, ::-1], "--roll", 180)
+    check_sees_crate(out, "seen")
+    scan = read_scan(out / "seen.scan.csv")
+    assert scan(np.arctan2(0.4, 1.52)) == pytest.approx(np.hypot(0.4, 1.52), abs=0.03)
+    assert scan(-0.3) == np.inf
+
+
+def test_a_folder_of_clouds(ocellus, tmp_path, out):
+    bearing, elevation = np.meshgrid(np.radians(np.arange(0, 360, 0.4)), np.radians(range(-24, 0)))
+    rays = np.column_stack(
+        [f.ravel() for f in (np.cos(bearing), np.sin(bearing), np.tan(elevation))]
+    )
+    to_wall = np.where(rays[:, 0] < 0, -9.1 / rays[:, 0], np.inf)
+    points = rays * np.minimum(-1.7 / rays[:, 2], to_wall)[:, None]
+    (tmp_path / "sweeps").mkdir()
+    np.column_stack([points, rays[:, 0]]).astype("f4").tofile(tmp_path / "sweeps/a.bin")
+    np.save(tmp_path / "sweeps/b.npy", np.vstack([[np.nan] * 3, points]))
+    assert "--preset road" in ocellus("freespace", tmp_path / "sweeps", "-o", out).text
+
+    labels = np.load(out / "a.ground.npy")
+    assert (
+        labels.dtype == np.uint8
+        and (labels[(points[:, 2] > -1.4) & (abs(points[:, 1]) < 20)] == 0).all()
+    )
+    assert (labels[(points[:, 0] > -8.8) & (points[:, 2] < -1.69)] == 255).all()
+    assert np.load(out / "b.ground.npy").tolist() == [127, *labels]
+    assert json.loads((out / "a.json").read_text())["camera_height"] == pytest.approx(1.7, abs=0.01)
+    state = load_as_map_server(out / "a.map.yaml")
+    assert (state(-9.1, 1), state(-7, 1), state(9, 1), state(-12, 1)) == (
+        OCCUPIED,
+        FREE,
+        FREE,
+        UNKNOWN,
+    )
+    assert read_scan(out / "a.scan.csv")(np.pi) == pytest.approx(9.1, abs=0.01)
+
+    (tmp_path / "poses.txt").write_text("1 0 0 5 0 1 0 0 0 0 1 0\n" * 2)
+    ocellus("freespace", tmp_path / "sweeps", "--poses", tmp_path / "poses.txt", "-o", out)
+    assert load_as_map_server(out / "map.yaml")(-4.1, 1) == OCCUPIED
+
+
+def test_opencvs_raw_disparity_has_its_scale_named(ocellus, tmp_path, camera, out):
+    disparity = 16 * disparity_of(render())
+    np.save(tmp_path / "raw.npy", np.where(disparity > 0, disparity, -16).astype(np.int16))
+    run = ["freespace", tmp_path / "raw.npy", "--camera", camera, "-o", out]
+    run += ["--input", "disparity", "--baseline", BASELINE]
+    assert "--scale 16" in ocellus(*run, status=1).stderr
+    ocellus(*run, "--scale", 16)
+    check_sees_crate(out, "raw")
+
+
+def test_a_latin_1_name_still_leads_to_the_picture(ocellus, crate, camera, out):
+    ocellus(
+        "freespace",
+        crate.rename(crate.with_name(os.fsdecode(b"caf\xe9.png"))),
+        "--camera",
+        camera,
+        "-o",
+        out,
+    )
+    described = (out / os.fsdecode(b"caf\xe9.map.yaml")).read_bytes()
+    assert (out / os.fsdecode(described.split(b'"')[1])).exists()
+
+
+def test_quality_on_harder_roads(ocellus, data, score, out):
+    ocellus(
+        "freespace",
+        data / "roads/disparity",
+        "--camera",
+        data / "roads/camera",
+        "--no-preview",
+        "-o",
+        out,
+    )
+    scores = score("freespace", data / "roads", out)
+    assert scores["road_found"] >= 0.985 and scores["lanes_blocked"] == 0
+    assert scores["poor_frames"] <= 0.04 and scores["obstacles_missed"] <= 0.006
+
+
+def test_quality_on_a_plaza(ocellus, data, score, out):
+    plaza = data / "plaza"
+    ocellus(
+        "freespace",
+        plaza / "depth",
+        "--camera",
+        plaza / "camera.yaml",
+        "--preset",
+        "indoor",
+        "-o",
+        out,
+    )
+    scores = score("plaza", plaza, out)
+    assert scores["false_obstacles"] <= 0.01 and scores["objects_missed"] <= 0.25
+
+
+def test_quality_of_a_fused_kitchen(ocellus, data, score, out):
+    kitchen = data / "kitchen"
+    flags = "--world-up z --preset indoor --clearance 1.2 --min-obstacle-height 0.1 --min-drop 0.1"
+    files = ["--camera", kitchen / "camera.yaml", "--poses", kitchen / "poses.txt", "-o", out]
+    ocellus("freespace", kitchen / "depth", *files, *flags.split(), "--no-preview")
+    scores = score("fused", kitchen, out)
+    assert scores["floor_free"] >= 0.75 and scores["floor_occupied"] <= 0.05
+    assert scores["furniture_free"] <= 0.01
+
+
+def test_quality_on_lidar(ocellus, data, score, out):
+    ocellus("freespace", data / "lidar", "--no-preview", "-o", out)
+    assert score("ground", data / "lidar", out)["f1"] >= 0.975
+
+
+def test_a_sofa_is_not_the_ground(ocellus, data, out):
+    ocellus("freespace", data / "room/depth.png", "--camera", data / "room/camera.yaml", "-o", out)
+    height = json.loads((out / "depth.json").read_text())["camera_height"]
+    assert height is None or height == pytest.approx(1.39, abs=0.05)
 
 
 def test_quality_on_kitti_roads(ocellus, data, score, out):

@@ -1,15 +1,14 @@
 #include "cli/command.hpp"
 #include "cli/commands/freespace/fusion.hpp"
 #include "cli/commands/freespace/results.hpp"
-#include "cli/depth_input.hpp"
 #include "cli/pictures.hpp"
 #include "cli/preview.hpp"
+#include "cli/registered.hpp"
 
 #include <ocellus/error.hpp>
 #include <ocellus/freespace.hpp>
+#include <ocellus/io/array.hpp>
 #include <ocellus/io/ros_map.hpp>
-
-#include <algorithm>
 
 namespace ocellus::cli::freespace {
 namespace {
@@ -22,8 +21,7 @@ const char* name_of(Preset preset) {
 
 class FreeSpaceCommand final : public FileCommand {
     void declare(Options& options) override {
-        options.inputs(FileKind::Depth, "Depth or disparity maps");
-        sensor_.declare(options);
+        inputs_.declare(options);
         color_.declare(options, "--color", FileKind::Picture, "The photograph, for the preview");
         options.choice("--preset", preset_, {{"road", Preset::Road}, {"indoor", Preset::Indoor}},
                        "Ranges and heights for a car or a small robot; else chosen once per run");
@@ -35,10 +33,16 @@ class FreeSpaceCommand final : public FileCommand {
         fusion_.declare(options);
 
         const Condition alone = [this] { return !fusion_.given(); };
-        options.output("mask.png", "per pixel: 0 obstacle, 127 unknown, 255 ground");
-        options.output("free.png", "255 from the nearest ground seen to the boundary");
-        options.output("boundary.csv", "each column's boundary and stixel, in rows and metres");
-        options.output("polar.png", "the column-by-range grid, nearest row first");
+        const Condition clouds = [this] { return inputs_.are_clouds(); };
+        const Condition maps = [this] { return !inputs_.are_clouds(); };
+        options.output("mask.png", "per pixel: 0 obstacle, 127 unknown, 255 ground", maps);
+        options.output("free.png", "255 from the nearest ground seen to the boundary", maps);
+        options.output("boundary.csv", "each column's boundary and stixel, in rows and metres",
+                       maps);
+        options.output("polar.png", "the column-by-range grid, nearest row first", maps);
+        options.output("ground.npy", "for a cloud, per point: 0 obstacle, 127 neither, 255 ground",
+                       clouds);
+        options.output("scan.csv", "bearing,range in radians and metres, as in a ROS LaserScan");
         options.output("map.pgm", "the top-down map, unless --poses is given", alone);
         options.output("map.yaml", "its description for ROS", alone);
         options.output("json", "camera_height, pitch and roll, and whether ground was found");
@@ -49,7 +53,10 @@ class FreeSpaceCommand final : public FileCommand {
     }
 
     void prepare(Run& run) override {
-        sensor_.check("the maps");
+        inputs_.prepare(run, is_given("--camera"));
+        if (is_given("--min-range") && !inputs_.are_clouds()) {
+            throw UsageError("--min-range is for clouds; --mask hides the vehicle in a depth map");
+        }
         if (is_given("--plain-threshold")) {
             road_.plain_rule = indoor_.plain_rule = plain_rule_;
         }
@@ -61,100 +68,89 @@ class FreeSpaceCommand final : public FileCommand {
             }
             validate(options_for(Preset::Road)); // the options may suit only one preset
         }
-        fusion_.prepare(run);
+        fusion_.prepare(run, inputs_);
         if (!preset_) {
-            preset_ = preset_for(run);
+            choose_preset(run);
         }
+        fusion_.plan(run, inputs_, options_for(preset()));
+    }
+
+    /// The first input that shows ground decides.
+    void choose_preset(const Run& run) {
+        inputs_.survey(run, [&](const Job& /*job*/, Queue& /*queue*/, const DeviceInput& input) {
+            preset_ = input.choose_preset(road_);
+            return preset_.has_value();
+        });
         if (preset_) {
-            fusion_.check_size(options_for(*preset_));
+            note(std::string("chose --preset ") + name_of(*preset_));
         }
     }
 
-    DepthInput read(const Job& job) const {
-        return sensor_.interpret(job, job.file(), read_depth(job.file()));
-    }
-
-    /// The first frame that shows ground decides, of a few that are spread over all the inputs.
-    /// Every shard, and a run that is resumed, thus chooses alike.
-    std::optional<Preset> preset_for(const Run& run) const {
-        constexpr std::size_t kMostTrials = 16;
-        const std::size_t count = run.files().size();
-        const std::size_t trials = std::min(count, kMostTrials);
-        for (std::size_t trial = 0; trial < trials; ++trial) {
-            Job job = run.job(trial * count / trials);
-            try {
-                const DepthInput input = read(job);
-                const std::optional<Preset> preset = job.on_device([&](Queue& queue) {
-                    const DeviceDepth depth = upload_depth(queue, input.map, input.encoding);
-                    return choose_preset(queue, depth, input.camera, road_);
-                });
-                if (preset) {
-                    note(std::string("chose --preset ") + name_of(*preset));
-                    return preset;
-                }
-            } catch (const NoDevice&) {
-                throw;
-            } catch (const std::exception&) {
-                continue; // That input reports it in its turn.
-            }
-        }
-        return std::nullopt;
-    }
+    Preset preset() const { return preset_.value_or(Preset::Indoor); }
 
     void process(Job& job) override {
-        const DepthInput input = read(job);
+        const HostInput input = inputs_.read(job);
         cv::Mat photograph;
-        if (color_.given() && job.wants_preview()) {
+        if (input.depth && color_.given() && job.wants_preview()) {
             const std::filesystem::path file = color_.file_for(job);
-            photograph = read_picture(file);
-            require_same_size(input.map, job.file(), photograph, file);
+            photograph = registered_to(input.depth->map, job.file(), read_picture(file), file);
         }
-        const Preset preset = preset_.value_or(Preset::Indoor);
         const Frame frame = job.on_device([&](Queue& queue) {
-            const DeviceDepth depth = upload_depth(queue, input.map, input.encoding);
-            const FreeSpaceOptions& options = options_for(preset);
-            const FreeSpace result = free_space(queue, depth, input.camera, options);
-            Frame downloaded(queue, result);
-            if (downloaded.ground.status == GroundStatus::AbsurdDepth) {
-                throw InvalidArgument("with --scale " + number_text(depth.encoding().scale) + " " +
-                                      describe(downloaded.ground));
-            }
-            if (fusion_.given()) {
-                fusion_.add(queue, job, result, downloaded.ground, options);
-            }
-            return downloaded;
+            const DeviceInput sent(queue, input);
+            const FreeSpaceOptions& options = options_for(preset());
+            Frame found(queue, fusion_.given() ? fusion_.add(queue, job, sent, options)
+                                               : sent.free_space(options));
+            sent.check_scale(found.ground, options);
+            return found;
         });
-        if (frame.ground.status != GroundStatus::Found) {
-            note("warning: " + job.label() + ": " + describe(frame.ground));
+        warn(job, frame.ground, input);
+        write_outputs(job, frame);
+        job.preview([&] {
+            if (!input.depth) {
+                return draw_sweep(input.points, frame);
+            }
+            return draw_preview(photograph.empty()
+                                    ? draw_depth(input.depth->map, input.depth->encoding.kind)
+                                    : to_display(photograph),
+                                frame);
+        });
+    }
+
+    void warn(const Job& job, const Ground& ground, const HostInput& input) const {
+        if (ground.status == GroundStatus::Assumed && fusion_.given() && !road_.camera_height) {
+            note("some frames show no floor; it is taken from their poses and the other frames");
+        } else if (ground.status != GroundStatus::Found) {
+            note("warning: " + job.label() + ": " + describe(ground));
         }
-        if (frame.ground.has_frame() && frame.ground.camera.height < input.encoding.baseline) {
+        if (input.depth && ground.has_frame() &&
+            ground.camera.height < input.depth->encoding.baseline) {
             note("warning: " + job.label() + ": the camera is lower than its baseline is long; " +
                  "check --scale");
         }
-        write_outputs(job, frame, preset);
-        job.preview([&] {
-            return draw_preview(photograph.empty() ? draw_depth(input.map, input.encoding.kind)
-                                                   : to_display(photograph),
-                                frame, input.camera);
-        });
     }
 
-    void write_outputs(const Job& job, const Frame& frame, Preset preset) const {
-        write_picture(job.output("mask.png"), frame.mask);
-        write_picture(job.output("free.png"), frame.free);
-        write_picture(job.output("polar.png"), frame.polar);
-        write_boundary(job.output("boundary.csv"), frame);
+    void write_outputs(const Job& job, const Frame& frame) const {
+        if (inputs_.are_clouds()) {
+            io::write_npy(job.output("ground.npy"), {frame.labels.data(), {frame.labels.size()}});
+        } else {
+            write_picture(job.output("mask.png"), frame.mask);
+            write_picture(job.output("free.png"), frame.free);
+            write_picture(job.output("polar.png"), frame.polar);
+            write_boundary(job.output("boundary.csv"), frame);
+        }
+        write_scan(job.output("scan.csv"), frame);
         if (!fusion_.given()) {
             job.output("map.pgm"); // throws if it is an input
-            io::write_ros_map(job.output("map.yaml"), view<const std::uint8_t>(frame.map),
-                              frame.extent);
+            io::RosMap map{frame.map, frame.extent};
+            map.frame = "the ground under the sensor";
+            io::write_ros_map(job.output("map.yaml"), map);
         }
-        write_ground(job.output("json"), frame.ground, name_of(preset));
+        write_ground(job.output("json"), frame.ground, name_of(preset()));
     }
 
     void finish(Run& run) override { fusion_.finish(run); }
 
-    SensorOptions sensor_;
+    Inputs inputs_;
     Companion color_;
     std::optional<Preset> preset_;
     // Each flag sets both presets, since the frames may be what decides between them.
@@ -165,7 +161,7 @@ class FreeSpaceCommand final : public FileCommand {
 };
 
 const Registration<FreeSpaceCommand>
-    kFreeSpace("freespace", "Free space, stixels and occupancy maps from depth or disparity");
+    kFreeSpace("freespace", "Free space and occupancy maps from depth, disparity or lidar");
 
 } // namespace
 } // namespace ocellus::cli::freespace

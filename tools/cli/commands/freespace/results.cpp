@@ -30,15 +30,16 @@ void tint(cv::Vec3b& pixel, const cv::Vec3b& color, double opacity) {
     pixel = pixel * (1 - opacity) + color * opacity;
 }
 
-/// The range of the ground that a pixel shows, at most `greatest`.
-double ground_range(const Ground& ground, const Intrinsics& camera, int u, int v, double greatest) {
-    const std::array<double, 2> ray = pixel_ray(camera, u, v);
-    const auto along = [&](Float3 axis) { return axis.x * ray[0] + axis.y * ray[1] + axis.z; };
-    const double range = ground.camera.height * along(ground.forward) / -along(ground.up);
-    return range >= 0 ? std::min(range, greatest) : greatest;
+/// The range of the ground in a row of the free run. On a plane its inverse is linear in the row.
+double range_in_run(const Stixel& stixel, int row) {
+    constexpr float kNearest = 1e-3F;
+    const double share =
+        1.0 * (stixel.near_row - row) / std::max(stixel.near_row - stixel.far_row, 1);
+    return 1 / ((1 - share) / std::max(stixel.near_range, kNearest) +
+                share / std::max(stixel.free_range, kNearest));
 }
 
-void paint_columns(cv::Mat& canvas, const Frame& frame, const Intrinsics& camera) {
+void paint_columns(cv::Mat& canvas, const Frame& frame) {
     const double max_range = frame.extent.size.width * frame.extent.cell_size;
     // From yellow to blue; red is for obstacles. The root gives the near ground, which fills most
     // rows, more of the scale.
@@ -48,8 +49,8 @@ void paint_columns(cv::Mat& canvas, const Frame& frame, const Intrinsics& camera
     for (int u = 0; u < canvas.cols; ++u) {
         const Stixel& stixel = frame.stixels[static_cast<std::size_t>(u)];
         for (int v = stixel.far_row; v >= 0 && v <= stixel.near_row; ++v) {
-            tint(canvas.at<cv::Vec3b>(v, u),
-                 color_at(ground_range(frame.ground, camera, u, v, max_range)), kFreeOpacity);
+            tint(canvas.at<cv::Vec3b>(v, u), color_at(std::min(range_in_run(stixel, v), max_range)),
+                 kFreeOpacity);
         }
         if (stixel.foot_row < 0) {
             continue;
@@ -73,12 +74,18 @@ std::string caption(const Ground& ground) {
            number_text(ground.camera.pitch, 1) + ", roll " + number_text(ground.camera.roll, 1);
 }
 
+cv::Mat draw_own_map(const Frame& frame) {
+    return draw_map(cv::Mat(frame.map.height(), frame.map.width(), CV_8U, frame.map.data()));
+}
+
 } // namespace
 
 Frame::Frame(Queue& queue, const FreeSpace& result)
     : ground(queue.download(result.ground).front()), stixels(queue.download(result.stixels)),
       mask(to_mat(queue, result.mask)), free(to_mat(queue, result.free)),
-      polar(to_mat(queue, result.polar)), map(to_mat(queue, result.map)), extent(result.extent) {}
+      polar(to_mat(queue, result.polar)), map(queue.download(result.map)), extent(result.extent),
+      scan(queue.download(result.scan)), labels(queue.download(result.labels)),
+      quarter_turns(result.quarter_turns) {}
 
 void write_boundary(const std::filesystem::path& file, const Frame& frame) {
     Csv csv("column,ending,row,x,y,near_row,near_range,free_range,foot_row,top_row,height");
@@ -88,6 +95,21 @@ void write_boundary(const std::filesystem::path& file, const Frame& frame) {
         csv.row(column++, kEndingNames[static_cast<std::size_t>(s.ending)], s.far_row, metres(s.x),
                 metres(s.y), s.near_row, metres(s.near_range), metres(s.free_range), s.foot_row,
                 s.top_row, metres(s.height));
+    }
+    csv.write(file);
+}
+
+void write_scan(const std::filesystem::path& file, const Frame& frame) {
+    constexpr int kBearingDecimals = 7;
+    const auto is_listed = [&](float range) { return frame.stixels.empty() || !std::isnan(range); };
+    const auto first = std::find_if(frame.scan.begin(), frame.scan.end(), is_listed);
+    const auto end = std::find_if(frame.scan.rbegin(), frame.scan.rend(), is_listed).base();
+    Csv csv("bearing,range");
+    for (auto beam = first; beam < end; ++beam) {
+        const double turns = static_cast<double>(beam - frame.scan.begin()) / kScanBeams - 0.5;
+        const char* const no_range = std::isnan(*beam) ? "nan" : "inf";
+        csv.row(number_text(2 * CV_PI * turns, kBearingDecimals),
+                std::isfinite(*beam) ? number_text(*beam, kMillimetres) : no_range);
     }
     csv.write(file);
 }
@@ -117,10 +139,13 @@ cv::Mat draw_map(const cv::Mat& states) {
     return canvas;
 }
 
-cv::Mat draw_preview(cv::Mat canvas, const Frame& frame, const Intrinsics& camera) {
-    paint_columns(canvas, frame, camera);
+cv::Mat draw_preview(cv::Mat canvas, const Frame& frame) {
+    for (int turn = 0; turn < frame.quarter_turns; ++turn) {
+        cv::rotate(canvas.clone(), canvas, cv::ROTATE_90_CLOCKWISE);
+    }
+    paint_columns(canvas, frame);
     draw_caption(canvas, caption(frame.ground));
-    cv::Mat map = draw_map(frame.map);
+    cv::Mat map = draw_own_map(frame);
     const double zoom = 1.0 * canvas.rows / map.rows;
     // A long, narrow picture would blow a wide map up beyond all use.
     const int width =
@@ -131,6 +156,32 @@ cv::Mat draw_preview(cv::Mat canvas, const Frame& frame, const Intrinsics& camer
                    std::max(map.rows / 25, 1), 2);
     draw_caption(map,
                  number_text(frame.extent.size.width * frame.extent.cell_size, 1) + " m ahead");
+    return side_by_side({canvas, map});
+}
+
+cv::Mat draw_sweep(const std::vector<Float3>& points, const Frame& frame) {
+    constexpr double kLongSide = 1000;
+    cv::Mat map = draw_own_map(frame);
+    const double zoom = kLongSide / std::max(map.rows, map.cols);
+    const cv::Size size(std::max(cvRound(map.cols * zoom), 1),
+                        std::max(cvRound(map.rows * zoom), 1));
+    cv::resize(map, map, size, 0, 0, zoom >= 1 ? cv::INTER_NEAREST : cv::INTER_AREA);
+    cv::Mat canvas = cv::Mat::zeros(size, CV_8UC3);
+    const double per_metre = zoom / frame.extent.cell_size;
+    // Obstacles come last, so that nothing hides them.
+    for (const auto& [label, color] : {std::pair{kUnknown, cv::Vec3b(110, 110, 110)},
+                                       {kFree, {90, 200, 60}},
+                                       {kOccupied, {30, 30, 230}}}) {
+        for (std::size_t i = 0; i < points.size(); ++i) {
+            const double u = size.width / 2.0 - points[i].y * per_metre;
+            const double v = size.height / 2.0 - points[i].x * per_metre;
+            if (frame.labels[i] == label && u >= 0 && u < size.width && v >= 0 && v < size.height) {
+                canvas.at<cv::Vec3b>(static_cast<int>(v), static_cast<int>(u)) = color;
+            }
+        }
+    }
+    draw_caption(canvas, caption(frame.ground));
+    draw_caption(map, number_text(-frame.extent.origin_x, 1) + " m ahead and behind");
     return side_by_side({canvas, map});
 }
 
