@@ -10,17 +10,17 @@
 
 namespace ocellus::python {
 
-/// The fields of the Python class MapExtent: height, width, cell size, origin x and y.
-using ExtentFields = std::tuple<int, int, double, double, double>;
+/// The fields of the Python class MapExtent: height, width, cell size, origin x and y, and yaw.
+using ExtentFields = std::tuple<int, int, double, double, double, double>;
 
 inline MapExtent to_extent(const ExtentFields& fields) {
-    const auto& [height, width, cell_size, origin_x, origin_y] = fields;
-    return {{width, height}, cell_size, origin_x, origin_y};
+    const auto& [height, width, cell_size, origin_x, origin_y, yaw] = fields;
+    return {{width, height}, cell_size, origin_x, origin_y, yaw};
 }
 
 inline ExtentFields from_extent(const MapExtent& extent) {
-    return {extent.size.height, extent.size.width, extent.cell_size, extent.origin_x,
-            extent.origin_y};
+    return {extent.size.height, extent.size.width, extent.cell_size,
+            extent.origin_x,    extent.origin_y,   extent.yaw};
 }
 
 /// The rotation row by row, and the translation.

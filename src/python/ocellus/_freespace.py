@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple, cast
 
@@ -9,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core, _options
-from ._call import VECTOR3, AnyArray, Array, Call, lists_options
+from ._call import VECTOR3, AnyArray, Array, Call, as_array, lists_options
 from ._depth import Camera, Scale, send_depth
 from ._options import OccupancyOptions
 
@@ -20,6 +22,7 @@ OCCUPIED = 0
 UNKNOWN = 127
 FREE = 255
 
+_MAX_CLOUD_FIELDS = 16  # a wider array is a depth map
 _STATUSES = ("found", "contradicted", "assumed", "not_found", "no_depth", "absurd_depth")
 _GROUND = np.dtype(
     [
@@ -39,22 +42,24 @@ _STIXEL = np.dtype(
 class FreeSpaceOptions(_options.FreeSpaceOptions, total=False):
     preset: Literal["road", "indoor"] | None
     plain_rule: tuple[float, float]
+    mask: AnyArray | None
 
 
 class MapExtent(NamedTuple):
     """Where a top-down map lies. As in ROS, x grows along a row, row 0 has the greatest y, and the
-    origin is the lower-left corner."""
+    origin is the lower-left corner, about which the map is turned by `yaw` radians."""
 
     height: int
     width: int
     cell_size: float
     origin_x: float
     origin_y: float
+    yaw: float = 0.0
 
 
 @dataclass(frozen=True)
 class Ground:
-    """The ground plane, and the camera's place over it.
+    """The plane of the ground at the vehicle, and the sensor's place over it.
 
     Attributes:
         status: "found", "contradicted" or "assumed" if there is a ground frame; otherwise
@@ -62,7 +67,7 @@ class Ground:
         description: One sentence for a person.
         camera_height, pitch, roll: As used, in metres and degrees.
         support: The share of the measured pixels that lie on the ground.
-        axes: The rows are the ground frame's x, y and z in the camera frame.
+        axes: The rows are the ground frame's x, y and z in the sensor's frame.
     """
 
     status: str
@@ -76,7 +81,9 @@ class Ground:
 
 @dataclass(frozen=True)
 class FreeSpace(Generic[Array]):
-    """What one frame shows of the ground.
+    """What one frame or sweep shows of the ground.
+
+    A sweep has no `mask`, `free`, `stixels` or `polar`, and a frame no `labels`: those are empty.
 
     Attributes:
         mask: uint8 (H, W): OCCUPIED for obstacles, FREE for ground, else UNKNOWN.
@@ -85,6 +92,11 @@ class FreeSpace(Generic[Array]):
             far_row, foot_row, top_row, near_range, free_range, the boundary's x and y, and height.
         polar: The states of the column-by-range grid.
         map: The states from above, where `extent` says.
+        scan: float32 (720,), as a ROS LaserScan: the distance to the first obstacle or drop at each
+            of `bearings`. It is inf where there is ground and none, and NaN where nothing was seen.
+        labels: uint8 (N,): FREE for a cloud's ground, OCCUPIED for obstacles, else UNKNOWN.
+        quarter_turns: The columns of `stixels` and `polar` are those of the picture after so many
+            quarter turns clockwise.
     """
 
     _ground: Array = field(repr=False)
@@ -94,6 +106,14 @@ class FreeSpace(Generic[Array]):
     polar: Array
     map: Array
     extent: MapExtent
+    scan: Array
+    labels: Array
+    quarter_turns: int
+
+    @property
+    def bearings(self) -> NDArray[np.float64]:
+        """Those of `scan`, in radians counterclockwise from straight ahead."""
+        return np.linspace(-np.pi, np.pi, self.scan.shape[0], endpoint=False)
 
     @property
     def ground(self) -> Ground:
@@ -105,22 +125,26 @@ class FreeSpace(Generic[Array]):
         return Ground(status, description, height, pitch, roll, support, record["axes"])
 
 
-@lists_options(_options.FreeSpaceOptions, "Options, with the defaults of the road preset")
-def free_space(
-    depth: Array, camera: Camera, *, scale: Scale = None, **options: Unpack[FreeSpaceOptions]
-) -> FreeSpace[Array]:
-    """Finds the ground, the obstacles on it, and how far it is free.
+def _send_cloud(call: Call, given: AnyArray, scale: Scale) -> _core.Memory:
+    cloud = as_array(given)
+    is_list = cloud.ndim == 2 and 3 <= cloud.shape[1] <= _MAX_CLOUD_FIELDS
+    if scale is not None or not (is_list or cloud.shape[2:] in ((3,), (4,))):
+        raise ValueError(
+            f"an array of shape {cloud.shape} needs a camera, unless it is a cloud in metres: "
+            "(N, 3 or more), or (H, W, 3)"
+        )
+    return call.send(cloud, np.float32)
 
-    Args:
-        depth, camera, scale: As for `depth_to_meters`.
-        preset: "road" (the default) or "indoor"; the other options change it. See `choose_preset`.
-        plain_rule: (threshold, bottom share), to classify pixels with no ground model.
 
-    Check `ground.status` before trusting the result.
-    """
-    call = Call(depth)
-    arrays, extent = _core.free_space(call.session, send_depth(call, depth, camera, scale), options)
-    ground, mask, free, stixels, polar, cells = arrays
+def _send_options(call: Call, options: Mapping[str, object]) -> dict[str, object]:
+    mask = options.get("mask")
+    return {**options, "mask": None if mask is None else call.mask(mask, "mask")}
+
+
+def _receive(
+    call: Call, found: tuple[list[_core.Memory], tuple[int, int, float, float, float, float], int]
+) -> FreeSpace[Any]:
+    (ground, mask, free, stixels, polar, cells, scan, labels), extent, turns = found
     return FreeSpace(
         call.result(ground, _GROUND),
         call.result(mask, np.uint8),
@@ -129,26 +153,63 @@ def free_space(
         call.result(polar, np.uint8),
         call.result(cells, np.uint8),
         MapExtent(*extent),
+        call.result(scan, np.float32),
+        call.result(labels, np.uint8),
+        turns,
     )
+
+
+@lists_options(_options.FreeSpaceOptions, "Options, with the defaults of the road preset")
+def free_space(
+    depth: Array,
+    camera: Camera | None = None,
+    *,
+    scale: Scale = None,
+    **options: Unpack[FreeSpaceOptions],
+) -> FreeSpace[Array]:
+    """Finds the ground, the obstacles on it, and how far it is free.
+
+    Args:
+        depth, camera, scale: As for `depth_to_meters`. Without a camera, the first is a lidar's
+            sweep (N, 3 or more), with x forward, y left, z up and the sensor at the origin.
+        preset: "road" (the default) or "indoor"; the other options change it. See `choose_preset`.
+        plain_rule: (threshold, bottom share), to classify pixels with no ground model.
+        mask: (H, W). Pixels at which it is 0, such as the robot's own, are left out.
+
+    Check `ground.status` before trusting the result.
+    """
+    call = Call(depth)
+    keywords = _send_options(call, options)
+    if camera is None:
+        found = _core.sweep_space(call.session, _send_cloud(call, depth, scale), keywords)
+    else:
+        found = _core.frame_space(call.session, send_depth(call, depth, camera, scale), keywords)
+    return _receive(call, found)
 
 
 def choose_preset(
     depth: AnyArray,
-    camera: Camera,
+    camera: Camera | None = None,
     *,
     scale: Scale = None,
     camera_height: float | None = None,
     pitch: float | None = None,
     roll: float | None = None,
+    mask: AnyArray | None = None,
 ) -> Literal["road", "indoor"] | None:
-    """The preset of `free_space` that suits a frame, or None if neither finds the ground.
+    """The preset of `free_space` that suits a frame or sweep, or None if neither finds the ground.
 
-    It is "road" if the camera is high and sees ground farther off than a room's. The arguments
+    It is "road" if the sensor is high and sees ground farther off than a room's. The arguments
     are those of `free_space`.
     """
     call = Call(depth)
-    known = {"camera_height": camera_height, "pitch": pitch, "roll": roll}
-    name = _core.choose_preset(call.session, send_depth(call, depth, camera, scale), known)
+    known = _send_options(
+        call, {"camera_height": camera_height, "pitch": pitch, "roll": roll, "mask": mask}
+    )
+    if camera is None:
+        name = _core.sweep_preset(call.session, _send_cloud(call, depth, scale), known)
+    else:
+        name = _core.frame_preset(call.session, send_depth(call, depth, camera, scale), known)
     return cast('Literal["road", "indoor"] | None', name)
 
 
@@ -170,12 +231,57 @@ class OccupancyMap:
     """Log-odds occupancy on the device, fused from frames with known poses."""
 
     def __init__(self, extent: MapExtent, **options: Unpack[OccupancyOptions]) -> None:
-        self.extent = extent
         self._call = Call()
-        self._map = _core.OccupancyMap(self._call.session, extent, options)
+        self._map = _core.OccupancyMap(self._call.session, MapExtent(*extent), options)
+
+    @classmethod
+    def load(
+        cls, file: str | os.PathLike[str], **options: Unpack[OccupancyOptions]
+    ) -> OccupancyMap:
+        """Goes on from the YAML file of a ROS map, with the evidence that `save` stored, if any."""
+        loaded = cls.__new__(cls)
+        loaded._call = Call()
+        loaded._map = _core.OccupancyMap(loaded._call.session, file, options)
+        return loaded
+
+    def save(self, file: str | os.PathLike[str]) -> None:
+        """Writes the YAML file of a ROS map, and beside it the picture and the evidence."""
+        self._map.save(file)
+
+    @property
+    def extent(self) -> MapExtent:
+        """Where the map lies now."""
+        return MapExtent(*self._map.extent())
+
+    def center_on(self, pose: ArrayLike) -> None:
+        """Moves the map so that the pose is in its middle, and forgets what falls off it."""
+        self._map.center_on(_pose_fields(pose))
+
+    def cover(self, area: MapExtent) -> None:
+        """Grows the map until it holds `area` too."""
+        self._map.cover(area)
+
+    def observe(
+        self,
+        depth: Array,
+        camera: Camera,
+        pose: ArrayLike,
+        *,
+        scale: Scale = None,
+        **options: Unpack[FreeSpaceOptions],
+    ) -> FreeSpace[Array]:
+        """Adds and returns a depth frame's `free_space`.
+
+        The ground is sought where the pose and the frames before put it, and is assumed there if
+        it is out of view.
+        """
+        call = Call(depth, context=self._call.context)
+        sent = send_depth(call, depth, camera, scale)
+        found = self._map.observe(sent, _pose_fields(pose), _send_options(call, options))
+        return _receive(call, found)
 
     def integrate(self, frame: FreeSpace[Any], pose: ArrayLike) -> None:
-        """Adds a frame. `pose` (4, 4) leads from the camera to a world whose z is up."""
+        """Adds a frame or sweep. `pose` (4, 4) leads from the sensor to a world whose z is up."""
         call = Call(frame.map, context=self._call.context)
         ground, cells = call.send(frame._ground, _GROUND), call.send(frame.map, np.uint8)
         self._map.integrate(ground, cells, frame.extent, _pose_fields(pose))
