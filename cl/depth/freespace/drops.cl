@@ -19,7 +19,7 @@ constant float kRimShare = 0.02f;
 
 typedef struct {
     int bottom, top; // rows
-    int near_row;    // of the ground in front, or -1
+    int start;       // the row of the ground in front, or else the end of the run before
     int rim_steps;   // the range of the ground behind, or -1
     int margin;      // in steps of range
     float lift;      // of the ground in front
@@ -29,21 +29,22 @@ typedef struct {
     int pixels, deep, beyond_rim;
 } Counts;
 
+// The run that starts at `bottom` and ends by `last`. It looks no lower than the one `before` it.
 INLINE Run run_from(const View* view, IMAGE(const ushort, codes), struct GridSettings grid,
-                    int column, int bottom, int last) {
+                    int column, int bottom, int last, Run before) {
     const int rim_row = find_row(PASS_IMAGE(codes), column, bottom, 0, kUp, kOtherClasses, 0);
     const int rim = rim_row >= 0 ? ROW(codes, rim_row)[column] : 0;
     const float rim_range = exact_divide(range_steps_of(rim), grid.steps_per_metre);
     const float margin = (kRimSigmas * grid.noise * rim_range + kRimShare) * range_steps_of(rim);
     const int top = find_row(PASS_IMAGE(codes), column, max(rim_row + 1, last), bottom, kDown,
                              kBeneathClasses, 0);
-    const int near_row =
-        find_ground(PASS_IMAGE(codes), column, bottom, view->projection.height - 1, kDown);
-    const float lift =
-        near_row >= 0 ? lift_at_pixel(view, PASS_IMAGE(codes), grid, column, near_row) : 0;
+    const int near_row = find_ground(PASS_IMAGE(codes), column, bottom, before.top - 1, kDown);
+    const float lift = near_row >= 0
+                           ? lift_at_pixel(view, PASS_IMAGE(codes), grid, column, near_row)
+                           : before.lift;
     const Run run = {bottom,
                      top,
-                     near_row,
+                     near_row >= 0 ? near_row : before.top - 1,
                      class_of(rim) == kGround ? range_steps_of(rim) : -1,
                      min(margin, 1e6f),
                      lift};
@@ -80,9 +81,8 @@ enum { kMatchedReach = 2, kMatchedStep = 6 };
 
 // A matcher loses pixels all around a false patch. It sees a real edge and what lies behind.
 INLINE bool is_well_matched(DepthMap map, int column, Run run) {
-    const int bottom = run.near_row >= 0 ? run.near_row : run.bottom;
     uint missing = 0;
-    for (int row = bottom - subgroup_member(); row >= run.top; row -= kSubGroupMembers) {
+    for (int row = run.start - subgroup_member(); row >= run.top; row -= kSubGroupMembers) {
 #pragma unroll
         for (int i = -kMatchedReach; i <= kMatchedReach; ++i) {
             missing += decoded_at(map, clamp(column + i * kMatchedStep, 0, map.format.width - 1),
@@ -90,7 +90,7 @@ INLINE bool is_well_matched(DepthMap map, int column, Run run) {
         }
     }
     return 8 * subgroup_reduce_add(missing) <=
-           (uint)((2 * kMatchedReach + 1) * (bottom - run.top + 1));
+           (uint)((2 * kMatchedReach + 1) * (run.start - run.top + 1));
 }
 
 enum { kFalse, kUndercut, kReal };
@@ -105,7 +105,7 @@ INLINE int judge_run(const View* view, DepthMap map, IMAGE(const ushort, codes),
         return counts.deep >= kMinSupport ? kUndercut : kFalse;
     }
     const bool is_deep = counts.deep > 0 || is_far_wall(view, PASS_IMAGE(codes), grid, column, run);
-    return is_deep ? kReal : kFalse;
+    return is_deep && counts.pixels > 1 ? kReal : kFalse;
 }
 
 // An undercut run may yet be a gap in a thin floor. It counts with one pixel in so many, at its
@@ -163,12 +163,13 @@ GROUP_KERNEL void judge_drops(global const Ground* ground, struct Projection pro
     const int2 span = spans[column / kLanes];
     const int last = projection.height - span.y;
     int bottom = span.x - 1;
+    Run run = {projection.height, projection.height, 0, -1, 0, 0};
     while (bottom >= last) {
         bottom = find_row(PASS_IMAGE(codes), column, bottom, last, kUp, kBeneathClasses, 0);
         if (bottom < 0) {
             break;
         }
-        const Run run = run_from(&view, PASS_IMAGE(codes), grid, column, bottom, last);
+        run = run_from(&view, PASS_IMAGE(codes), grid, column, bottom, last, run);
         const Counts counts = count_run(PASS_IMAGE(codes), column, run);
         const int verdict = judge_run(&view, map, PASS_IMAGE(codes), grid, column, run, counts);
         subgroup_barrier();

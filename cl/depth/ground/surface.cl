@@ -182,6 +182,21 @@ INLINE float4 blended(local const float4* estimates, int sector, Ring ring,
     return (float4)(mean.x, own.y, gap, mean.y);
 }
 
+// Where a lidar's neighbouring sectors have got to a level, this one may follow them there.
+INLINE Front led_by_neighbors(Front front, float4 blend, Ring ring,
+                              struct SurfaceSettings settings) {
+    if (settings.is_lidar && blend.z < front.gap) {
+        const float leeway =
+            settings.max_step + ring.noise + settings.max_slope * ring.sector_width;
+        front.ceiling = max(front.ceiling, blend.x + leeway);
+        front.floor = min(front.floor, blend.x - leeway);
+    }
+    front.gap = blend.z;
+    front.slope = blend.w;
+    front.height = blend.x - blend.w * min(blend.z, ring.reach);
+    return front;
+}
+
 // The height of the ground straight ahead, or of the plane if that is higher. Where the middle
 // sectors offer none, it stays as it was.
 INLINE float lane_height(local const float* offers, float before, struct SurfaceSettings settings) {
@@ -275,9 +290,7 @@ GROUP_KERNEL void grow_surface(global const Ground* ground, BUFFER(const int2, p
             const int sector = local_index() + i * GROUP_SIZE;
             const float4 blend = blended(estimates, sector, ring, settings);
             if (!is_seen[i]) {
-                fronts[i].gap = blend.z;
-                fronts[i].slope = blend.w;
-                fronts[i].height = blend.x - blend.w * min(blend.z, ring.reach);
+                fronts[i] = led_by_neighbors(fronts[i], blend, ring, settings);
             }
             global float* nodes = surface + 2 * sector * kRings;
             // The nodes just passed were a guess. Written outward, each mends the one before.

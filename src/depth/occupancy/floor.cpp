@@ -5,6 +5,7 @@
 #include "runtime/operation.hpp"
 
 #include <cmath>
+#include <utility>
 
 namespace ocellus::detail::freespace {
 namespace {
@@ -36,9 +37,14 @@ public:
     void follow(Floor& floor) {
         Expectation same_place = over(floor);
         same_place.assumed_height = std::max(height_over(floor), 0.0);
-        if (!finds(same_place) && !finds(at_same_height(floor))) {
-            finds(same_place);
-        } else if (ground_.support >= kFirmSupport) {
+        if (!finds(same_place)) {
+            FreeSpace assumed = std::exchange(result_, {});
+            if (!finds(at_same_height(floor))) {
+                result_ = std::move(assumed);
+                return;
+            }
+        }
+        if (ground_.support >= kFirmSupport) {
             floor = seen_floor();
         }
     }

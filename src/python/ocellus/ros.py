@@ -217,7 +217,7 @@ class Bag:
         # RealSense's own recordings state their unit; ROS's is the millimetre.
         units = [name for name in self.topics if name.endswith("/Depth Units/value")]
         unit = self._first(*_closest(topic, units))
-        whole_scale = 1000.0 if unit is None else float(1 / np.float32(unit.data))
+        whole_scale = 1000.0 if unit is None else round(1 / float(unit.data), 2)
         info = self._first(camera_info)
         if info is None:
             raise LookupError(f"{self._path}: {camera_info} has no messages")

@@ -71,6 +71,20 @@ TEST_CASE("a tiny frame goes through every stage", "[small]") {
     CHECK(seen.state_at(0.7, 0.1) == kFree);
 }
 
+TEST_CASE("a tiny disparity map shows its crate and its pit", "[small]") {
+    Rig rig = robot_rig(15, 0, {35, 27});
+    rig.baseline = 0.3;
+    rig.options.max_range = 1.6;
+    rig.options.half_width = 0.6;
+    rig.options.cell_size = 0.2;
+    rig.options.min_obstacle_pixels = 8;
+    rig.options.disparity_noise = 0.04;
+    const auto disparity = to_disparity(render(crate_scene(), rig.viewpoint).depth, rig.stereo());
+    const HostFreeSpace seen = observe(queue(), to_16_bit(disparity, 256), rig);
+    CHECK(seen.state_at(1.15, 0.25) == kOccupied);
+    CHECK(seen.state_at(1.1, -0.3) != kFree);
+}
+
 TEST_CASE("shapes, offsets and pitches do not change the result, at any size") {
     Random random(5);
     for (unsigned trial = 0; trial < 16; ++trial) {

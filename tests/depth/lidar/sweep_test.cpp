@@ -125,16 +125,14 @@ TEST_CASE("any pattern of beams gives the ground, the map and the scan") {
 TEST_CASE("a robot's lidar finds a room's floor under its own top plate") {
     Scene scene = floor_scene();
     scene.boxes = {{{0, 0, 0.2}, {0.6, 0.6, 0.4}}, {{2.12, 0, 0.05}, {0.2, 0.5, 0.1}}};
-    const Sweep sweep = sweep_of(scene, Lidar{{0, 0, 0.45}, 64, 512, -45, 10});
+    const Lidar lidar{{0, 0, 0.5}, 64, 512, -45, 10};
+    const std::vector<Float3> points = with_noise(sweep_of(scene, lidar).points, 0.01);
     FreeSpaceOptions options = FreeSpaceOptions::indoor();
-    const Seen own(queue(), with_noise(sweep.points, 0.01), options);
-    CHECK(own.ground.camera.height == Approx(0.45).margin(0.02));
+    const Seen own(queue(), points, options);
+    CHECK(own.ground.camera.height == Approx(0.5).margin(0.02));
     CHECK(own.range_at(0) < 0.3);
     options.min_range = 0.45;
-    scene.boxes[0].size = {0.2, 0.2, 0.4};
-    const Seen seen(queue(),
-                    with_noise(sweep_of(scene, Lidar{{0, 0, 0.45}, 64, 512, -45, 10}).points, 0.01),
-                    options);
+    const Seen seen(queue(), points, options);
     CHECK(seen.range_at(0) == Approx(2.02).margin(0.04));
     CHECK(seen.at(-2, 0.1) == kFree);
 }

@@ -55,6 +55,23 @@ TEST_CASE("a table that fills the view is not the floor, wherever the world's fl
     CHECK(state(map, 4.8, 0) == kFree);
 }
 
+TEST_CASE("ground seen behind an obstacle is fused, alike in both shapes") {
+    Scene scene = floor_scene();
+    scene.boxes.push_back({{1.1, 0, 0.05}, {0.2, 4, 0.1}});
+    const Rig rig = robot_rig(15, 4, kSize);
+    const auto map_on = [&](Queue& on) {
+        OccupancyMap map(on, {{60, 40}, 0.05, 0, -1});
+        const auto depth =
+            on.upload(add_noise(render(scene, rig.viewpoint).depth, SensorNoise{0.002}, 1));
+        map.observe(on, depth, rig.viewpoint.camera, pose_of(rig.viewpoint), rig.options);
+        return on.download(map.states(on));
+    };
+    const HostImage<std::uint8_t> states = map_on(queue(Tuning::Cpu));
+    CHECK(state_at(states, {{60, 40}, 0.05, 0, -1}, 2.3, 0) == kFree);
+    CHECK(state_at(states, {{60, 40}, 0.05, 0, -1}, 1.5, 0) == kUnknown);
+    CHECK(same_bits(states, map_on(queue(Tuning::Gpu))));
+}
+
 TEST_CASE("the floor follows a robot that has climbed") {
     const Rig rig = robot_rig(15, 0, kSize);
     OccupancyMap map(queue(), {{8, 8}, 0.05, 0, 0});
