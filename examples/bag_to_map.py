@@ -8,6 +8,7 @@ import sys
 from typing import Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 import ocellus
 from ocellus.ros import Bag, DepthFrame, Sweep
@@ -23,7 +24,7 @@ arguments = parser.parse_args()
 preset: Literal["road", "indoor"] = arguments.preset
 
 
-def add(fused: ocellus.OccupancyMap, message: DepthFrame | Sweep, pose: np.ndarray) -> str:
+def add(fused: ocellus.OccupancyMap, message: DepthFrame | Sweep, pose: NDArray[np.float64]) -> str:
     """Adds one message to the map, and returns the status of its ground."""
     if isinstance(message, DepthFrame):
         depth, camera, scale = message.depth, message.camera, message.scale

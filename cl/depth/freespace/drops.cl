@@ -104,8 +104,8 @@ INLINE int judge_run(const View* view, DepthMap map, IMAGE(const ushort, codes),
     if (2 * counts.beyond_rim > counts.pixels) {
         return counts.deep >= kMinSupport ? kUndercut : kFalse;
     }
-    const bool is_deep = counts.deep > 0 || is_far_wall(view, PASS_IMAGE(codes), grid, column, run);
-    return is_deep && counts.pixels > 1 ? kReal : kFalse;
+    const bool is_gap = is_far_wall(view, PASS_IMAGE(codes), grid, column, run);
+    return is_gap || (counts.deep > 0 && counts.pixels > 1) ? kReal : kFalse;
 }
 
 // An undercut run may yet be a gap in a thin floor. It counts with one pixel in so many, at its

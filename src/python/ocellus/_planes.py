@@ -61,11 +61,9 @@ def planes(
     `image`, `depth`, `camera`, `scale` and `bgr` are as for `superpixels`. Without a picture, call
     `planes(depth, camera)`.
     """
-    picture, values = image, depth
-    if isinstance(values, Intrinsics | StereoCamera):
-        picture, values, camera = None, image, values
-    elif values is None:
-        picture, values = None, image
+    if isinstance(depth, Intrinsics | StereoCamera):
+        camera, depth = depth, None
+    picture, values = (None, image) if depth is None else (image, depth)
     if values is None or camera is None:
         raise TypeError("planes() needs a depth map and a camera")
     call = Call(picture, values)

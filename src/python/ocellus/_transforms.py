@@ -35,7 +35,7 @@ def _matrix(motion: Motion) -> NDArray[np.float64]:
 def _between(first: Motion, second: Motion, share: float) -> Motion:
     start, end = (motion[3:] / np.linalg.norm(motion[3:]) for motion in (first, second))
     end = end if start @ end >= 0 else -end
-    turns = np.arccos(min(start @ end, 1)) / np.pi
+    turns = np.arccos(min(float(start @ end), 1.0)) / np.pi
     # Spherical interpolation, but for its length. The sinc keeps it finite at no turn at all.
     start_weight, end_weight = (part * np.sinc(part * turns) for part in (1 - share, share))
     position = first[:3] + share * (second[:3] - first[:3])
@@ -56,9 +56,8 @@ class _Link:
         if 0 < after < len(self.times):
             start, end = self.times[after - 1 : after + 1]
             if end - start <= _MAX_GAP:
-                return _between(
-                    *self.motions[after - 1 : after + 1], (time - start) / (end - start)
-                )
+                share = (time - start) / (end - start)
+                return _between(self.motions[after - 1], self.motions[after], share)
         around = range(max(after - 1, 0), min(after + 1, len(self.times)))
         nearest = min(around, key=lambda index: abs(self.times[index] - time))
         return self.motions[nearest] if abs(self.times[nearest] - time) <= _NEAR else None

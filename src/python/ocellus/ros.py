@@ -89,7 +89,7 @@ def _points_of(cloud: Any) -> NDArray[np.float32]:
     axes = [
         _values(cloud, _FIELD_TYPES[fields[a].datatype], fields[a].offset, steps) for a in "xyz"
     ]
-    return np.stack(axes, -1).reshape(-1, 3).astype(np.float32)
+    return np.asarray(np.stack(axes, -1).reshape(-1, 3), np.float32)
 
 
 def _camera_of(info: Any, shape: tuple[int, ...], rectified: bool) -> Intrinsics:

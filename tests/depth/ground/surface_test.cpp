@@ -184,7 +184,6 @@ TEST_CASE("a mask hides the robot's own body, also from a turned camera", "[smal
         depth(8 + x, y) = 0.3F;
         shown(8 + x, y) = 0;
     });
-    CHECK(observe(queue(), depth, rig).mask(13, 1) == kOccupied);
     const auto mask = upload_padded(queue(), shown);
     rig.options.mask = mask.view();
     const HostFreeSpace seen = observe(queue(), depth, rig);

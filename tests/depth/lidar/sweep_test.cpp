@@ -9,7 +9,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 #include <numeric>
 
 using namespace ocellus;
@@ -79,7 +78,7 @@ TEST_CASE("a tiny sweep goes through every stage", "[small]") {
     FreeSpaceOptions options = FreeSpaceOptions::indoor();
     options.max_range = options.half_width = 2;
     options.cell_size = 0.25;
-    const Seen seen(queue(), sweep_of(scene, Lidar{{0, 0, 0.5}, 7, 45, -35, -5}).points, options);
+    const Seen seen(queue(), sweep_of(scene, Lidar{{0, 0, 0.5}, 6, 45, -26, -11}).points, options);
     CHECK(seen.ground.camera.height == Approx(0.5).margin(0.01));
     CHECK(seen.at(1.3, 0.1) == kOccupied);
 }
@@ -167,7 +166,8 @@ TEST_CASE("neither the shape, the order nor missing points change a sweep's resu
     const Seen other(queue(Tuning::Gpu), points);
     CHECK(other.labels == seen.labels);
     CHECK(same_bits(other.map, seen.map));
-    CHECK(std::memcmp(other.scan.data(), seen.scan.data(), kScanBeams * sizeof(float)) == 0);
+    CHECK(std::equal(other.scan.begin(), other.scan.end(), seen.scan.begin(),
+                     [](float a, float b) { return a == b || (std::isnan(a) && std::isnan(b)); }));
 
     std::reverse(points.begin(), points.end());
     const Seen reversed(queue(), points);
