@@ -61,6 +61,15 @@ def test_a_mask_and_planes_from_depth_alone():
     assert distances == pytest.approx([WALL, HEIGHT], abs=0.01)
 
 
+def test_opencvs_raw_disparity_has_its_scale_named():
+    raw, pair = np.round(16 * 13 / depth_at(0)).astype(np.int16), ocellus.StereoCamera(CAMERA, 0.1)
+    raw[:, :9] = -16
+    with pytest.raises(ValueError, match="scale=16"):
+        ocellus.free_space(raw, pair)
+    found = ocellus.free_space(raw, pair, scale=16, preset="indoor")
+    assert found.ground.camera_height == pytest.approx(HEIGHT, abs=0.01)
+
+
 def test_a_saved_map_goes_on_as_if_it_had_not_stopped(tmp_path):
     live = ocellus.OccupancyMap(ocellus.MapExtent(80, 80, 0.05, 0, -2))
     live.observe(depth_at(0), CAMERA, pose_at(0), preset="indoor")

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _core, _options
 from ._call import VECTOR3, AnyArray, Array, Call, as_array, lists_options
-from ._depth import Camera, Scale, send_depth
+from ._depth import Camera, Scale, StereoCamera, send_depth
 from ._options import OccupancyOptions
 
 if TYPE_CHECKING:
@@ -125,6 +125,15 @@ class FreeSpace(Generic[Array]):
         return Ground(status, description, height, pitch, roll, support, record["axes"])
 
 
+def _send_frame(call: Call, given: AnyArray, camera: Camera, scale: Scale) -> _core.DepthInput:
+    depth = as_array(given)
+    if depth.dtype == np.int16 and isinstance(camera, StereoCamera):
+        if scale is None:
+            raise ValueError("int16 disparity needs its scale; for OpenCV's matchers give scale=16")
+        depth = np.asarray(depth).clip(0).astype(np.uint16)
+    return send_depth(call, depth, camera, scale)
+
+
 def _send_cloud(call: Call, given: AnyArray, scale: Scale) -> _core.Memory:
     cloud = as_array(given)
     is_list = cloud.ndim == 2 and 3 <= cloud.shape[1] <= _MAX_CLOUD_FIELDS
@@ -183,7 +192,7 @@ def free_space(
     if camera is None:
         found = _core.sweep_space(call.session, _send_cloud(call, depth, scale), keywords)
     else:
-        found = _core.frame_space(call.session, send_depth(call, depth, camera, scale), keywords)
+        found = _core.frame_space(call.session, _send_frame(call, depth, camera, scale), keywords)
     return _receive(call, found)
 
 
@@ -209,7 +218,7 @@ def choose_preset(
     if camera is None:
         name = _core.sweep_preset(call.session, _send_cloud(call, depth, scale), known)
     else:
-        name = _core.frame_preset(call.session, send_depth(call, depth, camera, scale), known)
+        name = _core.frame_preset(call.session, _send_frame(call, depth, camera, scale), known)
     return cast('Literal["road", "indoor"] | None', name)
 
 
@@ -276,7 +285,7 @@ class OccupancyMap:
         it is out of view.
         """
         call = Call(depth, context=self._call.context)
-        sent = send_depth(call, depth, camera, scale)
+        sent = _send_frame(call, depth, camera, scale)
         found = self._map.observe(sent, _pose_fields(pose), _send_options(call, options))
         return _receive(call, found)
 

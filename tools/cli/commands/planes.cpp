@@ -173,10 +173,10 @@ class PlanesCommand final : public FileCommand {
     }
 
     void process(Job& job) override {
+        const cv::Mat taken = depth_.given() ? job.picture() : cv::Mat();
         const std::filesystem::path file = depth_.given() ? depth_.file_for(job) : job.file();
         const cv::Mat map = read_depth(file);
-        const cv::Mat picture =
-            depth_.given() ? registered_to(map, file, job.picture(), job.file()) : cv::Mat();
+        const cv::Mat picture = taken.empty() ? taken : registered_to(map, file, taken, job.file());
         const DepthInput input = sensor_.interpret(job, file, map);
         const Found found = job.on_device([&](Queue& queue) {
             const DeviceDepth depth = upload_depth(queue, input.map, input.encoding);
