@@ -99,7 +99,7 @@ GROUP_KERNEL void score_planes(global const float* samples, struct GroundSetting
     }
     local_barrier();
     const float4 plane = chosen < kTriples ? planes[chosen] : (float4)(0);
-    if (chosen < kTriples && local_index() < block_count(settings)) {
+    if (chosen < kTriples) {
         add_score(samples, settings, plane.xyz, sums);
     }
     local_barrier();
@@ -123,9 +123,6 @@ INLINE void add_moments(global const float* samples, struct GroundSettings setti
                         float limit, local int* moments) {
     const float per_ray = settings.ray_scale * kFitSteps;
     const float per_residual = exact_divide(1, residual_step(plane, settings));
-    if (local_index() >= block_count(settings)) {
-        return;
-    }
     int8 sums[kMoments] = {0};
     for (int block = local_index(); block < block_count(settings); block += GROUP_SIZE) {
         const float8 residual = residuals(samples, block, plane);

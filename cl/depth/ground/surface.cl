@@ -13,11 +13,11 @@ constant float kBankSigmas = 1.5f;
 
 enum { kMendedRings = 3 };
 
-// `nodes` are one sector's.
-INLINE void set_node(global float* nodes, int ring, float height) {
-    nodes[2 * ring] = nodes[2 * ring + 1] = height;
+INLINE void set_node(global float2* surface, int sector, int ring, float height) {
+    global float2* node = surface + ring * kMaxSectors + sector;
+    *node = height;
     if (ring > 0) {
-        nodes[2 * ring - 1] = height;
+        ((global float*)(node - kMaxSectors))[1] = height;
     }
 }
 
@@ -35,7 +35,7 @@ INLINE int first_ring(global const int2* patches, struct SurfaceSettings setting
 
 // One group. `patches` holds one for each sector, ring after ring.
 GROUP_KERNEL void grow_surface(global const Ground* ground, BUFFER(const int2, patches),
-                               struct SurfaceSettings settings, global float* surface) {
+                               struct SurfaceSettings settings, global float2* surface) {
     enum { kTurns = CEIL_DIV(kMaxSectors, GROUP_SIZE) };
     local float offers[kMaxSectors];
     local float4 estimates[kMaxSectors];
@@ -48,10 +48,7 @@ GROUP_KERNEL void grow_surface(global const Ground* ground, BUFFER(const int2, p
         rings[index] = ring_at(index, sensor_height, settings);
     }
     const int first = first_ring(ELEMENTS(patches), settings, &word);
-    for (int i = local_index(); i < settings.sectors * kRings; i += GROUP_SIZE) {
-        vstore2((float2)(0), i, surface);
-    }
-    full_barrier();
+    local_barrier();
 
     Front fronts[kTurns];
     int2 keys[kTurns], next_keys[kTurns];
@@ -63,6 +60,9 @@ GROUP_KERNEL void grow_surface(global const Ground* ground, BUFFER(const int2, p
         fronts[i] = start;
         next_keys[i] = own_patches[first * settings.sectors + i * GROUP_SIZE];
         unseen[i] = first;
+        for (int index = 0; index < first; ++index) {
+            surface[index * kMaxSectors + local_index() + i * GROUP_SIZE] = 0;
+        }
     }
     float lane = 0;
     for (int index = first; index < kRings; ++index) {
@@ -95,13 +95,12 @@ GROUP_KERNEL void grow_surface(global const Ground* ground, BUFFER(const int2, p
             if (!is_seen[i]) {
                 fronts[i] = led_by_neighbors(fronts[i], blend, ring, settings);
             }
-            global float* nodes = surface + 2 * sector * kRings;
             // The nodes just passed were a guess. Written outward, each mends the one before.
             for (int back = is_seen[i] ? min(unseen[i], (int)kMendedRings) : 0; back > 0; --back) {
-                set_node(nodes, index - back, blend.x - blend.w * back * ring.width);
+                set_node(surface, sector, index - back, blend.x - blend.w * back * ring.width);
             }
             unseen[i] = is_seen[i] ? 0 : unseen[i] + 1;
-            set_node(nodes, index, blend.x);
+            set_node(surface, sector, index, blend.x);
         }
     }
 }

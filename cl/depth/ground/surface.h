@@ -43,12 +43,13 @@ INLINE float offset_of_key(int key) {
     return ((key & (kOffsetSteps - 1)) + 0.5f) * (1.0f / kOffsetSteps) - 0.5f;
 }
 
-// A node holds its own height and that of the next ring's, so that a look-up takes two reads.
+// A node holds its own height and that of the next ring's, so that a look-up takes two reads. Each
+// ring has room for kMaxSectors nodes.
 INLINE float surface_height(global const float2* surface, float sector, float ring) {
     const float inside = min(ring, kRings - 1.0f);
     const int2 node = (int2)((int)sector, (int)inside);
-    const float2 first = surface[(node.x & (kMaxSectors - 1)) * kRings + node.y];
-    const float2 second = surface[((node.x + 1) & (kMaxSectors - 1)) * kRings + node.y];
+    const float2 first = surface[node.y * kMaxSectors + (node.x & (kMaxSectors - 1))];
+    const float2 second = surface[node.y * kMaxSectors + ((node.x + 1) & (kMaxSectors - 1))];
     const float2 between = first + (second - first) * (sector - node.x);
     return between.x + (between.y - between.x) * (inside - node.y);
 }
@@ -57,9 +58,10 @@ INLINE float8 surface_height8(global const float2* surface, float8 sector, float
     const float8 inside = ring < kRings - 1.0f ? ring : kRings - 1.0f;
     const int8 sectors = convert_int8(sector);
     const int8 rings = convert_int8(inside);
-    const float16 first = gather8_float2(surface, (sectors & (kMaxSectors - 1)) * kRings + rings);
+    const float16 first =
+        gather8_float2(surface, rings * kMaxSectors + (sectors & (kMaxSectors - 1)));
     const float16 second =
-        gather8_float2(surface, ((sectors + 1) & (kMaxSectors - 1)) * kRings + rings);
+        gather8_float2(surface, rings * kMaxSectors + ((sectors + 1) & (kMaxSectors - 1)));
     const float8 part = sector - convert_float8(sectors);
     const float8 inner = first.even + (second.even - first.even) * part;
     const float8 outer = first.odd + (second.odd - first.odd) * part;

@@ -1,6 +1,7 @@
 // Whether the fitted plane is the ground, and the record that says so.
 #pragma once
 
+#include "common/collectives.h"
 #include "common/vectors.h"
 #include "depth/ground/samples.h"
 #include "depth/ground/stance.h"
@@ -22,15 +23,16 @@ enum {
 constant float kWallSteps = 1024.0f;
 constant float kGreatestWallValue = 100.0f;
 
+// The whole group must reach each call.
 INLINE void add_lanes(local int* sum, int8 lanes) {
-    atomic_add(sum, sum_lanes(lanes));
+    const int total = subgroup_reduce_add(sum_lanes(lanes));
+    if (subgroup_member() == 0 && total != 0) {
+        atomic_add(sum, total);
+    }
 }
 
 INLINE void add_tallies(global const float* samples, struct GroundSettings settings, float3 plane,
                         local int* tallies) {
-    if (local_index() >= block_count(settings)) {
-        return;
-    }
     int8 sums[kTallies] = {0};
     for (int block = local_index(); block < block_count(settings); block += GROUP_SIZE) {
         const float8 value = block_of(samples + kValue, block);

@@ -82,7 +82,7 @@ void fit_plane(Queue& queue, const Buffer<float>& samples, const GroundSettings&
 Buffer<Float2> grow_surface(Queue& queue, const Buffer<Ground>& ground,
                             const BufferView<std::int32_t>& patches,
                             const SurfaceSettings& settings) {
-    auto surface = queue.buffer<Float2>(patches.size() / kPatchWords);
+    auto surface = queue.buffer<Float2>(kRings * kMaxSectors);
     Program(queue, "depth/ground/surface.cl")
         .launch("grow_surface", groups(1), ground, patches, settings, surface);
     return surface;
