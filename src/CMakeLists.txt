@@ -1,4 +1,4 @@
-ocellus_sources(core_sources runtime primitives geometry image depth cloud)
+ocellus_sources(core_sources runtime primitives geometry image depth cloud volume)
 ocellus_embed_kernels(embedded_source)
 ocellus_library(ocellus ocellus CORE
   SOURCES ${core_sources} ${embedded_source}
@@ -13,10 +13,14 @@ if(OCELLUS_laszip_FOUND)
   set(laszip_target imported::laszip)
   set_source_files_properties(io/clouds/las/laz.cpp PROPERTIES COMPILE_DEFINITIONS OCELLUS_HAS_LASZIP)
 endif()
+if(PNG_FOUND)
+  set(io_png PNG::PNG)
+  set_source_files_properties(io/map_picture.cpp PROPERTIES COMPILE_DEFINITIONS OCELLUS_HAS_PNG)
+endif()
 ocellus_library(ocellus_io io IO
   SOURCES ${io_sources}
   PUBLIC ocellus
-  PRIVATE ${OCELLUS_YAML_TARGET} imported::pugixml imported::lzf ${laszip_target}
+  PRIVATE ${OCELLUS_YAML_TARGET} imported::pugixml imported::lzf ${laszip_target} ${io_png}
   INTERNAL Eigen3::Eigen)
 
 ocellus_sources(opencv_sources opencv)

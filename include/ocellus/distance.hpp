@@ -31,6 +31,8 @@ enum class DistanceMethod {
     Exact,
     /// Slower, and now and then it finds a site that is not the nearest. For comparisons.
     JumpFlooding,
+    /// Only for SeamOptions: the exact seams are then moved to where the layers agree.
+    Content,
 };
 
 struct DistanceOptions {

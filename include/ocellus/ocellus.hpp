@@ -16,5 +16,8 @@
 #include <ocellus/range.hpp>
 #include <ocellus/rectangles.hpp>
 #include <ocellus/registration.hpp>
+#include <ocellus/stereo.hpp>
 #include <ocellus/superpixels.hpp>
+#include <ocellus/supervoxels.hpp>
+#include <ocellus/volume_distance.hpp>
 #include <ocellus/voronoi.hpp>

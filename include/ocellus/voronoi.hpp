@@ -6,3 +6,4 @@
 #include <ocellus/distance.hpp>
 #include <ocellus/layers.hpp>
 #include <ocellus/seams.hpp>
+#include <ocellus/stitch.hpp>

@@ -64,7 +64,11 @@ nb::dict describe(const OptionInfo& row, bool positional) {
     fields["positional"] = positional;
     fields["type"] = python_type_of(row.type());
     fields["choices"] = row.choices();
-    fields["parts"] = is_per_axis(row) ? std::vector<std::string>{"rows", "columns"} : parts;
+    if (is_per_axis(row)) {
+        const std::vector<std::string> axes{"slices", "rows", "columns"};
+        parts.assign(axes.end() - static_cast<std::ptrdiff_t>(row.size()), axes.end());
+    }
+    fields["parts"] = parts;
     fields["defaults"] = defaults;
     fields["help"] = row.help;
     fields["unit"] = row.unit;

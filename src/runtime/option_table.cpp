@@ -100,6 +100,11 @@ void check_ranges(std::string_view operation, const OptionTable& table) {
                 continue;
             }
             const char* name = option.field_name(field);
+            if (option.type() == OptionInfo::Type::Choice) {
+                const auto choices = static_cast<double>(option.choices().size());
+                require(*value >= 0 && *value < choices, operation,
+                        std::string(name) + " is none of those that this operation offers");
+            }
             if (!std::isfinite(*value) && !option.may_be_infinite && std::isinf(option.most)) {
                 refuse(operation, std::string(name) + " must be finite");
             }

@@ -28,14 +28,18 @@ Shape choose_shape(const Device& device, Tuning request) {
     return forced == "gpu" ? Shape::Gpu : Shape::Cpu;
 }
 
+cl_uint nvidia_compute_capability(const cl::Device& device) {
+    constexpr cl_device_info kComputeCapabilityMajor = 0x4000; // cl_nv_device_attribute_query
+    cl_uint major = 0;
+    device.getInfo(kComputeCapabilityMajor, &major);
+    return major;
+}
+
 /// The warp instructions in use need Volta's PTX, compute capability 7.
 int nvidia_sub_group_size(const cl::Device& device) {
     constexpr int kWarpSize = 32;
-    constexpr cl_device_info kComputeCapabilityMajor = 0x4000; // cl_nv_device_attribute_query
     constexpr cl_uint kVolta = 7;
-    cl_uint major = 0;
-    device.getInfo(kComputeCapabilityMajor, &major);
-    return major >= kVolta ? kWarpSize : 0;
+    return nvidia_compute_capability(device) >= kVolta ? kWarpSize : 0;
 }
 
 } // namespace
@@ -59,6 +63,8 @@ DeviceTuning tuning_for(const Device& device, Tuning request) {
 
     if (device.platform == "NVIDIA CUDA") {
         tuning.sub_group_size = nvidia_sub_group_size(handle);
+        tuning.build_options +=
+            " -DCOMPUTE_CAPABILITY=" + std::to_string(nvidia_compute_capability(handle));
         tuning.understates_group_limit = true;
     } else if (device.platform == "Portable Computing Language") {
         const long major_version = std::strtol(device.driver.c_str(), nullptr, 10);

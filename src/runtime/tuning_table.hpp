@@ -38,14 +38,22 @@ constexpr GroupSize kGroupSizes[] = {
     {"image/distance/sites_*.cl", {128, 128}},
     // A compute unit holds 16 such groups at once, which hides their waits for memory.
     {"image/distance/exact/anchors_gpu.cl", {128, 128}},
+    // A work-item for each cell of one colour of a tile's chessboard.
+    {"image/seams/move.cl", {512, 1}},
     {"depth/maps/depth.cl", {256, 1}},
     {"depth/filter/depth_filter.cl", {256, 1}},
     {"depth/planes/pixels.cl", {64, 1}},
     // One group does all the work, so it is as large as a device allows.
     {"depth/planes/merge.cl", {1024, 1}},
     {"depth/ground/ground.cl", {256, 1}},
+    {"depth/ground/surface.cl", {128, 1}},
+    {"depth/freespace/measure.cl", {128, 1}},
     // A column is one long serial walk, so small groups spread the columns over all units.
     {"depth/freespace/stixels.cl", {32, 32}},
+    {"depth/freespace/drops.cl", {32, 32}},
+    {"depth/lidar/trials.cl", {64, 1}},
+    {"depth/lidar/points.cl", {256, 1}},
+    {"depth/lidar/beams.cl", {64, 1}},
     {"cloud/octree/build.cl", {256, 1}},
     // A small group retires early when its queries are easy.
     {"cloud/search/search_*.cl", {64, 64}},
@@ -89,11 +97,31 @@ constexpr PerShape kProbeLanes{1, 8};
 /// The anchors of one level of the distance transform for each of the level above. More levels
 /// mean less work, but a GPU pays more for their launches than it saves.
 constexpr PerShape kAnchorBranching{16, 4};
+/// The nodes of a minimum cut that one work-item takes at once: 1 or 16.
+constexpr PerShape kCutLanes{1, 16};
+/// The pixels of a row that one work-item of a blend's pyramid takes.
+constexpr PerShape kPyramidRun{1, 2048};
 
 // Depth
 
 /// A work-item of the boundary search takes a state, so with this few a larger group would wait.
 constexpr int kSmallBoundaryGroup = 32;
+/// The pixels of a row that one work-item of stereo's census and filters takes.
+constexpr PerShape kStereoLanes{1, 8};
+/// Stereo's volumes are whole up to this size, and beyond it are cut into bands of the second. A
+/// GPU needs many rows to be busy, and a second band costs a second upward pass.
+constexpr PerShape kStereoWholeMebibytes{2304, 640};
+constexpr PerShape kStereoBandMebibytes{1024, 256};
+/// The group that adds up a tile of the volumes: each work-item has 16 loads in flight.
+constexpr int kStereoPickingGroupSize = 128;
+/// A CPU's tasks for the lines across the rows, which read less the wider their strips are, and for
+/// the rows.
+constexpr int kStereoStripsPerUnit = 4;
+constexpr int kStereoRowTasksPerUnit = 4;
+/// A work-item of the speckle filter takes a row of a tile.
+constexpr PerShape kPatchTileGroupSize{32, 1};
+/// The points of a sweep that one group takes: a multiple of eight.
+constexpr PerShape kSweepPointsPerShare{256, 4096};
 
 // Clouds
 
@@ -105,6 +133,21 @@ constexpr PerShape kPointsPerSum{512, 4096};
 constexpr int kMostNeighborsInRegisters = 64;
 /// The groups that sort short rows of neighbours: twice what a compute unit holds at once.
 constexpr int kRowSortersPerUnit = 64;
+
+// Volumes
+
+/// The voxels, for each compute unit, that are swept along x and y at once. A CPU's stay in its
+/// cache between the two.
+constexpr PerShape kSlabVoxelsPerUnit{1 << 19, 1 << 19};
+/// The positions of a line that a sweep solves at once, in registers.
+constexpr PerShape kSweepTile{16, 8};
+/// A line is cut into segments for parallel work. Each must find its two ends from scratch.
+constexpr PerShape kLeastSweepSegment{32, 512};
+constexpr PerShape kMostSweepSegments{32, 4};
+constexpr PerShape kSweepGroupSize{256, 1};
+/// The group that takes a cell's samples, and the one that takes a row's runs.
+constexpr PerShape kCellGroupSize{128, 1};
+constexpr PerShape kRowGroupSize{64, 1};
 
 } // namespace tuning_table
 } // namespace ocellus::detail

@@ -1,4 +1,5 @@
 #include "depth/stereo/stages.hpp"
+#include "primitives/range.hpp"
 
 namespace ocellus::detail {
 namespace {
@@ -6,9 +7,11 @@ namespace {
 Buffer<std::int32_t> grey_of(Queue& queue, const PictureView& picture,
                              const Buffer<std::int32_t>& used_bits) {
     const Size size{picture.width() + 2 * kGreyBorderX, picture.height() + 2 * kGreyBorderY};
+    const bool is_float = picture.format().type == ChannelType::Float32;
+    const Picture pixels = is_float ? fitted(queue, picture) : Picture(picture);
     auto grey = queue.buffer<std::int32_t>(size.area());
     Program(queue, "depth/stereo/grey.cl", picture_defines(picture.format()))
-        .launch("make_grey", items(size), picture, picture.size(), grey, used_bits);
+        .launch("make_grey", items(size), pixels, picture.size(), grey, used_bits);
     return grey;
 }
 

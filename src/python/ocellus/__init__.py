@@ -37,8 +37,18 @@ from ._planes import Planes, filter_depth, planes
 from ._polylines import Edges, Polylines, binarize_drawing, edges, polylines, segments
 from ._range import fit_range
 from ._rectangles import Quad, QuadPose, rectangles, rectify
-from ._seams import Blender, distance_ramp, feather_mask, place_layers, voronoi_mask
+from ._seams import (
+    Blender,
+    Stitched,
+    distance_ramp,
+    feather_mask,
+    place_layers,
+    stitch,
+    voronoi_mask,
+)
+from ._stereo import Rectification, rectify_pair, stereo
 from ._superpixels import SuperpixelGraph, Superpixels, slic, superpixels
+from ._volumes import Supervoxels, supervoxels
 from ._voronoi import Distances, distance_transform, distance_transform_edt, voronoi_labels
 
 __all__ = [
@@ -72,9 +82,12 @@ __all__ = [
     "Quad",
     "QuadPose",
     "RadiusNeighbors",
+    "Rectification",
     "StereoCamera",
+    "Stitched",
     "SuperpixelGraph",
     "Superpixels",
+    "Supervoxels",
     "UNKNOWN",
     "__version__",
     "binarize_drawing",
@@ -99,9 +112,13 @@ __all__ = [
     "polylines",
     "rectangles",
     "rectify",
+    "rectify_pair",
     "segments",
     "slic",
+    "stereo",
+    "stitch",
     "superpixels",
+    "supervoxels",
     "to_device",
     "voronoi_labels",
     "voronoi_mask",
