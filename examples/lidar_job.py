@@ -34,7 +34,7 @@ standing = []
 for sweep, pose in zip(sweeps, poses, strict=True):
     seen = ocellus.free_space(sweep)
     fused.integrate(seen, pose)
-    standing.append(sweep[seen.mask == 0] @ pose[:3, :3].T + pose[:3, 3])
+    standing.append(sweep[seen.labels == ocellus.OCCUPIED] @ pose[:3, :3].T + pose[:3, 3])
 fused.save(arguments.out / "map.yaml")
 
 thinned = ocellus.downsample(np.concatenate(standing), voxel=0.1).points

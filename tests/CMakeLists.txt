@@ -6,7 +6,8 @@ add_library(ocellus_test_main STATIC main.cpp)
 ocellus_compile_options(ocellus_test_main)
 target_link_libraries(ocellus_test_main PUBLIC ocellus_support Catch2::Catch2)
 
-file(GLOB operations RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS image/* depth/* cloud/*)
+file(GLOB operations RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS
+  image/* depth/* cloud/* volume/*)
 foreach(folder runtime primitives geometry io opencv system ${operations})
   ocellus_sources(sources ${folder})
   if(NOT sources OR (folder STREQUAL opencv AND NOT TARGET ocellus_opencv))

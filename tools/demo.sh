@@ -23,12 +23,16 @@ room=("$in/room.png" --depth "$in/room_depth.png" --camera "$in/room.yaml")
 ocellus superpixels superpixels samples --count 400
 ocellus superpixels superpixels "${room[@]}" --count 400
 ocellus planes planes "${room[@]}"
+ocellus stereo stereo "$in/street_left.png" --right "$in/street_right.png" \
+    --camera "$in/street.yaml"
 ocellus freespace freespace "$in/street_disparity.png" --input disparity \
     --camera "$in/street.yaml" --color "$in/street.png"
 ocellus polylines polylines samples
 ocellus rectangles rectangles "$in/desk.png" --crop
 ocellus neighbors neighbors "$in/room.ply" -k 8
 ocellus normals normals "$in/room.ply" -k 32
+ocellus downsample clouds "$in/room.ply" --voxel 0.05
+ocellus clusters clouds "$in/room.ply" --radius 0.03 --min-points 5
 ocellus distance distance "$in/mask.png"
 ocellus seams seams "$in/layers" --blend multiband
 

@@ -5,7 +5,7 @@
 #
 # Without a group: what the library and its tools need, and POCL to run them on the CPU.
 #   tests    Catch2, pytest and the tests' oracles
-#   peers    the libraries that ocellus-bench times beside ours
+#   peers    the libraries that ocellus-bench times beside ours, and Hugin with enblend
 #   checks   the linters, Oclgrind, clang, and what builds the Python package
 #   rusticl  Mesa's OpenCL
 #   roots    what makes a bare Debian in a folder
@@ -14,16 +14,18 @@ set -euo pipefail
 packages=(build-essential cmake ninja-build pkg-config
     ocl-icd-opencl-dev opencl-clhpp-headers libeigen3-dev pocl-opencl-icd
     libcli11-dev nlohmann-json3-dev libyaml-cpp-dev libpugixml-dev liblzf-dev
-    libtiff-dev libjpeg-dev libpng-dev libexif-dev
-    libheif-dev libavformat-dev libavcodec-dev
+    libtiff-dev libjpeg-dev libpng-dev libexif-dev libnifti2-dev zlib1g-dev
+    libopenexr-dev libheif-dev libavformat-dev libavcodec-dev
     libopencv-core-dev libopencv-imgproc-dev libopencv-imgcodecs-dev libopencv-videoio-dev)
 for group in "$@"; do
     case $group in
     tests) packages+=(catch2 parallel locales python3-pytest python3-numpy python3-scipy
-        python3-skimage python3-sklearn python3-opencv python3-pil python3-yaml ffmpeg libheif-examples) ;;
-    peers) packages+=(libopencv-calib3d-dev libopencv-contrib-dev libnanoflann-dev) ;;
+        python3-skimage python3-sklearn python3-opencv python3-pil python3-yaml python3-tifffile
+        python3-nibabel ffmpeg libheif-examples) ;;
+    peers) packages+=(libopencv-calib3d-dev libopencv-contrib-dev libnanoflann-dev
+        hugin-tools enblend) ;;
     checks) packages+=(git clang clang-format clang-tidy-22 libclang-rt-dev llvm-dev oclgrind file
-        python3-dev python3-venv) ;;
+        python3-dev python3-venv python3-zarr) ;;
     rusticl) packages+=(mesa-opencl-icd) ;;
     roots) packages+=(mmdebstrap debian-archive-keyring) ;;
     *) echo "tools/setup.sh: no group named $group" >&2 && exit 2 ;;

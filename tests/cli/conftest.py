@@ -80,12 +80,13 @@ def floor_depth(camera_height, pitch):
 def samples(tmp_path):
     """A folder with the small inputs `a` and `b` of each kind, and a camera."""
     root = tmp_path / "samples"
-    for kind in ("color", "depth", "layers", "clouds"):
+    for kind in ("color", "right", "depth", "layers", "clouds"):
         (root / kind).mkdir(parents=True)
     for shift, name in enumerate("ab"):
         picture = np.zeros((120, 160, 4), np.uint8)
         picture[30:90, 30 + 30 * shift : 110 + 30 * shift] = 255
         cv2.imwrite(str(root / f"color/{name}.png"), picture[..., :3])
+        cv2.imwrite(str(root / f"right/{name}.png"), np.roll(picture[..., :3], -5, axis=1))
         cv2.imwrite(str(root / f"layers/{name}.png"), picture)
         cv2.imwrite(str(root / f"depth/{name}.png"), floor_depth(0.3, 0.5 + shift / 10))
         np.save(root / f"clouds/{name}.npy", np.random.default_rng(shift).random((300, 3)))
@@ -98,6 +99,7 @@ CALLS = {
     "superpixels": "color",
     "planes": "color --depth depth --camera camera.yaml",
     "freespace": "depth --camera camera.yaml",
+    "stereo": "color --right right --camera camera.yaml --baseline 0.1",
     "polylines": "color",
     "rectangles": "color --crop",
     "neighbors": "clouds -k 3",

@@ -234,7 +234,7 @@ def test_the_self_test_passes_with_the_same_digests_in_both_shapes(ocellus):
         ocellus("devices", "--check", "--device", spec, env={"OCELLUS_TUNING": shape}).stdout
         for shape in ("cpu", "gpu")
     ]
-    assert reports[0].count("ok, digest") == 5
+    assert reports[0].count("ok, digest") == 8
     assert reports[0] == reports[1]
 
 

@@ -266,3 +266,27 @@ def test_quality_on_public_pairs(ocellus, data, score, tmp_path):
     assert scores["wrong_eth3d"] <= 0.025
     assert scores["wrong_kept"] <= 0.045
     assert scores["density"] >= 0.88
+
+
+def test_pairs_of_roads_go_straight_to_free_space(ocellus, data, score, tmp_path):
+    roads = data / "roads"
+    pairs = [roads / "left", "--right", roads / "right", "--camera", roads / "camera"]
+    ocellus("freespace", *pairs, "--no-preview", "-o", tmp_path)
+    scores = score("freespace", roads, tmp_path)
+    assert scores["road_found"] >= 0.985 and scores["lanes_blocked"] == 0
+    assert scores["poor_frames"] <= 0.04 and scores["obstacles_missed"] <= 0.006
+
+
+def test_free_space_from_a_pair_equals_that_from_its_disparity(ocellus, tmp_path):
+    rows, columns = np.indices((120, 200))
+    cv2.imwrite(str(tmp_path / "a.png"), TEXTURE[rows, columns])
+    cv2.imwrite(str(tmp_path / "b.png"), TEXTURE[rows, columns + np.maximum(rows - 30, 0) // 3])
+    (tmp_path / "c.yaml").write_text("fx: 200\nfy: 200\ncx: 99.5\ncy: 31\nbaseline: 0.5\n")
+    pair = "a.png", "--right", "b.png", "--camera", "c.yaml"
+    ocellus("freespace", *pair, "--preset", "road", "-o", "direct", cwd=tmp_path)
+    ocellus("stereo", *pair, "--format", "npy", "-o", ".", cwd=tmp_path)
+    stored = "a.disparity.npy", "--camera", "a.camera.yaml", "--preset", "road"
+    ocellus("freespace", *stored, "-o", "stored", cwd=tmp_path)
+    free = cv2.imread(str(tmp_path / "direct/a.free.png"))
+    assert free[80:110, 60:180].all()
+    assert np.array_equal(free, cv2.imread(str(tmp_path / "stored/a.disparity.free.png")))

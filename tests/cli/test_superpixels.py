@@ -155,7 +155,7 @@ def test_compactness_and_iterations_shape_the_superpixels(ocellus, disc, tmp_pat
 @pytest.mark.parametrize(
     ("depth", "words"),
     [
-        (np.ones((30, 45), np.uint16), ["wall.png", "90x60", "45x30"]),
+        (np.ones((40, 45), np.uint16), ["wall.png", "90x60", "45x40"]),
         (np.full((HEIGHT, WIDTH, 3), (9, 90, 200), np.uint8), ["colour"]),
         (np.full((HEIGHT, WIDTH), 90, np.uint8), ["rendering", "--scale"]),
     ],

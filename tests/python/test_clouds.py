@@ -1,5 +1,9 @@
 """The operations on whole clouds, and the attributes that travel with them."""
 
+import os
+import runpy
+from pathlib import Path
+
 import numpy as np
 import pytest
 from scipy.sparse.csgraph import connected_components
@@ -75,3 +79,16 @@ def test_attributes_follow_their_points_into_a_file(tmp_path):
     assert np.abs(read.attributes["my height"] - read.points[:, 2]).max() < 1e-6
     with pytest.warns(UserWarning, match="classification"):
         ocellus.io.write_cloud(tmp_path / "a.npy", thinned)
+
+
+@pytest.mark.skipif(not os.environ.get("OCELLUS_DATA"), reason="OCELLUS_DATA is not set")
+def test_the_example_takes_four_sweeps_to_a_path_a_map_and_obstacles(tmp_path, monkeypatch):
+    sweeps = Path(os.environ["OCELLUS_DATA"]) / "lidar"
+    monkeypatch.setattr("sys.argv", ["", str(sweeps), str(tmp_path), "--pattern", "kitti00_*.bin"])
+    runpy.run_path(str(Path(__file__).parents[2] / "examples/lidar_job.py"))
+    truth = np.loadtxt(sweeps / "poses_kitti00.txt")
+    assert np.abs(np.loadtxt(tmp_path / "poses.txt") - truth).max() < 0.05
+    assert (tmp_path / "map.pgm").exists()
+    obstacles = ocellus.io.read_cloud(tmp_path / "obstacles.ply")
+    assert obstacles.attributes["cluster"].max() > 20
+    assert np.quantile(obstacles.points[:, 2], 0.1) > -1.7  # the road is 1.72 m below the sensor

@@ -19,6 +19,7 @@ CALLS = {
     "PlaneOptions": (ocellus.planes, GREY, DEPTH, CAMERA),
     "DepthFilterOptions": (ocellus.filter_depth, GREY, DEPTH, CAMERA),
     "FreeSpaceOptions": (ocellus.free_space, DEPTH, CAMERA),
+    "StereoOptions": (ocellus.stereo, GREY, GREY),
     "OccupancyOptions": (ocellus.OccupancyMap, ocellus.MapExtent(4, 4, 1, 0, 0)),
     "EdgeOptions": (ocellus.edges, GREY),
     "DrawingOptions": (ocellus.edges, GREY),
@@ -30,10 +31,13 @@ CALLS = {
     "RadiusOptions": (ocellus.Octree.radius_search, POINTS),
     "CloudNormalOptions": (ocellus.Octree.normals,),
     "DistanceOptions": (ocellus.distance_transform, GREY),
+    "VolumeDistanceOptions": (ocellus.distance_transform, np.ones((2, 2, 2))),
+    "SupervoxelOptions": (ocellus.supervoxels, np.ones((2, 2, 2))),
     "VoronoiOptions": (ocellus.voronoi_labels, GREY),
     "VoronoiMaskOptions": (ocellus.voronoi_mask, GREY),
     "FeatherOptions": (ocellus.feather_mask, GREY),
     "BlendOptions": (ocellus.Blender, [GREY]),
+    "StitchOptions": (ocellus.stitch, [np.ones((8, 8, 4), np.uint8)]),
 }
 NEEDED = {"DrawingOptions": {"drawing": True}, "RadiusOptions": {"radius": 1}}
 

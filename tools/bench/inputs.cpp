@@ -65,6 +65,8 @@ std::vector<Taps> cubic_taps(int from, int to) {
     return all;
 }
 
+} // namespace
+
 HostImage<Bgr8> resize(const HostImage<Bgr8>& source, Size size) {
     const auto across = cubic_taps(source.width(), size.width);
     const auto down = cubic_taps(source.height(), size.height);
@@ -89,6 +91,8 @@ HostImage<Bgr8> resize(const HostImage<Bgr8>& source, Size size) {
     }
     return resized;
 }
+
+namespace {
 
 HostImage<Bgr8> to_bgr(const HostView<const Rgb8>& rgb) {
     HostImage<Bgr8> bgr(rgb.size());

@@ -12,6 +12,9 @@ HostImage<Bgr8> read_color(const std::filesystem::path& file);
 /// A one-channel file's stored values.
 HostImage<std::uint16_t> read_values(const std::filesystem::path& file);
 
+/// As cv::INTER_CUBIC does it.
+HostImage<Bgr8> resize(const HostImage<Bgr8>& source, Size size);
+
 /// The photograph behind the picture workloads, or a sample, brought to `size`.
 HostImage<Bgr8> photograph(Row& row, Size size = kFullHd);
 

@@ -7,7 +7,13 @@ target_include_directories(ocellus-cli PRIVATE ${PROJECT_SOURCE_DIR}/tools)
 target_link_libraries(ocellus-cli PRIVATE
   ocellus::ocellus ocellus::io ocellus::opencv
   opencv_imgproc PNG::PNG JPEG::JPEG TIFF::TIFF imported::exif ${CMAKE_DL_LIBS}
+  PkgConfig::OpenEXR imported::nifti2 ZLIB::ZLIB imported::pugixml
   CLI11::CLI11 nlohmann_json::nlohmann_json Threads::Threads)
+
+# The same program under the name that Hugin is given.
+add_custom_command(TARGET ocellus-cli POST_BUILD WORKING_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}
+  COMMAND ${CMAKE_COMMAND} -E create_symlink $<TARGET_FILE_NAME:ocellus-cli>
+          ocellus-enblend${CMAKE_EXECUTABLE_SUFFIX})
 
 file(RELATIVE_PATH codecs_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/ocellus)
 set_source_files_properties(formats/codecs_module.cpp PROPERTIES COMPILE_DEFINITIONS

@@ -23,6 +23,12 @@ public:
     /// With the depth scale, which `scale` overrides. Throws if the files leave it in doubt.
     io::Calibration calibration_for(const Job& job, std::optional<double> scale) const;
 
+    /// What that is read from, and how.
+    std::vector<std::filesystem::path> files_for(const Job& job) const {
+        return files_.files_for(job.input(), job.frame_number());
+    }
+    const io::CalibrationOptions& options() const { return options_; }
+
 private:
     Companion files_;
     io::CalibrationOptions options_;

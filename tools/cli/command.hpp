@@ -155,6 +155,8 @@ public:
     Command(Command&&) = delete;
     Command& operator=(Command&&) = delete;
 
+    /// A command with the syntax of another program reads its arguments here, and returns true.
+    virtual bool read_own_arguments(const std::vector<std::string>& /*arguments*/) { return false; }
     virtual void declare(Options& options) = 0;
     virtual ExitStatus execute(const Options& options, const CommonOptions& common) = 0;
 };

@@ -67,7 +67,7 @@ fs::path Companion::file_for(const Job& job) const {
 
 std::vector<fs::path> Companion::files_for(const Input& input,
                                            std::optional<std::size_t> frame) const {
-    const std::string stem = input.file.stem().u8string();
+    const std::string stem = stem_of(input.file).u8string();
     std::vector<fs::path> files;
     for (const Source& source : sources_) {
         std::vector<fs::path> found{source.path};

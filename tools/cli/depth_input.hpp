@@ -30,6 +30,8 @@ public:
     /// For prepare(). Throws a UsageError, naming the `maps`, if there is no --camera.
     void check(const std::string& maps) const;
 
+    const CameraOption& camera() const { return camera_; }
+
     /// `map` is what read_depth() gave for `file`. Throws if it is not clear what it holds, or if
     /// the job's calibration does not suit it.
     [[nodiscard]] DepthInput interpret(const Job& job, const std::filesystem::path& file,

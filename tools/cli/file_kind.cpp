@@ -27,6 +27,14 @@ bool is_video(const std::filesystem::path& file) {
     return listed(file, kVideos);
 }
 
+std::filesystem::path stem_of(const std::filesystem::path& file) {
+    return listed(file, ".gz ") && listed(file.stem(), ".nii ") ? file.stem().stem() : file.stem();
+}
+
+bool is_nifti(const std::filesystem::path& file) {
+    return listed(listed(file, ".gz ") ? file.stem() : file, ".nii ");
+}
+
 bool has_kind(const std::filesystem::path& file, FileKind kind) {
     const bool picture = listed(file, kLosslessMaps) || listed(file, kOtherPictures);
     switch (kind) {
@@ -35,13 +43,19 @@ bool has_kind(const std::filesystem::path& file, FileKind kind) {
     case FileKind::Picture:
         return picture;
     case FileKind::Mask:
-        return picture || listed(file, ".npy ");
+        return picture || listed(file, ".npy ") || is_nifti(file);
+    case FileKind::Volume:
+        return listed(file, ".tif .tiff .npy ") || is_nifti(file);
+    case FileKind::Nifti:
+        return is_nifti(file);
     case FileKind::Depth:
         return listed(file, kLosslessMaps) || listed(file, ".npy ");
     case FileKind::Cloud:
         return listed(file, kClouds);
     case FileKind::Calibration:
         return listed(file, kCalibrations);
+    case FileKind::DepthOrCloud:
+        return has_kind(file, FileKind::Depth) || has_kind(file, FileKind::Cloud);
     }
     return false;
 }
@@ -50,6 +64,9 @@ const char* plural_name(FileKind kind) {
     switch (kind) {
     case FileKind::PictureOrVideo:
         return "pictures or videos";
+    case FileKind::Volume:
+    case FileKind::Nifti:
+        return "volumes";
     case FileKind::Picture:
     case FileKind::Mask:
         return "pictures";
@@ -59,6 +76,8 @@ const char* plural_name(FileKind kind) {
         return "point clouds";
     case FileKind::Calibration:
         return "calibration files";
+    case FileKind::DepthOrCloud:
+        return "depth or disparity maps, nor point clouds";
     }
     return "files";
 }

@@ -46,5 +46,11 @@ ExitStatus run(const std::vector<std::string>& arguments) {
 
 int main(int argc, char** argv) {
     keep_freed_memory();
-    return static_cast<int>(run({argv + 1, argv + argc}));
+    std::vector<std::string> arguments(argv + 1, argv + argc);
+    // Hugin takes a program's path, and no command after it.
+    if (const auto name = std::filesystem::path(argv[0]).stem();
+        name == "ocellus-enblend" || name == "enblend") {
+        arguments.insert(arguments.begin(), "enblend");
+    }
+    return static_cast<int>(run(arguments));
 }

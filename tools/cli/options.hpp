@@ -37,6 +37,7 @@ struct Option {
     std::string default_text;
     std::function<void(const std::string&)> assign; ///< Throws UsageError.
     std::size_t list_length = 1;                    ///< Numbers in one value, as in "X,Y,Z".
+    std::size_t longest_list = 0;                   ///< If a value may have more numbers than that.
     std::size_t max_uses = 1;
     bool is_required = false;
     std::vector<std::string> excluded;
@@ -141,6 +142,7 @@ public:
     std::vector<Output> joint_outputs;
     std::vector<Companion*> companions;
     std::optional<FileKind> input_kind;
+    std::optional<FileKind> further_input_kind; ///< Also taken from folders.
     std::string input_help;
     /// Whether each input gets NAME.preview.jpg. Otherwise joint_output() may name a *preview.jpg.
     bool previews_each_input = true;

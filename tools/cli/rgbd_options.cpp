@@ -21,11 +21,9 @@ void RgbdOptions::check() const {
     }
 }
 
-DepthInput RgbdOptions::read(const Job& job, const cv::Mat& picture) const {
+DepthInput RgbdOptions::read(const Job& job) const {
     const std::filesystem::path file = depth_.file_for(job);
-    const cv::Mat map = read_depth(file);
-    require_same_size(picture, job.file(), map, file);
-    return sensor_.interpret(job, file, map);
+    return sensor_.interpret(job, file, read_depth(file));
 }
 
 } // namespace ocellus::cli

@@ -15,9 +15,8 @@ public:
     /// For prepare(). Throws a UsageError, naming the depth, if it has no --camera.
     void check() const;
 
-    /// Throws, naming the files, if the map is a colour rendering or has no known scale, or if its
-    /// size is not the picture's.
-    [[nodiscard]] DepthInput read(const Job& job, const cv::Mat& picture) const;
+    /// Throws, naming the files, if the map is a colour rendering or has no known scale.
+    [[nodiscard]] DepthInput read(const Job& job) const;
 
 private:
     Companion depth_;

@@ -2,6 +2,7 @@
 
 #include "scenes/freespace.hpp"
 #include "scenes/sheets.hpp"
+#include "scenes/stereo.hpp"
 
 #include <ocellus/io/cloud.hpp>
 #include <ocellus/io/file.hpp>
@@ -66,6 +67,9 @@ void write_street(const Folder& folder) {
     const scenes::Scene street = scenes::street_scene();
     save(folder / "street.png", scenes::render(street, rig.viewpoint).color);
     save(folder / "street_disparity.png", as_mat(scenes::noisy_disparity(street, rig)));
+    const scenes::StereoPair pair = scenes::street_pair();
+    save(folder / "street_left.png", as_mat(pair.left));
+    save(folder / "street_right.png", as_mat(pair.right));
     io::write_file(folder / "street.yaml",
                    camera_text(rig.viewpoint.camera) + cv::format("baseline: %g\n", rig.baseline));
 }

@@ -121,6 +121,20 @@ std::uint32_t check_superpixels(Queue& queue, const Trial& trial) {
     return Digest().add(labels).add(queue.download(flat.labels)).value();
 }
 
+/// Points all over a floor, which a wall ends.
+std::vector<Float3> floor_sweep(const Trial& trial) {
+    std::minstd_rand random(trial.seed);
+    std::vector<Float3> points(20000);
+    for (Float3& point : points) {
+        const int x = static_cast<int>(random() % 10000) - 5000;
+        const int y = static_cast<int>(random() % 8000) - 4000;
+        const int z = std::max(x - kWallMm, 0) / 4 - kCameraHeightMm;
+        point = {static_cast<float>(std::min(x, kWallMm)) / 1000, static_cast<float>(y) / 1000,
+                 static_cast<float>(z) / 1000};
+    }
+    return points;
+}
+
 std::uint32_t check_free_space(Queue& queue, const Trial& trial) {
     const FreeSpace space = free_space(queue, queue.upload(floor_depth(trial)),
                                        level_camera(trial.size), FreeSpaceOptions::indoor());
@@ -129,7 +143,13 @@ std::uint32_t check_free_space(Queue& queue, const Trial& trial) {
     const Stixel ahead = queue.download(space.stixels).at(trial.size.width / 2);
     expect(ahead.ending == StixelEnding::Obstacle && std::abs(ahead.x * 1000 - kWallMm) < 100,
            "the free space to end at the wall");
+    const auto cloud = queue.upload(floor_sweep(trial));
+    const FreeSpace around = free_space(queue, cloud.view(), FreeSpaceOptions::indoor());
+    expect(std::abs(queue.download(around.scan).at(kScanBeams / 2) * 1000 - kWallMm) < 100,
+           "a lidar's scan to end at the wall");
     return Digest()
+        .add(queue.download(around.labels))
+        .add(queue.download(around.map))
         .add(queue.download(space.mask))
         .add(queue.download(space.free))
         .add(queue.download(space.map))
@@ -180,6 +200,52 @@ std::uint32_t check_octree(Queue& queue, const Trial& trial) {
     return Digest().add(found).value();
 }
 
+/// Two noisy layers, which agree only in a few columns to the left of the middle.
+HostImage<std::uint16_t> stitched_owners(Queue& queue, const Trial& trial) {
+    const int width = trial.size.width;
+    const int agreeing = width * 3 / 8;
+    const int reach = width / 32;
+    const auto layer = [&](int left, int right, int error) {
+        return queue.upload(paint<Rgba8>(trial, [&](int x, int, int noise) {
+            const int spread = std::abs(x - agreeing) < reach ? 1 : 4;
+            const auto grey =
+                static_cast<std::uint8_t>(100 + error * (spread * 10 - 10 + noise % 4));
+            return x >= left && x < right ? Rgba8{grey, grey, grey, 255} : Rgba8{};
+        }));
+    };
+    const auto first = layer(0, width * 3 / 4, 0);
+    const auto second = layer(width / 4, width, 1);
+    SeamOptions options;
+    options.method = DistanceMethod::Content;
+    options.feather = 0;
+    auto owners =
+        queue.download(find_seams(queue, {{first}, {second}}, trial.size, options).owners);
+    expect(owners(agreeing - reach, 0) == 0 && owners(agreeing + reach, 0) == 1,
+           "the seam where the layers agree");
+    return owners;
+}
+
+/// Two slabs of points with a gap between them, and one stray.
+std::uint32_t check_clouds(Queue& queue, const Trial& trial) {
+    std::minstd_rand random(trial.seed);
+    const auto up_to = [&](unsigned end) { return static_cast<float>(random() / 256 % end); };
+    std::vector<Float3> points(trial.size.area() / 4);
+    for (Float3& point : points) {
+        point = {up_to(30), up_to(20), up_to(3) + 20 * up_to(2)};
+    }
+    points.back() = {0, 0, 100};
+    const Downsampled thinned = downsample(queue, points, {2});
+    const Octree tree(queue, thinned.points);
+    const Clusters found = clusters(queue, tree, {4, 4});
+    const auto labels = queue.download(found.labels);
+    expect(found.count == 2 && std::count(labels.begin(), labels.end(), -1) == 1, "two clusters and a stray");
+    const auto strays = queue.download(outliers(queue, tree, {7, 3}).mask);
+    expect(std::count(strays.begin(), strays.end(), 1) == 1, "one outlier");
+    const auto picked = queue.download(downsample(queue, points, {0, 20}).indices);
+    expect(static_cast<std::size_t>(picked.at(1)) + 1 == points.size(), "the stray as the farthest point");
+    return Digest().add(queue.download(thinned.voxels)).add(labels).add(picked).value();
+}
+
 std::uint32_t check_voronoi(Queue& queue, const Trial& trial) {
     const int width = trial.size.width;
     std::vector<int> sites;
@@ -214,15 +280,67 @@ std::uint32_t check_voronoi(Queue& queue, const Trial& trial) {
     const int equator = trial.size.height / 2;
     expect(owners(width / 2 + 1, equator) == 0 && owners(half.width() - 2, equator) == 1,
            "the seam between the ends of the overlap");
-    return Digest().add(nearest).add(owners).add(queue.download(seams.weights.at(0))).value();
+    return Digest()
+        .add(nearest)
+        .add(owners)
+        .add(queue.download(seams.weights.at(0)))
+        .add(stitched_owners(queue, trial))
+        .value();
+}
+
+std::uint32_t check_stereo(Queue& queue, const Trial& trial) {
+    constexpr int kDisparity = 9;
+    const auto wall = paint<std::uint8_t>(
+        trial, [](int, int, int noise) { return static_cast<std::uint8_t>(noise); });
+    const auto both = queue.upload(wall);
+    const Size size{trial.size.width - kDisparity, trial.size.height};
+    const auto found =
+        queue.download(stereo(queue, both.region({0, 0, size.width, size.height}),
+                              both.region({kDisparity, 0, size.width, size.height})));
+    std::vector<int> steps(size.area());
+    std::transform(found.begin(), found.end(), steps.begin(), [](float disparity) {
+        return std::isnan(disparity) ? -1 : static_cast<int>(disparity * 256);
+    });
+    expect(std::abs(found(size.width / 2, size.height / 2) - kDisparity) < 0.25F,
+           "the disparity of a wall");
+    expect(std::isnan(found(0, size.height / 2)), "no disparity where the pictures do not overlap");
+    return Digest().add(steps).value();
+}
+
+/// Light noise above dark slices.
+std::uint32_t check_volumes(Queue& queue, const Trial& trial) {
+    const Size3 size{trial.size.width / 4, trial.size.height / 4, 16};
+    constexpr int kDarkSlices = 7;
+    const auto dark = static_cast<std::ptrdiff_t>(kDarkSlices * size.slice().area());
+    std::minstd_rand random(trial.seed);
+    std::vector<std::uint8_t> voxels(size.voxels());
+    std::generate(voxels.begin() + dark, voxels.end(), [&] { return 200 + random() / 256 % 20; });
+    const auto volume = upload_volume(queue, voxels.data(), size);
+
+    const VolumeDistances found = volume_distances(queue, volume, {{1, 1, 2}, false, false, true});
+    const auto distances = download_volume(queue, found.distance);
+    expect(distances.back() == 2.0F * (size.depth - kDarkSlices),
+           "the distance to the dark slices");
+
+    SupervoxelOptions options;
+    options.size = 5;
+    const auto labels = download_volume(queue, supervoxels(queue, volume, options).labels);
+    const std::set<int> in_the_dark(labels.begin(), labels.begin() + dark);
+    expect(std::none_of(labels.begin() + dark, labels.end(),
+                        [&](int label) { return in_the_dark.count(label); }),
+           "no supervoxel across an edge");
+    return Digest().add(download_volume(queue, found.nearest)).add(labels).value();
 }
 
 } // namespace
 
-const std::array<Family, 5> kFamilies{{{"superpixels", check_superpixels},
+const std::array<Family, 8> kFamilies{{{"superpixels", check_superpixels},
                                        {"freespace", check_free_space},
                                        {"polylines", check_polylines},
                                        {"octree", check_octree},
-                                       {"voronoi", check_voronoi}}};
+                                       {"voronoi", check_voronoi},
+                                       {"stereo", check_stereo},
+                                       {"volumes", check_volumes},
+{"clouds", check_clouds}}};
 
 } // namespace ocellus::self_test

@@ -20,6 +20,6 @@ struct Family {
     std::uint32_t (*run)(Queue& queue, const Trial& trial);
 };
 
-extern const std::array<Family, 5> kFamilies;
+extern const std::array<Family, 8> kFamilies;
 
 } // namespace ocellus::self_test

@@ -80,7 +80,7 @@ class Devices final : public Command {
         }
         const int selected = select_device(common.device).index;
         if (check_) {
-            std::cout << "ocellus " << version() << "; a first check compiles all five families\n";
+            std::cout << "ocellus " << version() << "; a first check compiles all families\n";
         }
         Check check;
         std::vector<Json> entries;

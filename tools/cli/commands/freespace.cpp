@@ -101,12 +101,15 @@ class FreeSpaceCommand final : public FileCommand {
             Frame found(queue, fusion_.given() ? fusion_.add(queue, job, sent, options)
                                                : sent.free_space(options));
             sent.check_scale(found.ground, options);
+            if (input.pair && job.wants_preview()) {
+                photograph = to_mat(queue, sent.left());
+            }
             return found;
         });
         warn(job, frame.ground, input);
         write_outputs(job, frame);
         job.preview([&] {
-            if (!input.depth) {
+            if (inputs_.are_clouds()) {
                 return draw_sweep(input.points, frame);
             }
             return draw_preview(photograph.empty()
@@ -161,7 +164,7 @@ class FreeSpaceCommand final : public FileCommand {
 };
 
 const Registration<FreeSpaceCommand>
-    kFreeSpace("freespace", "Free space and occupancy maps from depth, disparity or lidar");
+    kFreeSpace("freespace", "Free space and occupancy maps from depth, stereo pairs or lidar");
 
 } // namespace
 } // namespace ocellus::cli::freespace

@@ -161,7 +161,11 @@ void join_number_lists(std::vector<std::string>& arguments, const Options& optio
     };
     for (const Option& option : options.list) {
         const auto name = std::find(arguments.begin(), arguments.end(), option.names);
-        const auto length = static_cast<std::ptrdiff_t>(option.list_length);
+        auto length = static_cast<std::ptrdiff_t>(option.list_length);
+        while (length < static_cast<std::ptrdiff_t>(option.longest_list) &&
+               arguments.end() - name > length + 1 && is_number(name[length + 1])) {
+            ++length;
+        }
         if (arguments.end() - name > length &&
             std::all_of(name + 1, name + 1 + length, is_number)) {
             for (auto item = name + 2; item != name + 1 + length; ++item) {
@@ -177,6 +181,9 @@ std::unique_ptr<Invocation> parse_command(const CommandEntry& entry,
     auto invocation = std::make_unique<Invocation>();
     auto& [command, options, common] = *invocation;
     command = entry.create();
+    if (command->read_own_arguments(arguments)) {
+        return invocation;
+    }
     command->declare(options);
     common.command = entry.name;
     Options shared;

@@ -38,6 +38,13 @@ std::vector<Input> inputs_in(const fs::path& folder, const Options& options,
                              const CommonOptions& common) {
     std::vector<fs::path> files =
         list_folder(folder, options.input_kind.value(), common.recursive, common.output);
+    if (options.further_input_kind) {
+        const std::vector<fs::path> further =
+            list_folder(folder, *options.further_input_kind, common.recursive, common.output);
+        std::set<fs::path> all(files.begin(), files.end());
+        all.insert(further.begin(), further.end());
+        files.assign(all.begin(), all.end());
+    }
     if (options.joins_inputs()) {
         std::stable_sort(files.begin(), files.end(), [](const fs::path& a, const fs::path& b) {
             return numeric_order_key(a) < numeric_order_key(b);
@@ -105,7 +112,7 @@ fs::path common_folder(const std::vector<Input*>& group) {
 // NAME is the stem. Where that clashes it keeps the extension, and then its folders too.
 void give_names(std::vector<Input>& inputs) {
     for (Input& input : inputs) {
-        input.name = input.branch / input.file.stem();
+        input.name = input.branch / stem_of(input.file);
     }
     // A longer name can clash in its turn: a.jpg beside a.png and a.jpg.bmp.
     for (bool renamed = true; renamed;) {

@@ -87,7 +87,7 @@ std::optional<double> timestamp_of(const std::string& stem) {
 Catalog::Catalog(fs::path folder, const std::vector<fs::path>& files, Role role)
     : folder_(std::move(folder)), role_(role) {
     for (const fs::path& file : files) {
-        const std::string stem = file.stem().u8string();
+        const std::string stem = stem_of(file).u8string();
         by_key_.emplace(key_of(stem), file);
         const Role own = split_role(stem).role;
         const std::optional<double> seconds = timestamp_of(stem);
@@ -111,7 +111,7 @@ std::vector<fs::path> Catalog::find(const std::string& stem, const fs::path& bra
                 continue;
             }
             const Rank rank{file.parent_path() != branch, has_output_name(file),
-                            fit_of(file.stem().u8string(), stem, role_)};
+                            fit_of(stem_of(file).u8string(), stem, role_)};
             ranked[rank].push_back(folder_ / file);
         }
     };

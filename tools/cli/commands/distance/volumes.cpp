@@ -6,6 +6,7 @@
 
 #include "cli/commands/distance/preview.hpp"
 #include "cli/files.hpp"
+#include "cli/picture_range.hpp"
 #include "cli/pictures.hpp"
 #include "cli/volumes/slices.hpp"
 #include "cli/volumes/values.hpp"
@@ -46,6 +47,21 @@ Stack read_label_picture(const fs::path& file) {
     return read_colored_labels(file);
 }
 
+/// With --range, black and all that lies beyond it count as zero.
+io::Array mask_of(io::Array values) {
+    const std::optional<ValueRange> range = given_range().range;
+    if (!range) {
+        return to_mask(std::move(values));
+    }
+    io::Array mask{io::Element::UInt8, {}, std::vector<std::byte>(values.count())};
+    with_values(values, [&](const auto* from) {
+        std::transform(from, from + values.count(), mask.bytes.begin(), [&](double value) {
+            return std::byte{(value - range->black) * (range->white - range->black) > 0};
+        });
+    });
+    return mask;
+}
+
 /// Tells each tenth that is done.
 std::function<void(double)> progress_of(const Job& job) {
     return [&job, told = -1](double share) mutable {
@@ -76,6 +92,9 @@ std::vector<std::int64_t> squares_to(const std::vector<std::int32_t>& nearest, S
 } // namespace
 
 void measure_volume(Job& job, const VolumeOptions& volumes, VolumeDistanceRequest request) {
+    if (request.labels && given_range().range) {
+        fail(job.file(), "holds labels, which have no --range");
+    }
     const bool is_volume = volumes.takes(job);
     Stack stack =
         is_volume ? read_stack(job.file(), {true, false}) : read_label_picture(job.file());
@@ -90,7 +109,7 @@ void measure_volume(Job& job, const VolumeOptions& volumes, VolumeDistanceReques
     }
 
     const io::Array voxels = request.labels ? to_labels(job.file(), std::exchange(stack.values, {}))
-                                            : to_mask(std::move(stack.values));
+                                            : mask_of(std::move(stack.values));
     std::vector<float> distance(frame.size.voxels());
     std::vector<std::int32_t> nearest(options.nearest ? distance.size() : 0);
     const HostVolumeDistances result{distance.data(), nearest.data(), request.memory_limit,

@@ -98,7 +98,6 @@ void Fusion::declare(Options& options) {
         .shown_as("METRES")
         .positive()
         .needs("--poses");
-    pose_flags_.declare(options);
     const Condition when = [this] { return given(); };
     options.joint_output("map.pgm", "with --poses, the fused map", when);
     options.joint_output("map.yaml", "its description for ROS", when);

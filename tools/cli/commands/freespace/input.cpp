@@ -4,7 +4,6 @@
 
 #include <ocellus/error.hpp>
 #include <ocellus/io/array.hpp>
-#include <ocellus/io/cloud.hpp>
 
 #include <opencv2/core.hpp>
 
@@ -32,9 +31,9 @@ bool is_cloud(const fs::path& file, bool has_camera) {
     }
 }
 
-std::vector<Float3> read_points(const fs::path& file) {
+std::vector<Float3> to_floats(const io::Cloud& cloud) {
     std::vector<Float3> points;
-    for (const auto& [x, y, z] : io::read_cloud(file).points) {
+    for (const auto& [x, y, z] : cloud.points) {
         points.push_back({static_cast<float>(x), static_cast<float>(y), static_cast<float>(z)});
     }
     return points;
@@ -47,14 +46,19 @@ bool is_seen(const Ground& ground) {
 } // namespace
 
 DeviceInput::DeviceInput(Queue& queue, const HostInput& input) : queue_(queue) {
-    if (!input.depth) {
+    if (input.depth) {
+        depth_.emplace(upload_depth(queue, input.depth->map, input.depth->encoding));
+        camera_ = input.depth->camera;
+        has_customary_scale_ = input.depth->encoding.scale == 0;
+    } else if (input.pair) {
+        const MatchedPair matched = match_pair(queue, *input.pair);
+        const StereoCamera& camera = input.pair->camera.value();
+        depth_.emplace(matched.disparity, DepthEncoding::disparity(camera));
+        camera_ = camera.left;
+        left_ = matched.left;
+    } else {
         points_ = queue.upload(input.points);
-        return;
     }
-    // Here, and nowhere else, a frame's depth or disparity comes onto the device.
-    depth_.emplace(upload_depth(queue, input.depth->map, input.depth->encoding));
-    camera_ = input.depth->camera;
-    has_customary_scale_ = input.depth->encoding.scale == 0;
     if (!input.mask.empty()) {
         mask_ = queue.upload(view<std::uint8_t>(input.mask));
     }
@@ -117,14 +121,19 @@ void DeviceInput::check_scale(const Ground& ground, const FreeSpaceOptions& opti
 }
 
 void Inputs::declare(Options& options) {
-    options.inputs(FileKind::DepthOrCloud, "Depth or disparity maps, or a lidar's clouds");
+    options.inputs(FileKind::DepthOrCloud, "Depth or disparity maps, left pictures, or a lidar's clouds");
     sensor_.declare(options);
-    // With a camera, the clouds and tables in a folder of maps are no inputs.
-    Option& camera = options["--camera"];
-    camera.assign = [&options, assign = camera.assign](const std::string& text) {
-        options.input_kind = FileKind::Depth;
-        assign(text);
-    };
+    pair_.declare(options, false);
+    options["--right"].excludes("--input").excludes("--scale");
+    // With a camera, the clouds and tables in a folder are no inputs.
+    for (const char* name : {"--camera", "--right"}) {
+        Option& flag = options[name];
+        flag.assign = [this, &options, assign = flag.assign](const std::string& text) {
+            assign(text);
+            options.input_kind = pair_.given() ? FileKind::Picture : FileKind::Depth;
+        };
+    }
+    clouds_.declare(options);
     mask_.declare(options, "--mask", FileKind::Mask,
                   "Leave out pixels where this is 0, such as the robot's own body");
 }
@@ -137,22 +146,28 @@ void Inputs::prepare(const Run& run, bool has_camera) {
         throw UsageError("--mask is for depth; --min-range hides the vehicle in a cloud");
     }
     if (!are_clouds_) {
-        sensor_.check("the maps");
+        sensor_.check(pair_.given() ? "the pairs" : "the maps");
+        validate(pair_.matching());
     }
 }
 
 HostInput Inputs::read(const Job& job) const {
     if (are_clouds_) {
-        return {std::nullopt, {}, read_points(job.file())};
+        return {{}, {}, to_floats(clouds_.read(job.file())), {}};
     }
     if (is_cloud(job.file(), true)) {
         throw InvalidArgument("is a cloud among depth maps; give the clouds a run of their own");
     }
-    HostInput input{sensor_.interpret(job, job.file(), read_depth(job.file())), {}, {}};
+    HostInput input;
+    if (pair_.given()) {
+        input.pair = pair_.read(job, sensor_.camera());
+    } else {
+        input.depth = sensor_.interpret(job, job.file(), read_depth(job.file()));
+    }
     if (mask_.given()) {
         const fs::path file = mask_.file_for(job);
         input.mask = read_mask(file);
-        require_same_size(input.depth->map, job.file(), input.mask, file);
+        require_same_size(input.depth ? input.depth->map : input.pair->left, job.file(), input.mask, file);
         if (2 * static_cast<std::size_t>(cv::countNonZero(input.mask)) < input.mask.total()) {
             note("warning: --mask is 0 in over half of the picture, and all that is left out");
         }

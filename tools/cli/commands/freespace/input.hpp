@@ -1,18 +1,21 @@
-// What `freespace` reads for one input: a depth or disparity map, or a lidar's sweep.
+// What `freespace` reads for one input: a depth or disparity map, a stereo pair, or a lidar's sweep.
 #pragma once
 
-#include "cli/command.hpp"
+#include "cli/cloud_files.hpp"
 #include "cli/companion.hpp"
 #include "cli/depth_input.hpp"
+#include "cli/stereo_input.hpp"
 
 #include <ocellus/freespace.hpp>
 
 namespace ocellus::cli::freespace {
 
+/// Has one of `depth`, `pair` and `points`.
 struct HostInput {
     std::optional<DepthInput> depth;
+    std::optional<PairInput> pair;
+    std::vector<Float3> points;
     cv::Mat mask;
-    std::vector<Float3> points; ///< If there is no depth.
 };
 
 /// An input on the device.
@@ -26,6 +29,9 @@ public:
                          const Pose& pose) const;
     std::optional<FreeSpacePreset> choose_preset(const FreeSpaceOptions& known) const;
 
+    /// Of a pair: the left picture as its disparity sees it.
+    const Picture& left() const { return left_; }
+
     /// Throws InvalidArgument if the `ground` that it gave shows its scale to be wrong.
     void check_scale(const Ground& ground, const FreeSpaceOptions& options) const;
 
@@ -35,13 +41,14 @@ private:
 
     Queue& queue_;
     std::optional<DeviceDepth> depth_;
+    Picture left_;
     Intrinsics camera_;
     bool has_customary_scale_ = false;
     Image<std::uint8_t> mask_;
     Buffer<Float3> points_;
 };
 
-/// The sensor's options and --mask.
+/// The sensor's options, --right and --mask.
 class Inputs {
 public:
     void declare(Options& options);
@@ -59,6 +66,8 @@ public:
 
 private:
     SensorOptions sensor_;
+    PairOptions pair_;
+    CloudReader clouds_;
     Companion mask_;
     bool are_clouds_ = false;
 };

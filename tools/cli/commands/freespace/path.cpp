@@ -38,9 +38,12 @@ std::optional<std::size_t> frame_number_of(const std::string& stem) {
     return result.ec == std::errc() ? std::optional(number) : std::nullopt;
 }
 
-/// By time where both sides have times; else in order where the counts agree; else by the frame
+/// By name where the poses have names; by time where both sides have times; else in order where the counts agree; else by the frame
 /// number in each name.
 Indices pair_with_poses(const std::vector<fs::path>& files, const io::Trajectory& trajectory) {
+    if (!trajectory.names.empty()) {
+        return pair_by_name(files, trajectory);
+    }
     Indices by_time;
     Indices by_number;
     Indices in_order;
@@ -90,17 +93,19 @@ void check_lidar_path(const std::vector<Pose>& poses) {
 
 void Path::declare(Options& options) {
     options.add("--poses", file_,
-                "Sensor-to-world poses, TUM or KITTI: fuse all inputs into one map");
+                "Poses, in one file or a folder with one for each frame: fuse all inputs into one map");
     options
         .choice("--world-up", up_, {kAxes.begin(), kAxes.end()},
                 "The up of the poses' world; else z for TUM and for clouds, and -y for KITTI")
         .needs("--poses");
+    flags_.declare(options);
 }
 
 void Path::prepare(const Run& run, bool of_lidar) {
-    const auto read = [&](std::optional<Axis> up) { return io::read_poses(file_.value(), up); };
+    const auto read = [&](std::optional<Axis> up) { return flags_.read(file_.value(), up); };
     const std::optional<Axis> up = of_lidar ? up_.value_or(Axis::Z) : up_;
     const io::Trajectory trajectory = read(up);
+    note_reading("poses as " + trajectory.description);
     for (const std::optional<std::size_t> index : pair_with_poses(run.files(), trajectory)) {
         poses_.push_back(index ? std::optional(trajectory.poses[*index]) : std::nullopt);
     }
@@ -119,7 +124,7 @@ const Pose& Path::pose_of(const Job& job) const {
     const std::optional<Pose>& pose = poses_.at(job.index());
     if (!pose) {
         throw InvalidArgument("--poses has no pose within " + number_text(kMaxTimeDifference) +
-                              " s of this frame");
+                              " s of this frame, and none with its name");
     }
     return *pose;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cli/command.hpp"
+#include "cli/pose_flags.hpp"
 
 #include <ocellus/io/poses.hpp>
 
@@ -25,6 +26,7 @@ public:
 private:
     std::optional<std::filesystem::path> file_;
     std::optional<io::Axis> up_;
+    PoseFlags flags_;
     std::vector<std::optional<Pose>> poses_; ///< By input.
     std::string frame_;
 };

@@ -6,6 +6,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "cli/files.hpp"
+#include "cli/picture_range.hpp"
 #include "cli/pictures.hpp"
 #include "cli/preview.hpp"
 #include "cli/text.hpp"
@@ -224,6 +225,12 @@ void divide_volume(Job& job, const VolumeOptions& volumes, SupervoxelRequest req
     const Spacing spacing =
         is_volume ? volumes.settle_spacing(job, stack.frame) : volumes.picture_spacing();
     request.options.spacing = spacing;
+    // A picture's reader has applied --range already.
+    if (const auto& range = given_range().range;
+        range && !job.frame_number() && (is_volume || is_stack_format(job.file()))) {
+        request.options.low = std::min(range->black, range->white);
+        request.options.high = std::max(range->black, range->white);
+    }
     const io::Array mask = request.mask.empty()
                                ? io::Array()
                                : read_included(request.mask, job, stack.frame, is_volume);
