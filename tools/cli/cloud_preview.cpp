@@ -49,7 +49,7 @@ cv::Mat draw_organised(const io::Cloud& cloud, const std::vector<cv::Vec3b>& col
             canvas(static_cast<int>(i)) = colors[i];
         }
     }
-    return std::move(canvas);
+    return canvas;
 }
 
 // Square dots, the nearest on top.

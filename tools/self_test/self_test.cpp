@@ -238,11 +238,13 @@ std::uint32_t check_clouds(Queue& queue, const Trial& trial) {
     const Octree tree(queue, thinned.points);
     const Clusters found = clusters(queue, tree, {4, 4});
     const auto labels = queue.download(found.labels);
-    expect(found.count == 2 && std::count(labels.begin(), labels.end(), -1) == 1, "two clusters and a stray");
+    expect(found.count == 2 && std::count(labels.begin(), labels.end(), -1) == 1,
+           "two clusters and a stray");
     const auto strays = queue.download(outliers(queue, tree, {7, 3}).mask);
     expect(std::count(strays.begin(), strays.end(), 1) == 1, "one outlier");
     const auto picked = queue.download(downsample(queue, points, {0, 20}).indices);
-    expect(static_cast<std::size_t>(picked.at(1)) + 1 == points.size(), "the stray as the farthest point");
+    expect(static_cast<std::size_t>(picked.at(1)) + 1 == points.size(),
+           "the stray as the farthest point");
     return Digest().add(queue.download(thinned.voxels)).add(labels).add(picked).value();
 }
 
@@ -341,6 +343,6 @@ const std::array<Family, 8> kFamilies{{{"superpixels", check_superpixels},
                                        {"voronoi", check_voronoi},
                                        {"stereo", check_stereo},
                                        {"volumes", check_volumes},
-{"clouds", check_clouds}}};
+                                       {"clouds", check_clouds}}};
 
 } // namespace ocellus::self_test

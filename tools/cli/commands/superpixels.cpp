@@ -71,7 +71,7 @@ template <class ColorOf> cv::Mat painted(const Found& found, const ColorOf& colo
         std::transform(labels, labels + canvas.cols, canvas[y],
                        [&](int label) { return palette[label + 1]; });
     }
-    return std::move(canvas);
+    return canvas;
 }
 
 /// The borders over the picture; beside it the mean colours or, with depth, the mean normals.

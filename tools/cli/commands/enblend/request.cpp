@@ -232,7 +232,8 @@ public:
 private:
     void read_word(const std::string& argument, Reading& request) {
         const std::size_t equals = argument.find('=');
-        const Flag& flag = flag_named(argument.substr(0, equals).substr(2));
+        const std::string name = argument.substr(0, equals).substr(2);
+        const Flag& flag = flag_named(name);
         apply(flag, "--" + std::string(flag.name),
               equals == std::string::npos ? "" : argument.substr(equals + 1), request);
     }

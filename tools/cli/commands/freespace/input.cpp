@@ -121,7 +121,8 @@ void DeviceInput::check_scale(const Ground& ground, const FreeSpaceOptions& opti
 }
 
 void Inputs::declare(Options& options) {
-    options.inputs(FileKind::DepthOrCloud, "Depth or disparity maps, left pictures, or a lidar's clouds");
+    options.inputs(FileKind::DepthOrCloud,
+                   "Depth or disparity maps, left pictures, or a lidar's clouds");
     sensor_.declare(options);
     pair_.declare(options, false);
     options["--right"].excludes("--input").excludes("--scale");
@@ -167,7 +168,8 @@ HostInput Inputs::read(const Job& job) const {
     if (mask_.given()) {
         const fs::path file = mask_.file_for(job);
         input.mask = read_mask(file);
-        require_same_size(input.depth ? input.depth->map : input.pair->left, job.file(), input.mask, file);
+        require_same_size(input.depth ? input.depth->map : input.pair->left, job.file(), input.mask,
+                          file);
         if (2 * static_cast<std::size_t>(cv::countNonZero(input.mask)) < input.mask.total()) {
             note("warning: --mask is 0 in over half of the picture, and all that is left out");
         }

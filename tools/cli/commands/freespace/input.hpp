@@ -1,4 +1,4 @@
-// What `freespace` reads for one input: a depth or disparity map, a stereo pair, or a lidar's sweep.
+// What `freespace` reads for one input: a depth or disparity map, a stereo pair, or a sweep.
 #pragma once
 
 #include "cli/cloud_files.hpp"

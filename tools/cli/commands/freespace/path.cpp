@@ -38,8 +38,8 @@ std::optional<std::size_t> frame_number_of(const std::string& stem) {
     return result.ec == std::errc() ? std::optional(number) : std::nullopt;
 }
 
-/// By name where the poses have names; by time where both sides have times; else in order where the counts agree; else by the frame
-/// number in each name.
+/// By name where the poses have names; by time where both sides have times; else in order where the
+/// counts agree; else by the frame number in each name.
 Indices pair_with_poses(const std::vector<fs::path>& files, const io::Trajectory& trajectory) {
     if (!trajectory.names.empty()) {
         return pair_by_name(files, trajectory);
@@ -92,8 +92,9 @@ void check_lidar_path(const std::vector<Pose>& poses) {
 } // namespace
 
 void Path::declare(Options& options) {
-    options.add("--poses", file_,
-                "Poses, in one file or a folder with one for each frame: fuse all inputs into one map");
+    options.add(
+        "--poses", file_,
+        "Poses, in one file or a folder with one for each frame: fuse all inputs into one map");
     options
         .choice("--world-up", up_, {kAxes.begin(), kAxes.end()},
                 "The up of the poses' world; else z for TUM and for clouds, and -y for KITTI")
