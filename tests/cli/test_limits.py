@@ -121,9 +121,8 @@ def test_every_command_refuses_every_format(capped, samples, call):
     files = clouds() if kind == "clouds" else pictures()
     for name, (start, following, _) in files.items():
         write_sparse(samples / name, start, following)
-    causes = dict(
-        line.split(": ", 2)[1:] for line in capped(command, *files, *options).splitlines()
-    )
+    lines = [line.split(": ", 2) for line in capped(command, *files, *options).splitlines()]
+    causes = dict(line[1:] for line in lines if line[1] in files)  # the rest are notes
     for name, (_, _, cause) in files.items():
         assert cause in causes[name], name
 

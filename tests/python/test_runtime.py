@@ -14,6 +14,7 @@ import numpy as np
 import pytest
 
 import ocellus
+from ocellus import _options
 
 CAMERA = ocellus.Intrinsics(50, 50, 20, 15)
 
@@ -205,21 +206,22 @@ def test_dask_workers_give_the_result_of_one_process():
 
 
 @pytest.mark.parametrize(
-    "function, arguments",
+    "function, options, arguments",
     [
-        (ocellus.superpixels, [picture()]),
-        (ocellus.planes, [picture(), np.ones((48, 64)), CAMERA]),
-        (ocellus.filter_depth, [picture(), np.ones((48, 64)), CAMERA]),
-        (ocellus.free_space, [np.ones((48, 64)), CAMERA]),
-        (ocellus.segments, [picture()]),
-        (ocellus.rectangles, [picture()]),
-        (ocellus.distance_transform, [np.ones((4, 4))]),
-        (ocellus.Blender, [[picture(shape=(4, 4, 4))]]),
+        (ocellus.superpixels, _options.SuperpixelOptions, [picture()]),
+        (ocellus.planes, None, [picture(), np.ones((48, 64)), CAMERA]),
+        (ocellus.filter_depth, None, [picture(), np.ones((48, 64)), CAMERA]),
+        (ocellus.free_space, None, [np.ones((48, 64)), CAMERA]),
+        (ocellus.segments, None, [picture()]),
+        (ocellus.rectangles, None, [picture()]),
+        (ocellus.distance_transform, _options.DistanceOptions, [np.ones((4, 4))]),
+        (ocellus.Blender, None, [[picture(shape=(4, 4, 4))]]),
     ],
 )
-def test_every_option_in_the_type_hints_exists(function, arguments):
-    hint = inspect.signature(function).parameters["options"].annotation
-    options = getattr(sys.modules[function.__module__], hint.removeprefix("Unpack[")[:-1])
+def test_every_option_in_the_type_hints_exists(function, options, arguments):
+    if options is None:  # a function with overloads does not show its hints at run time
+        hint = inspect.signature(function).parameters["options"].annotation
+        options = getattr(sys.modules[function.__module__], hint.removeprefix("Unpack[")[:-1])
     names = set(typing.get_type_hints(options)) - {"keep_gaps"}  # which only drawings have
     assert function(*arguments, **dict.fromkeys(names)) is not None
 

@@ -1,6 +1,7 @@
 #include "cli/rgbd_options.hpp"
 
 #include "cli/pictures.hpp"
+#include "cli/registered.hpp"
 
 namespace ocellus::cli {
 
@@ -21,9 +22,11 @@ void RgbdOptions::check() const {
     }
 }
 
-DepthInput RgbdOptions::read(const Job& job) const {
+DepthInput RgbdOptions::read(const Job& job, cv::Mat& picture) const {
     const std::filesystem::path file = depth_.file_for(job);
-    return sensor_.interpret(job, file, read_depth(file));
+    const cv::Mat map = read_depth(file);
+    picture = registered_to(map, file, picture, job.file());
+    return sensor_.interpret(job, file, map);
 }
 
 } // namespace ocellus::cli

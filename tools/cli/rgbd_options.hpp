@@ -15,8 +15,9 @@ public:
     /// For prepare(). Throws a UsageError, naming the depth, if it has no --camera.
     void check() const;
 
-    /// Throws, naming the files, if the map is a colour rendering or has no known scale.
-    [[nodiscard]] DepthInput read(const Job& job) const;
+    /// Also brings `picture` to the map's size. Throws, naming the files, if their proportions
+    /// differ, or if the map is a colour rendering or has no known scale.
+    [[nodiscard]] DepthInput read(const Job& job, cv::Mat& picture) const;
 
 private:
     Companion depth_;

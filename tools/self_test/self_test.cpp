@@ -326,6 +326,7 @@ std::uint32_t check_volumes(Queue& queue, const Trial& trial) {
 
     SupervoxelOptions options;
     options.size = 5;
+    options.compactness = 20; // so that the noise breaks off no crumbs
     const auto labels = download_volume(queue, supervoxels(queue, volume, options).labels);
     const std::set<int> in_the_dark(labels.begin(), labels.begin() + dark);
     expect(std::none_of(labels.begin() + dark, labels.end(),

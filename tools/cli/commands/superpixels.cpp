@@ -2,7 +2,6 @@
 #include "cli/commands/superpixels/volumes.hpp"
 #include "cli/pictures.hpp"
 #include "cli/preview.hpp"
-#include "cli/registered.hpp"
 #include "cli/rgbd_options.hpp"
 
 #include <ocellus/superpixels.hpp>
@@ -179,10 +178,8 @@ class SuperpixelsCommand final : public FileCommand {
         if (!job.frame_number()) {
             check_is_picture(job.file(), "--volume and --channels all");
         }
-        const cv::Mat taken = job.picture();
-        const DepthInput depth = rgbd_.given() ? rgbd_.read(job) : DepthInput();
-        const cv::Mat picture =
-            rgbd_.given() ? registered_to(depth.map, depth.file, taken, job.file()) : taken;
+        cv::Mat picture = job.picture();
+        const DepthInput depth = rgbd_.given() ? rgbd_.read(job, picture) : DepthInput();
         const cv::Mat mask = mask_for(job, picture);
         const Found found = job.on_device([&](Queue& queue) {
             const Picture color = upload_picture(queue, picture);
