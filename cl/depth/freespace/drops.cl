@@ -72,8 +72,10 @@ INLINE bool is_far_wall(const View* view, IMAGE(const ushort, codes), struct Gri
     const float range = exact_divide(steps, grid.steps_per_metre);
     const float crossing = level_range(view, column, run.bottom, 0, run.lift);
     const float fall = exact_divide(range - crossing, crossing) * (view->height - run.lift);
-    return run.rim_steps >= 0 && steps >= run.rim_steps - run.margin &&
-           fall > max(0.5f * grid.min_drop, kDropSigmas * grid.noise * view->height * range);
+    const bool is_deep =
+        fall > max(0.5f * grid.min_drop, kDropSigmas * grid.noise * view->height * range);
+    // This order, because POCL 6 aborts if the ray is used in one branch alone.
+    return is_deep && run.rim_steps >= 0 && steps >= run.rim_steps - run.margin;
 }
 
 // The columns to each side that are asked, and how far apart.
