@@ -8,10 +8,12 @@
 #   peers    the libraries that ocellus-bench times beside ours, and Hugin with enblend
 #   checks   the linters, Oclgrind, clang, and what builds the Python package
 #   rusticl  Mesa's OpenCL
+#   docs     what builds the manual's site
+#   release  what builds the packages
 #   roots    what makes a bare Debian in a folder
 set -euo pipefail
 
-packages=(build-essential cmake ninja-build pkg-config
+packages=(build-essential cmake ninja-build pkg-config help2man
     ocl-icd-opencl-dev opencl-clhpp-headers libeigen3-dev pocl-opencl-icd
     libcli11-dev nlohmann-json3-dev libyaml-cpp-dev libpugixml-dev liblzf-dev
     libtiff-dev libjpeg-dev libpng-dev libexif-dev libnifti2-dev zlib1g-dev
@@ -27,6 +29,8 @@ for group in "$@"; do
     checks) packages+=(git clang clang-format clang-tidy-22 libclang-rt-dev llvm-dev oclgrind file
         python3-dev python3-venv python3-zarr) ;;
     rusticl) packages+=(mesa-opencl-icd) ;;
+    docs) packages+=(doxygen python3-dev python3-venv python3-numpy) ;;
+    release) packages+=(git file python3-dev python3-venv) ;;
     roots) packages+=(mmdebstrap debian-archive-keyring) ;;
     *) echo "tools/setup.sh: no group named $group" >&2 && exit 2 ;;
     esac
