@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.21)
 project(ocellus
-  VERSION 0.1.0
+  VERSION 0.2.0
   DESCRIPTION "Geometry from pictures, depth maps and point clouds on any OpenCL device"
   LANGUAGES CXX)
 
