@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what is missing, builds, and runs all five families on sample inputs.
+# Installs what is missing, builds, and runs the commands on sample inputs.
 #
 #   tools/demo.sh [FOLDER]      where the results go; default: out/demo in the checkout
 set -euo pipefail
