@@ -45,6 +45,7 @@ std::pair<std::vector<PoseFields>, std::vector<double>> read_poses(const FilePat
         .finish();
     const io::Trajectory path = without_gil([&] { return io::read_trajectory(file, up, options); });
     std::vector<PoseFields> poses;
+    poses.reserve(path.poses.size());
     for (const Pose& pose : path.poses) {
         poses.emplace_back(pose.rotation, pose.translation);
     }

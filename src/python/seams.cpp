@@ -100,6 +100,7 @@ public:
         Size canvas;
         Keywords(keywords).read({canvas_option(canvas)}).read(option_table(options)).finish();
         std::vector<PanoramaLayer> layers;
+        layers.reserve(pictures.size());
         for (std::size_t i = 0; i < pictures.size(); ++i) {
             layers.push_back({pictures[i].picture(), offsets.at(i)[0], offsets.at(i)[1]});
         }

@@ -75,7 +75,7 @@ void enter_opencl() {
 Session::Session(const std::string& device) {
     enter_opencl();
     without_gil([&] {
-        shared_.reset(new Shared(Context(device)), delete_unless_inherited<Shared>);
+        shared_ = {new Shared(Context(device)), delete_unless_inherited<Shared>};
         set_interruption_check(shared_->queue, NativeCall::check_interruption);
     });
     auto& sessions = all();

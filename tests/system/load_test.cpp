@@ -66,6 +66,7 @@ TEST_CASE("eight threads with their own queues on one context give the serial re
     constexpr std::uint32_t kThreads = 8;
     const Context& context = test::queue().context();
     std::vector<std::future<std::vector<std::uint32_t>>> results;
+    results.reserve(kThreads);
     for (std::uint32_t thread = 0; thread < kThreads; ++thread) {
         results.push_back(std::async(std::launch::async, [&context, thread] {
             Queue queue(context);

@@ -158,6 +158,7 @@ std::vector<Rgb32f> find_gains(Queue& queue, const LayerSet& set,
     };
     const std::array logarithms{fit(0), fit(1), fit(2)};
     std::vector<Rgb32f> gains;
+    gains.reserve(layers.size());
     for (std::size_t i = 0; i < layers.size(); ++i) {
         gains.push_back(
             {gain_of(logarithms[0][i]), gain_of(logarithms[1][i]), gain_of(logarithms[2][i])});

@@ -160,6 +160,7 @@ std::optional<Rect> Overlaps::part_around(const LayerBox& box, int margin) const
 /// farther from a site than that box's diagonal. Waits to learn which do, if any could gain.
 std::vector<std::optional<Rect>> Overlaps::parts_with_nearest_sites() const {
     std::vector<std::optional<Rect>> parts;
+    parts.reserve(layers_.boxes.size());
     for (const LayerBox& box : layers_.boxes) {
         parts.push_back(part_around(box, static_cast<int>(std::hypot(box.width, box.height)) + 2));
     }

@@ -13,7 +13,7 @@ using Names = std::vector<std::string>;
 using Axes = std::array<std::size_t, 3>;
 
 /// The columns that have the names of coordinates, unless there are none or several such sets.
-std::optional<Axes> named_axes(const Names& names);
+std::optional<Axes> named_axes(const Names& given);
 
 /// The columns that the user has `chosen`, else the named ones. Fails with the list of names.
 Axes choose_axes(const std::filesystem::path& file, const Names& names, const Names& chosen);

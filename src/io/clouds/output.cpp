@@ -84,6 +84,7 @@ void write_ply_table(const std::filesystem::path& file, const Columns& columns) 
 // As PCL writes it: 0x00RRGGBB, declared a float.
 Column packed_colors(const Cloud& cloud) {
     std::vector<double> words;
+    words.reserve(cloud.colors.size());
     for (const auto& [red, green, blue] : cloud.colors) {
         words.push_back(red << 16 | green << 8 | blue);
     }

@@ -88,6 +88,7 @@ std::int64_t TextReader::integer(std::size_t field) const {
 
 std::vector<double> TextReader::numbers() const {
     std::vector<double> values;
+    values.reserve(fields_.size());
     for (std::size_t field = 0; field < fields_.size(); ++field) {
         values.push_back(number(field));
     }

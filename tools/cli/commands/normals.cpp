@@ -10,6 +10,7 @@ namespace {
 cv::Mat draw_normals(const io::Cloud& cloud) {
     const auto channel = [](float part) { return cv::saturate_cast<uchar>(127.5F * (1 + part)); };
     std::vector<cv::Vec3b> colors;
+    colors.reserve(cloud.normals.size());
     for (const auto& [x, y, z] : cloud.normals) {
         colors.push_back(std::isnan(x) ? no_value_color()
                                        : cv::Vec3b(channel(z), channel(y), channel(x)));

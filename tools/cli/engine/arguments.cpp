@@ -123,6 +123,7 @@ CLI::Option* add_to_parser(CLI::App& parser, Option& option) {
 
 void add_to_parser(CLI::App& parser, Options& options, const std::string& group) {
     std::vector<CLI::Option*> added;
+    added.reserve(options.list.size());
     for (Option& option : options.list) {
         added.push_back(add_to_parser(parser, option)->group(group));
     }

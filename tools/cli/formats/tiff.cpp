@@ -176,6 +176,7 @@ cv::Mat read_samples(const std::filesystem::path& file, const Tiff& tiff, cv::Si
         pixels = read_plane(file, tiff, size, samples, count, 0);
     } else {
         std::vector<cv::Mat> planes;
+        planes.reserve(count);
         for (std::uint16_t plane = 0; plane < count; ++plane) {
             planes.push_back(read_plane(file, tiff, size, samples, 1, plane));
         }

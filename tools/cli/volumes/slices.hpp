@@ -14,7 +14,8 @@ public:
     Slices(Size3 size, Spacing spacing);
 
     /// `value_of(voxel)` for each pixel, and `ground` between the slices.
-    template <class T, class ValueOf> cv::Mat_<T> sample(const ValueOf& value_of, T ground) const {
+    template <class T, class ValueOf>
+    cv::Mat_<T> sample(const ValueOf& value_of, const T& ground) const {
         cv::Mat_<T> canvas(canvas_, ground);
         for (const Panel& panel : panels_) {
             for (std::size_t y = 0; y < panel.rows.size(); ++y) {

@@ -233,7 +233,7 @@ private:
         }
         const std::unique_ptr<std::byte[]> tile(
             new std::byte[capacity]); // untouched until it is read
-        for (std::uint16_t plane = 0; plane < page.planes; ++plane) {
+        for (std::size_t plane = 0; plane < page.planes; ++plane) {
             for (std::size_t y = 0; y < page.height; y += rows) {
                 for (std::size_t x = 0; x < page.width; x += columns) {
                     const tmsize_t got =

@@ -33,6 +33,7 @@ bool is_cloud(const fs::path& file, bool has_camera) {
 
 std::vector<Float3> to_floats(const io::Cloud& cloud) {
     std::vector<Float3> points;
+    points.reserve(cloud.points.size());
     for (const auto& [x, y, z] : cloud.points) {
         points.push_back({static_cast<float>(x), static_cast<float>(y), static_cast<float>(z)});
     }
