@@ -24,7 +24,7 @@ trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 
 # A picture that a few bytes can truly hold may be large; OpenCV then reports a lack of memory.
-export ASAN_OPTIONS=allocator_may_return_null=1:max_allocation_size_mb=32
+export ASAN_OPTIONS=allocator_may_return_null=1:max_allocation_size_mb=32:alloc_dealloc_mismatch=0
 
 status=0
 for target in "${targets[@]}"; do

@@ -4,8 +4,10 @@
 #include "cli/engine/folder.hpp"
 #include "cli/engine/pairing.hpp"
 #include "cli/formats/formats.hpp"
+#include "cli/layer_files/layer_files.hpp"
 #include "cli/options.hpp"
 #include "cli/pictures.hpp"
+#include "cli/volumes/stack.hpp"
 #include "io/text.hpp"
 
 #include <ocellus/io/file.hpp>
@@ -57,6 +59,26 @@ void fuzz_containers(const Path& file) {
     }
     const int orientation = inspect_webp(file, bytes);
     expect(orientation >= 1 && orientation <= 8, "the orientation is one of EXIF's eight");
+}
+
+// A TIFF stack reserves the addresses that its tags promise, though it touches only what it reads.
+void fuzz_stack(const Path& file) {
+    try {
+        const Stack stack = read_stack(file, {true, true});
+        expect(stack.values.count() == stack.frame.size.voxels() * stack.channels,
+               "each voxel has its values");
+    } catch (const std::bad_alloc&) {
+    }
+}
+
+void fuzz_layers(const Path& file) {
+    constexpr double kMostPixels = 1 << 20;
+    for (const LayerFile& layer : list_layers(file)) {
+        expect(!layer.box.empty(), "a layer has pixels");
+        if (layer.type && 1.0 * layer.box.width * layer.box.height <= kMostPixels) {
+            read_pixels(layer, cv::Mat(layer.box.size(), CV_MAKETYPE(depth_of(*layer.type), 4)));
+        }
+    }
 }
 
 void fuzz_offsets(const Path& file) {
@@ -112,7 +134,8 @@ std::vector<Target> command_targets() {
             {"tiff", "input", fuzz_picture},        {"array_picture", "input", fuzz_picture},
             {"bmp", "input", fuzz_picture},         {"containers", "input", fuzz_containers},
             {"offsets", "input.csv", fuzz_offsets}, {"names", "input.txt", fuzz_names},
-            {"options", "input.txt", fuzz_options}};
+            {"options", "input.txt", fuzz_options}, {"stack", "input", fuzz_stack},
+            {"layers", "input", fuzz_layers}};
 }
 
 } // namespace ocellus::fuzz

@@ -11,6 +11,7 @@
 #include <ocellus/io/cloud.hpp>
 #include <ocellus/io/file.hpp>
 #include <ocellus/io/poses.hpp>
+#include <ocellus/io/rectification.hpp>
 #include <ocellus/io/ros_map.hpp>
 
 #include <cmath>
@@ -65,6 +66,9 @@ void fuzz_calibration(const Path& file) {
     const StereoCamera stereo = calibration.stereo({640, 480});
     expect(stereo.baseline > 0 && std::isfinite(stereo.baseline), "the baseline is positive");
     expect(std::isfinite(stereo.disparity_offset), "the disparity offset is finite");
+    if (const auto rectification = io::read_rectification(files, {640, 480})) {
+        validate(rectification->camera.left);
+    }
 }
 
 void fuzz_cloud(const Path& file) {

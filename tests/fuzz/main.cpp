@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <fstream>
 #include <iostream>
+#include <new>
 
 namespace ocellus::fuzz {
 namespace {
@@ -38,6 +39,15 @@ void write(const Path& file, std::string_view bytes) {
 }
 
 } // namespace ocellus::fuzz
+
+// Where memory is refused, AddressSanitizer's own operators end the process. These throw.
+void* operator new(std::size_t bytes) {
+    void* block = std::malloc(bytes);
+    return block != nullptr ? block : throw std::bad_alloc();
+}
+void* operator new[](std::size_t bytes) {
+    return operator new(bytes);
+}
 
 // Writes the input as a file in the current folder.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

@@ -82,6 +82,23 @@ def tiff(own_tags: dict[int, int]) -> bytes:
     return b"II*\0" + struct.pack("<I256sH", 264, POINTS * 8, len(tags)) + entries + bytes(4)
 
 
+def stack(description: bytes) -> bytes:
+    """A TIFF of two pages of 2x2 bytes, which share their pixels and their description."""
+    tags = {256: 2, 257: 2, 258: 8, 262: 1, 273: 8, 279: 4}
+    entries = [struct.pack("<2H2I", tag, 4, 1, value) for tag, value in tags.items()]
+    entries.insert(4, struct.pack("<2H2I", 270, 2, len(description), 12))
+    page = struct.pack("<H", len(entries)) + b"".join(entries)
+    first = 12 + len(description)
+    pages = page + struct.pack("<I", first + len(page) + 4) + page + bytes(4)
+    return b"II*\0" + struct.pack("<I4s", first, POINTS) + description + pages
+
+
+def nifti() -> bytes:
+    """Version 1, with 2x2x2 floats."""
+    header = struct.pack("<i36x8h14x2h2x8f", 348, 3, 2, 2, 2, 1, 1, 1, 1, 16, 32, *[1] * 8)
+    return header + struct.pack("<3f224x4s4x", 352, 2, 1, b"n+1") + POINTS
+
+
 def bmp(header: bytes) -> bytes:
     return struct.pack("<2s8xI", b"BM", 14 + len(header)) + header + POINTS
 
@@ -128,6 +145,17 @@ SEEDS = {
         b"BC\xc0\xde" + struct.pack("<3I", 0x1435, 1, 7),
         struct.pack("<4s36xQ10x2H2x4xI56x", b"\x7fELF", 64, 64, 1, 3),
     ],
+    "stack": [
+        *ARRAYS,
+        nifti(),
+        tiff({258: 16, 262: 1, 277: 2, 284: 2, 278: 1}),
+        stack(b"ImageJ=1.5\nimages=2\nslices=2\nchannels=1\nspacing=2\nunit=um\n\0"),
+        stack(
+            b'<OME><Image><Pixels DimensionOrder="XYZCT" SizeZ="2" SizeC="1" SizeT="1" '
+            b'PhysicalSizeZ="2" PhysicalSizeZUnit="nm"><TiffData/></Pixels></Image></OME>\0'
+        ),
+    ],
+    "layers": [png(8, 6), png(16, 4), tiff({258: 8, 262: 2, 277: 4, 338: 2, 282: 1, 286: 2})],
     "array_picture": ARRAYS + NETPBM,
     "containers": [
         struct.pack("<4sI8sI", b"RIFF", 12 + len(EXIF), b"WEBPEXIF", len(EXIF)) + EXIF,

@@ -16,14 +16,6 @@ namespace ocellus::cli {
 
 namespace fs = std::filesystem;
 
-void note(const std::string& text) {
-    console().message_once(text);
-}
-
-void note_reading(const std::string& phrase) {
-    console().add_reading(phrase);
-}
-
 Job::Job(Engine& engine, const Input& input, std::optional<std::size_t> turn,
          std::optional<Frame> frame)
     : engine_(&engine), input_(&input), turn_(turn), frame_(std::move(frame)) {}

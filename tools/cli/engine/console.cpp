@@ -13,6 +13,8 @@
 
 #include <opencv2/core.hpp>
 
+#include "cli/command.hpp"
+
 #include "cli/tables.hpp"
 
 namespace ocellus::cli {
@@ -120,6 +122,14 @@ void Console::end_progress() {
 Console& console() {
     static Console instance;
     return instance;
+}
+
+void note(const std::string& text) {
+    console().message_once(text);
+}
+
+void note_reading(const std::string& phrase) {
+    console().add_reading(phrase);
 }
 
 std::string cause_of(const std::exception& error) {
