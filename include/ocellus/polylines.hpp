@@ -63,9 +63,32 @@ struct DrawingOptions {
 };
 OCELLUS_API OptionTable option_table(DrawingOptions& options);
 
-/// The lines of a scanned or rendered drawing, for trace_drawing. Pixels are split halfway between
-/// the darkest and the lightest; the fewer, or at a tie the light ones, become 255 and the rest 0.
-/// Alpha is ignored. Does not wait.
+/// What tells a drawing's ink from its ground.
+struct InkThreshold {
+    enum Rule {
+        /// Halfway between the darkest and the lightest if the ground is even, else Adaptive.
+        Auto,
+        /// A tenth darker, or on a dark ground lighter, than the ground around the pixel.
+        Adaptive,
+        /// At `level`.
+        Fixed,
+    };
+
+    InkThreshold(Rule chosen) : rule(chosen) {} // NOLINT(google-explicit-constructor)
+    explicit InkThreshold(double grey) : rule(Fixed), level(grey) {}
+
+    Rule rule;
+    /// From 0 for black to 255 for white, whatever the picture's depth.
+    double level = 127.5;
+};
+
+/// The lines of a scanned, photographed or rendered drawing, for trace_drawing: 255 on ink and 0
+/// elsewhere. Where one threshold splits all pixels, the fewer, or at a tie the light ones, are the
+/// ink. Alpha is ignored. Does not wait.
+OCELLUS_API Image<std::uint8_t> binarize_drawing(Queue& queue, const PictureView& picture,
+                                                 InkThreshold threshold,
+                                                 Image<std::uint8_t> reuse = {});
+/// The same with InkThreshold::Auto.
 OCELLUS_API Image<std::uint8_t> binarize_drawing(Queue& queue, const PictureView& picture,
                                                  Image<std::uint8_t> reuse = {});
 

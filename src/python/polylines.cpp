@@ -66,8 +66,18 @@ Memory find_segments(const Session& session, const Memory& image, const nb::dict
     });
 }
 
-Memory binarize(const Session& session, const Memory& image) {
-    return session.run([&](Queue& queue) { return binarize_drawing(queue, image.picture()); });
+Memory binarize(const Session& session, const Memory& image, const nb::dict& given) {
+    Keywords keywords(given);
+    InkThreshold threshold = InkThreshold::Auto;
+    if (nb::isinstance<nb::str>(given["threshold"])) {
+        keywords.choose("threshold", threshold.rule,
+                        {{"auto", InkThreshold::Auto}, {"adaptive", InkThreshold::Adaptive}});
+    } else if (!given["threshold"].is_none()) {
+        threshold.rule = InkThreshold::Fixed;
+        keywords.read("threshold", threshold.level);
+    }
+    return session.run(
+        [&](Queue& queue) { return binarize_drawing(queue, image.picture(), threshold); });
 }
 
 } // namespace

@@ -148,3 +148,21 @@ def test_quality_on_york_urban(ocellus, data, score, tmp_path):
     assert figures["whole"] >= 0.65
     assert figures["covered"] >= 0.76
     assert figures["supported"] >= 0.96
+
+
+def test_the_ink_of_an_unevenly_lit_drawing_is_traced(ocellus, tmp_path):
+    ink = np.ones((120, 300))
+    ink[60, 20:280] = 0.5
+    cv2.imwrite(str(tmp_path / "a.png"), (ink * np.linspace(240, 70, 300)).astype(np.uint8))
+    command = ["polylines", tmp_path / "a.png", "-o", tmp_path / "out", "--edges", "--threshold"]
+
+    def traced(threshold):
+        ocellus(*command, threshold)
+        found = json.loads((tmp_path / "out/a.polylines.json").read_text())["polylines"]
+        return [line["points"] for line in found]
+
+    assert traced("auto") == traced("adaptive") == [[[20, 60], [279, 60]]]
+    [[start, end]] = traced(60)
+    assert 200 < start[0] < 220 and end == [279, 60]
+    for bad in ("otsu", 256):
+        assert "--threshold" in ocellus(*command, bad, status=2).text

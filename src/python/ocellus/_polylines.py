@@ -5,7 +5,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Generic, cast
+from typing import TYPE_CHECKING, Generic, Literal, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,13 +33,17 @@ class SegmentOptions(PolylineOptions, _options.SegmentOptions, total=False):
     pass
 
 
-def binarize_drawing(image: Array) -> Array:
+def binarize_drawing(
+    image: Array, *, threshold: float | Literal["auto", "adaptive"] = "auto"
+) -> Array:
     """The lines of a scanned or rendered drawing, for `drawing=True`: uint8 (H, W), 255 on them.
 
-    Pixels are split halfway between the darkest and the lightest, and the fewer are the lines.
+    A number from 0 to 255 splits the pixels at that grey, and the fewer are the lines. "adaptive"
+    compares each pixel with the ground around it. "auto" does so if the ground is uneven, and else
+    splits halfway between the darkest and the lightest.
     """
     call = Call(image)
-    lines = _core.binarize_drawing(call.session, call.picture(image))
+    lines = _core.binarize_drawing(call.session, call.picture(image), {"threshold": threshold})
     return cast(Array, call.result(lines, np.uint8))
 
 

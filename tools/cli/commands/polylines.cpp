@@ -9,6 +9,8 @@
 
 #include <opencv2/core.hpp>
 
+#include <cctype>
+
 namespace ocellus::cli {
 namespace {
 
@@ -108,6 +110,7 @@ class PolylinesCommand final : public FileCommand {
         options.add_table(option_table(outline_.edges));
         options.add("--edges,--drawing", is_drawing_, "The input is an edge map or a line drawing");
         options.add_table(option_table(drawing_), {}, "with --edges");
+        declare_threshold(options);
         options.add_table(option_table(segment_));
         options["--min-contrast"].excludes("--edges");
         options["--keep-gaps"].needs("--edges");
@@ -118,6 +121,20 @@ class PolylinesCommand final : public FileCommand {
         options.output("polylines.svg", "the polylines as a drawing");
         options.output("edges.png", "255 at edge pixels, with --edge-map",
                        [this] { return writes_edge_map_; });
+    }
+
+    void declare_threshold(Options& options) {
+        Option& option = options.add("--threshold", threshold_.level,
+                                     "The grey between ink and ground, or how to find it");
+        option.range(0, 255).shown_as("VALUE|auto|adaptive").needs("--edges").default_text = "auto";
+        option.assign = [this, &option](const std::string& text) {
+            if (!text.empty() && std::isalpha(static_cast<unsigned char>(text[0])) != 0) {
+                threshold_ = word_number({"auto", "adaptive"}, text) == 0 ? InkThreshold::Auto
+                                                                          : InkThreshold::Adaptive;
+            } else {
+                threshold_ = InkThreshold(option.numbers(text, 1, false)[0]);
+            }
+        };
     }
 
     void process(Job& job) override {
@@ -134,8 +151,9 @@ class PolylinesCommand final : public FileCommand {
     }
 
     Edges find_chains(Queue& queue, const PictureView& picture) const {
-        return is_drawing_ ? trace_drawing(queue, binarize_drawing(queue, picture), drawing_)
-                           : edges(queue, picture, outline_.edges);
+        return is_drawing_
+                   ? trace_drawing(queue, binarize_drawing(queue, picture, threshold_), drawing_)
+                   : edges(queue, picture, outline_.edges);
     }
 
     Found find(Queue& queue, const cv::Mat& picture) const {
@@ -158,6 +176,7 @@ class PolylinesCommand final : public FileCommand {
     PolylineOptions outline_;
     SegmentOptions segment_;
     DrawingOptions drawing_;
+    InkThreshold threshold_ = InkThreshold::Auto;
     bool is_drawing_ = false;
     bool writes_chains_ = false;
     bool writes_edge_map_ = false;
