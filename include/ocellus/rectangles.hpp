@@ -36,13 +36,20 @@ struct Quad {
     Corners corners{};
     /// From 0 to 1. How likely it is the main document: sure, large, light and central.
     float score = 0;
-    /// From 0 to 1. The share of the outline that runs along an edge, less the signs of chance.
+    /// From 0 to 1. The share of the outline that runs along an edge, less the signs of chance
+    /// and of being only a part. Above 0.9, it is very likely whole.
     float confidence = 0;
     /// True width over height. Without a camera it rests on a focal length guessed from the
     /// corners.
     double aspect_ratio = 1;
     /// Present when the camera is known.
     std::optional<QuadPose> pose;
+    /// The closed polyline along its edge, clockwise from the first corner. The corners are among
+    /// its vertices, and a flat rectangle has no others.
+    std::vector<Float2> outline{};
+    /// Whether the top, right, bottom and left side is the picture's border, which cuts the page
+    /// off.
+    std::array<bool, 4> is_open{};
 };
 
 struct RectangleOptions {
@@ -78,8 +85,10 @@ struct RectifyOptions {
 OCELLUS_API OptionTable option_table(RectifyOptions& options);
 
 /// The rectangle as seen from the front, in the picture's format; the quad's corners become the
-/// result's outer corners. Interpolates linearly, and averages where it shrinks. What lies outside
-/// the picture repeats the border. Does not wait.
+/// result's outer corners. Sides that the outline bends become straight, and a lone open side is
+/// turned outward until the angles are right. Corners that were moved off the outline count alone.
+/// Interpolates linearly, and averages where it shrinks. What lies outside the picture repeats the
+/// border. Does not wait.
 OCELLUS_API Picture rectify(Queue& queue, const PictureView& picture, const Quad& quad,
                             const RectifyOptions& options = {}, Picture reuse = {});
 

@@ -7,6 +7,10 @@
 
 namespace ocellus::detail {
 
+/// An unknown focal length is taken to be near that of a phone's main camera, in units of the
+/// picture's longer side.
+constexpr double kUsualFocalLength = 0.8;
+
 using Point = std::array<double, 2>;
 using FourPoints = std::array<Point, 4>;
 

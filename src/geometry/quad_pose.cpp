@@ -12,9 +12,7 @@ namespace {
 
 using namespace detail;
 
-// An unknown focal length is taken to be near that of a phone's main camera, in units of the
-// picture's longer side, with this standard deviation of its logarithm.
-constexpr double kUsualFocalLength = 0.8;
+// The standard deviation of the logarithm of an unknown focal length.
 constexpr double kFocalSpread = 0.6;
 // How far from zero, from noise and warped paper, the cosine of a measured right angle tends to be.
 constexpr double kSkewSpread = 0.003;

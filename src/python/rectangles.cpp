@@ -3,10 +3,16 @@
 
 #include <ocellus/rectangles.hpp>
 
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/tuple.h>
+#include <nanobind/stl/vector.h>
+
 namespace ocellus::python {
 namespace {
 
 using CornerFields = std::array<std::array<float, 2>, 4>;
+/// The outline, which sides are open, and the aspect ratio.
+using ShapeFields = std::tuple<std::vector<std::array<float, 2>>, std::array<bool, 4>, double>;
 
 std::optional<Intrinsics> read_camera(Keywords& keywords) {
     nb::object camera = nb::none();
@@ -14,16 +20,21 @@ std::optional<Intrinsics> read_camera(Keywords& keywords) {
     return camera.is_none() ? std::nullopt : std::optional(to_intrinsics(camera));
 }
 
-nb::tuple from_quad(const Quad& quad) {
-    nb::list corners;
-    for (const Float2 corner : quad.corners) {
-        corners.append(nb::make_tuple(corner.x, corner.y));
+template <class Points> nb::list from_points(const Points& points) {
+    nb::list pairs;
+    for (const Float2 point : points) {
+        pairs.append(nb::make_tuple(point.x, point.y));
     }
+    return pairs;
+}
+
+nb::tuple from_quad(const Quad& quad) {
     nb::object pose = nb::none();
     if (quad.pose) {
         pose = nb::make_tuple(quad.pose->rotation, quad.pose->center, quad.pose->error);
     }
-    return nb::make_tuple(corners, quad.score, quad.confidence, quad.aspect_ratio, pose);
+    return nb::make_tuple(from_points(quad.corners), quad.score, quad.confidence, quad.aspect_ratio,
+                          pose, from_points(quad.outline), quad.is_open);
 }
 
 nb::list find_rectangles(const Session& session, const Memory& picture, const nb::dict& given) {
@@ -41,7 +52,7 @@ nb::list find_rectangles(const Session& session, const Memory& picture, const nb
 }
 
 Memory rectify_corners(const Session& session, const Memory& image, const CornerFields& fields,
-                       const nb::dict& given) {
+                       const std::optional<ShapeFields>& shape, const nb::dict& given) {
     Keywords keywords(given);
     RectifyOptions options;
     options.camera = read_camera(keywords);
@@ -52,8 +63,14 @@ Memory rectify_corners(const Session& session, const Memory& image, const Corner
     }
     return session.run([&](Queue& queue) {
         const PictureView picture = image.picture();
-        return rectify(queue, picture, measure_quad(corners, picture.size(), options.camera),
-                       options);
+        Quad quad = measure_quad(corners, picture.size(), options.camera);
+        if (shape) {
+            for (const auto& [x, y] : std::get<0>(*shape)) {
+                quad.outline.push_back({x, y});
+            }
+            std::tie(std::ignore, quad.is_open, quad.aspect_ratio) = *shape;
+        }
+        return rectify(queue, picture, quad, options);
     });
 }
 
@@ -63,7 +80,8 @@ const Binding kRectanglesCalls([](nb::module_& module) {
     publish_options<RectangleOptions>(module, "RectangleOptions");
     publish_options<RectifyOptions>(module, "RectifyOptions");
     module.def("rectangles", find_rectangles);
-    module.def("rectify", rectify_corners);
+    module.def("rectify", rectify_corners, nb::arg(), nb::arg(), nb::arg(), nb::arg().none(),
+               nb::arg());
 });
 
 } // namespace ocellus::python

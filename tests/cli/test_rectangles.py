@@ -2,6 +2,7 @@
 
 import csv
 import json
+import shutil
 from xml.etree import ElementTree
 
 import cv2
@@ -116,10 +117,24 @@ def test_no_rectangle_gives_the_header_alone_and_counts_as_finished(ocellus, tmp
     command = ["rectangles", tmp_path / "blank.png", "-o", tmp_path / "out", "--crop"]
     ocellus(*command)
     table = tmp_path / "out/blank.quads.csv"
-    assert table.read_text() == "x1,y1,x2,y2,x3,y3,x4,y4,score,confidence,aspect_ratio\n"
+    assert table.read_text() == "x1,y1,x2,y2,x3,y3,x4,y4,score,confidence,aspect_ratio,open_sides\n"
     table.write_text("kept")
     ocellus(*command, "--skip-existing")
     assert table.read_text() == "kept"
+
+
+def test_the_summary_names_the_pictures_to_look_at(ocellus, tmp_path):
+    photograph(tmp_path / "whole.png")
+    cv2.imwrite(str(tmp_path / "cut.png"), cv2.imread(str(tmp_path / "whole.png"))[:350])
+    cv2.imwrite(str(tmp_path / "blank.png"), np.full((60, 80), 128, np.uint8))
+    out = tmp_path / "out"
+    summary = ocellus("rectangles", tmp_path, "-o", out).stdout.splitlines()
+    assert summary[1:] == ["  none (1): blank", "  doubtful (1): cut", "  cut off (1): cut"]
+    assert read_rows(out / "whole.quads.csv")[0]["open_sides"] == 0
+    assert read_rows(out / "cut.quads.csv")[0]["open_sides"] == 1
+    [quad] = json.loads((out / "cut.quads.json").read_text())["quads"]
+    assert quad["is_open"] == [False, False, True, False] and quad["outline"] == quad["corners"]
+    assert [y for _, y in quad["corners"][2:]] == pytest.approx([349.5, 349.5], abs=0.01)
 
 
 def test_a_video_is_searched_frame_by_frame(ocellus, tmp_path):
@@ -152,7 +167,23 @@ def test_real_documents_come_first(ocellus, data, score, tmp_path):
     assert figures["hits"] >= 0.87
 
 
-def test_they_do_so_at_twelve_megapixels_too(ocellus, data, score, tmp_path):
+@pytest.mark.parametrize("name", ["pages", "grids"])
+def test_real_pages_and_grids_are_whole(ocellus, data, score, tmp_path, name):
+    ocellus("rectangles", data / name, "-o", tmp_path, "--no-preview")
+    figures = score("rectangles", data / name, tmp_path)
+    assert figures["first"] >= 0.93
+    assert figures["whole"] >= 0.9
+
+    sure = tmp_path / "sure"
+    sure.mkdir()
+    for table in tmp_path.glob("*.quads.csv"):
+        if any(row["confidence"] > 0.9 for row in read_rows(table)[:1]):
+            for file in (data / name).glob(table.name.replace("quads.csv", "*")):
+                shutil.copy(file, sure)
+    assert score("rectangles", sure, tmp_path)["whole"] >= 0.9
+
+
+def test_real_documents_come_first_at_twelve_megapixels_too(ocellus, data, score, tmp_path):
     for photo in (data / "quads").glob("*.jpg"):
         picture = cv2.imread(str(photo))
         factor = 4032 / max(picture.shape)

@@ -105,6 +105,30 @@ def test_a_scanned_drawing_is_binarized_and_traced():
     assert ocellus.polylines(lines, drawing=True).vertices.tolist() == [[5, 20], [54, 20]]
 
 
+def test_the_threshold_of_a_drawing_is_a_level_or_a_rule():
+    ink = np.zeros((80, 200), bool)
+    ink[40, 10:190] = True
+    photo = (np.where(ink, 0.5, 1) * np.linspace(240, 90, 200)).astype(np.uint8)
+    for rule in ("auto", "adaptive"):
+        np.testing.assert_array_equal(ocellus.binarize_drawing(photo, threshold=rule), 255 * ink)
+    fixed = ocellus.binarize_drawing(photo, threshold=100)
+    np.testing.assert_array_equal(fixed, 255 * (photo <= 100))
+    with pytest.raises(ValueError, match="threshold"):
+        ocellus.binarize_drawing(photo, threshold="otsu")
+
+
+def test_a_curled_page_has_an_outline_that_rectify_follows():
+    y, x = np.indices((400, 400))
+    sag = 20 * (1 - ((x - 199.5) / 100) ** 2)
+    inside = (abs(x - 199.5) < 100) & (abs(y - 199.5) < 150 - sag)
+    picture = np.where(inside, 220, 30).astype(np.uint8)
+    page = ocellus.rectangles(picture)[0]
+    assert page.open_sides == 0 and len(page.outline) > 4
+    assert ocellus.rectify(picture, page)[3:-3, 3:-3].min() == 220
+    assert ocellus.rectify(picture, page.corners)[3:-3, 3:-3].min() == 30
+    assert ocellus.rectangles(picture[:300])[0].is_open == (False, False, True, False)
+
+
 def test_a_sheet_as_edges_polylines_segments_and_rectangle():
     picture = np.full((240, 320), 30, np.uint8)
     picture[60:180, 70:250] = 220

@@ -174,6 +174,9 @@ public:
     /// Once, after the last input, if any succeeded: write the joint outputs.
     virtual void finish(Run& /*run*/) {}
 
+    /// Lines to print below the summary line, each with its newline.
+    virtual std::string summary() const { return {}; }
+
     ExitStatus execute(const Options& options, const CommonOptions& common) final;
 
 protected:

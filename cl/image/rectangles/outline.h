@@ -3,7 +3,6 @@
 
 #include "image/rectangles/evidence.h"
 
-enum { kStations = 64 }; // on each side
 // The blur of edge detection rounds this much of every corner.
 constant float kCornerBlur = 2.0f;
 

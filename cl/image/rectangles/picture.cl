@@ -1,9 +1,10 @@
-// The two stages of the rectangle search that read the whole picture. The first reduces it, with a
-// work-group for a stretch of each reduced row. The last fits the sides at full resolution, with a
+// The stages of the rectangle search that read the whole picture. The first reduces it, with a
+// work-group for a stretch of each reduced row. The last fit the sides at full resolution, with a
 // work-group for each side, whose work-items share its stations.
 #define LANES 1
 #include "common/picture.h"
 #include "image/rectangles/fit.h"
+#include "image/rectangles/paper/snap.h"
 
 // Averages blocks of `factor` by `factor` pixels; those at the far borders may be smaller. A group
 // takes a stretch of one row of blocks, and sums its columns first.
@@ -167,9 +168,40 @@ GROUP_KERNEL void fit_quad_sides(int first, PICTURE(picture), int2 size, int fac
         quad->sides[index][end] =
             (CornerLine){point.x, point.y, line.direction.x, line.direction.y};
     }
+    if (local_index() == 0) {
+        vstore4((float4)(side.first_knot, side.second_knot), index, quad->knots);
+    }
     if (local_index() == 0 && index == 0) {
         quad->score = candidate->score;
         quad->confidence = candidate->confidence;
+        quad->free_ends = candidate->free_ends;
         quad->slot = candidate->slot;
+    }
+}
+
+// One group for each side of an outline. `stations` holds each one's place in the reduced picture
+// and the side's direction there. Writes where the edge crosses it, in reduced pixels.
+GROUP_KERNEL void locate_outline(PICTURE(picture), int2 size, int factor,
+                                 global const uchar4* reduced, int2 reduced_size,
+                                 global const float4* stations, global float2* located) {
+    local StationEdge edges[kStations];
+    local float3 colors[kStations][kProfileLength];
+    const int first = get_group_id(0) * kStations;
+    for (int station = local_index(); station < kStations; station += GROUP_SIZE) {
+        const float4 given = stations[first + station];
+        const float2 near = snap_to_edge(reduced, reduced_size, given.xy, -right_of(given.zw), 3);
+        edges[station] = (StationEdge){enlarge(near, factor), given.zw, true};
+    }
+    local_barrier();
+    for (int item = local_index(); item < kStations * kProfileLength; item += GROUP_SIZE) {
+        colors[item / kProfileLength][item % kProfileLength] = sample_profile(
+            PASS_IMAGE(picture), size, factor, edges[item / kProfileLength], item % kProfileLength);
+    }
+    local_barrier();
+    for (int station = local_index(); station < kStations; station += GROUP_SIZE) {
+        const StationEdge found = edges[station];
+        const float2 edge =
+            found.center + locate_edge(colors[station]) * profile_step(found, factor);
+        located[first + station] = (edge + 0.5f) * exact_divide(1, factor) - 0.5f;
     }
 }

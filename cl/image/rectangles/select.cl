@@ -84,6 +84,19 @@ INLINE bool runs_through(Polygon whole, Polygon part, int free_ends) {
     return popcount(ends_passed(whole, part) & free_ends) >= 2;
 }
 
+INLINE int count_darker_sides(global const Candidate* candidate) {
+    const int4 is_darker = vload4(0, candidate->least_contrast) < 0;
+    return -(is_darker.x + is_darker.y + is_darker.z + is_darker.w);
+}
+
+// The free ends of `other` that may count against `own`. The outline of a grid is drawn, or if it
+// is blurred, darker inside. Blur also frees an end or two of some block of its cells, so only a
+// rectangle that stands all alone tells anything.
+INLINE int telling_ends(global const Candidate* own, global const Candidate* other) {
+    const bool may_be_grid = own->is_drawn | (count_darker_sides(own) >= 2);
+    return (may_be_grid & (other->free_ends != 255)) ? 0 : other->free_ends;
+}
+
 // Whether `own` is completed only by prolonging a side of a much surer rectangle, from within it or
 // from outside, past a corner at which that side plainly ends.
 INLINE bool borrows_side(global const Candidate* own, global const Candidate* other) {
@@ -97,7 +110,7 @@ INLINE bool borrows_side(global const Candidate* own, global const Candidate* ot
         passed |= ends_passed(whole, polygon_of(other));
         whole = (Polygon){{whole.corners[3], whole.corners[2], whole.corners[1], whole.corners[0]}};
     }
-    return (passed & other->free_ends) != 0;
+    return (passed & telling_ends(own, other)) != 0;
 }
 
 // Whether `lesser` is the same thing as `better`: another reading of one of its sides, or the part
@@ -129,8 +142,11 @@ GROUP_KERNEL void find_unions(int first, global const Candidate* candidates,
     for (int index = local_index(); index < count && !found; index += GROUP_SIZE) {
         global const Candidate* other = candidates + index;
         const Polygon part = polygon_of(other);
+        // A dark frame is no row of the light cells within it.
+        const bool is_cell = (count_darker_sides(own) == 4) & (count_darker_sides(other) < 4);
         found = other->support >= kSureSupport && other->support + kSupportNoise >= own->support &&
-                !are_apart(whole, part) && runs_through(whole, part, other->free_ends);
+                !is_cell && !are_apart(whole, part) &&
+                runs_through(whole, part, telling_ends(own, other));
     }
     found = group_any(found, &flag);
     if (local_index() == 0) {

@@ -17,6 +17,24 @@ enum {
     kStripWidth = 1024, // of the pixels that a group reduces; no factor is as large
     kPointsPerMapper = 1024,
     kLensMeshCells = 128, // each way; linear steps then follow a strong lens to 0.05 pixels
+    kStations = 64,       // on each side
+};
+
+// The paper map shows the picture without its print, in cells of a few pixels. A cell's word holds,
+// from its lowest byte on: the lightness; red and blue over green, plus 128; and how much darker
+// the darkest print is. All are logarithms, so a shadow changes only the first.
+enum {
+    kUnitsPerOctave = 61,
+    kSeeds = 13,
+    kTempers = 3, // an outline is traced from each seed in each
+    kRays = 128,  // and has a point on each
+};
+
+enum { kOnNothing, kOnEdge, kOnBorder };
+
+struct TracedPoint {
+    float x, y;
+    int lies;
 };
 
 // A segment, continued both ways to the picture's border, in one of its two directions. Segment i
@@ -48,6 +66,7 @@ struct Candidate {
     float confidence;
     float support;
     int free_ends; // bit 2i: nothing continues side i before its start; bit 2i + 1: after its end
+    int is_drawn;  // it runs along thin lines, and is no region
     int slot;      // of its hypothesis; breaks ties
 };
 
@@ -59,8 +78,10 @@ struct CornerLine {
 
 struct FittedQuad {
     struct CornerLine sides[4][2]; // at the start and at the end of each
+    float knots[16];               // two for each side, as in Candidate::outline
     float score;
     float confidence;
+    int free_ends;
     int slot;
 };
 
@@ -76,6 +97,7 @@ struct Homography {
 };
 
 #ifdef __OPENCL_VERSION__
+typedef struct TracedPoint TracedPoint;
 typedef struct Track Track;
 typedef struct Hypothesis Hypothesis;
 typedef struct Candidate Candidate;

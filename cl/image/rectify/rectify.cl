@@ -1,5 +1,5 @@
-// Resamples a picture through a homography and, optionally, a lens. A work-item takes one pixel of
-// the result, and averages a grid of bilinear samples.
+// Resamples a picture through a homography and, optionally, the mesh of a lens or a bent page. A
+// work-item takes one pixel of the result, and averages a grid of bilinear samples.
 #include "common/arithmetic.h"
 #include "common/picture.h"
 #include "image/rectangles/types.h"
@@ -57,7 +57,7 @@ INLINE float2 apply_homography(Homography h, float2 point) {
 }
 
 // `mesh` holds the picture's position at each whole point of a square of kLensMeshCells.
-INLINE float2 through_lens(global const float2* mesh, float2 point) {
+INLINE float2 through_mesh(global const float2* mesh, float2 point) {
     const int2 cell = clamp(convert_int2_sat(point), (int2)0, (int2)(kLensMeshCells - 1));
     const float2 share = point - convert_float2(cell);
     global const float2* upper = mesh + cell.y * (kLensMeshCells + 1) + cell.x;
@@ -94,7 +94,7 @@ kernel void resample(int top, PICTURE(picture), int2 size, Homography homography
             const float2 within = ((float2)(x, y) + 0.5f) * spacing - 0.5f;
             const float2 point = apply_homography(homography, convert_float2(at) + within);
             sum += interpolate_color(PASS_IMAGE(picture), size,
-                                     mesh ? through_lens(mesh, point) : point);
+                                     mesh ? through_mesh(mesh, point) : point);
         }
     }
     store_color(sum * (spacing.x * spacing.y), ROW(result, at.y), at.x);

@@ -1,4 +1,4 @@
-#include "geometry/quad.hpp"
+#include "geometry/page_shape.hpp"
 #include "image/rectangles/search.hpp"
 #include "image/rectify/rectify.hpp"
 #include "primitives/range.hpp"
@@ -18,18 +18,21 @@ std::vector<Quad> search_through_lens(Queue& queue, const PictureView& picture,
                                       const Intrinsics& camera, const RectangleOptions& options) {
     const PinholePicture ideal = undistort_picture(queue, picture, camera);
     std::vector<Quad> quads = search_quads(queue, ideal.picture, options);
+    const auto distort = [&](Float2 point) {
+        const auto [x, y] = pixel_ray(ideal.camera, point.x, point.y);
+        const auto [u, v] = project(camera, x, y, 1);
+        return Float2{static_cast<float>(u), static_cast<float>(v)};
+    };
     for (Quad& quad : quads) {
-        for (Float2& corner : quad.corners) {
-            const auto [x, y] = pixel_ray(ideal.camera, corner.x, corner.y);
-            const auto [u, v] = project(camera, x, y, 1);
-            corner = {static_cast<float>(u), static_cast<float>(v)};
-        }
+        std::transform(quad.corners.begin(), quad.corners.end(), quad.corners.begin(), distort);
+        std::transform(quad.outline.begin(), quad.outline.end(), quad.outline.begin(), distort);
     }
     return quads;
 }
 
 /// Starts at the corner from which the first and third sides run most to the right.
-Corners from_top_left(Corners corners) {
+void start_at_top_left(Quad& quad) {
+    Corners& corners = quad.corners;
     const auto rightward = [&](std::size_t first) {
         const auto at = [&](std::size_t i) { return corners[(first + i) % 4]; };
         const double x = at(1).x - at(0).x + at(2).x - at(3).x;
@@ -41,7 +44,11 @@ Corners from_top_left(Corners corners) {
         best = rightward(first) > rightward(best) ? first : best;
     }
     std::rotate(corners.begin(), corners.begin() + best, corners.end());
-    return corners;
+    std::rotate(quad.is_open.begin(), quad.is_open.begin() + best, quad.is_open.end());
+    const auto first = std::find_if(quad.outline.begin(), quad.outline.end(), [&](Float2 vertex) {
+        return vertex.x == corners[0].x && vertex.y == corners[0].y;
+    });
+    std::rotate(quad.outline.begin(), first, quad.outline.end());
 }
 
 } // namespace
@@ -70,16 +77,19 @@ std::vector<Quad> rectangles(Queue& queue, const PictureView& picture,
         return {};
     }
     const Picture pixels = fitted(queue, picture);
-    const std::vector<Quad> found = camera && is_distorted(*camera)
-                                        ? search_through_lens(queue, pixels, *camera, options)
-                                        : search_quads(queue, pixels, options);
+    std::vector<Quad> found = camera && is_distorted(*camera)
+                                  ? search_through_lens(queue, pixels, *camera, options)
+                                  : search_quads(queue, pixels, options);
     std::vector<Quad> quads;
-    for (const Quad& outline : found) {
+    for (Quad& quad : found) {
         // A corner may lie so far outside the picture that the lens has no ray for it.
-        if (is_convex_and_clockwise(corner_rays(outline.corners, camera))) {
-            quads.push_back(measure_quad(from_top_left(outline.corners), picture.size(), camera));
-            quads.back().score = outline.score;
-            quads.back().confidence = outline.confidence;
+        if (is_convex_and_clockwise(corner_rays(quad.corners, camera))) {
+            start_at_top_left(quad);
+            const PageShape shape(quad, picture.size(), camera);
+            const Quad flat = measure_quad(shape.corners(), picture.size(), camera);
+            quad.aspect_ratio = flat.aspect_ratio * shape.stretch();
+            quad.pose = flat.pose;
+            quads.push_back(std::move(quad));
         }
     }
     if (options.max_count > 0) {

@@ -5,7 +5,8 @@
 
 namespace ocellus::detail {
 
-/// Sets the corners, clockwise from any one, the score and the confidence. Best first. Waits.
+/// Sets all but the aspect ratio and the pose. The corners are clockwise from any one. Best first.
+/// Waits.
 std::vector<Quad> search_quads(Queue& queue, const PictureView& picture,
                                const RectangleOptions& options);
 

@@ -1,6 +1,6 @@
 #include "image/rectify/rectify.hpp"
 
-#include "geometry/quad.hpp"
+#include "geometry/page_shape.hpp"
 #include "image/rectangles/types.h"
 #include "runtime/operation.hpp"
 #include "runtime/option_table.hpp"
@@ -83,23 +83,38 @@ Homography homography_to(const FourPoints& corners, Size size) {
     return homography;
 }
 
-/// Fills `result` with what lies between `corners`: pixels, or rays if there is a `lens`.
-void resample(Queue& queue, const PictureView& picture, FourPoints corners,
-              const std::optional<Intrinsics>& lens, Size samples, const Picture& result) {
-    Buffer<Float2> mesh;
-    if (lens) {
-        Field field = {corners[0], corners[0]};
-        for (const Point& corner : corners) {
-            field.include(corner);
-        }
-        mesh = queue.upload(lens_mesh(*lens, field));
-        for (auto& [x, y] : corners) {
-            x = (x - field.low[0]) / field.width() * kLensMeshCells;
-            y = (y - field.low[1]) / field.height() * kLensMeshCells;
-        }
+/// What a result shows: all between `corners`, which are points of `mesh` unless that is empty.
+struct Source {
+    FourPoints corners;
+    std::vector<Float2> mesh;
+};
+
+/// `corners` are pixels, or rays if there is a `lens`.
+Source flat_source(FourPoints corners, const std::optional<Intrinsics>& lens) {
+    if (!lens) {
+        return {corners, {}};
     }
+    Field field = {corners[0], corners[0]};
+    for (const Point& corner : corners) {
+        field.include(corner);
+    }
+    for (auto& [x, y] : corners) {
+        x = (x - field.low[0]) / field.width() * kLensMeshCells;
+        y = (y - field.low[1]) / field.height() * kLensMeshCells;
+    }
+    return {corners, lens_mesh(*lens, field)};
+}
+
+Source bent_source(const PageShape& shape) {
+    constexpr double kEnd = kLensMeshCells;
+    return {{{{0, 0}, {kEnd, 0}, {kEnd, kEnd}, {0, kEnd}}}, shape.mesh(kLensMeshCells)};
+}
+
+void resample(Queue& queue, const PictureView& picture, const Source& source, Size samples,
+              const Picture& result) {
+    const Buffer<Float2> mesh = source.mesh.empty() ? Buffer<Float2>() : queue.upload(source.mesh);
     const Program program(queue, "image/rectify/rectify.cl", picture_defines(picture.format()));
-    const Homography homography = homography_to(corners, result.size());
+    const Homography homography = homography_to(source.corners, result.size());
     const std::size_t rows_per_launch = kSamplesPerLaunch / (samples.area() * result.width());
     in_parts(result.height(), rows_per_launch, [&](int top, std::size_t rows) {
         program.launch("resample", items(result.width(), rows), top, picture, picture.size(),
@@ -122,11 +137,10 @@ int whole_pixels(double length) {
     return static_cast<int>(std::clamp(std::round(length), 1.0, 1.0 * kLongestSide));
 }
 
-Size natural_size(const Quad& quad) {
-    require_positive(kOperation, "the quad's aspect_ratio", quad.aspect_ratio);
-    const double width =
-        std::max(longer_side(quad.corners, 0), longer_side(quad.corners, 1) * quad.aspect_ratio);
-    const double height = width / quad.aspect_ratio;
+Size natural_size(const Corners& corners, double aspect_ratio) {
+    require_positive(kOperation, "the quad's aspect_ratio", aspect_ratio);
+    const double width = std::max(longer_side(corners, 0), longer_side(corners, 1) * aspect_ratio);
+    const double height = width / aspect_ratio;
     require(std::max(width, height) <= kLongestSide, kOperation,
             "the result would be over 32768 pixels long; give its size");
     return {whole_pixels(width), whole_pixels(height)};
@@ -154,7 +168,7 @@ PinholePicture undistort_picture(Queue& queue, const PictureView& picture,
     ideal.camera.cy = -field.low[1] * ideal.camera.fy - 0.5;
     const auto& [low, high] = field;
     const int samples = samples_for(1 / scale, 1);
-    resample(queue, picture, {low, {high[0], low[1]}, high, {low[0], high[1]}}, camera,
+    resample(queue, picture, flat_source({low, {high[0], low[1]}, high, {low[0], high[1]}}, camera),
              {samples, samples}, ideal.picture);
     return ideal;
 }
@@ -180,15 +194,20 @@ Picture rectify(Queue& queue, const PictureView& picture, const Quad& quad,
     }
     const auto lens =
         options.camera && is_distorted(*options.camera) ? options.camera : std::nullopt;
-    const FourPoints corners = checked_rays(kOperation, quad.corners, lens);
-    const Size size = options.size.empty() ? natural_size(quad) : options.size;
+    checked_rays(kOperation, quad.corners, lens);
+    const PageShape shape(quad, picture.size(), options.camera);
+    const Corners& corners = shape.corners();
+    const Size size =
+        options.size.empty() ? natural_size(corners, quad.aspect_ratio) : options.size;
     if (reuse.size() != size || reuse.format() != picture.format()) {
         reuse = Picture();
         reuse = queue.picture(picture.format(), size);
     }
-    const Size samples = {samples_for(longer_side(quad.corners, 0), size.width),
-                          samples_for(longer_side(quad.corners, 1), size.height)};
-    resample(queue, picture, corners, lens, samples, reuse);
+    const Size samples = {samples_for(longer_side(corners, 0), size.width),
+                          samples_for(longer_side(corners, 1), size.height)};
+    resample(queue, picture,
+             shape.is_bent() ? bent_source(shape) : flat_source(corner_rays(corners, lens), lens),
+             samples, reuse);
     return reuse;
 }
 

@@ -41,9 +41,13 @@ class Quad:
     Attributes:
         corners: float32 (4, 2), clockwise from the top left.
         score: From 0 to 1: how likely it is the main document.
-        confidence: From 0 to 1: the share of the outline on edges, less the signs of chance.
+        confidence: From 0 to 1: the share of the outline on edges, less the signs of chance and
+            of being only a part. Above 0.9, it is very likely whole.
         aspect_ratio: The true width over the height.
         pose: If the camera is known.
+        outline: float32 (N, 2): the closed polyline along its edge, clockwise from the first
+            corner. The corners are among its vertices, and a flat rectangle has no others.
+        is_open: Whether the top, right, bottom and left side is the picture's border.
     """
 
     corners: NDArray[np.float32]
@@ -51,6 +55,13 @@ class Quad:
     confidence: float
     aspect_ratio: float
     pose: QuadPose | None
+    outline: NDArray[np.float32] | None = None
+    is_open: tuple[bool, ...] = (False, False, False, False)
+
+    @property
+    def open_sides(self) -> int:
+        """How many sides are the picture's border, which cuts the page off."""
+        return sum(self.is_open)
 
 
 class RectangleOptions(_options.RectangleOptions, total=False):
@@ -67,8 +78,16 @@ def rectangles(image: AnyArray, **options: Unpack[RectangleOptions]) -> list[Qua
     call = Call(image)
     found = _core.rectangles(call.session, call.picture(image), options)
     return [
-        Quad(np.array(corners, np.float32), score, confidence, aspect_ratio, _pose_of(pose))
-        for corners, score, confidence, aspect_ratio, pose in found
+        Quad(
+            np.array(corners, np.float32),
+            score,
+            confidence,
+            aspect_ratio,
+            _pose_of(pose),
+            np.array(outline, np.float32),
+            tuple(is_open),
+        )
+        for corners, score, confidence, aspect_ratio, pose, outline, is_open in found
     ]
 
 
@@ -77,6 +96,18 @@ def _pose_of(fields: Any) -> QuadPose | None:
         return None
     rotation, center, error = fields
     return QuadPose(np.reshape(rotation, (3, 3)), np.array(center), error)
+
+
+def _shape_of(quad: object) -> tuple[Any, ...] | None:
+    """What the corners alone do not tell, unless they have been moved off the outline."""
+    if not isinstance(quad, Quad) or quad.outline is None:
+        return None
+    outline = np.asarray(quad.outline).tolist()
+    if len(outline) == 4 and not quad.open_sides:
+        return None
+    if any(corner not in outline for corner in np.asarray(quad.corners).tolist()):
+        return None
+    return outline, quad.is_open, quad.aspect_ratio
 
 
 @lists_options(RectifyOptions)
@@ -89,7 +120,8 @@ def rectify(
 ) -> Array:
     """A Quad, or four corners clockwise from the top left, as seen from the front.
 
-    The result has the picture's channels, and by default the true aspect ratio.
+    The result has the picture's channels, and by default the true aspect ratio. The sides of a Quad
+    whose outline is bent become straight.
     """
     corners = np.asarray(quad.corners if isinstance(quad, Quad) else quad, float)
     if corners.shape != (4, 2):
@@ -97,5 +129,7 @@ def rectify(
     call = Call(image)
     picture = as_array(image)
     keywords = {"camera": camera, **options}
-    front = _core.rectify(call.session, call.picture(picture), corners.tolist(), keywords)
+    front = _core.rectify(
+        call.session, call.picture(picture), corners.tolist(), _shape_of(quad), keywords
+    )
     return cast(Array, call.result(front, (channel_type(picture, "image"), picture.shape[2:])))

@@ -1,5 +1,6 @@
 #include "bench/inputs.hpp"
 #include "scenes/drawings.hpp"
+#include "scenes/pages.hpp"
 #include "scenes/polygons.hpp"
 #include "scenes/sheets.hpp"
 
@@ -57,6 +58,13 @@ void search_document(Row& row, Size size) {
               "the corners are within a pixel of the truth");
 }
 
+void search_folded_page(Row& row) {
+    const scenes::PagePhoto photo = scenes::photograph_page(1, scenes::Mishap::Fold, kFullHd);
+    const std::vector<Quad> quads = time_search(row, photo.picture);
+    row.check(!quads.empty() && scenes::corner_error(quads[0].corners, photo.corners) < 3,
+              "the whole page comes first");
+}
+
 void trace_spiral(Row& row) {
     Queue& queue = row.queue();
     const HostImage<std::uint8_t> spiral = scenes::spiral_drawing({3840, 2160}, 8);
@@ -76,6 +84,7 @@ void trace_spiral(Row& row) {
 void rectangle_workloads(Bench& bench) {
     bench.row("rectangles-1080p", "", search_photograph);
     bench.row("rectangles-1080p", "document", [](Row& row) { search_document(row, kFullHd); });
+    bench.row("rectangles-1080p", "folded", search_folded_page);
     bench.row("rectangles-12mp", "", [](Row& row) { search_document(row, {4000, 3000}); });
     bench.row("polylines-drawing-4k", "", trace_spiral);
 }

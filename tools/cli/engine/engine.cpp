@@ -202,7 +202,7 @@ void Engine::print_summary(double seconds) {
     }
     std::cout << " on " << device_.context().device().name << " -> " << common_->output.u8string();
     const std::string readings = console().readings();
-    std::cout << (readings.empty() ? "" : "; read " + readings) << '\n';
+    std::cout << (readings.empty() ? "" : "; read " + readings) << '\n' << command_->summary();
 }
 
 void Engine::print_profile(double seconds) {

@@ -28,6 +28,9 @@ constant float kMostSmallnessDoubt = 0.25f;
 constant float kLargenessCredit = 0.25f;
 constant float kLargeExtent = 0.35f;
 
+// A quad with more of its outline on thin lines than this share is drawn.
+constant float kDrawnShare = 0.15f;
+
 // The least confidence that a caller may ask for; it scores 0.
 constant float kHopeless = 0.25f;
 
@@ -113,6 +116,18 @@ INLINE float doubt(local const Survey* survey, Shares shares, int2 size) {
            min(exact_divide(kSmallnessDoubt, extent_of(survey->sides)), kMostSmallnessDoubt);
 }
 
+// The edge of a drawn line also stops where another line crosses it, but its ink goes on. So does
+// the dark ground beside a light region, which tells nothing.
+INLINE int continued_ends(local const Survey* survey, Shares shares) {
+    int telling = 0;
+#pragma unroll
+    for (int side = 0; side < 4; ++side) {
+        const bool tells = (shares.thin > kDrawnShare) | (survey->sides[side].least_contrast < 0);
+        telling |= 3 * tells << 2 * side;
+    }
+    return edged_ends(survey) | (inked_ends(survey) & telling);
+}
+
 // Up to 1. The main document tends to be lighter than its background, to lie in the middle, to be a
 // region and no drawn frame, to share no edge with anything else, and to be whole but for its
 // corners.
@@ -125,7 +140,7 @@ INLINE float likeness_to_document(local const Survey* survey, Shares shares, int
     const float central =
         1 - 0.5f * exact_divide(length_of(center - 0.5f * diagonal), length_of(diagonal));
     const float solid = 1 - 0.7f * shares.thin;
-    const float apart = 1 - 0.09f * popcount(edged_ends(survey));
+    const float apart = 1 - 0.09f * popcount(continued_ends(survey, shares));
     const float whole = 1 - survey->bare_middles * (0.25f / (kStations - 2 * kCornerStations));
     return light * central * solid * apart * whole;
 }
@@ -138,6 +153,8 @@ INLINE void judge(local const Survey* survey, int2 size, Candidate* candidate) {
     const float large =
         min(exact_divide(extent_of(survey->sides), exact_sqrt((float)size.x * size.y)), 1.0f);
     candidate->support = shares.supported;
+    candidate->is_drawn = shares.thin > kDrawnShare;
+    candidate->free_ends &= ~continued_ends(survey, shares);
     candidate->confidence =
         min(evidence + kLargenessCredit * max(large - kLargeExtent, 0.0f), 1.0f);
     candidate->score = max(evidence - kHopeless, 0.0f) * exact_divide(1, 1 - kHopeless) * large *

@@ -7,6 +7,8 @@
 
 // Differences of colour below this count as none.
 constant float kFaintestStep = 0.03f;
+// The middle of a drawn line lies about this far from its edge.
+constant float kInkDistance = 1.25f;
 
 enum {
     // A side is probed at this many pixels beyond the blur of each corner.
@@ -32,6 +34,7 @@ typedef struct {
     int steps_beyond;   // a step of colour
     int running_beyond; // the same step as before it
     int edges_beyond;   // an edge
+    int ink_beyond;     // the dark side's colour, on that side
 } Survey;
 
 // One bit for each end at which at least `least` probes found something.
@@ -55,10 +58,14 @@ INLINE int edged_ends(local const Survey* survey) {
     return ends_with(survey->edges_beyond, kEndProbes / 2 + 1);
 }
 
+INLINE int inked_ends(local const Survey* survey) {
+    return ends_with(survey->ink_beyond, kEndProbes - 1);
+}
+
 INLINE void clear_survey(local Survey* survey) {
     survey->counts[0] = survey->counts[1] = survey->counts[2] = survey->counts[3] = 0;
     survey->lighter_inside = survey->bare_middles = 0;
-    survey->steps_beyond = survey->running_beyond = survey->edges_beyond = 0;
+    survey->steps_beyond = survey->running_beyond = survey->edges_beyond = survey->ink_beyond = 0;
 }
 
 // Clutter is sought at four distances in turn, so that one neighbour counts little.
@@ -88,6 +95,13 @@ INLINE void survey_stations(EdgeMap map, int side, Ints station, local Survey* s
     fetch_add_local(&survey->bare_middles, count_lanes(in_middle & !supported));
 }
 
+// At a distance towards the lighter side.
+INLINE Ints green_beside(EdgeMap map, Probes probes, float distance) {
+    const float rightward = probes.least_contrast > 0 ? distance : -distance;
+    const Points point = advance(probes.point, rightward, rights_of(probes.direction));
+    return channel_step(colors_at(map, point), 0, 1);
+}
+
 // Seeks what continues a side beyond its corners, with the probes from number `first` on.
 INLINE void survey_ends(EdgeMap map, int first, local Survey* survey) {
     const Course course = survey->courses[first / (2 * kEndProbes)];
@@ -107,6 +121,10 @@ INLINE void survey_ends(EdgeMap map, int first, local Survey* survey) {
     fetch_or_local(&survey->running_beyond, lane_bits(is_step & (agreement(step, own_step) > 0))
                                                 << first);
     fetch_or_local(&survey->edges_beyond, lane_bits(has_edge(map, beyond)) << first);
+    const Ints ink = green_beside(map, within, -kInkDistance);
+    const Ints paper = green_beside(map, within, kFlankDistance);
+    const Ints is_ink = 3 * green_beside(map, beyond, -kInkDistance) < ink + 2 * paper;
+    fetch_or_local(&survey->ink_beyond, lane_bits(is_ink) << first);
 }
 
 // Adds to a cleared survey whose courses are set. The whole group calls it.

@@ -4,8 +4,7 @@
 #include "image/rectangles/verify/judge.h"
 
 INLINE Candidate make_candidate(local const Survey* survey, int2 size, int slot) {
-    Candidate candidate = {.slot = slot,
-                           .free_ends = ~(stepping_ends(survey) | edged_ends(survey))};
+    Candidate candidate = {.slot = slot, .free_ends = ~stepping_ends(survey) & 255};
     bool plausible = true;
     for (int index = 0; index < 4; ++index) {
         const Side side = survey->sides[index];
