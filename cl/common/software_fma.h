@@ -1,7 +1,8 @@
-// A fused multiply-add without branches, for llvmpipe. Its own has so many that a kernel with a few
-// hundred of them takes minutes to compile. The method is Boldo and Melquiond's: the exact errors
-// of the product and of the sum are added with rounding to odd, so that the last addition rounds as
-// a single one would. It is exact for operands and products between 2^-100 and 2^100 in size.
+// A fused multiply-add without branches, for a GPU that has no such instruction, and for llvmpipe.
+// A driver's own has so many that a kernel with a few hundred of them can take minutes to compile.
+// The method is Boldo and Melquiond's: the exact errors of the product and of the sum are added
+// with rounding to odd, so that the last addition rounds as a single one would. It is exact for
+// operands and products between 2^-100 and 2^100 in size.
 #pragma once
 
 #ifdef SOFTWARE_FMA

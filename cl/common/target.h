@@ -2,11 +2,28 @@
 // vectors.h ask for an instruction set, and each keeps a portable path with the same result.
 #pragma once
 
-// The host grants sub-groups only where NVIDIA's PTX may be written inline.
-#define TARGET_PTX (SUB_GROUP_SIZE != 0)
-// There it also gives the major number of the device's compute capability.
+// On NVIDIA's GPUs the host gives the major number of the compute capability.
 #ifndef COMPUTE_CAPABILITY
 #define COMPUTE_CAPABILITY 0
+#endif
+
+// PTX may be written inline wherever the host grants such a GPU its warps.
+#define TARGET_PTX (SUB_GROUP_SIZE != 0 && COMPUTE_CAPABILITY != 0)
+
+// NVIDIA's compiler keeps in registers, or in its first cache, what others send to slow memory.
+#define AMPLE_REGISTERS (COMPUTE_CAPABILITY != 0)
+// The most words that a work-item's registers hold.
+#ifdef INTEL_SUB_GROUPS
+#define MOST_REGISTERS 128
+#else
+#define MOST_REGISTERS 256
+#endif
+
+// For a variable that must be computed before a barrier, on a driver that loses lanes at one.
+#ifdef LOSES_LANES
+#define HELD_ACROSS_BARRIERS volatile
+#else
+#define HELD_ACROSS_BARRIERS
 #endif
 
 #if defined(__clang__) && defined(__AVX2__)

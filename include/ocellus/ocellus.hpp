@@ -5,6 +5,7 @@
 
 #include <ocellus/clusters.hpp>
 #include <ocellus/depth.hpp>
+#include <ocellus/diagnostics.hpp>
 #include <ocellus/downsample.hpp>
 #include <ocellus/freespace.hpp>
 #include <ocellus/interruption.hpp>

@@ -5,14 +5,21 @@
 #include "runtime/sources.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace ocellus::detail {
 namespace {
 
-std::string build_options(const DeviceTuning& tuning, const std::string& defines, int group_size) {
+std::string build_options(const DeviceTuning& tuning, const std::string& defines, int group_size,
+                          int sub_group_size) {
     std::string options = "-cl-std=CL1.2 -cl-kernel-arg-info";
     options += " -DGROUP_SIZE=" + std::to_string(group_size);
-    options += " -DSUB_GROUP_SIZE=" + std::to_string(tuning.sub_group_size_in(group_size));
+    options += " -DSUB_GROUP_SIZE=" + std::to_string(sub_group_size);
+    if (tuning.sub_groups.back_end == SubGroups::BackEnd::Amd) {
+        options += " -DAMD_SUB_GROUPS";
+    } else if (tuning.sub_groups.back_end == SubGroups::BackEnd::Intel) {
+        options += " -DINTEL_SUB_GROUPS";
+    }
     options += " -DROUNDS_DIVISION=" + std::to_string(tuning.rounds_division ? 1 : 0);
     return options + tuning.build_options + defines;
 }
@@ -119,19 +126,70 @@ cl::Program load_or_compile(ContextState& context, const std::string& name,
     return program;
 }
 
-/// A kernel that needs many registers may run only in smaller groups than the device allows.
-bool runs_in_groups_of(const ContextState& context, cl::Program& program, int group_size) {
+/// The greatest needs among a program's kernels.
+struct Needs {
+    bool smaller_groups = false; ///< A kernel has too many registers for a group of that size.
+    bool spills = false;
+    std::size_t local_memory_bytes = 0;
+};
+
+Needs needs_of(const ContextState& context, BuiltProgram& built) {
+    constexpr cl_kernel_work_group_info kSpilledBytes = 0x4109; // cl_intel_required_subgroup_size
+    Needs needs;
     if (context.tuning.understates_group_limit) {
-        return true;
+        return needs;
     }
+    const cl::Device& device = context.cl_device;
     std::vector<cl::Kernel> kernels;
-    check(program.createKernels(&kernels), "creating kernels", context.device);
-    return std::all_of(kernels.begin(), kernels.end(), [&](const cl::Kernel& kernel) {
-        const auto required =
-            kernel.getWorkGroupInfo<CL_KERNEL_COMPILE_WORK_GROUP_SIZE>(context.cl_device);
-        const auto limit = kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(context.cl_device);
-        return required[0] == 1 || limit >= static_cast<std::size_t>(group_size);
-    });
+    check(built.program.createKernels(&kernels), "creating kernels", context.device);
+    for (const cl::Kernel& kernel : kernels) {
+        const auto required = kernel.getWorkGroupInfo<CL_KERNEL_COMPILE_WORK_GROUP_SIZE>(device);
+        const auto limit = kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device);
+        needs.smaller_groups |=
+            required[0] != 1 && limit < static_cast<std::size_t>(built.group_size);
+        needs.local_memory_bytes = std::max<std::size_t>(
+            needs.local_memory_bytes, kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device));
+        if (context.tuning.sub_groups.size_if_spilling != 0) {
+            cl_ulong spilled = 0;
+            kernel.getWorkGroupInfo(device, kSpilledBytes, &spilled);
+            needs.spills |= spilled != 0;
+        }
+    }
+    return needs;
+}
+
+/// Narrows the sub-groups and halves the groups until the device can run the program well.
+BuiltProgram build_to_fit(ContextState& context, const std::string& name,
+                          const std::string& defines, int group_size) {
+    const DeviceTuning& tuning = context.tuning;
+    const std::string source = assemble_source(embedded_files(), name);
+    while (group_size > tuning.max_group_size) {
+        group_size /= 2;
+    }
+    int width = tuning.sub_groups.size;
+    for (std::size_t earlier_bytes = 0;;) {
+        const int sub_group_size = group_size >= width ? width : 0;
+        BuiltProgram built{
+            load_or_compile(context, name, source,
+                            build_options(tuning, defines, group_size, sub_group_size)),
+            group_size, sub_group_size};
+        const Needs needs = needs_of(context, built);
+        const std::size_t bytes = needs.local_memory_bytes;
+        if (bytes > tuning.local_memory_bytes) {
+            if (group_size == 1 || std::exchange(earlier_bytes, bytes) == bytes) {
+                throw DeviceError(name + " needs " + std::to_string(bytes) +
+                                  " bytes of local memory, and " + context.device.name + " has " +
+                                  std::to_string(tuning.local_memory_bytes));
+            }
+            group_size /= 2;
+        } else if (needs.spills && sub_group_size > tuning.sub_groups.size_if_spilling) {
+            width = tuning.sub_groups.size_if_spilling;
+        } else if (needs.smaller_groups && group_size > 1) {
+            group_size /= 2;
+        } else {
+            return built;
+        }
+    }
 }
 
 } // namespace
@@ -144,17 +202,8 @@ BuiltProgram build_program(ContextState& context, std::string_view path, const s
     if (const auto found = context.programs.find(key); found != context.programs.end()) {
         return found->second;
     }
-    const std::string source = assemble_source(embedded_files(), path);
-    while (group_size > context.tuning.max_group_size) {
-        group_size /= 2;
-    }
-    for (;; group_size /= 2) {
-        cl::Program program = load_or_compile(context, name, source,
-                                              build_options(context.tuning, defines, group_size));
-        if (group_size == 1 || runs_in_groups_of(context, program, group_size)) {
-            return context.programs[key] = BuiltProgram{program, group_size};
-        }
-    }
+    return context.programs.emplace(key, build_to_fit(context, name, defines, group_size))
+        .first->second;
 }
 
 } // namespace ocellus::detail

@@ -1,4 +1,5 @@
 #include "runtime/context_state.hpp"
+#include "runtime/sub_groups.hpp"
 
 #include <algorithm>
 
@@ -9,7 +10,7 @@ namespace {
 std::shared_ptr<ContextState> make_state(const Device& device, const ContextOptions& options) {
     auto state = std::make_shared<ContextState>();
     state->device = device;
-    state->tuning = tuning_for(device, options.tuning);
+    state->tuning = tuning_for(device, capabilities_of(device), options.tuning);
     state->cl_device = cl::Device(device.handle, true);
     state->launch_order = state->tuning.serial_launches ? LaunchOrder::of_process() : nullptr;
     state->on_compile = options.on_compile;
@@ -37,6 +38,7 @@ Context::Context(const ContextOptions& options)
     cl_int status = CL_SUCCESS;
     state_->cl_context = detail::cl::Context(state_->cl_device, nullptr, nullptr, nullptr, &status);
     detail::check(status, "creating a context", state_->device);
+    detail::confirm_sub_groups(*this);
 }
 
 Context::Context(std::string_view device) : Context(detail::options_for(device)) {}
@@ -55,7 +57,9 @@ Context Context::adopt(cl_context context, cl_device_id device, const ContextOpt
     }
     auto state = detail::make_state(detail::describe(device), options);
     state->cl_context = adopted;
-    return Context(std::move(state));
+    Context made(std::move(state));
+    detail::confirm_sub_groups(made);
+    return made;
 }
 
 const Device& Context::device() const {

@@ -14,6 +14,7 @@ namespace ocellus::detail {
 struct BuiltProgram {
     cl::Program program;
     int group_size = 1;
+    int sub_group_size = 0;
 };
 
 struct ContextState {

@@ -1,3 +1,4 @@
+#include "runtime/capabilities.hpp"
 #include "runtime/opencl.hpp"
 #include "runtime/tuning.hpp"
 
@@ -17,6 +18,13 @@ std::string trimmed(const std::string& text) {
         return "";
     }
     return text.substr(first, text.find_last_not_of(padding) + 1 - first);
+}
+
+/// ROCm names only the architecture, which many boards share.
+std::string name_of(const cl::Device& device) {
+    const std::string name = trimmed(device.getInfo<CL_DEVICE_NAME>());
+    const std::string board = trimmed(amd_board_name(device()));
+    return board.empty() ? name : board + " (" + name + ")";
 }
 
 DeviceType type_of(const cl::Device& device) {
@@ -43,7 +51,7 @@ Device query(const cl::Device& device, int index) {
     const cl::Platform platform(device.getInfo<CL_DEVICE_PLATFORM>());
     Device info;
     info.index = index;
-    info.name = trimmed(device.getInfo<CL_DEVICE_NAME>());
+    info.name = name_of(device);
     info.vendor = trimmed(device.getInfo<CL_DEVICE_VENDOR>());
     info.platform = trimmed(platform.getInfo<CL_PLATFORM_NAME>());
     info.driver = trimmed(device.getInfo<CL_DRIVER_VERSION>());

@@ -1,5 +1,6 @@
 #include "runtime/device_choice.hpp"
 
+#include "runtime/capabilities.hpp"
 #include "runtime/tuning.hpp"
 
 #include <ocellus/error.hpp>
@@ -51,7 +52,8 @@ bool matches(const Device& device, const std::string& spec) {
 auto merit(const Device& device) {
     const bool is_gpu = device.type == DeviceType::Gpu;
     // CPU runtimes share one processor and report its clock differently, so the first one wins.
-    const std::int64_t speed = is_gpu ? std::int64_t{device.compute_units} * device.clock_mhz : 0;
+    const std::int64_t speed =
+        is_gpu ? std::int64_t{whole_compute_units(device)} * device.clock_mhz : 0;
     return std::tuple(known_fault(device).empty(), is_gpu, is_gpu && !device.shares_host_memory,
                       device.type == DeviceType::Cpu, speed);
 }

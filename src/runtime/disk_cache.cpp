@@ -25,8 +25,13 @@ template <class Bytes> std::string checksum(const Bytes& bytes) {
 }
 
 fs::path environment_path(const char* name) {
+#if defined(_WIN32)
+    // The narrow variables lose every letter that the user's code page lacks.
+    const wchar_t* value = _wgetenv(fs::path(name).c_str());
+#else
     const char* value = std::getenv(name);
-    return value != nullptr ? value : "";
+#endif
+    return value != nullptr ? fs::path(value) : fs::path();
 }
 
 /// `name` in the user's cache folder; empty if there is none.

@@ -165,7 +165,7 @@ int Program::group_size() const {
 }
 
 int Program::sub_group_size() const {
-    return queue_->context.state().tuning.sub_group_size_in(group_size());
+    return program_->built.sub_group_size;
 }
 
 void Program::enqueue(std::string_view name, const Range& range, const Argument* arguments,

@@ -109,6 +109,26 @@ std::shared_ptr<void> map_view(QueueState& state, const DeviceRows& view, cl_map
     return map_range(state, cl::Buffer(view.memory, true), view.offset, span_bytes(view), access);
 }
 
+/// A mapping takes in the gaps between the rows, which may be those of another mapped region.
+bool can_map(const Queue& queue, const DeviceRows& view) {
+    return is_packed(view) || detail::tuning(queue).maps_may_overlap;
+}
+
+/// Stands in for a mapping: waits for a copy of the rows alone, which goes back with the pointer.
+std::shared_ptr<void> borrow_rows(QueueState& state, const DeviceRows& view) {
+    const cl::Buffer buffer(view.memory, true);
+    const Triple extent{view.row_bytes, view.rows, 1};
+    const auto copy = std::make_shared<std::vector<char>>(span_bytes(view));
+    state.check(state.queue.enqueueReadBufferRect(buffer, CL_TRUE, origin_of(view), Triple{},
+                                                  extent, view.pitch, 0, view.pitch, 0,
+                                                  copy->data()),
+                "mapping memory");
+    return {copy->data(), [queue = state.queue, buffer, view, extent, copy](void* rows) {
+                queue.enqueueWriteBufferRect(buffer, CL_TRUE, origin_of(view), Triple{}, extent,
+                                             view.pitch, 0, view.pitch, 0, rows);
+            }};
+}
+
 std::shared_ptr<void> allocate_pinned(QueueState& state, std::size_t bytes) {
     cl_int status = CL_SUCCESS;
     const cl::Buffer buffer(state.context.state().cl_context,
@@ -193,7 +213,7 @@ void Queue::write(const HostRows<const void>& from, const DeviceRows& to) {
         copy_bytes({whole.memory(), 0, to.row_bytes, to.row_bytes, to.rows}, to);
         return;
     }
-    if (detail::tuning(*this).stage_transfers) {
+    if (detail::tuning(*this).stage_transfers || !can_map(*this, to)) {
         write_staged(*state_, from, to);
         return;
     }
@@ -212,7 +232,7 @@ void Queue::read(const DeviceRows& from, const HostRows<void>& to) {
         state_->check(clEnqueueReadBuffer(handle(), from.memory, CL_TRUE, from.offset,
                                           from.row_bytes, to.data, 0, nullptr, nullptr),
                       "a download");
-    } else if (detail::tuning(*this).stage_transfers) {
+    } else if (detail::tuning(*this).stage_transfers || !can_map(*this, from)) {
         read_staged(*state_, from, to);
     } else {
         const auto mapped = map_view(*state_, from, CL_MAP_READ);
@@ -243,7 +263,11 @@ Event Queue::read_async(const DeviceRows& from, const HostRows<void>& to) {
 }
 
 std::shared_ptr<void> Queue::map_bytes(const DeviceRows& view) {
-    return is_empty(view) ? nullptr : map_view(*state_, view, CL_MAP_READ | CL_MAP_WRITE);
+    if (is_empty(view)) {
+        return nullptr;
+    }
+    return can_map(*this, view) ? map_view(*state_, view, CL_MAP_READ | CL_MAP_WRITE)
+                                : borrow_rows(*state_, view);
 }
 
 std::shared_ptr<void> Queue::pin(std::size_t bytes) {

@@ -1,8 +1,7 @@
 #include "runtime/tuning.hpp"
 
-#include "runtime/opencl.hpp"
+#include "runtime/sub_groups.hpp"
 
-#include <algorithm>
 #include <cstdlib>
 
 namespace ocellus::detail {
@@ -28,43 +27,30 @@ Shape choose_shape(const Device& device, Tuning request) {
     return forced == "gpu" ? Shape::Gpu : Shape::Cpu;
 }
 
-cl_uint nvidia_compute_capability(const cl::Device& device) {
-    constexpr cl_device_info kComputeCapabilityMajor = 0x4000; // cl_nv_device_attribute_query
-    cl_uint major = 0;
-    device.getInfo(kComputeCapabilityMajor, &major);
-    return major;
-}
-
-/// The warp instructions in use need Volta's PTX, compute capability 7.
-int nvidia_sub_group_size(const cl::Device& device) {
-    constexpr int kWarpSize = 32;
-    constexpr cl_uint kVolta = 7;
-    return nvidia_compute_capability(device) >= kVolta ? kWarpSize : 0;
-}
-
 } // namespace
 
-DeviceTuning tuning_for(const Device& device, Tuning request) {
-    const cl::Device handle(device.handle, true);
+DeviceTuning tuning_for(const Device& device, const Capabilities& capabilities, Tuning request) {
     DeviceTuning tuning;
     tuning.shape = choose_shape(device, request);
-    const bool is_integrated_gpu = device.type == DeviceType::Gpu && device.shares_host_memory;
-    tuning.stage_transfers = tuning.shape == Shape::Gpu && !is_integrated_gpu;
-    if ((handle.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0) {
+    const bool is_gpu = device.type == DeviceType::Gpu;
+    tuning.stage_transfers = tuning.shape == Shape::Gpu && !(is_gpu && device.shares_host_memory);
+    tuning.maps_may_overlap = tuning.shape == Shape::Cpu && !is_gpu;
+    if (capabilities.rounds_division) {
         tuning.rounds_division = true;
         tuning.build_options += " -cl-fp32-correctly-rounded-divide-sqrt";
     }
-    tuning.compute_units = std::max(device.compute_units, 1);
-    tuning.max_group_size =
-        static_cast<int>(std::min(handle.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(),
-                                  handle.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>().at(0)));
-    tuning.local_memory_bytes = handle.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>();
-    tuning.max_allocation_bytes = handle.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>();
+    if ((is_gpu && !capabilities.has_fma) || is_llvmpipe(device)) {
+        tuning.build_options += " -DSOFTWARE_FMA";
+    }
+    tuning.compute_units = whole_compute_units(device);
+    tuning.max_group_size = capabilities.max_group_size;
+    tuning.local_memory_bytes = capabilities.local_memory_bytes;
+    tuning.max_allocation_bytes = capabilities.max_allocation_bytes;
+    tuning.sub_groups = choose_sub_groups(device, capabilities, forced_sub_group_size());
 
     if (device.platform == "NVIDIA CUDA") {
-        tuning.sub_group_size = nvidia_sub_group_size(handle);
         tuning.build_options +=
-            " -DCOMPUTE_CAPABILITY=" + std::to_string(nvidia_compute_capability(handle));
+            " -DCOMPUTE_CAPABILITY=" + std::to_string(capabilities.nvidia_compute_capability);
         tuning.understates_group_limit = true;
     } else if (device.platform == "Portable Computing Language") {
         const long major_version = std::strtol(device.driver.c_str(), nullptr, 10);
@@ -76,10 +62,15 @@ DeviceTuning tuning_for(const Device& device, Tuning request) {
     } else if (is_llvmpipe(device)) {
         tuning.understates_group_limit = true;
         tuning.rounds_division = true; // it uses the processor's instructions, and does not say so
-        tuning.build_options += " -DSOFTWARE_FMA";
     } else if (device.platform == "Oclgrind") {
         tuning.checked = true;
         tuning.build_options += " -DCHECKED_DEVICE -cl-opt-disable";
+    } else if (capabilities.amd_wavefront_width != 0) {
+        tuning.most_neighbors_in_registers = 32; // more would spill; see .ci/steps/amd
+    } else if (is_gpu && !capabilities.intel_sub_group_sizes.empty()) {
+        tuning.most_neighbors_in_registers = 16; // more would spill; see .ci/steps/intel
+    } else if (!capabilities.intel_sub_group_sizes.empty() && tuning.shape == Shape::Gpu) {
+        tuning.build_options += " -DLOSES_LANES"; // Intel's CPU runtime
     }
     return tuning;
 }

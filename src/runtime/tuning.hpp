@@ -11,14 +11,27 @@ enum class Shape {
     Cpu, ///< One work-item per tile or row, explicit vectors, no barriers.
 };
 
+/// The work-items that exchange values without local memory.
+struct SubGroups {
+    /// Refused: the driver has them, but they failed confirm_sub_groups.
+    enum class BackEnd { None, Refused, Nvidia, Amd, Intel };
+    BackEnd back_end = BackEnd::None;
+    int size = 0; ///< 0 if there are none.
+    /// A lesser size with more registers for each member, for a program that runs out of them.
+    int size_if_spilling = 0;
+};
+
 /// Everything that the library does differently from one device to another. None of it changes
 /// a result.
 struct DeviceTuning {
     Shape shape = Shape::Gpu;
     /// Transfers go through pinned memory, not through a mapping.
     bool stage_transfers = true;
-    /// How many work-items can exchange values without local memory; 0 if none can.
-    int sub_group_size = 0;
+    /// Mappings of one buffer may overlap, as those of regions side by side do in their bytes.
+    bool maps_may_overlap = false;
+    SubGroups sub_groups;
+    /// The most neighbours that a GPU's work-item keeps in its registers.
+    int most_neighbors_in_registers = 64;
     /// The driver reports a work-group limit below what kernels run with.
     bool understates_group_limit = false;
     /// The device is Oclgrind. Every allocation is new and of the exact size, so that it sees stray
@@ -35,19 +48,16 @@ struct DeviceTuning {
     bool rounds_division = false;
     /// What the compiler is told on this device alone; each option follows a space.
     std::string build_options;
-    int compute_units = 1;
+    int compute_units = 1; ///< See whole_compute_units.
     int max_group_size = 1;
     std::size_t local_memory_bytes = 0;
     std::size_t max_allocation_bytes = 0;
-
-    /// A group that is smaller than a sub-group has none.
-    int sub_group_size_in(int group_size) const {
-        return group_size >= sub_group_size ? sub_group_size : 0;
-    }
 };
 
-/// The table's entry for `device`. Throws InvalidArgument if OCELLUS_TUNING is not understood.
-DeviceTuning tuning_for(const Device& device, Tuning request);
+struct Capabilities;
+
+/// Throws InvalidArgument if OCELLUS_TUNING or OCELLUS_SUB_GROUP_SIZE cannot be followed.
+DeviceTuning tuning_for(const Device& device, const Capabilities& capabilities, Tuning request);
 
 /// The text of Device::known_fault.
 std::string known_fault(const Device& device);

@@ -129,8 +129,6 @@ constexpr PerShape kSweepPointsPerShare{256, 4096};
 constexpr PerShape kLeastPointsPerShare{256, 2048};
 /// The points whose terms one group adds up. A GPU's work-item takes four.
 constexpr PerShape kPointsPerSum{512, 4096};
-/// The most neighbours that a GPU's work-item keeps in its registers.
-constexpr int kMostNeighborsInRegisters = 64;
 /// The groups that sort short rows of neighbours: twice what a compute unit holds at once.
 constexpr int kRowSortersPerUnit = 64;
 

@@ -4,6 +4,8 @@
 #include "runtime/sources.hpp"
 #include "support/device.hpp"
 
+#include <ocellus/io/file.hpp>
+
 #include <fstream>
 #include <random>
 #include <thread>
@@ -14,13 +16,20 @@ namespace fs = std::filesystem;
 
 namespace {
 
+/// A new context with sub-groups builds one program by itself.
+bool is_sub_group_check(const std::string& text) {
+    return text.find("runtime/collectives_check.cl") != std::string::npos;
+}
+
 /// Runs a kernel in a new context with `folder` as its cache. Returns how many programs it
 /// compiled. Without `driver_folder`, binaries are kept even on POCL.
 int compilations_with_cache(const fs::path& folder, const fs::path& driver_folder = {}) {
     int compilations = 0;
     ContextOptions options;
-    options.cache_directory = folder.string();
-    options.on_compile = [&](const std::string&) { ++compilations; };
+    options.cache_directory = folder.u8string();
+    options.on_compile = [&](const std::string& program) {
+        compilations += is_sub_group_check(program) ? 0 : 1;
+    };
     const Context context(options);
     context.state().tuning.driver_caches_programs = !driver_folder.empty();
     context.state().driver_notes = DiskCache(driver_folder);
@@ -37,7 +46,12 @@ struct CacheFolder {
     ~CacheFolder() { fs::remove_all(path); }
 
     fs::path only_entry() const {
-        const std::vector<fs::path> entries(fs::directory_iterator(path), {});
+        std::vector<fs::path> entries;
+        for (const fs::directory_entry& entry : fs::directory_iterator(path)) {
+            if (!is_sub_group_check(io::read_file(entry))) {
+                entries.push_back(entry);
+            }
+        }
         REQUIRE(entries.size() == 1);
         return entries[0];
     }

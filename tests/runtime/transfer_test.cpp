@@ -90,6 +90,22 @@ TEST_CASE("a mapped image shows the device's pixels and takes the host's") {
     CHECK(queue.download(image)(1, 2) == -7);
 }
 
+TEST_CASE("regions side by side can be mapped and written at once") {
+    Queue& queue = test::queue(GENERATE(Tuning::Gpu, Tuning::Cpu));
+    const auto image = queue.upload(numbered({9, 4}));
+    {
+        const auto left = queue.map(image.region({0, 1, 3, 3}));
+        const auto right = queue.map(image.region({6, 0, 3, 4}));
+        queue.upload(numbered({3, 4}), image.region({3, 0, 3, 4}));
+        CHECK(left(2, 2) == 29);
+        left(1, 1) = -1;
+        right(2, 2) = -2;
+    }
+    const auto found = queue.download(image);
+    CHECK(std::vector<int>(&found(0, 2), &found(0, 3)) ==
+          std::vector<int>{18, -1, 20, 6, 7, 8, 24, 25, -2});
+}
+
 TEST_CASE("events order one queue's uploads before another's downloads") {
     Queue& receiver = test::queue();
     Queue sender(receiver.context());

@@ -63,7 +63,8 @@ GROUP_KERNEL void find_nearest(global float* planes, uint plane_size, global con
     query.range = wanted > 0 ? query.range : kNoRange;
     Neighbor list[CAPACITY];
     bool done = false;
-#if SUB_GROUP_SIZE
+    // Beside a longer list, the state of a team would spill.
+#if SUB_GROUP_SIZE && (AMPLE_REGISTERS || 16 * CAPACITY <= MOST_REGISTERS)
     local TeamMemory memory;
     if (in_teams) {
         clear_list(list, wanted);

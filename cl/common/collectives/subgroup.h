@@ -9,8 +9,9 @@
 //   subgroup_ballot(condition)              bit i is member i's condition
 //   subgroup_barrier()                      orders the members' accesses to memory
 //
-// Teams also need subgroup_ballot_among and subgroup_shuffle_xor_among, which only the members in
-// their first argument have to reach.
+// Only a GROUP_KERNEL may call them. Teams that take different branches also need
+// subgroup_ballot_among and subgroup_shuffle_xor_among, which only the members in their first
+// argument have to reach. PTX alone promises that those members meet.
 #pragma once
 
 #include "common/target.h"
@@ -24,8 +25,29 @@ typedef ulong MemberMask;
 typedef uint MemberMask;
 #endif
 
+#include "common/collectives/amd.h"
+#include "common/collectives/intel.h"
 #include "common/collectives/nvidia.h"
 #include "common/collectives/single.h"
+
+// For the back ends that have one kind of shuffle.
+#if SUB_GROUP_SIZE && !TARGET_PTX
+
+INLINE uint subgroup_shuffle_up(uint value, int distance) {
+    const int own = subgroup_member();
+    return subgroup_shuffle(value, own >= distance ? own - distance : own);
+}
+
+INLINE uint subgroup_shuffle_down(uint value, int distance) {
+    const int own = subgroup_member();
+    return subgroup_shuffle(value, own + distance < SUB_GROUP_SIZE ? own + distance : own);
+}
+
+INLINE uint subgroup_shuffle_xor(uint value, int bits) {
+    return subgroup_shuffle(value, subgroup_member() ^ bits);
+}
+
+#endif
 
 INLINE ulong subgroup_shuffle_up_ulong(ulong value, int distance) {
     return upsample(subgroup_shuffle_up((uint)(value >> 32), distance),
@@ -60,7 +82,6 @@ DEFINE_SUBGROUP_REDUCE(subgroup_reduce_add_long, long, subgroup_shuffle_xor_long
 
 #if SUB_GROUP_SIZE
 
-// The teams of a sub-group may take different branches, in any kind of kernel.
 enum { kTeamSize = 8 };
 
 INLINE int team_member(void) {
@@ -72,26 +93,12 @@ INLINE int team_start(void) {
     return subgroup_member() & -kTeamSize;
 }
 
-INLINE MemberMask team_members(void) {
-    return (MemberMask)0xff << team_start();
-}
-
 // The team's eight bits of a sub-group's ballot.
 INLINE uint team_share(MemberMask votes) {
     return votes >> team_start() & 0xff;
 }
 
-// Bit i is the `condition` of the team's member i.
-INLINE uint team_ballot(bool condition) {
-    return team_share(subgroup_ballot_among(team_members(), condition));
-}
-
-// The value of the member team_member() ^ bits.
-INLINE uint team_shuffle_xor(uint value, int bits) {
-    return subgroup_shuffle_xor_among(team_members(), value, bits);
-}
-
-// As team_ballot, but the whole sub-group must reach it, and so stays in step.
+// Bit i is the `condition` of the team's member i. The whole sub-group must reach it.
 INLINE uint team_ballot_in_step(bool condition) {
     return team_share(subgroup_ballot(condition));
 }
@@ -99,6 +106,24 @@ INLINE uint team_ballot_in_step(bool condition) {
 // The value of the team's `member`. The whole sub-group must reach it.
 INLINE uint team_shuffle_in_step(uint value, int member) {
     return subgroup_shuffle(value, team_start() + member);
+}
+
+#endif
+
+// With these the teams of a sub-group may take different branches, in any kind of kernel.
+#if TARGET_PTX
+
+INLINE MemberMask team_members(void) {
+    return (MemberMask)0xff << team_start();
+}
+
+INLINE uint team_ballot(bool condition) {
+    return team_share(subgroup_ballot_among(team_members(), condition));
+}
+
+// The value of the member team_member() ^ bits.
+INLINE uint team_shuffle_xor(uint value, int bits) {
+    return subgroup_shuffle_xor_among(team_members(), value, bits);
 }
 
 // Adds in the order of sum_float_lanes in vectors.h, so that the two agree to the bit.

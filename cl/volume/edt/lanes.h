@@ -64,12 +64,15 @@ typedef int Ints;
 #define AT_WIDTH(name) name
 #define LANE_NUMBERS 0
 
+// A sub-group that is wider than a strip holds two, which take different branches.
+enum { kHasPeers = SUB_GROUP_SIZE <= STRIP_LANES };
+
 INLINE bool any_peer(Ints condition) {
-    return subgroup_any(condition);
+    return kHasPeers ? subgroup_any(condition) : condition;
 }
 
 INLINE int greatest_of_peers(Ints values) {
-    return -subgroup_reduce_min_int(-values);
+    return kHasPeers ? -subgroup_reduce_min_int(-values) : values;
 }
 
 // Costs are 0 or at least 1. An infinite one may give NaN.

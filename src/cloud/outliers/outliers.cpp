@@ -24,7 +24,7 @@ struct Spacings {
 // False if the rows do not fit a GPU's registers, or if some point's search is too long. Waits.
 bool measure_in_registers(Queue& queue, const OctreeBody& tree, int k, const Spacings& spacings) {
     constexpr int kCapacityStep = 8; // each capacity is a program to compile
-    if (on_cpu(queue) || k >= tuning_table::kMostNeighborsInRegisters) {
+    if (on_cpu(queue) || k >= tuning(queue).most_neighbors_in_registers) {
         return false;
     }
     const Program program(queue, "cloud/outliers/spacing_gpu.cl",

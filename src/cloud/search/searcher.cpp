@@ -104,7 +104,7 @@ void Searcher::fill(const NeighborRows& rows) const {
     if (on_cpu_) {
         launch_all(search_program(queue_), "find_nearest", rows.offsets, rows.indices,
                    rows.distances);
-    } else if (longest > 0 && longest <= tuning_table::kMostNeighborsInRegisters) {
+    } else if (longest > 0 && longest <= tuning(queue_).most_neighbors_in_registers) {
         fill_from_registers(rows);
     } else {
         run_on_gpu(longest == 0 ? "collect_all" : "collect_nearest", rows.offsets, rows.indices,

@@ -17,8 +17,9 @@ inline Range point_items(const Queue& queue, std::size_t points) {
 }
 
 /// Whether eight work-items share each side of a polyline; see cl/image/polylines/point_lanes.h.
+/// Such teams take different branches, which only NVIDIA's collectives allow.
 inline bool uses_teams(const Queue& queue) {
-    return tuning(queue).sub_group_size > 0 && !on_cpu(queue);
+    return tuning(queue).sub_groups.back_end == SubGroups::BackEnd::Nvidia && !on_cpu(queue);
 }
 
 /// The kernels that make polylines of chains, and segments of polylines.

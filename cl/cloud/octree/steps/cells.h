@@ -6,6 +6,7 @@
 #include "cloud/octree/points.h"
 #include "cloud/octree/share.h"
 #include "common/arithmetic.h"
+#include "common/target.h"
 
 typedef struct OctreeChild Child;
 typedef struct OctreeTally Tally;
@@ -41,8 +42,9 @@ INLINE void store_child(global Child* child, Box box, int first, int count, int 
 // The six numbers are taken apart before the first barrier: Intel's CPU runtime loses part of
 // a negated float3 there (tests/drivers/intel_negated_float3.cl).
 INLINE Box group_box(Box own, local uint* scratch) {
-    uint keys[6] = {~ordered_key(own.low.x), ~ordered_key(own.low.y), ~ordered_key(own.low.z),
-                    ordered_key(own.high.x), ordered_key(own.high.y), ordered_key(own.high.z)};
+    HELD_ACROSS_BARRIERS uint keys[6] = {~ordered_key(own.low.x), ~ordered_key(own.low.y),
+                                         ~ordered_key(own.low.z), ordered_key(own.high.x),
+                                         ordered_key(own.high.y), ordered_key(own.high.z)};
 #pragma unroll
     for (int i = 0; i < 6; ++i) {
         keys[i] = group_reduce_max(keys[i], scratch);

@@ -97,6 +97,29 @@ INLINE void sweep_rows(const Metric metric, const Strip strip, const Sieve sieve
     } while (step * (end - start) >= 0);
 }
 
+// A loop that stays rolled, over a copy, so that the caller's column can be in registers.
+INLINE void write_pixels(const Metric metric, const Outputs out, int x, int y, Column column) {
+#if AMPLE_REGISTERS
+#pragma unroll 1
+    for (int i = max(-y, 0); i < min((int)kTileRows, out.window.height - y); ++i) {
+        write_pixel(metric, out, x, y + i, column.cost[i], column.site[i]);
+    }
+#else
+    // Moving the rows up needs no index, so the copy is in registers too.
+#pragma unroll 1
+    for (int row = y; row < min(y + kTileRows, out.window.height); ++row) {
+        if (row >= 0) {
+            write_pixel(metric, out, x, row, column.cost[0], column.site[0]);
+        }
+#pragma unroll
+        for (int i = 1; i < kTileRows; ++i) {
+            column.cost[i - 1] = column.cost[i];
+            column.site[i - 1] = column.site[i];
+        }
+    }
+#endif
+}
+
 INLINE void write_column(const Metric metric, const Strip strip, const Sieve sieve,
                          const Outputs out, int column, const Column* best) {
     const int unwrapped_x = strip.left + column - out.window.x;
@@ -113,12 +136,7 @@ INLINE void write_column(const Metric metric, const Strip strip, const Sieve sie
             }
         }
     } else if (column <= strip.last && x < out.window.width) {
-        // A copy that the loop may index, while `best` stays in registers.
-        const Column copy = *best;
-#pragma unroll 1
-        for (int i = max(-y, 0); i < min((int)kTileRows, out.window.height - y); ++i) {
-            write_pixel(metric, out, x, y + i, copy.cost[i], copy.site[i]);
-        }
+        write_pixels(metric, out, x, y, *best);
     }
 }
 

@@ -3,6 +3,7 @@
 // eight rows of one column, so that it loads each candidate once for all of them and its neighbours
 // read beside it.
 
+#include "common/target.h"
 #include "image/superpixels/cluster/distance.h"
 #include "image/superpixels/cluster/pack_gpu.h"
 #include "image/superpixels/cluster/seeds.h"
@@ -49,6 +50,25 @@ INLINE int8 nearest_centers(Column column, int2 position, int step, local const 
                                   centers[slot_of_choice(column.cell, choice)], choice, weights));
     }
     return best & kChoiceMask;
+}
+
+// The same. With depth and few registers it takes four pixels at a time, since eight would spill.
+INLINE int8 nearest_centers_sparingly(Column column, int2 position, int step,
+                                      local const Center* centers, Weights weights) {
+#if HAS_DEPTH && MOST_REGISTERS < 256
+    int8 nearest = 0;
+#pragma unroll 1
+    for (int first = 0; first < 8; first += 4) {
+        const Column four = {column.colors.s01230123, column.geometry.s01230123, column.cell};
+        const int2 start = position + (int2)(0, first * step);
+        nearest = (int8)(nearest.hi, nearest_centers(four, start, step, centers, weights).lo);
+        column.colors.lo = column.colors.hi;
+        column.geometry.lo = column.geometry.hi;
+    }
+    return nearest;
+#else
+    return nearest_centers(column, position, step, centers, weights);
+#endif
 }
 
 // Adds a column's pixels to this work-item's bins, one stretch of equal choices at a time.
@@ -146,8 +166,8 @@ GROUP_KERNEL void move_centers(IMAGE(const int, colors), IMAGE(const int, geomet
 
     while (x < strip.end.x) {
         const int2 position = (int2)(x, top) - strip.corner;
-        bin_column(column, nearest_centers(column, position, step.y, centers, weights), position,
-                   step.y, copies, bins);
+        bin_column(column, nearest_centers_sparingly(column, position, step.y, centers, weights),
+                   position, step.y, copies, bins);
         x += GROUP_SIZE * step.x;
         if (x < strip.end.x) {
             column = read_column(pixels, grid, strip, x, top, step.y);
