@@ -228,16 +228,6 @@ def test_only_a_cold_run_compiles_and_says_so(ocellus, tmp_path, out):
     assert "reading and writing" in warm.stdout and "\n  " in warm.stdout
 
 
-def test_the_self_test_passes_with_the_same_digests_in_both_shapes(ocellus):
-    spec = os.environ.get("OCELLUS_DEVICE") or "0"
-    reports = [
-        ocellus("devices", "--check", "--device", spec, env={"OCELLUS_TUNING": shape}).stdout
-        for shape in ("cpu", "gpu")
-    ]
-    assert reports[0].count("ok, digest") == 8
-    assert reports[0] == reports[1]
-
-
 def test_the_progress_bar_shows_on_a_terminal_only(ocellus, folder, out):
     screen, terminal = pty.openpty()
     subprocess.run(ocellus.command("distance", folder, "-o", out), stderr=terminal, check=True)

@@ -1,11 +1,11 @@
 # The command links only the public targets, so no private header is within its reach.
 ocellus_sources(sources ${CMAKE_CURRENT_SOURCE_DIR})
-add_executable(ocellus-cli ${sources} ../self_test/self_test.cpp)
+add_executable(ocellus-cli ${sources})
 ocellus_compile_options(ocellus-cli)
 set_target_properties(ocellus-cli PROPERTIES OUTPUT_NAME ocellus)
 target_include_directories(ocellus-cli PRIVATE ${PROJECT_SOURCE_DIR}/tools)
 target_link_libraries(ocellus-cli PRIVATE
-  ocellus::ocellus ocellus::io ocellus::opencv
+  ocellus_self_test ocellus::ocellus ocellus::io ocellus::opencv
   opencv_imgproc PNG::PNG JPEG::JPEG TIFF::TIFF imported::exif ${CMAKE_DL_LIBS}
   PkgConfig::OpenEXR imported::nifti2 ZLIB::ZLIB imported::pugixml
   CLI11::CLI11 nlohmann_json::nlohmann_json Threads::Threads)
@@ -23,3 +23,6 @@ set_source_files_properties(formats/codecs_module.cpp PROPERTIES COMPILE_DEFINIT
 if(NOT MSVC)
   set_source_files_properties(engine/arguments.cpp PROPERTIES COMPILE_OPTIONS -O0)
 endif()
+
+set_source_files_properties(device_check.cpp PROPERTIES COMPILE_DEFINITIONS
+  "OCELLUS_BUILT_FOR=\"${CMAKE_SYSTEM_NAME} ${CMAKE_SYSTEM_PROCESSOR} by ${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}\"")

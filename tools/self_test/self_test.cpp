@@ -1,5 +1,8 @@
 #include "self_test/self_test.hpp"
 
+#include "self_test/rehearsals.hpp"
+#include "self_test/scenes.hpp"
+
 #include <ocellus/ocellus.hpp>
 
 #include <algorithm>
@@ -31,33 +34,6 @@ void expect(bool holds, const char* claim) {
     }
 }
 
-template <class T, class Pixel> HostImage<T> paint(const Trial& trial, const Pixel& pixel) {
-    std::minstd_rand random(trial.seed);
-    HostImage<T> image(trial.size);
-    for (int y = 0; y < trial.size.height; ++y) {
-        for (int x = 0; x < trial.size.width; ++x) {
-            image(x, y) = pixel(x, y, static_cast<int>(random() / 256));
-        }
-    }
-    return image;
-}
-
-Rect card_in(Size size) {
-    return {size.width / 5, size.height / 4, size.width / 2, size.height / 2};
-}
-
-bool holds(Rect box, int x, int y) {
-    return x >= box.x && x < box.x + box.width && y >= box.y && y < box.y + box.height;
-}
-
-/// A light card on a dark ground, with a little noise.
-HostImage<Rgb8> card_picture(const Trial& trial) {
-    return paint<Rgb8>(trial, [card = card_in(trial.size)](int x, int y, int noise) {
-        const auto level = static_cast<std::uint8_t>((holds(card, x, y) ? 220 : 50) + noise % 5);
-        return Rgb8{level, level, static_cast<std::uint8_t>(level / 2)};
-    });
-}
-
 /// Whether each corner of the card has one of the four `points` within a pixel.
 template <class Points> bool are_card_corners(const Points& points, Size size) {
     const Rect card = card_in(size);
@@ -72,24 +48,6 @@ template <class Points> bool are_card_corners(const Points& points, Size size) {
         }
     }
     return points.size() == 4 && corners.size() == 4;
-}
-
-constexpr int kCameraHeightMm = 500;
-constexpr int kWallMm = 2000;
-
-Intrinsics level_camera(Size size) {
-    const int horizon = size.height / 4;
-    return {static_cast<double>(size.height), static_cast<double>(size.height), size.width / 2.0,
-            static_cast<double>(horizon)};
-}
-
-/// A floor that ends at a wall, in millimetres.
-HostImage<std::uint16_t> floor_depth(const Trial& trial) {
-    return paint<std::uint16_t>(trial, [height = trial.size.height](int, int y, int noise) {
-        const int below_horizon = std::max(y - height / 4, 1);
-        const int depth = std::min(kCameraHeightMm * height / below_horizon, kWallMm);
-        return static_cast<std::uint16_t>(depth + noise % 3 - 1);
-    });
 }
 
 std::uint32_t check_superpixels(Queue& queue, const Trial& trial) {
@@ -119,20 +77,6 @@ std::uint32_t check_superpixels(Queue& queue, const Trial& trial) {
                        }),
            "the floor among the planes");
     return Digest().add(labels).add(queue.download(flat.labels)).value();
-}
-
-/// Points all over a floor, which a wall ends.
-std::vector<Float3> floor_sweep(const Trial& trial) {
-    std::minstd_rand random(trial.seed);
-    std::vector<Float3> points(20000);
-    for (Float3& point : points) {
-        const int x = static_cast<int>(random() % 10000) - 5000;
-        const int y = static_cast<int>(random() % 8000) - 4000;
-        const int z = std::max(x - kWallMm, 0) / 4 - kCameraHeightMm;
-        point = {static_cast<float>(std::min(x, kWallMm)) / 1000, static_cast<float>(y) / 1000,
-                 static_cast<float>(z) / 1000};
-    }
-    return points;
 }
 
 std::uint32_t check_free_space(Queue& queue, const Trial& trial) {
@@ -337,13 +281,13 @@ std::uint32_t check_volumes(Queue& queue, const Trial& trial) {
 
 } // namespace
 
-const std::array<Family, 8> kFamilies{{{"superpixels", check_superpixels},
-                                       {"freespace", check_free_space},
-                                       {"polylines", check_polylines},
-                                       {"octree", check_octree},
-                                       {"voronoi", check_voronoi},
-                                       {"stereo", check_stereo},
-                                       {"volumes", check_volumes},
-                                       {"clouds", check_clouds}}};
+const std::array<Family, 8> kFamilies{{{"superpixels", check_superpixels, rehearse_superpixels},
+                                       {"freespace", check_free_space, rehearse_free_space},
+                                       {"polylines", check_polylines, rehearse_polylines},
+                                       {"octree", check_octree, rehearse_octree},
+                                       {"voronoi", check_voronoi, rehearse_voronoi},
+                                       {"stereo", check_stereo, rehearse_stereo},
+                                       {"volumes", check_volumes, rehearse_volumes},
+                                       {"clouds", check_clouds, rehearse_clouds}}};
 
 } // namespace ocellus::self_test

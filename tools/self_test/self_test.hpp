@@ -18,6 +18,8 @@ struct Family {
     const char* name;
     /// A digest of the labels, masks and indices. Throws Error if they contradict the truth.
     std::uint32_t (*run)(Queue& queue, const Trial& trial);
+    /// Calls the operations in their usual variants, so that the driver compiles their kernels.
+    void (*rehearse)(Queue& queue);
 };
 
 extern const std::array<Family, 8> kFamilies;
