@@ -11,7 +11,9 @@ function(ocellus_compile_options target)
   set_target_properties(${target} PROPERTIES
     CXX_STANDARD 17 CXX_STANDARD_REQUIRED ON CXX_EXTENSIONS OFF)
   if(MSVC)
-    target_compile_options(${target} PRIVATE /W3 /utf-8 $<$<BOOL:${OCELLUS_WERROR}>:/WX>)
+    target_compile_options(${target} PRIVATE /W3 /utf-8 /permissive- /bigobj
+      $<$<BOOL:${OCELLUS_WERROR}>:/WX>)
+    target_compile_definitions(${target} PRIVATE NOMINMAX _CRT_SECURE_NO_WARNINGS)
   else()
     # Tables made on the host feed labels, so they too must round alike on every processor.
     target_compile_options(${target} PRIVATE -ffp-contract=off

@@ -10,6 +10,7 @@
 #   rusticl  Mesa's OpenCL
 #   docs     what builds the manual's site
 #   release  what builds the packages
+#   amd, intel, arm64, windows   the compilers and emulators of those steps in .ci/steps
 #   roots    what makes a bare Debian in a folder
 set -euo pipefail
 
@@ -31,6 +32,10 @@ for group in "$@"; do
     rusticl) packages+=(mesa-opencl-icd) ;;
     docs) packages+=(doxygen python3-dev python3-venv python3-numpy) ;;
     release) packages+=(git file python3-dev python3-venv) ;;
+    amd) packages+=(python3 clang-19) ;;
+    intel) packages+=(python3 libclang-cpp14) ;;
+    arm64) packages+=(g++-aarch64-linux-gnu qemu-user-static) ;;
+    windows) packages+=(g++-mingw-w64-x86-64-posix wine wine64) ;;
     roots) packages+=(mmdebstrap debian-archive-keyring) ;;
     *) echo "tools/setup.sh: no group named $group" >&2 && exit 2 ;;
     esac

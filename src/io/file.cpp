@@ -8,6 +8,10 @@
 #ifdef __linux__
 #include <fcntl.h>
 #include <unistd.h>
+#elif defined(_WIN32)
+#include <fcntl.h>
+#include <io.h>
+#include <sys/stat.h>
 #endif
 
 #include "io/input_file.hpp"
@@ -33,7 +37,14 @@ fs::path temporary_beside(const fs::path& file) {
 
 std::FILE* open_named(const fs::path& file) {
 #ifdef _WIN32
-    return _wfopen(file.c_str(), L"wbx");
+    // MinGW's C library, msvcrt.dll, lacks the mode "x".
+    const int descriptor =
+        _wopen(file.c_str(), _O_WRONLY | _O_CREAT | _O_EXCL | _O_BINARY, _S_IREAD | _S_IWRITE);
+    std::FILE* stream = descriptor < 0 ? nullptr : _fdopen(descriptor, "wb");
+    if (descriptor >= 0 && stream == nullptr) {
+        _close(descriptor);
+    }
+    return stream;
 #else
     return std::fopen(file.c_str(), "wbx");
 #endif
