@@ -97,17 +97,32 @@ TASK_KERNEL void find_nearest(global float* planes, uint plane_size, global cons
     leaves.size = 0;
     leaves.box = empty_box();
     float expected = INFINITY;
-    for (int i = 0, packet_end = 1; i < task.size; ++i) {
-        if (i == packet_end && is_exact(request)) {
-            packet_end += plan_packet(tree, task.queries + i, task.size - i, expected, &leaves);
+    for (int i = 0, packet_end = 1, prefetched = 0; i < task.size;) {
+        if (i == packet_end) {
+            const int left = task.size - i;
+            packet_end += is_exact(request)
+                              ? plan_packet(tree, task.queries + i, left, expected, &leaves)
+                              : left;
         }
-        if (i % kPrefetchedRows == 0) {
-            for (int n = i; n < LOWER(i + kPrefetchedRows, task.size); ++n) {
-                prefetch_row(row_of(rows, task.numbers[n]));
+        const int count = LOWER(packet_end - i, (int)kTogether);
+        if (i + count > prefetched) {
+            const int last = LOWER(prefetched + kPrefetchedRows, task.size);
+            for (; prefetched < last; ++prefetched) {
+                prefetch_row(row_of(rows, task.numbers[prefetched]));
             }
         }
-        const int reached = answer_query(tree, &leaves, task.queries[i],
-                                         row_of(rows, task.numbers[i]), request, expected);
-        expected = updated_expectation(expected, reached);
+        const bool wants_one = request.row_length == 1;
+        Neighbor listed[kTogether];
+        if (wants_one && leaves.size > 0) {
+            nearest_on_shortlist(tree.cloud, &leaves, task.queries + i, count, listed);
+        }
+        for (int q = 0; q < count; ++q, ++i) {
+            const Query query = task.queries[i];
+            const Row row = row_of(rows, task.numbers[i]);
+            const int reached = wants_one && row.length == 1
+                                    ? report_nearest(tree, &leaves, query, listed[q], row, request)
+                                    : answer_query(tree, &leaves, query, row, request, expected);
+            expected = updated_expectation(expected, reached);
+        }
     }
 }

@@ -2,6 +2,7 @@
 #include "cloud/search/searcher.hpp"
 
 #include "primitives/scan.hpp"
+#include "primitives/sort.h"
 #include "primitives/sort.hpp"
 #include "runtime/interruptible.hpp"
 
@@ -170,7 +171,10 @@ Buffer<uint32_t> Searcher::order_queries() const {
         return order_by_counting(cell_bits);
     }
     if (tree_.leaf_depth < kOctreeCodeBits) {
-        const int bits = std::min<int>(round_up(tree_.leaf_depth, kBitsPerPass), kOctreeCodeBits);
+        int bits = std::min<int>(round_up(tree_.leaf_depth, kBitsPerPass), kOctreeCodeBits);
+        if (on_cpu_ && bits == 3 * kBitsPerPass) {
+            bits = 2 * kSortCpuDigitBits; // the last two bits are not worth a third pass
+        }
         const BitRange leading{kOctreeCodeBits - bits, kOctreeCodeBits};
         return sort_pairs(queue_, morton_codes(queue_, tree_, queries_), {}, leading).values;
     }

@@ -17,6 +17,8 @@ INLINE int count_in_leaf(Cloud cloud, int first, int end, Query query) {
     int count = 0;
     for (int block = first; block < end; block += kBlockPoints) {
         uint found = 0;
+
+#pragma unroll
         for (int n = 0; n < kBlockPoints; n += 8) {
             found |= lane_bits8(distances_to8(cloud, block + n, query.point) <= query.range) << n;
         }
@@ -28,6 +30,7 @@ INLINE int count_in_leaf(Cloud cloud, int first, int end, Query query) {
 INLINE Neighbor nearest_in_block(Cloud cloud, int block, int end, float3 query) {
     uint8 distances[kBlockVectors];
     uint8 least = UINT_MAX;
+#pragma unroll
     for (int n = 0; n < kBlockVectors; ++n) {
         const int8 past_end = LANE_NUMBERS8 + 8 * n >= end - block;
         distances[n] = as_uint8(distances_to8(cloud, block + 8 * n, query) | past_end);
@@ -35,6 +38,7 @@ INLINE Neighbor nearest_in_block(Cloud cloud, int block, int end, float3 query) 
     }
     const uint distance = least_lane(least);
     uint8 first = UINT_MAX;
+#pragma unroll
     for (int n = 0; n < kBlockVectors; ++n) {
         const uint8 tied = as_uint8(vload8(n, cloud.index + block) | (distances[n] != distance));
         first = LOWER(first, tied);
@@ -59,16 +63,29 @@ typedef struct {
     int indices[kMaxCandidates + kBlockPoints + 8];
 } Candidates;
 
-// Appends a block's points within `range` to a list of `size`, and returns the new size.
+INLINE Neighbor candidate_at(const Candidates* list, int place) {
+    return make_neighbor(list->distances[place], list->indices[place]);
+}
+
+// Appends those of the eight points from `first` on that are within `range` and have their bit in
+// `valid`, to a list of `size`. Returns the new size.
+INLINE int append_eight(Cloud cloud, int first, uint valid, float3 query, int range,
+                        Candidates* list, int size) {
+    const int8 distances = distances_to8(cloud, first, query);
+    const uint found = lane_bits8(distances <= range) & valid;
+    store_private_int8(pack_lanes(distances, found), list->distances + size);
+    store_private_int8(pack_lanes(load_global_int8(cloud.index + first), found),
+                       list->indices + size);
+    return size + popcount(found);
+}
+
+// The same for a block's points.
 INLINE int append_block(Cloud cloud, int block, int end, float3 query, int range, Candidates* list,
                         int size) {
     const uint valid = points_before(end, block);
+#pragma unroll
     for (int n = 0; n < kBlockPoints; n += 8) {
-        const int8 distances = distances_to8(cloud, block + n, query);
-        const uint found = lane_bits8(distances <= range) & (valid >> n);
-        vstore8(pack_lanes(distances, found), 0, list->distances + size);
-        vstore8(pack_lanes(vload8(0, cloud.index + block + n), found), 0, list->indices + size);
-        size += popcount(found);
+        size = append_eight(cloud, block + n, valid >> n, query, range, list, size);
     }
     return size;
 }
@@ -81,6 +98,24 @@ INLINE int append_leaf(Cloud cloud, Leaf leaf, float3 query, int range, int want
         size = append_block(cloud, block, end, query, range, list, size);
     }
     return size;
+}
+
+// Drops the candidates beyond `range`, unless fewer than `wanted` would be left. Returns the size.
+INLINE int narrow_list(Candidates* list, int size, int range, int wanted) {
+    store_private_int8((int8)INT_MAX, list->distances + size);
+    int kept = 0;
+    for (int first = 0; first < size; first += 8) {
+        kept += popcount(lane_bits8(load_private_int8(list->distances + first) <= range));
+    }
+    for (int first = 0, end = 0; first < (kept >= wanted ? size : 0); first += 8) {
+        const int8 distances = load_private_int8(list->distances + first);
+        const int8 indices = load_private_int8(list->indices + first);
+        const uint found = lane_bits8(distances <= range);
+        store_private_int8(pack_lanes(distances, found), list->distances + end);
+        store_private_int8(pack_lanes(indices, found), list->indices + end);
+        end += popcount(found);
+    }
+    return kept >= wanted ? kept : size;
 }
 
 // Sorts by counting, for eight candidates at a time, how many others come before each. That is

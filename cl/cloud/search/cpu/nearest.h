@@ -4,6 +4,7 @@
 
 #include "cloud/search/cpu/leaf.h"
 #include "cloud/search/cpu/long_row.h"
+#include "cloud/search/cpu/network.h"
 #include "cloud/search/cpu/shortlist.h"
 #include "cloud/search/range_walk.h"
 #include "cloud/search/rows.h"
@@ -26,42 +27,53 @@ INLINE Neighbor nearest_by_walk(Tree tree, Query query, Request request) {
     return best;
 }
 
-INLINE Neighbor nearest_on_shortlist(Cloud cloud, const Shortlist* leaves, Query query) {
-    int distances[kShortlistLeaves];
-    int8 keys = INT_MAX;
-    for (int first = 0; first < leaves->size; first += 8) {
-        const int8 to_boxes = distances_to_listed(leaves, first, query.point);
-        vstore8(to_boxes, 0, distances + first);
-        keys = LOWER(keys, (to_boxes & -kShortlistLeaves) | (LANE_NUMBERS8 + first));
+// This many queries of a packet go through each step together. One query's steps wait for each
+// other, and those of different queries overlap.
+enum { kTogether = 16 };
+
+// Leaves each query's nearest point of the listed leaves in `best`.
+INLINE void nearest_on_shortlist(Cloud cloud, const Shortlist* leaves, const Query* queries,
+                                 int count, Neighbor* best) {
+    int distances[kTogether][kShortlistLeaves];
+    int homes[kTogether];
+    for (int q = 0; q < count; ++q) {
+        int8 keys = INT_MAX;
+        for (int first = 0; first < leaves->size; first += 8) {
+            const int8 to_boxes = distances_to_listed(leaves, first, queries[q].point);
+            store_private_int8(to_boxes, distances[q] + first);
+            keys = LOWER(keys, keys_of_listed(to_boxes, first));
+        }
+        homes[q] = least_lane(as_uint8(keys)) % kShortlistLeaves;
     }
-    const int home = least_lane(as_uint8(keys)) % kShortlistLeaves;
-    Neighbor best = nearest_in_leaf(cloud, listed_leaf(leaves, home), query.point,
-                                    make_neighbor(query.range, -1));
-    const int range = LOWER(distance_of(best), kInfiniteRange - 1);
-    int places[kShortlistLeaves + 8];
-    int count = 0;
-    for (int first = 0; first < leaves->size; first += 8) {
-        const int8 others =
-            (vload8(0, distances + first) <= range) & (LANE_NUMBERS8 + first != home);
-        count = append_places(others, first, places, count);
+    for (int q = 0; q < count; ++q) {
+        best[q] = nearest_in_leaf(cloud, listed_leaf(leaves, homes[q]), queries[q].point,
+                                  make_neighbor(queries[q].range, -1));
     }
-    for (int i = 0; i < count; ++i) {
-        best = nearest_in_leaf(cloud, listed_leaf(leaves, places[i]), query.point, best);
+    // A visit is a query's number and a leaf's place.
+    int visits[kTogether * kShortlistLeaves + 8];
+    int visit_count = 0;
+    for (int q = 0; q < count; ++q) {
+        const int range = LOWER(distance_of(best[q]), kInfiniteRange - 1);
+        for (int first = 0; first < leaves->size; first += 8) {
+            const int8 others = (load_private_int8(distances[q] + first) <= range) &
+                                (LANE_NUMBERS8 + first != homes[q]);
+            visit_count = append_places(others, q * kShortlistLeaves + first, visits, visit_count);
+        }
     }
-    return best;
+    for (int i = 0; i < visit_count; ++i) {
+        const uint q = (uint)visits[i] / kShortlistLeaves;
+        const Leaf leaf = listed_leaf(leaves, (uint)visits[i] % kShortlistLeaves);
+        best[q] = nearest_in_leaf(cloud, leaf, queries[q].point, best[q]);
+    }
 }
 
-// Returns the neighbour's squared distance, or the query's range if there is none.
-INLINE int report_nearest(Tree tree, const Shortlist* leaves, Query query, Row row,
+// `listed` is the query's nearest point of the listed leaves, if there are any. Returns the
+// neighbour's squared distance, or the query's range if there is none.
+INLINE int report_nearest(Tree tree, const Shortlist* leaves, Query query, Neighbor listed, Row row,
                           Request request) {
-    Neighbor best = no_neighbor();
-    if (query.range != kNoRange) {
-        if (leaves->size > 0) {
-            best = nearest_on_shortlist(tree.cloud, leaves, query);
-        }
-        if (distance_of(best) > covered_range(leaves, query.point)) {
-            best = nearest_by_walk(tree, query, request);
-        }
+    Neighbor best = query.range != kNoRange && leaves->size > 0 ? listed : no_neighbor();
+    if (query.range != kNoRange && distance_of(best) > covered_range(leaves, query.point)) {
+        best = nearest_by_walk(tree, query, request);
     }
     report_neighbor(row, 0, index_of(best) >= 0 ? best : no_neighbor(), request);
     return distance_of(best);
@@ -106,6 +118,11 @@ INLINE int list_by_guess(Tree tree, const Shortlist* leaves, Query query, int wa
         const int guess = as_int(expected * (attempt == 0 ? kFirstGuess : kSecondGuess));
         const int range = LOWER(guess, query.range);
         const int size = list_in_range(tree, leaves, query.point, range, wanted, limit, list);
+        if (size > kNetworkKeys && size <= limit && 4 * wanted <= 3 * kNetworkKeys) {
+            // On a surface, the number of points grows with the squared distance.
+            const float share = (float)(wanted + kNetworkKeys) / (float)(2 * size);
+            return narrow_list(list, size, as_int(as_float(range) * share), wanted);
+        }
         if (size >= wanted || range == query.range) {
             return size <= limit ? size : -1;
         }
@@ -183,6 +200,25 @@ INLINE void report_by_heap(Tree tree, Query query, Row row, Request request) {
     }
 }
 
+// For a list that fills the row. Returns the squared distance of its last neighbour.
+INLINE int report_by_network(Candidates* list, int size, Row row, Request request) {
+    pad_for_network(list, size);
+    float reported[kNetworkKeys];
+#pragma unroll
+    for (int first = 0; first < kNetworkKeys; first += 8) {
+        const float8 squares = as_float8(load_private_int8(list->distances + first));
+        store_private_float8(request.squared ? squares : exact_sqrt8(squares), reported + first);
+    }
+    int places[kNetworkKeys];
+    order_by_network(list, row.length, places);
+#pragma unroll 4
+    for (int i = 0; i < row.length; ++i) {
+        row.indices[i] = list->indices[places[i]];
+        row.distances[i] = reported[places[i]];
+    }
+    return list->distances[places[row.length - 1]];
+}
+
 // Returns the squared distance of the row's last neighbour, or the query's range if it is not full.
 INLINE int report_row(Tree tree, const Shortlist* leaves, Query query, Row row, Request request,
                       float expected) {
@@ -192,6 +228,9 @@ INLINE int report_row(Tree tree, const Shortlist* leaves, Query query, Row row, 
         is_exact(request) ? list_by_guess(tree, leaves, query, row.length, expected, &list) : -1;
     if (size < 0) {
         size = list_nearest(tree, query, row.length, request, &list, &sorted);
+    }
+    if (size > 8 && size <= kNetworkKeys && size >= row.length) {
+        return report_by_network(&list, size, row, request);
     }
     sort_candidates(&list, size, &sorted);
     size = LOWER(size, row.length);
@@ -218,9 +257,6 @@ INLINE int answer_query(Tree tree, const Shortlist* leaves, Query query, Row row
     const bool holds_all = row.length != request.row_length;
     if (row.length == 0) {
         return kNoRange;
-    }
-    if (row.length == 1) {
-        return report_nearest(tree, leaves, query, row, request);
     }
     expected = holds_all ? INFINITY : expected;
     if (row.length < kLeastBinnedRow || !is_exact(request) ||

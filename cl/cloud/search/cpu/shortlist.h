@@ -81,6 +81,11 @@ INLINE int8 distances_to_listed(const Shortlist* list, int first, float3 query) 
     return as_int8(squared_lengths8(x, y, z));
 }
 
+// The distances of the eight leaves from `first` on, with their places in the lowest bits.
+INLINE int8 keys_of_listed(int8 distances, int first) {
+    return (distances & -kShortlistLeaves) | (LANE_NUMBERS8 + first);
+}
+
 INLINE Leaf listed_leaf(const Shortlist* list, int place) {
     return (Leaf){list->first[place], list->count[place]};
 }
@@ -96,9 +101,9 @@ INLINE int append_places(int8 in_range, int first, int* places, int size) {
 constant float kPacketSideInLeaves = 1.5f;
 // The list reaches past them by this many expected distances, and by a little in any case.
 constant float kMarginInDistances = 1.5f;
-constant float kLeastMarginInLeaves = 0.0625f;
+constant float kLeastMarginInLeaves = 0.125f;
 // A list costs about as much as it saves this many queries.
-enum { kLeastPacket = 4 };
+enum { kLeastPacket = 3 };
 
 // Makes the list for as many queries from the first on as lie close together, and returns their
 // number. Their neighbours are expected at the squared distance `expected`.
