@@ -2,6 +2,8 @@
 // Run i of row y has the index y * width + i, so indices ascend in raster order.
 #pragma once
 
+#include "primitives/batch.h"
+
 // Components::launch passes these fields, in this order, as a kernel's first parameters.
 typedef struct {
     int width;
@@ -13,6 +15,17 @@ typedef struct {
     global int* parents; // the first run of the component
     global int* tallies; // in that run the component's size in pixels, in others 0
 } Runs;
+
+// From the runs of a whole batch, those of the group's picture.
+INLINE Runs own_runs(Runs batch) {
+    const size_t rows = own_picture() * batch.height;
+    batch.counts += rows;
+    batch.starts += rows * batch.width;
+    batch.values += rows * batch.width;
+    batch.parents += rows * batch.width;
+    batch.tallies += rows * batch.width;
+    return batch;
+}
 
 // The first row of the group's band, and one past its last.
 INLINE int2 band_of_group(Runs runs) {

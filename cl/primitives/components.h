@@ -25,24 +25,25 @@ INLINE int next_match(Runs runs, RunRange row, int run, int end, int value) {
 GROUP_KERNEL void join_rows(int width, int height, int band_rows, global int* counts,
                             global int* starts, global int* values, global int* parents,
                             global int* tallies) {
-    const Runs runs = {width, height, band_rows, counts, starts, values, parents, tallies};
+    const Runs runs =
+        own_runs((Runs){width, height, band_rows, counts, starts, values, parents, tallies});
     const int y = (get_group_id(0) + 1) * band_rows;
     const RunRange row = runs_of_row(runs, y);
     const RunRange above = runs_of_row(runs, y - 1);
     int first = above.first;
     for (uint run = first_own_run(row); run < (uint)row.end; run += GROUP_SIZE) {
-        const int value = values[run];
+        const int value = runs.values[run];
         const int end = end_of_run(runs, row, run);
-        first = run_at(runs, above, first, starts[run]);
+        first = run_at(runs, above, first, runs.starts[run]);
         int other = next_match(runs, above, first, end, value);
         if (value < 0 || other == above.end) {
             continue;
         }
         // The first link costs one atomic. Further ones climb, so the chains are shortened first.
-        unite(parents, run, other);
-        const int root = flatten(parents, run);
+        unite(runs.parents, run, other);
+        const int root = flatten(runs.parents, run);
         while ((other = next_match(runs, above, other + 1, end, value)) != above.end) {
-            unite(parents, root, flatten(parents, other));
+            unite(runs.parents, root, flatten(runs.parents, other));
         }
     }
 }

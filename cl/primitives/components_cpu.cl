@@ -55,7 +55,9 @@ INLINE void join_own_rows(Runs runs, RunRange above, RunRange row) {
 GROUP_KERNEL void find_runs(int width, int height, int band_rows, global int* counts,
                             global int* starts, global int* values, global int* parents,
                             global int* tallies, IMAGE(const int, image)) {
-    const Runs runs = {width, height, band_rows, counts, starts, values, parents, tallies};
+    SKIP_PICTURES(image, own_picture(), height);
+    const Runs runs =
+        own_runs((Runs){width, height, band_rows, counts, starts, values, parents, tallies});
     const int2 band = band_of_group(runs);
     for (int y = band.x; y < band.y; ++y) {
         const RunRange row = list_runs(runs, ROW(image, y), y);
@@ -67,8 +69,8 @@ GROUP_KERNEL void find_runs(int width, int height, int band_rows, global int* co
         const RunRange row = runs_of_row(runs, y);
         for (uint run = first_own_run(row); run < (uint)row.end; run += GROUP_SIZE) {
             // Parents come before their children, and so are flat already.
-            const int component = parents[run] = parents[parents[run]];
-            tallies[component] += end_of_run(runs, row, run) - starts[run];
+            const int component = runs.parents[run] = runs.parents[runs.parents[run]];
+            runs.tallies[component] += end_of_run(runs, row, run) - runs.starts[run];
         }
     }
 }
@@ -77,17 +79,18 @@ GROUP_KERNEL void find_runs(int width, int height, int band_rows, global int* co
 GROUP_KERNEL void size_components(int width, int height, int band_rows, global int* counts,
                                   global int* starts, global int* values, global int* parents,
                                   global int* tallies) {
-    const Runs runs = {width, height, band_rows, counts, starts, values, parents, tallies};
+    const Runs runs =
+        own_runs((Runs){width, height, band_rows, counts, starts, values, parents, tallies});
     const int2 band = band_of_group(runs);
     for (int y = band.x; y < band.y; ++y) {
         const RunRange row = runs_of_row(runs, y);
         for (uint run = first_own_run(row); run < (uint)row.end; run += GROUP_SIZE) {
-            const int grandparent = shared_read(parents + shared_read(parents + run));
-            set_parent(parents + run, grandparent);
-            const bool is_flat = shared_read(parents + grandparent) == grandparent;
-            const int component = is_flat ? grandparent : flatten(parents, run);
-            if ((shared_read(tallies + run) & -(component != (int)run)) != 0) {
-                atomic_add(tallies + component, atomic_xchg(tallies + run, 0));
+            const int grandparent = shared_read(runs.parents + shared_read(runs.parents + run));
+            set_parent(runs.parents + run, grandparent);
+            const bool is_flat = shared_read(runs.parents + grandparent) == grandparent;
+            const int component = is_flat ? grandparent : flatten(runs.parents, run);
+            if ((shared_read(runs.tallies + run) & -(component != (int)run)) != 0) {
+                atomic_add(runs.tallies + component, atomic_xchg(runs.tallies + run, 0));
             }
         }
     }

@@ -10,7 +10,9 @@ GROUP_KERNEL void find_runs(int width, int height, int band_rows, global int* co
                             global int* starts, global int* values, global int* parents,
                             global int* tallies, IMAGE(const int, image)) {
     local uint scratch[kGroupScratch];
-    const Runs runs = {width, height, band_rows, counts, starts, values, parents, tallies};
+    SKIP_PICTURES(image, own_picture(), height);
+    const Runs runs =
+        own_runs((Runs){width, height, band_rows, counts, starts, values, parents, tallies});
     const int y = get_group_id(0);
     global const int* row = ROW(image, y);
     uint found = 0;
@@ -32,15 +34,15 @@ GROUP_KERNEL void find_runs(int width, int height, int band_rows, global int* co
 #pragma unroll
         for (int lane = 0; lane < 8; ++lane) {
             if (begins >> lane & 1) {
-                starts[run] = x + lane;
-                values[run] = pixels[lane];
+                runs.starts[run] = x + lane;
+                runs.values[run] = pixels[lane];
                 begin_run(runs, run++);
             }
         }
         found += in_batch;
     }
     if (local_index() == 0) {
-        counts[y] = found;
+        runs.counts[y] = found;
     }
 }
 
@@ -48,10 +50,11 @@ GROUP_KERNEL void find_runs(int width, int height, int band_rows, global int* co
 GROUP_KERNEL void size_components(int width, int height, int band_rows, global int* counts,
                                   global int* starts, global int* values, global int* parents,
                                   global int* tallies) {
-    const Runs runs = {width, height, band_rows, counts, starts, values, parents, tallies};
+    const Runs runs =
+        own_runs((Runs){width, height, band_rows, counts, starts, values, parents, tallies});
     const RunRange row = runs_of_row(runs, get_group_id(0));
     for (uint run = first_own_run(row); run < (uint)row.end; run += GROUP_SIZE) {
-        const int component = flatten(parents, run);
-        atomic_add(tallies + component, end_of_run(runs, row, run) - starts[run]);
+        const int component = flatten(runs.parents, run);
+        atomic_add(runs.tallies + component, end_of_run(runs, row, run) - runs.starts[run]);
     }
 }

@@ -7,6 +7,7 @@
 
 #include "common/arithmetic.h"
 #include "common/picture.h"
+#include "primitives/batch.h"
 #include "primitives/range.h"
 
 // The words of a summary. All start at zero, and only grow.
@@ -56,6 +57,8 @@ INLINE int4 own_tile(int2 size, int2 tile) {
 
 GROUP_KERNEL void summarize_values(PICTURE(picture), int2 size, int2 tile, global uint* summary) {
     local uint shared[kSummaryWords];
+    SKIP_PICTURES(picture, own_picture(), size.y);
+    summary += own_picture() * kSummaryWords;
     for (int word = local_index(); word < kSummaryWords; word += GROUP_SIZE) {
         shared[word] = 0;
     }
@@ -118,6 +121,9 @@ INLINE float to_8_bit_level(float share) {
 // Without a summary, `given` holds black and white. Alpha keeps the range of its type.
 GROUP_KERNEL void fit_values(PICTURE(picture), int2 size, int2 tile, global const uint* summary,
                              float2 given, IMAGE(Fitted, fitted)) {
+    SKIP_PICTURES(picture, own_picture(), size.y);
+    SKIP_PICTURES(fitted, own_picture(), size.y);
+    summary += own_picture() * kSummaryWords; // a batch always has one
     const float2 levels = summary != 0 ? summarized_levels(summary) : given;
     const float gain = exact_divide(1, levels.y - levels.x);
     const float alpha_gain = PICTURE_BITS == 8 ? 1 / 255.0f : PICTURE_BITS == 16 ? 1 / 65535.0f : 1;

@@ -3,6 +3,7 @@
 // The whole core library. Files are in <ocellus/io/...>, and OpenCV in <ocellus/opencv.hpp>.
 // The namespace ocellus::detail, and members that return its types, are not part of the API.
 
+#include <ocellus/batch.hpp>
 #include <ocellus/clusters.hpp>
 #include <ocellus/depth.hpp>
 #include <ocellus/diagnostics.hpp>

@@ -1,6 +1,6 @@
 #include "primitives/range.hpp"
 
-#include "runtime/operation.hpp"
+#include "primitives/batch.hpp"
 
 #include <cmath>
 
@@ -20,18 +20,20 @@ Size tile_for(const Queue& queue, Size picture) {
 
 /// Without `levels`, the rule finds them.
 void fit(Queue& queue, const PictureView& picture, std::optional<Float2> levels,
-         const PictureView& result) {
+         const PictureView& result, int pictures = 1) {
     const Program program(
         queue, "primitives/range.cl",
-        picture_defines(picture.format(), {{"FITTED_BITS", 8 * result.format().channel_bytes()}}),
+        picture_defines(
+            picture.format(),
+            batch_defines(queue, pictures, {{"FITTED_BITS", 8 * result.format().channel_bytes()}})),
         on_cpu(queue) ? std::optional(1) : std::nullopt);
-    const Size size = picture.size();
+    const Size size = size_in_stack(picture.size(), pictures);
     const Size tile = tile_for(queue, size);
     const Range tiles =
-        groups(ceil_div(size.width, tile.width), ceil_div(size.height, tile.height));
+        groups(ceil_div(size.width, tile.width), ceil_div(size.height, tile.height), pictures);
     Buffer<std::uint32_t> summary;
     if (!levels) {
-        summary = zeros<std::uint32_t>(queue, kSummaryWords);
+        summary = zeros<std::uint32_t>(queue, kSummaryWords * pictures);
         program.launch("summarize_values", tiles, picture, size, tile, summary);
     }
     program.launch("fit_values", tiles, picture, size, tile, summary, levels.value_or(Float2{}),
@@ -66,12 +68,12 @@ Picture fit_range(Queue& queue, const PictureView& picture, const std::optional<
     return reuse;
 }
 
-Picture detail::fitted(Queue& queue, const PictureView& picture) {
+Picture detail::fitted(Queue& queue, const PictureView& picture, int pictures) {
     if (picture.format().type == ChannelType::Uint8 || picture.empty()) {
         return Picture(picture);
     }
     Picture result = queue.picture(picture.format(), picture.size());
-    fit(queue, picture, std::nullopt, result);
+    fit(queue, picture, std::nullopt, result, pictures);
     return result;
 }
 

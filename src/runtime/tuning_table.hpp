@@ -28,7 +28,7 @@ constexpr GroupSize kGroupSizes[] = {
     {"image/superpixels/cluster/nasp.cl", {128, 1}},
     {"image/superpixels/connect/connect_*.cl", {256, 1}},
     {"image/superpixels/measure/regions_by_rows.cl", {1, 1}},
-    {"image/superpixels/refine.cl", {256, 1}},
+    {"image/superpixels/refine/refine_*.cl", {256, 1}},
     {"image/superpixels/graph.cl", {256, 1}},
     // On a CPU each work-item is a long loop, and small groups even out the cores.
     {"image/chains/chains_*.cl", {256, 4}},

@@ -7,6 +7,13 @@
 // Whether a mask of lanes, and a vector's load from any address, cost one instruction each.
 #define FAST_LANE_BITS TARGET_AVX2
 
+// The words in the processor's widest vector, for loops that the compiler vectorises.
+#ifdef __AVX512F__
+enum { kVectorWords = 16 };
+#else
+enum { kVectorWords = 8 };
+#endif
+
 #define LANE_NUMBERS8 ((int8)(0, 1, 2, 3, 4, 5, 6, 7))
 
 // Bit n is set if lane n of a comparison's result is true.

@@ -15,6 +15,9 @@ INLINE void find_gaps(const struct Space space, global const uint* bits, int top
 
 TASK_KERNEL void find_sites(IMAGE(const uchar, mask), struct Space space, int invert,
                             global uint* restrict bits, global int* restrict gaps) {
+    SKIP_PICTURES(mask, own_picture(), space.height);
+    bits += own_plane(space);
+    gaps += 2 * own_plane(space);
     const int top = get_global_id(0) * kTileRows;
     for (int y = top; mask && y < top + kTileRows; ++y) {
         pack_strips(PASS_IMAGE(mask), space, invert, y, 0, space.strips, bits);

@@ -28,6 +28,9 @@ INLINE int2 sites_before(const struct Space space, local const int2* own_sites, 
 GROUP_KERNEL void find_sites(IMAGE(const uchar, mask), struct Space space, int invert,
                              global uint* restrict bits, global int* restrict gaps) {
     local int2 own_sites[GROUP_SIZE];
+    SKIP_PICTURES(mask, own_picture(), space.height);
+    bits += own_plane(space);
+    gaps += 2 * own_plane(space);
     const int row = local_index() % kGroupRows;
     const int section = local_index() / kGroupRows;
     const int y = get_group_id(0) * kGroupRows + row;

@@ -5,6 +5,7 @@
 
 #include "common/vectors.h"
 #include "image/distance/space.h"
+#include "primitives/batch.h"
 
 // Stands for the gap to a site that does not exist. Adding a strip's width does not overflow it.
 enum { kNoGap = 1 << 29 };
@@ -22,6 +23,11 @@ typedef struct {
 // Even two planes of the largest image have fewer than 2^30 words.
 INLINE int word_index(const struct Space space, int strip, int y) {
     return strip * space.strip_pitch + y;
+}
+
+// Where the plane of the group's picture starts, in a batch with one plane for each.
+INLINE size_t own_plane(const struct Space space) {
+    return own_picture() * word_index(space, space.strips, 0);
 }
 
 INLINE int last_column(int width, int strip) {

@@ -2,6 +2,7 @@
 
 #include "image/distance/exact/near_tables.h"
 #include "image/distance/transform.hpp"
+#include "primitives/batch.hpp"
 
 namespace ocellus::detail {
 namespace {
@@ -69,9 +70,10 @@ public:
         if (height <= kRowsWithoutAnchors) {
             return;
         }
-        const Program program = on_cpu_ ? tile_program()
-                                        : Program(queue_, "image/distance/exact/anchors_gpu.cl",
-                                                  {{"COST", surface_.cost}});
+        const Program program =
+            on_cpu_ ? tile_program()
+                    : Program(queue_, "image/distance/exact/anchors_gpu.cl",
+                              batch_defines(queue_, surface_.pictures, {{"COST", surface_.cost}}));
         const int branching = tuned(queue_, tuning_table::kAnchorBranching);
         int rows = kAnchorRows;
         while (height > rows * branching) {
@@ -79,7 +81,8 @@ public:
         }
         for (; rows >= kAnchorRows; rows /= branching) {
             const int count = (height - 1) / rows + 2;
-            auto found = queue_.buffer<std::int32_t>(2 * Size{strips_.count, count}.area());
+            auto found = queue_.buffer<std::int32_t>(2 * Size{strips_.count, count}.area() *
+                                                     surface_.pictures);
             launch(program, "find_anchors", groups_or_tasks(queue_, strips_.count, count), rows,
                    found);
             anchors_ = found;
@@ -110,17 +113,18 @@ public:
 
 private:
     Program tile_program() const {
-        return {queue_,
-                "image/distance/exact/search_*.cl",
-                {{"COST", surface_.cost}, {"NEAREST", !target_.nearest.empty()}},
+        return {queue_, "image/distance/exact/search_*.cl",
+                batch_defines(queue_, surface_.pictures,
+                              {{"COST", surface_.cost}, {"NEAREST", !target_.nearest.empty()}}),
                 kStripWidth};
     }
 
     template <class... Values>
     void launch(const Program& program, std::string_view kernel, const Range& range,
                 const Values&... values) const {
-        program.launch(kernel, range, surface_.space, surface_.tables, sites_.bits, sites_.gaps,
-                       target_.wanted, strips_.first, anchors_, anchor_rows_, values...);
+        program.launch(kernel, for_each_of(surface_.pictures, range), surface_.space,
+                       surface_.tables, sites_.bits, sites_.gaps, target_.wanted, strips_.first,
+                       anchors_, anchor_rows_, values...);
     }
 
     Queue& queue_;

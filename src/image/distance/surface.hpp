@@ -29,6 +29,9 @@ struct Surface {
     Buffer<float> tables;
     /// Pi, or the image's diagonal.
     double greatest_distance = 0;
+    /// With more than one, masks, planes and targets are stacks. Only the exact search of whole
+    /// images takes those.
+    int pictures = 1;
 };
 
 } // namespace ocellus::detail

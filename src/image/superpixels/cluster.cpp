@@ -18,7 +18,9 @@ struct NaspCenter {
 
 Program cluster_program(Queue& queue, const Inputs& inputs) {
     return {queue, "image/superpixels/cluster/cluster_*.cl",
-            picture_defines(inputs.picture.format(), {{"HAS_DEPTH", inputs.has_depth()}})};
+            picture_defines(
+                inputs.picture.format(),
+                batch_defines(queue, inputs.pictures, {{"HAS_DEPTH", inputs.has_depth()}}))};
 }
 
 /// The picture's first sampled column, and each cell's first sampled row. Successive rounds see
@@ -27,12 +29,19 @@ Size sampling_phase(const Grid& grid, int round) {
     return {(3 * round) % 8 * grid.x.sample_step / 8, (5 * round + 4) % 8 * grid.y.sample_step / 8};
 }
 
+std::size_t cells_in_all(const Inputs& inputs, const Grid& grid) {
+    return static_cast<std::size_t>(cell_count(grid)) * inputs.pictures;
+}
+
 Buffer<Seed> place_seeds(Queue& queue, const Inputs& inputs, const PackedPixels& features,
                          const Grid& grid) {
-    auto seeds = queue.buffer<Seed>(cell_count(grid));
-    cluster_program(queue, inputs)
-        .launch("place_seeds", items(seeds.size()), features.colors, features.geometry, grid,
-                seeds);
+    const int cells = cell_count(grid);
+    auto seeds = queue.buffer<Seed>(cells_in_all(inputs, grid));
+    const Program program = cluster_program(queue, inputs);
+    const Range range = inputs.pictures > 1
+                            ? groups(ceil_div(cells, program.group_size()), 1, inputs.pictures)
+                            : items(cells);
+    program.launch("place_seeds", range, features.colors, features.geometry, grid, seeds);
     return seeds;
 }
 
@@ -44,7 +53,7 @@ void cluster_by_lab(Queue& queue, const Inputs& inputs, const PackedPixels& feat
     // A GPU's first round places the seeds itself.
     const Buffer<Seed> seeds = on_cpu(queue) || iterations == 0
                                    ? place_seeds(queue, inputs, features, grid)
-                                   : queue.buffer<Seed>(cell_count(grid));
+                                   : queue.buffer<Seed>(cells_in_all(inputs, grid));
 
     const int strip_samples = tuned(queue, tuning_table::kClusterStripSamples);
     // A GPU's work-item has a lane for each row of its band.
@@ -59,15 +68,17 @@ void cluster_by_lab(Queue& queue, const Inputs& inputs, const PackedPixels& feat
 
     Buffer<std::int32_t> sums;
     for (int round = 0; round < iterations; ++round) {
-        auto next = queue.buffer<std::int32_t>(slots * fields);
-        program.launch("move_centers", groups(grid.y.cells, strips), features.colors,
-                       features.geometry, grid, strip_cells, clusters.weights, seeds, sums,
-                       sampling_phase(grid, round), next);
+        auto next = queue.buffer<std::int32_t>(slots * fields * inputs.pictures);
+        program.launch("move_centers", groups(grid.y.cells, strips, inputs.pictures),
+                       features.colors, features.geometry, grid, strip_cells, clusters.weights,
+                       seeds, sums, sampling_phase(grid, round), next);
         sums = std::move(next);
     }
-    program.launch("assign_pixels", groups(grid.y.cells, strips, bands), features.colors,
-                   features.geometry, grid, strip_cells, clusters.weights, seeds, sums, band_rows,
-                   chosen, clusters.center_features, clusters.kept);
+    program.launch("assign_pixels",
+                   for_each_of(inputs.pictures, groups(grid.y.cells, strips, bands)),
+                   features.colors, features.geometry, grid, strip_cells, clusters.weights, seeds,
+                   sums, band_rows, static_cast<std::uint32_t>(bands), chosen,
+                   clusters.center_features, clusters.kept);
 }
 
 void cluster_by_nasp(Queue& queue, const Inputs& inputs, const PackedPixels& features,
@@ -77,7 +88,7 @@ void cluster_by_nasp(Queue& queue, const Inputs& inputs, const PackedPixels& fea
     const Grid& grid = clusters.grid;
     const NaspWeights weights = nasp_weights(grid, options.sigmas);
     const auto centers = queue.buffer<NaspCenter>(seeds.size());
-    const auto& [picture, points, normals] = inputs;
+    const auto& [picture, points, normals, pictures] = inputs;
     const Program program(
         queue, "image/superpixels/cluster/nasp.cl",
         picture_defines(picture.format(),
@@ -103,8 +114,8 @@ void cluster_by_nasp(Queue& queue, const Inputs& inputs, const PackedPixels& fea
 } // namespace
 
 PackedPixels pack_features(Queue& queue, const Inputs& inputs, const SuperpixelOptions& options) {
-    const Size size = inputs.picture.size();
-    PackedPixels features{queue.image<std::uint32_t>(size), {}};
+    const Size size = inputs.size();
+    PackedPixels features{queue.image<std::uint32_t>(inputs.picture.size()), {}};
     if (inputs.has_depth()) {
         features.geometry = queue.image<std::uint32_t>(size);
     }
@@ -112,7 +123,8 @@ PackedPixels pack_features(Queue& queue, const Inputs& inputs, const SuperpixelO
         on_cpu(queue) ? Size{kCpuTileWidth, kCpuTileHeight} : Size{kGpuTileSide, kGpuTileSide};
     cluster_program(queue, inputs)
         .launch("pack_features",
-                groups(ceil_div(size.height, tile.height), ceil_div(size.width, tile.width)),
+                groups(ceil_div(size.height, tile.height), ceil_div(size.width, tile.width),
+                       inputs.pictures),
                 inputs.picture, options.mask.empty() ? ImageView<std::uint8_t>() : options.mask,
                 inputs.points, inputs.normals, size, options.skip_missing_depth, features.colors,
                 features.geometry);
@@ -130,8 +142,8 @@ double included_share(Queue& queue, const PackedPixels& features) {
 Clusters cluster(Queue& queue, const Inputs& inputs, const PackedPixels& features, const Grid& grid,
                  const SuperpixelOptions& options, const ImageView<std::int32_t>& chosen) {
     const Clusters clusters{grid, clustering_weights(grid, options, inputs.has_depth()),
-                            queue.buffer<Features>(cell_count(grid)),
-                            queue.buffer<std::int32_t>(cell_count(grid))};
+                            queue.buffer<Features>(cells_in_all(inputs, grid)),
+                            queue.buffer<std::int32_t>(cells_in_all(inputs, grid))};
     if (options.metric == SuperpixelMetric::Nasp) {
         cluster_by_nasp(queue, inputs, features, clusters, options, chosen);
     } else {

@@ -2,7 +2,7 @@
 
 // The stages of superpixels(), in the order in which they run.
 
-#include "runtime/operation.hpp"
+#include "primitives/batch.hpp"
 
 #include <ocellus/superpixels.hpp>
 
@@ -12,12 +12,15 @@ namespace ocellus::detail::clustering {
 
 constexpr std::string_view kOperation = "superpixels";
 
-/// The caller's images. `points` and `normals` are empty without depth.
+/// The caller's images. `points` and `normals` are empty without depth. With more than one of
+/// `pictures`, this and all that follows is a stack, which has no depth and no mask.
 struct Inputs {
     PictureView picture;
     ImageView<Float3> points;
     ImageView<Float3> normals;
+    int pictures = 1;
 
+    Size size() const { return size_in_stack(picture.size(), pictures); }
     bool has_depth() const { return !points.empty(); }
 };
 
@@ -53,11 +56,27 @@ struct Clusters {
 struct Regions {
     /// At least one per label; those beyond the count are empty.
     Buffer<Bounds> bounds;
-    /// The number of labels, as one element.
+    /// The number of labels of each picture.
     Buffer<std::uint32_t> count;
     /// Of the grid that they came from.
     double cell_side;
+
+    /// The bounds that each picture has.
+    std::uint32_t most() const { return static_cast<std::uint32_t>(bounds.size() / count.size()); }
 };
+
+/// Each picture has the same number of records, of which those beyond its count are zeros.
+struct Records {
+    Buffer<Superpixel> regions;
+    Buffer<SuperpixelSurface> surfaces;
+    std::vector<std::uint32_t> counts;
+};
+
+// superpixels.cpp
+
+/// All the stages, for pictures that are not empty.
+Records run_stages(Queue& queue, Inputs inputs, const SuperpixelOptions& options,
+                   const ImageView<std::int32_t>& labels);
 
 // options.cpp
 
@@ -93,14 +112,14 @@ void clear_bounds(Queue& queue, const Buffer<Bounds>& bounds);
 
 // refine.cpp
 
-/// Moves borders in `labels`, and keeps `bounds` exact.
+/// Moves borders in `labels`, and keeps the bounds exact.
 void refine(Queue& queue, const PackedPixels& features, const Weights& weights,
-            const ImageView<std::int32_t>& labels, const Buffer<Bounds>& bounds);
+            const ImageView<std::int32_t>& labels, const Regions& regions);
 
 // measure.cpp
 
-/// Fills in the records of `result` from its labels. Waits for their count.
-void measure(Queue& queue, const Inputs& inputs, SuperpixelUpdate update, const Regions& regions,
-             Superpixels& result);
+/// Waits for the counts.
+Records measure(Queue& queue, const Inputs& inputs, SuperpixelUpdate update, const Regions& regions,
+                const ImageView<std::int32_t>& labels);
 
 } // namespace ocellus::detail::clustering

@@ -14,7 +14,7 @@ Regions segment(Queue& queue, const Inputs& inputs, const SuperpixelOptions& opt
         !options.mask.empty() || (inputs.has_depth() && options.skip_missing_depth);
     PackedPixels features = pack_features(queue, inputs, options);
     const double share = has_gaps && options.count > 0 ? included_share(queue, features) : 1;
-    const Grid grid = make_grid(labels.size(), options, share);
+    const Grid grid = make_grid(inputs.size(), options, share);
     const Clusters clusters = cluster(queue, inputs, features, grid, options, labels);
     if (!options.refine) {
         features = {}; // makes room for the runs
@@ -22,12 +22,12 @@ Regions segment(Queue& queue, const Inputs& inputs, const SuperpixelOptions& opt
     const Regions regions = connect(queue, clusters, has_gaps, labels);
     if (options.refine) {
         refine(queue, features, refinement_weights(grid, options, inputs.has_depth()), labels,
-               regions.bounds);
+               regions);
     }
     return regions;
 }
 
-Superpixels compute(Queue& queue, Inputs inputs, const SuperpixelOptions& options,
+Superpixels compute(Queue& queue, const Inputs& inputs, const SuperpixelOptions& options,
                     Superpixels result) {
     detail::reuse_or_allocate(queue, result.labels, inputs.picture.size());
     detail::release_unless_shared(result.regions);
@@ -35,17 +35,22 @@ Superpixels compute(Queue& queue, Inputs inputs, const SuperpixelOptions& option
     if (inputs.picture.empty()) {
         return {result.labels, {}, {}};
     }
-    const Picture fitted = detail::fitted(queue, inputs.picture);
-    inputs.picture = fitted;
-    const Regions regions = segment(queue, inputs, options, result.labels);
-    Superpixels measured{result.labels, {}, {}};
-    measure(queue, inputs, options.update, regions, measured);
-    detail::deliver(queue, measured.regions, result.regions);
-    detail::deliver(queue, measured.surfaces, result.surfaces);
+    const Records records = run_stages(queue, inputs, options, result.labels);
+    const std::size_t count = records.counts[0];
+    detail::deliver(queue, records.regions.first(count), result.regions);
+    detail::deliver(queue, records.surfaces.first(inputs.has_depth() ? count : 0), result.surfaces);
     return result;
 }
 
 } // namespace
+
+Records detail::clustering::run_stages(Queue& queue, Inputs inputs,
+                                       const SuperpixelOptions& options,
+                                       const ImageView<std::int32_t>& labels) {
+    const Picture in_range = fitted(queue, inputs.picture, inputs.pictures);
+    inputs.picture = in_range;
+    return measure(queue, inputs, options.update, segment(queue, inputs, options, labels), labels);
+}
 
 Superpixels superpixels(Queue& queue, const PictureView& picture, const SuperpixelOptions& options,
                         Superpixels reuse) {

@@ -11,6 +11,9 @@ GROUP_KERNEL void find_anchors(struct Space space, global const float* restrict 
                                global const int2* restrict anchors, int anchor_rows, int found_rows,
                                global int2* restrict found) {
     local int scratch[1];
+    bits += own_plane(space);
+    gaps += 2 * own_plane(space);
+    found += own_anchors(space, found_rows);
     const Metric metric = {space, tables};
     const int number = get_group_id(0);
     const Strip strip = strip_at(space, bits, gaps, strip_index(space, first_strip, number));

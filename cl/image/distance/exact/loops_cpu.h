@@ -8,14 +8,16 @@
 
 // The planes of words are padded to whole batches of rows.
 enum { kBatchRows = kTileRows };
+// How many vectors hold a batch of rows, and a strip's columns.
+enum { kPerBatch = kBatchRows / kVectorWords, kPerStrip = kStripWidth / kVectorWords };
 
 // Each stands before a loop whose turns are independent, and has it done in one pass of vectors:
 // over the words of a batch of rows, the words of a strip's columns, or their bytes.
 // clang-format off
 #define VECTORIZE_BATCH                                                                            \
-    _Pragma("clang loop vectorize(assume_safety) vectorize_width(8) interleave_count(2)")
+    _Pragma("clang loop vectorize(assume_safety) vectorize_width(kVectorWords) interleave_count(kPerBatch)")
 #define VECTORIZE_COLUMNS                                                                          \
-    _Pragma("clang loop vectorize(assume_safety) vectorize_width(8) interleave_count(4)")
+    _Pragma("clang loop vectorize(assume_safety) vectorize_width(kVectorWords) interleave_count(kPerStrip)")
 #define VECTORIZE_BYTES                                                                            \
     _Pragma("clang loop vectorize(assume_safety) vectorize_width(32) unroll(disable)")
 // clang-format on

@@ -38,12 +38,18 @@ INLINE int anchor_count(const struct Space space, int anchor_rows) {
     return (space.height - 1) / anchor_rows + 2;
 }
 
+// Where the anchors of the group's picture start, in a batch.
+INLINE size_t own_anchors(const struct Space space, int anchor_rows) {
+    return own_picture() * space.strips * anchor_count(space, anchor_rows);
+}
+
 // The rows that can be best for a tile that starts at `y`. `anchors` holds, by strip, the first and
 // last row that can be best at every `anchor_rows`th row. It is null if there are none.
 INLINE Rows anchored_rows(const struct Space space, global const int2* anchors, int anchor_rows,
                           int strip_number, int y) {
     Rows rows = {0, space.height - 1};
     if (anchors) {
+        anchors += own_anchors(space, anchor_rows);
         anchors += (size_t)strip_number * anchor_count(space, anchor_rows) + y / anchor_rows;
         rows.first = anchors[0].x;
         rows.last = anchors[1].y;

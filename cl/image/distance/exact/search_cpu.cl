@@ -26,6 +26,9 @@ TASK_KERNEL void find_anchors(struct Space space, global const float* restrict t
                               global const uint* restrict wanted, int first_strip,
                               global const int2* restrict anchors, int anchor_rows, int found_rows,
                               global int2* restrict found) {
+    bits += own_plane(space);
+    gaps += 2 * own_plane(space);
+    found += own_anchors(space, found_rows);
     const Metric metric = {space, tables};
     const int number = get_global_id(0);
     const int index = strip_index(space, first_strip, number);
@@ -326,6 +329,11 @@ TASK_KERNEL void solve_tiles(struct Space space, global const float* restrict ta
                              int strip_count, struct Window window, IMAGE(float, distances),
                              IMAGE(long, squared), IMAGE(int, nearest),
                              global const struct NearTables* restrict near_tables) {
+    bits += own_plane(space);
+    gaps += 2 * own_plane(space);
+    SKIP_PICTURES(distances, own_picture(), window.height);
+    SKIP_PICTURES(squared, own_picture(), window.height);
+    SKIP_PICTURES(nearest, own_picture(), window.height);
     const Metric metric = {space, tables};
     const Outputs out = {window, PASS_IMAGE(distances), PASS_IMAGE(squared), PASS_IMAGE(nearest)};
     const Rows tile = tile_at(space, (first_tile + get_global_id(1)) * kTileRows);

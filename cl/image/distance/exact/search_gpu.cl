@@ -171,6 +171,11 @@ GROUP_KERNEL void solve_tiles(struct Space space, global const float* restrict t
                               int strip_count, struct Window window, IMAGE(float, distances),
                               IMAGE(long, squared), IMAGE(int, nearest)) {
     local int scratch[1];
+    bits += own_plane(space);
+    gaps += 2 * own_plane(space);
+    SKIP_PICTURES(distances, own_picture(), window.height);
+    SKIP_PICTURES(squared, own_picture(), window.height);
+    SKIP_PICTURES(nearest, own_picture(), window.height);
     const Metric metric = {space, tables};
     const Outputs out = {window, PASS_IMAGE(distances), PASS_IMAGE(squared), PASS_IMAGE(nearest)};
     const int number = get_group_id(0);

@@ -2,7 +2,11 @@
 // that they cannot beat its own, whatever their features, and are never compared with its pixels.
 #pragma once
 
+// A vector holds two rows of a block.
+#define FEATURE_LANES 16
 #include "image/superpixels/cluster/distance.h"
+
+enum { kRowPairs = kSampleRows / 2 };
 
 // A walk down the rows is too hard for the hardware to foresee.
 enum { kPrefetchColumns = 48 };
@@ -53,11 +57,16 @@ INLINE void load_block(IMAGE(const int, image), int2 at, int2 step, int rows, in
     const long pitch = ROW(image, step.y) - ROW(image, 0);
     const int ahead = min(at.x + kPrefetchColumns, width - 1);
     global const int* row = ROW(image, at.y);
+#pragma unroll
     for (int i = 0; i < kSampleRows; ++i) {
         prefetch_for_reading(row + ahead);
         block[i] = load_lanes(row, at.x, step.x, width);
         row += i + 1 < rows ? pitch : 0;
     }
+}
+
+INLINE int16 row_pair(const int8* rows, int pair) {
+    return (int16)(rows[2 * pair], rows[2 * pair + 1]);
 }
 
 // Of the pixels that load_block names.
@@ -68,33 +77,37 @@ INLINE void assign_block(PackedPixels pixels, Grid grid, Strip strip, int2 at, i
     load_block(PASS_IMAGE(pixels.geometry), at, step, rows, grid.x.length, block->geometry);
 #endif
     const int2 first = at - strip.corner;
-    const float8 x = convert_float8(first.x + LANE_NUMBERS8 * step.x);
+    const float8 columns = convert_float8(first.x + LANE_NUMBERS8 * step.x);
+    const float16 x = (float16)(columns, columns);
     const Center own = rivals.centers[kOwnChoice];
-    Features8 features[kSampleRows];
-    float8 y[kSampleRows];
-    int8 keys[kSampleRows];
-    int8 worst = 0;
+    FeatureLanes features[kRowPairs];
+    float16 y[kRowPairs];
+    int16 keys[kRowPairs];
+    int16 worst = 0;
 #pragma unroll
-    for (int row = 0; row < kSampleRows; ++row) {
-        y[row] = row == 0 ? (float8)first.y : y[row - 1] + (float)step.y;
-        features[row] = pixel_features8(block->colors[row],
-                                        HAS_DEPTH ? block->geometry[row] : (int8)0, weights);
-        keys[row] = choice_keys(features[row], x, y[row], own, kOwnChoice, weights);
-        worst = max(worst, keys[row]);
+    for (int pair = 0; pair < kRowPairs; ++pair) {
+        y[pair] = pair == 0 ? (float16)((float8)first.y, (float8)(first.y + step.y))
+                            : y[pair - 1] + (float)(2 * step.y);
+        features[pair] =
+            feature_lanes(row_pair(block->colors, pair),
+                          HAS_DEPTH ? row_pair(block->geometry, pair) : (int16)0, weights);
+        keys[pair] = choice_keys(features[pair], x, y[pair], own, kOwnChoice, weights);
+        worst = HIGHER(worst, keys[pair]);
     }
     const float8 bounds =
-        least_distances(rivals, (float2)(x.s0, y[0].s0), (float2)(x.s7, y[kSampleRows - 1].s0));
-    for (uint left = rivals_within(bounds, worst); left != 0; left &= left - 1) {
+        least_distances(rivals, (float2)(x.s0, y[0].s0), (float2)(x.s7, y[kRowPairs - 1].sf));
+    for (uint left = rivals_within(bounds, max(worst.lo, worst.hi)); left != 0; left &= left - 1) {
         const int choice = lowest_bit(left) + (lowest_bit(left) >= kOwnChoice);
         const Center center = rivals.centers[choice];
 #pragma unroll
-        for (int row = 0; row < kSampleRows; ++row) {
-            keys[row] =
-                min(keys[row], choice_keys(features[row], x, y[row], center, choice, weights));
+        for (int pair = 0; pair < kRowPairs; ++pair) {
+            const int16 rival = choice_keys(features[pair], x, y[pair], center, choice, weights);
+            keys[pair] = LOWER(keys[pair], rival);
         }
     }
 #pragma unroll
-    for (int row = 0; row < kSampleRows; ++row) {
-        block->keys[row] = keys[row];
+    for (int pair = 0; pair < kRowPairs; ++pair) {
+        block->keys[2 * pair] = keys[pair].lo;
+        block->keys[2 * pair + 1] = keys[pair].hi;
     }
 }

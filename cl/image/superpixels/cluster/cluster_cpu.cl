@@ -6,82 +6,84 @@
 #include "image/superpixels/cluster/pack_cpu.h"
 #include "image/superpixels/cluster/seeds.h"
 
-// A cell's sums for one candidate, kept lane by lane with two 16-bit sums to a word. A lane meets
-// at most 40 samples, whose bytes cannot overflow that.
+// A cell's sums for one candidate, kept lane by lane with two 16-bit sums to a word. A cell has at
+// most 256 samples, whose bytes cannot overflow that.
 typedef struct {
-    int8 l_and_b;
-    int8 a_and_count;
-    int8 x_and_y; // in blocks and sampled rows
+    uint16 l_and_b;
+    uint16 a_and_count;
+    uint16 x_and_y; // in sampled columns and rows
 #if HAS_DEPTH
-    int8 normal_x_and_y;
-    int8 normal_z_and_count;
-    int8 depth;
+    uint16 normal_x_and_y;
+    uint16 normal_z_and_count;
+    uint16 depth;
 #endif
 } LaneSums;
 
-INLINE LaneSums lane_sums_of(int8 colors, int8 geometry, int blocks_before, int rows_before) {
+INLINE LaneSums lane_sums_of(uint16 colors, uint16 geometry, int16 columns, int16 rows) {
     LaneSums sums;
-    sums.l_and_b = colors & kAlternateBytes;
-    sums.a_and_count = colors >> 8 & kAlternateBytes;
-    sums.x_and_y = blocks_before | rows_before << 16;
+    sums.l_and_b = colors & (uint)kAlternateBytes;
+    sums.a_and_count = colors >> 8 & (uint)kAlternateBytes;
+    sums.x_and_y = as_uint16(columns | rows << 16);
 #if HAS_DEPTH
-    sums.normal_x_and_y = normal_component8(geometry, 0) | normal_component8(geometry, 1) << 16;
-    sums.normal_z_and_count = normal_component8(geometry, 2) | ((geometry != 0) & 1 << 16);
-    sums.depth = log_depth8(geometry);
-#endif
-    return sums;
-}
-
-// The upper sum may reach the sign bit.
-INLINE int8 wrapping_add(int8 a, int8 b) {
-    return as_int8(as_uint8(a) + as_uint8(b));
-}
-
-INLINE LaneSums add_where(LaneSums sums, LaneSums more, int8 chosen) {
-    sums.l_and_b = wrapping_add(sums.l_and_b, more.l_and_b & chosen);
-    sums.a_and_count = wrapping_add(sums.a_and_count, more.a_and_count & chosen);
-    sums.x_and_y = wrapping_add(sums.x_and_y, more.x_and_y & chosen);
-#if HAS_DEPTH
-    sums.normal_x_and_y = wrapping_add(sums.normal_x_and_y, more.normal_x_and_y & chosen);
+    const uint mask = kNormalMask;
+    sums.normal_x_and_y = (geometry & mask) | (geometry >> kNormalBits & mask) << 16;
     sums.normal_z_and_count =
-        wrapping_add(sums.normal_z_and_count, more.normal_z_and_count & chosen);
-    sums.depth = wrapping_add(sums.depth, more.depth & chosen);
+        (geometry >> 2 * kNormalBits & mask) | as_uint16((geometry != 0) & 1 << 16);
+    sums.depth = geometry >> kLogDepthShift;
 #endif
     return sums;
 }
 
-INLINE int8 low_halves(int8 words) {
-    return words & 0xffff;
+INLINE LaneSums add_where(LaneSums sums, LaneSums more, uint16 chosen) {
+    sums.l_and_b += more.l_and_b & chosen;
+    sums.a_and_count += more.a_and_count & chosen;
+    sums.x_and_y += more.x_and_y & chosen;
+#if HAS_DEPTH
+    sums.normal_x_and_y += more.normal_x_and_y & chosen;
+    sums.normal_z_and_count += more.normal_z_and_count & chosen;
+    sums.depth += more.depth & chosen;
+#endif
+    return sums;
 }
 
-INLINE int8 high_halves(int8 words) {
-    return words >> 16 & 0xffff;
+INLINE uint total_of(uint16 lanes) {
+    const uint8 eight = lanes.lo + lanes.hi;
+    const uint4 four = eight.lo + eight.hi;
+    return four.x + four.y + four.z + four.w;
+}
+
+// The low and the high sum.
+INLINE int2 totals_of(uint16 lanes) {
+    const uint total = total_of(lanes);
+    return (int2)((int)(total & 0xffff), (int)(total >> 16));
 }
 
 // `first` is the position of the cell's first sample, relative to the cluster's own cell.
 INLINE void add_lanes(global Sums* sums, LaneSums lanes, int2 first, int2 step) {
-    const int8 counts = high_halves(lanes.a_and_count);
-    const int count = sum_lanes(counts);
-    sums->field[kSumL] += sum_lanes(low_halves(lanes.l_and_b));
-    sums->field[kSumA] += sum_lanes(low_halves(lanes.a_and_count));
-    sums->field[kSumB] += sum_lanes(high_halves(lanes.l_and_b));
-    sums->field[kSumCount] += count;
-    sums->field[kSumX] += count * first.x + step.x * sum_lanes(8 * low_halves(lanes.x_and_y) +
-                                                               LANE_NUMBERS8 * counts);
-    sums->field[kSumY] += count * first.y + step.y * sum_lanes(high_halves(lanes.x_and_y));
+    const int2 l_and_b = totals_of(lanes.l_and_b);
+    const int2 a_and_count = totals_of(lanes.a_and_count);
+    const int2 position = a_and_count.y * first + step * totals_of(lanes.x_and_y);
+    sums->field[kSumL] += l_and_b.x;
+    sums->field[kSumA] += a_and_count.x;
+    sums->field[kSumB] += l_and_b.y;
+    sums->field[kSumCount] += a_and_count.y;
+    sums->field[kSumX] += position.x;
+    sums->field[kSumY] += position.y;
 #if HAS_DEPTH
-    sums->field[kSumNormal] += sum_lanes(low_halves(lanes.normal_x_and_y));
-    sums->field[kSumNormal + 1] += sum_lanes(high_halves(lanes.normal_x_and_y));
-    sums->field[kSumNormal + 2] += sum_lanes(low_halves(lanes.normal_z_and_count));
-    sums->field[kSumDepth] += sum_lanes(lanes.depth);
-    sums->field[kSumDepthCount] += sum_lanes(high_halves(lanes.normal_z_and_count));
+    const int2 normal_x_and_y = totals_of(lanes.normal_x_and_y);
+    const int2 normal_z_and_count = totals_of(lanes.normal_z_and_count);
+    sums->field[kSumNormal] += normal_x_and_y.x;
+    sums->field[kSumNormal + 1] += normal_x_and_y.y;
+    sums->field[kSumNormal + 2] += normal_z_and_count.x;
+    sums->field[kSumDepth] += total_of(lanes.depth);
+    sums->field[kSumDepthCount] += normal_z_and_count.y;
 #endif
 }
 
 // The samples of eight columns.
 typedef struct {
-    LaneSums rows[kSampleRows];
-    int8 choices[kSampleRows]; // kNoChoice for what is no sample
+    LaneSums pairs[kRowPairs];
+    int16 choices[kRowPairs]; // kNoChoice for what is no sample
 } Samples;
 
 enum { kNoChoice = kChoiceMask };
@@ -89,18 +91,18 @@ enum { kNoChoice = kChoiceMask };
 // Adds the samples to the `sums` of their choices. Most choices have none, so `used` has a bit for
 // each of the sums that is set up. Returns the new `used`.
 INLINE uint add_samples(const Samples* samples, LaneSums* sums, uint used) {
-    int8 seen = 0;
+    int16 seen = 0;
 #pragma unroll
-    for (int row = 0; row < kSampleRows; ++row) {
-        seen |= (int8)1 << samples->choices[row];
+    for (int pair = 0; pair < kRowPairs; ++pair) {
+        seen |= (int16)1 << samples->choices[pair];
     }
-    const uint present = or_lanes(seen) & ~(1 << kNoChoice);
+    const uint present = or_lanes(seen.lo | seen.hi) & ~(1 << kNoChoice);
     for (uint left = present; left != 0; left &= left - 1) {
         const int choice = lowest_bit(left);
         LaneSums sum = sums[used >> choice & 1 ? choice : kChoices];
 #pragma unroll
-        for (int row = 0; row < kSampleRows; ++row) {
-            sum = add_where(sum, samples->rows[row], samples->choices[row] == choice);
+        for (int pair = 0; pair < kRowPairs; ++pair) {
+            sum = add_where(sum, samples->pairs[pair], as_uint16(samples->choices[pair] == choice));
         }
         sums[choice] = sum;
     }
@@ -123,14 +125,18 @@ INLINE void sample_cell(PackedPixels pixels, Grid grid, Strip strip, int cell, i
     for (uint x = left, blocks = 0; x < right && rows > 0; x += 8 * step.x, ++blocks) {
         Block block;
         assign_block(pixels, grid, strip, (int2)(x, top), step, rows, rivals, weights, &block);
-        const int8 is_beyond = LANE_NUMBERS8 * step.x >= (int)(right - x);
+        const int16 lanes = (int16)(LANE_NUMBERS8, LANE_NUMBERS8);
+        const int16 is_beyond = lanes * step.x >= (int)(right - x);
         Samples samples;
-        for (int row = 0; row < kSampleRows; ++row) {
-            const int8 words = block.colors[row];
-            samples.rows[row] =
-                lane_sums_of(words, HAS_DEPTH ? block.geometry[row] : (int8)0, blocks, row);
-            samples.choices[row] =
-                (block.keys[row] | (words == 0) | is_beyond | -(row >= rows)) & kNoChoice;
+#pragma unroll
+        for (int pair = 0; pair < kRowPairs; ++pair) {
+            const int16 row = (int16)((int8)(2 * pair), (int8)(2 * pair + 1));
+            const int16 words = row_pair(block.colors, pair);
+            const int16 geometry = HAS_DEPTH ? row_pair(block.geometry, pair) : (int16)0;
+            samples.pairs[pair] =
+                lane_sums_of(as_uint16(words), as_uint16(geometry), lanes + 8 * (int)blocks, row);
+            samples.choices[pair] =
+                (row_pair(block.keys, pair) | (words == 0) | is_beyond | (row >= rows)) & kNoChoice;
         }
         used = add_samples(&samples, sums, used);
     }
@@ -146,8 +152,11 @@ GROUP_KERNEL void move_centers(IMAGE(const int, colors), IMAGE(const int, geomet
                                int strip_cells, Weights weights, global int4* seeds,
                                global const Sums* sums, int2 phase, global Sums* next) {
     local Center centers[kMaxSlots];
+    SKIP_PICTURES(colors, own_picture(), grid.y.length);
+    next += own_picture() * slots_per_picture(grid, strip_cells);
     const PackedPixels pixels = {PASS_IMAGE(colors), PASS_IMAGE(geometry)};
-    const Clustering clustering = {grid, strip_cells, weights, seeds, sums};
+    const Clustering batch = {grid, strip_cells, weights, seeds, sums};
+    const Clustering clustering = clustering_of(own_picture(), batch);
     const Strip strip = strip_of_group(grid, strip_cells);
     load_centers(clustering, strip, centers);
     global Sums* slots = next + first_slot_of(grid, strip_cells, strip.row, get_group_id(1));
@@ -179,20 +188,26 @@ INLINE void assign_cell(PackedPixels pixels, Grid grid, Strip strip, int cell, i
     }
 }
 
-// The third index of the groups counts bands of `band_rows` rows within the strip.
+// A strip has `bands` bands of `band_rows` rows.
 GROUP_KERNEL void assign_pixels(IMAGE(const int, colors), IMAGE(const int, geometry), Grid grid,
                                 int strip_cells, Weights weights, global int4* seeds,
-                                global const Sums* sums, int band_rows, IMAGE(int, clusters),
-                                global Features* features, global int* kept) {
+                                global const Sums* sums, int band_rows, uint bands,
+                                IMAGE(int, clusters), global Features* features, global int* kept) {
     local Center centers[kMaxSlots];
+    const Band band = own_band(bands);
+    SKIP_PICTURES(colors, band.picture, grid.y.length);
+    SKIP_PICTURES(clusters, band.picture, grid.y.length);
+    features += band.picture * cell_count(grid);
+    kept += band.picture * cell_count(grid);
     const PackedPixels pixels = {PASS_IMAGE(colors), PASS_IMAGE(geometry)};
-    const Clustering clustering = {grid, strip_cells, weights, seeds, sums};
+    const Clustering batch = {grid, strip_cells, weights, seeds, sums};
+    const Clustering clustering = clustering_of(band.picture, batch);
     const Strip strip = strip_of_group(grid, strip_cells);
     load_centers(clustering, strip, centers);
-    if (get_group_id(2) == 0) {
+    if (band.number == 0) {
         store_cluster_features(grid, strip, centers, features, kept);
     }
-    const uint top = strip.corner.y + get_group_id(2) * band_rows;
+    const uint top = strip.corner.y + band.number * band_rows;
     const uint bottom = min(top + band_rows, (uint)strip.end.y);
     for (uint y = top; y < bottom; y += kSampleRows) {
         for (int cell = 0; cell < strip.cells; ++cell) {

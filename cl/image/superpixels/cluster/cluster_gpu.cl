@@ -39,7 +39,7 @@ INLINE Column read_column(PackedPixels pixels, Grid grid, Strip strip, int x, in
 // The column starts at `position` within the strip.
 INLINE int8 nearest_centers(Column column, int2 position, int step, local const Center* centers,
                             Weights weights) {
-    const Features8 features = pixel_features8(column.colors, column.geometry, weights);
+    const FeatureLanes features = feature_lanes(column.colors, column.geometry, weights);
     const float8 rows = convert_float8(position.y + LANE_NUMBERS8 * step);
     int8 best = INT_MAX;
     // Each work-item comes here once or twice, so longer code would wait for its instructions.
@@ -142,8 +142,11 @@ GROUP_KERNEL void move_centers(IMAGE(const int, colors), IMAGE(const int, geomet
                                global const Sums* sums, int2 phase, global Sums* next) {
     local Center centers[kMaxSlots];
     local int bins[kSumFields * kBins];
+    SKIP_PICTURES(colors, own_picture(), grid.y.length);
+    next += own_picture() * slots_per_picture(grid, strip_cells);
     const PackedPixels pixels = {PASS_IMAGE(colors), PASS_IMAGE(geometry)};
-    const Clustering clustering = {grid, strip_cells, weights, seeds, sums};
+    const Clustering batch = {grid, strip_cells, weights, seeds, sums};
+    const Clustering clustering = clustering_of(own_picture(), batch);
     const Strip strip = strip_of_group(grid, strip_cells);
     int copies = kMaxCopies;
     while (copies * slot_count(strip) > kBins) {
@@ -178,21 +181,27 @@ GROUP_KERNEL void move_centers(IMAGE(const int, colors), IMAGE(const int, geomet
                next[first_slot_of(grid, strip_cells, strip.row, get_group_id(1))].field);
 }
 
-// The third index of the groups counts bands of `band_rows` rows within the strip.
+// A strip has `bands` bands of `band_rows` rows.
 GROUP_KERNEL void assign_pixels(IMAGE(const int, colors), IMAGE(const int, geometry), Grid grid,
                                 int strip_cells, Weights weights, global int4* seeds,
-                                global const Sums* sums, int band_rows, IMAGE(int, clusters),
-                                global Features* features, global int* kept) {
+                                global const Sums* sums, int band_rows, uint bands,
+                                IMAGE(int, clusters), global Features* features, global int* kept) {
     local Center centers[kMaxSlots];
+    const Band band = own_band(bands);
+    SKIP_PICTURES(colors, band.picture, grid.y.length);
+    SKIP_PICTURES(clusters, band.picture, grid.y.length);
+    features += band.picture * cell_count(grid);
+    kept += band.picture * cell_count(grid);
     const PackedPixels pixels = {PASS_IMAGE(colors), PASS_IMAGE(geometry)};
-    const Clustering clustering = {grid, strip_cells, weights, seeds, sums};
+    const Clustering batch = {grid, strip_cells, weights, seeds, sums};
+    const Clustering clustering = clustering_of(band.picture, batch);
     const Strip strip = strip_of_group(grid, strip_cells);
     load_centers(clustering, strip, centers);
     local_barrier();
-    if (get_group_id(2) == 0) {
+    if (band.number == 0) {
         store_cluster_features(grid, strip, centers, features, kept);
     }
-    const uint top = strip.corner.y + get_group_id(2) * band_rows;
+    const uint top = strip.corner.y + band.number * band_rows;
     const uint bottom = min(top + band_rows, (uint)strip.end.y);
     for (uint y = top; y < bottom; y += 8) {
         for (uint x = strip.corner.x + local_index(); x < (uint)strip.end.x; x += GROUP_SIZE) {

@@ -6,6 +6,7 @@
 #include "common/picture_lanes.h"
 #include "depth/maps/point_lanes.h"
 #include "image/superpixels/sums.h"
+#include "primitives/batch.h"
 
 // Through 16 bits, so that a picture converts alike whatever its channel type.
 INLINE float8 unit_range(int8 channel) {

@@ -11,9 +11,15 @@ INLINE void convert_row(global const Channel* row, global const Channel* next_ro
     const uint first = max(left - 1, 0);
     const uint end = right + (right < width);
     const int vectors = CEIL_DIV(end - first, 8);
-    for (int i = 0; i < vectors; ++i) {
-        steps[i] = xyz_of(read_rgb_lanes(row, first + 8 * i, width));
+    // With the row's end in this loop, the compiler would read every vector byte by byte.
+    const int whole = min(vectors, (width - (int)first) / 8);
+    for (int i = 0; i < whole; ++i) {
+        global const Channel* pixels = row + (size_t)(first + 8 * i) * PICTURE_CHANNELS;
+        steps[i] = xyz_of(read_rgb_lanes(pixels, 0, 8));
         prefetch_for_reading(next_row + (size_t)(first + 8 * i) * PICTURE_CHANNELS);
+    }
+    if (whole < vectors) {
+        steps[whole] = xyz_of(read_rgb_lanes(row, first + 8 * whole, width));
     }
     for (int i = 0; i < vectors; ++i) {
         steps[i] = lab_responses(steps[i]);
@@ -39,6 +45,8 @@ GROUP_KERNEL void pack_features(PICTURE(picture), IMAGE(const uchar, mask),
     local int line[kCpuTileWidth + 16];
     local Xyz8 steps[kCpuTileWidth / 8 + 1];
     local Triple earlier[2][kCpuTileWidth / 8];
+    SKIP_PICTURES(picture, own_picture(), size.y);
+    SKIP_PICTURES(colors, own_picture(), size.y);
     const int top = get_group_id(0) * kCpuTileHeight;
     const int left = get_group_id(1) * kCpuTileWidth;
     const int rows = min(size.y - top, (int)kCpuTileHeight);

@@ -57,6 +57,8 @@ GROUP_KERNEL void pack_features(PICTURE(picture), IMAGE(const uchar, mask),
                                 int skip_missing_depth, IMAGE(int, colors), IMAGE(int, geometry)) {
     // The last lanes blur two rows that lie below the tile, and are then dropped.
     local int tile[(kTileSide + 2) * kTileSide];
+    SKIP_PICTURES(picture, own_picture(), size.y);
+    SKIP_PICTURES(colors, own_picture(), size.y);
     const int2 corner = (int2)(get_group_id(1), get_group_id(0)) * kGpuTileSide;
     const int2 extent = min(size - corner, (int2)kGpuTileSide);
     for (int i = local_index(); i < 2 * kTileSide; i += GROUP_SIZE) {

@@ -3,6 +3,7 @@
 
 #include "image/superpixels/grid.h"
 #include "image/superpixels/sums.h"
+#include "primitives/batch.h"
 
 // The sum of the differences in each field of two pixels' words.
 INLINE int difference_of(int2 a, int2 b) {
@@ -54,9 +55,11 @@ INLINE int4 choose_seed(PackedPixels pixels, Grid grid, int column, int row) {
 
 kernel void place_seeds(IMAGE(const int, colors), IMAGE(const int, geometry), Grid grid,
                         global int4* seeds) {
+    SKIP_PICTURES(colors, own_picture(), grid.y.length);
+    seeds += own_picture() * cell_count(grid);
     const PackedPixels pixels = {PASS_IMAGE(colors), PASS_IMAGE(geometry)};
     const uint cluster = item_index();
-    if (cluster < (uint)(grid.x.cells * grid.y.cells)) {
+    if (cluster < (uint)cell_count(grid)) {
         seeds[cluster] = choose_seed(pixels, grid, cluster % grid.x.cells, cluster / grid.x.cells);
     }
 }

@@ -7,6 +7,7 @@
 #include "image/superpixels/grid.h"
 #include "image/superpixels/results.h"
 #include "image/superpixels/sums.h"
+#include "primitives/batch.h"
 
 // Slots run down each column of three cells, then across. So the nine that a cell's pixels choose
 // from are consecutive, and its own cluster is the middle one.
@@ -77,6 +78,31 @@ INLINE int cluster_of_cell(Grid grid, int2 cell) {
 // Where the sums of a strip's first slot are kept.
 INLINE size_t first_slot_of(Grid grid, int strip_cells, int row, int strip) {
     return (size_t)(strip * grid.y.cells + row) * kSlotRows * (strip_cells + 2);
+}
+
+// Those of all the strips of one picture.
+INLINE size_t slots_per_picture(Grid grid, int strip_cells) {
+    return first_slot_of(grid, strip_cells, 0, get_num_groups(1));
+}
+
+// From the state of a whole batch, that of one picture.
+INLINE Clustering clustering_of(size_t picture, Clustering batch) {
+    batch.seeds += picture * cell_count(batch.grid);
+    batch.sums += batch.sums ? picture * slots_per_picture(batch.grid, batch.strip_cells) : 0;
+    return batch;
+}
+
+// In assign_pixels the third index of the groups counts the bands of rows within a strip, and then
+// the pictures.
+typedef struct {
+    uint number;
+    size_t picture;
+} Band;
+
+INLINE Band own_band(uint bands) {
+    const uint index = get_group_id(2);
+    const Band band = {BATCHED ? index % bands : index, BATCHED ? index / bands : 0};
+    return band;
 }
 
 // A cluster's sums from all the strips that have a slot for it.

@@ -1,18 +1,9 @@
 // Connectivity on a CPU. pieces.h decides which superpixel each run belongs to, and the kernel here
 // writes the labels and their bounds. A task takes a band of rows.
 
-#include "image/superpixels/bounds.h"
 #include "image/superpixels/connect/pieces.h"
+#include "image/superpixels/held_bounds.h"
 #include "primitives/components_cpu.cl"
-
-// The labels of a band are mostly consecutive, so this many bounds are gathered before any atomic.
-enum { kHeldBounds = 512 };
-
-INLINE void flush_bounds(global int* bounds, int label, int4 held) {
-    if (label != kNoSuperpixel) {
-        lower_bounds(bounds, label, held);
-    }
-}
 
 // What spills past the run's end is painted again by the next.
 INLINE void paint_run(global int* row, int width, uint start, uint end, int label) {
@@ -28,38 +19,30 @@ INLINE void paint_run(global int* row, int width, uint start, uint end, int labe
     }
 }
 
+// Each picture has `most` bounds.
 GROUP_KERNEL void paint_labels(int width, int height, int band_rows, global int* counts,
                                global int* starts, global int* values, global int* parents,
                                global int* tallies, global const uint* heads, global uint* count,
-                               IMAGE(int, labels), global int* bounds) {
-    local int owners[kHeldBounds];
-    local int4 held[kHeldBounds];
-    for (int slot = 0; slot < kHeldBounds; ++slot) {
-        owners[slot] = kNoSuperpixel;
-        held[slot] = INT_MAX;
-    }
+                               IMAGE(int, labels), uint most, global int* bounds) {
+    local HeldBounds held;
+    hold_nothing(&held);
     local uint own_offsets[kMaxUnscannedRows];
     local uint scratch[kGroupScratch];
+    SKIP_PICTURES(labels, own_picture(), height);
+    bounds += own_picture() * most * 4;
     const Offsets offsets = row_offsets(heads, height, count, own_offsets, scratch);
-    const Runs runs = {width, height, band_rows, counts, starts, values, parents, tallies};
+    const Runs runs =
+        own_runs((Runs){width, height, band_rows, counts, starts, values, parents, tallies});
     const int2 band = band_of_group(runs);
     for (int y = band.x; y < band.y; ++y) {
         const RunRange row = runs_of_row(runs, y);
         for (uint run = first_own_run(row); run < (uint)row.end; run += GROUP_SIZE) {
             const int label = label_of_run(runs, run, offsets);
-            const int start = starts[run];
+            const int start = runs.starts[run];
             const int end = end_of_run(runs, row, run);
             paint_run(ROW(labels, y), width, start, end, label);
-            const int slot = label & (kHeldBounds - 1);
-            if (owners[slot] != label) {
-                flush_bounds(bounds, owners[slot], held[slot]);
-                owners[slot] = label;
-                held[slot] = INT_MAX;
-            }
-            held[slot] = min(held[slot], bounds_of_run(start, end, y));
+            hold_bounds(&held, label, bounds_of_run(start, end, y), bounds);
         }
     }
-    for (int slot = 0; slot < kHeldBounds; ++slot) {
-        flush_bounds(bounds, owners[slot], held[slot]);
-    }
+    flush_bounds(&held, bounds);
 }

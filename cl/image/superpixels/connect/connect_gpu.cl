@@ -8,22 +8,26 @@
 // Runs are short, so few work-items paint each.
 enum { kPainters = GROUP_SIZE < 8 ? GROUP_SIZE : 8 };
 
+// Each picture has `most` bounds.
 GROUP_KERNEL void paint_labels(int width, int height, int band_rows, global int* counts,
                                global int* starts, global int* values, global int* parents,
                                global int* tallies, global const uint* heads, global uint* count,
-                               IMAGE(int, labels), global int* bounds) {
+                               IMAGE(int, labels), uint most, global int* bounds) {
     local int4 spans[GROUP_SIZE]; // start, end and label
     local uint own_offsets[kMaxUnscannedRows];
     local uint scratch[kGroupScratch];
+    SKIP_PICTURES(labels, own_picture(), height);
+    bounds += own_picture() * most * 4;
     const Offsets offsets = row_offsets(heads, height, count, own_offsets, scratch);
-    const Runs runs = {width, height, band_rows, counts, starts, values, parents, tallies};
+    const Runs runs =
+        own_runs((Runs){width, height, band_rows, counts, starts, values, parents, tallies});
     const int y = get_group_id(0);
     const RunRange row = runs_of_row(runs, y);
     for (uint batch = row.first; batch < (uint)row.end; batch += GROUP_SIZE) {
         const int in_batch = min(row.end - (int)batch, GROUP_SIZE);
         if (local_index() < in_batch) {
             const int run = batch + local_index();
-            spans[local_index()] = (int4)(starts[run], end_of_run(runs, row, run),
+            spans[local_index()] = (int4)(runs.starts[run], end_of_run(runs, row, run),
                                           label_of_run(runs, run, offsets), 0);
         }
         local_barrier();

@@ -16,29 +16,33 @@
 enum { kReach = 3 };
 
 // Leaves in `kept` each cluster's largest piece of at least `min_pixels`; ties go to the first.
-// Also clears the first `labels` bounds.
+// Also clears the `labels` bounds that each picture has.
 GROUP_KERNEL void elect_pieces(int width, int height, int band_rows, global int* counts,
                                global int* starts, global int* values, global int* parents,
-                               global int* tallies, int min_pixels, global int* kept, uint labels,
-                               global int4* bounds) {
+                               global int* tallies, int min_pixels, int cells, global int* kept,
+                               uint labels, global int4* bounds) {
+    kept += own_picture() * cells;
+    bounds += own_picture() * labels;
     for (uint label = get_global_id(0); label < labels; label += get_global_size(0)) {
         bounds[label] = INT_MAX;
     }
-    const Runs runs = {width, height, band_rows, counts, starts, values, parents, tallies};
+    const Runs runs =
+        own_runs((Runs){width, height, band_rows, counts, starts, values, parents, tallies});
     const RunRange row = runs_of_row(runs, get_group_id(0));
     for (uint run = first_own_run(row); run < (uint)row.end; run += GROUP_SIZE) {
-        const int pixels = tallies[run];
-        if (pixels < min_pixels || values[run] == kNoSuperpixel) {
+        const int pixels = runs.tallies[run];
+        if (pixels < min_pixels || runs.values[run] == kNoSuperpixel) {
             continue;
         }
         int rival = kNoPiece;
         do {
             const int expected = rival;
-            rival = atomic_cmpxchg(kept + values[run], expected, run);
+            rival = atomic_cmpxchg(kept + runs.values[run], expected, run);
             if (rival == expected) {
                 break;
             }
-        } while (pixels > tallies[rival] || (pixels == tallies[rival] && (int)run < rival));
+        } while (pixels > runs.tallies[rival] ||
+                 (pixels == runs.tallies[rival] && (int)run < rival));
     }
 }
 
@@ -76,7 +80,10 @@ GROUP_KERNEL void vote_for_neighbors(int width, int height, int band_rows, globa
                                      global int* starts, global int* values, global int* parents,
                                      global int* tallies, Grid grid, Weights weights,
                                      global const Features* features, global const int* kept) {
-    const Runs runs = {width, height, band_rows, counts, starts, values, parents, tallies};
+    features += own_picture() * cell_count(grid);
+    kept += own_picture() * cell_count(grid);
+    const Runs runs =
+        own_runs((Runs){width, height, band_rows, counts, starts, values, parents, tallies});
     const Candidates candidates = {grid, weights, features, kept};
     const int y = get_group_id(0);
     const RunRange row = runs_of_row(runs, y);
@@ -85,8 +92,8 @@ GROUP_KERNEL void vote_for_neighbors(int width, int height, int band_rows, globa
                                 runs_of_row(runs, min(y + 1, grid.y.length - 1))};
     int first[2] = {beside[0].first, beside[1].first};
     for (uint run = first_own_run(row); run < (uint)row.end; run += GROUP_SIZE) {
-        const int voter = values[run];
-        if (voter == kNoSuperpixel || kept[voter] == parents[run]) {
+        const int voter = runs.values[run];
+        if (voter == kNoSuperpixel || kept[voter] == runs.parents[run]) {
             continue;
         }
         int vote = better_vote(runs, candidates, voter, max((int)run - 1, row.first), 0);
@@ -94,14 +101,14 @@ GROUP_KERNEL void vote_for_neighbors(int width, int height, int band_rows, globa
         const int end = end_of_run(runs, row, run);
 #pragma unroll
         for (int side = 0; side < 2; ++side) {
-            first[side] = run_at(runs, beside[side], first[side], starts[run]);
-            for (int other = first[side]; other < beside[side].end && starts[other] < end;
+            first[side] = run_at(runs, beside[side], first[side], runs.starts[run]);
+            for (int other = first[side]; other < beside[side].end && runs.starts[other] < end;
                  ++other) {
                 vote = better_vote(runs, candidates, voter, other, vote);
             }
         }
         if (vote < 0) {
-            atomic_min(tallies + parents[run], vote);
+            atomic_min(runs.tallies + runs.parents[run], vote);
         }
     }
 }
@@ -148,7 +155,10 @@ GROUP_KERNEL void settle_pieces(int width, int height, int band_rows, global int
                                 global int* tallies, Grid grid, global const int* kept,
                                 global uint* heads) {
     local uint scratch[kGroupScratch];
-    const Runs runs = {width, height, band_rows, counts, starts, values, parents, tallies};
+    kept += own_picture() * cell_count(grid);
+    heads += own_picture() * height;
+    const Runs runs =
+        own_runs((Runs){width, height, band_rows, counts, starts, values, parents, tallies});
     const int y = get_group_id(0);
     const RunRange row = runs_of_row(runs, y);
     uint found = 0;
@@ -159,7 +169,7 @@ GROUP_KERNEL void settle_pieces(int width, int height, int band_rows, global int
         const uint before =
             GROUP_SIZE == 1 ? 0 : group_scan_exclusive_add(is_head, scratch, &in_batch);
         if (is_head) {
-            tallies[run] = found + before;
+            runs.tallies[run] = found + before;
         }
         found += in_batch;
     }
@@ -179,6 +189,7 @@ typedef struct {
 INLINE Offsets row_offsets(global const uint* heads, int height, global uint* count,
                            local uint* own, local uint* scratch) {
     const int rows = count ? height : 0;
+    heads += own_picture() * height;
     for (int y = local_index(); y < rows; y += GROUP_SIZE) {
         own[y] = heads[y];
     }
@@ -198,7 +209,7 @@ INLINE Offsets row_offsets(global const uint* heads, int height, global uint* co
         before += in_row;
     }
     if (count && get_global_id(0) == 0) {
-        *count = total;
+        count[own_picture()] = total;
     }
     local_barrier();
     const Offsets offsets = {count ? 0 : heads, own};

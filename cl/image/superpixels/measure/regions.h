@@ -4,6 +4,7 @@
 #include "image/superpixels/bounds.h"
 #include "image/superpixels/results.h"
 #include "image/superpixels/surface.h"
+#include "primitives/batch.h"
 
 // Positions are summed relative to the box.
 enum { kCount, kX, kY, kRed, kGreen, kBlue, kRegionFields };

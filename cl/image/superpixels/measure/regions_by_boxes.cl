@@ -52,11 +52,16 @@ INLINE void add_up_region(const int* sums, local int* totals) {
 // A box with more than `max_area` pixels or a side above kMaxSide is left out, and sets
 // LARGE_BOX_MARK in `count`.
 GROUP_KERNEL void measure_regions(PICTURE(picture), IMAGE(const float, points),
-                                  IMAGE(const float, normals), IMAGE(const int, labels),
+                                  IMAGE(const float, normals), IMAGE(const int, labels), int height,
                                   global const int4* bounds, int max_area, global uint* count,
                                   global Superpixel* regions, global SuperpixelSurface* surfaces) {
     local long scratch[kSurfaceFields];
     local int totals[kRegionFields];
+    SKIP_PICTURES(picture, own_picture(), height);
+    SKIP_PICTURES(labels, own_picture(), height);
+    bounds += own_picture() * get_num_groups(0);
+    regions += own_picture() * get_num_groups(0);
+    count += own_picture();
     const Cloud cloud = {PASS_IMAGE(points), PASS_IMAGE(normals)};
     for (int field = local_index(); field < kRegionFields; field += GROUP_SIZE) {
         totals[field] = 0;

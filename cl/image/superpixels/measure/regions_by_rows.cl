@@ -168,14 +168,17 @@ INLINE int read_stretch(PICTURE(picture), Cloud cloud, IMAGE(const int, labels),
 
 // Adds the tiles from `first_row` on to each label's `sums`, with positions from the picture's
 // corner. With `gates`, a surface takes only the pixels whose normal is within 60 degrees of its
-// gate.
+// gate. Each picture has `most` labels.
 GROUP_KERNEL void sum_regions(PICTURE(picture), IMAGE(const float, points),
                               IMAGE(const float, normals), IMAGE(const int, labels), int2 size,
                               global const SuperpixelSurface* gates, int2 tile, int first_row,
-                              global long* sums) {
+                              uint most, global long* sums) {
     local SumCache cache;
     local RunningSum running[kTerms];
     local int ends[kStretchPixels + 8];
+    SKIP_PICTURES(picture, own_picture(), size.y);
+    SKIP_PICTURES(labels, own_picture(), size.y);
+    sums += own_picture() * most * kFields;
     const Cloud cloud = {PASS_IMAGE(points), PASS_IMAGE(normals)};
     cache.count = 0;
     for (int slot = 0; slot < kCacheSlots; ++slot) {

@@ -1,35 +1,26 @@
-// Boundary refinement, after ETPS (Yao, Boben, Fidler and Urtasun, 2015): a border pixel moves to a
-// neighbouring superpixel if that lowers the cost of its features, position and border, and leaves
-// its own in one piece. Pixels two apart cannot affect one another's move, so they move together.
-//
-// average_regions finds the centres, with a group for each superpixel. move_borders and
-// bound_labels take a group for each row.
+// Refinement on a GPU. average_regions finds the centres, with a group for each superpixel.
+// move_borders and bound_labels take a group for each row, and a work-item for each pixel.
 
 #include "common/collectives.h"
-#include "common/vectors.h"
-#include "image/superpixels/bounds.h"
 #include "image/superpixels/box.h"
-#include "image/superpixels/results.h"
-#include "image/superpixels/sums.h"
+#include "image/superpixels/refine/refine.h"
 
-// A superpixel's mean is taken from at most this many rows and columns of its box.
-enum { kSamplesPerSide = 24 };
-
-// A group takes one superpixel.
 GROUP_KERNEL void average_regions(IMAGE(const int, colors), IMAGE(const int, geometry),
-                                  IMAGE(const int, labels), global const int4* bounds,
+                                  IMAGE(const int, labels), int height, global const int4* bounds,
                                   Weights weights, global Center* centers) {
     local long scratch[kSumFields];
+    SKIP_PICTURES(colors, own_picture(), height);
+    SKIP_PICTURES(labels, own_picture(), height);
+    bounds += own_picture() * get_num_groups(0);
+    centers += own_picture() * get_num_groups(0);
     const PackedPixels pixels = {PASS_IMAGE(colors), PASS_IMAGE(geometry)};
     const int label = get_group_id(0);
-    const int4 box = box_of(bounds, label);
-    const int2 extent = box.zw - box.xy;
-    const int2 step = (extent - 1) / kSamplesPerSide + 1;
-    const int4 samples = (int4)(0, 0, extent / step);
+    const Samples samples = samples_in(box_of(bounds, label));
+    const int4 grid = (int4)(0, 0, samples.count);
     Sums sums = {{0}};
-    for (uint y = first_row_in(samples, 1); y < (uint)samples.w; y += kBoxRows) {
-        for (uint x = first_column_in(samples); x < (uint)samples.z; x += kBoxColumns) {
-            const int2 at = box.xy + (int2)(x, y) * step + step / 2;
+    for (uint y = first_row_in(grid, 1); y < (uint)grid.w; y += kBoxRows) {
+        for (uint x = first_column_in(grid); x < (uint)grid.z; x += kBoxColumns) {
+            const int2 at = samples.first + (int2)(x, y) * samples.step;
             Sums pixel = {{0}};
             add_pixel(&pixel, color_at(pixels, at.x, at.y), geometry_at(pixels, at.x, at.y),
                       (int2)(x, y));
@@ -49,20 +40,9 @@ GROUP_KERNEL void average_regions(IMAGE(const int, colors), IMAGE(const int, geo
         sums.field[i] = totals[i];
     }
     if (local_index() == 0) {
-        Center center = mean_center(&sums, (int2)0, weights);
-        center.position =
-            center.position * convert_float2(step) + convert_float2(box.xy + step / 2);
-        centers[label] = center;
+        centers[label] = center_of_samples(&sums, samples, weights);
     }
 }
-
-// The labels of a pixel's row and of the two beside it, which are null beyond the picture.
-typedef struct {
-    global const int* above;
-    global int* own;
-    global const int* below;
-    int width;
-} Rows;
 
 INLINE int label_in(global const int* row, int x, int width) {
     return row && x >= 0 && x < width ? row[x] : kNoSuperpixel;
@@ -130,70 +110,36 @@ INLINE void move_pixel(PackedPixels pixels, Rows rows, int x, int y, global cons
     }
 }
 
-// Bit i is set unless pixel x + i is seen to have only its own label beside it.
-INLINE uint border_bits(Rows rows, int x) {
-    if (!rows.above || !rows.below || x == 0 || rows.width - x <= 16) {
-        return rows.width - x >= 16 ? 0xffff : (1 << (rows.width - x)) - 1;
-    }
-    const int16 own = vload16(0, rows.own + x);
-    const int16 differs = own != vload16(0, rows.own + x - 1) |
-                          own != vload16(0, rows.own + x + 1) | own != vload16(0, rows.above + x) |
-                          own != vload16(0, rows.below + x);
-    return lane_bits8(differs.lo) | lane_bits8(differs.hi) << 8;
-}
-
-// A group visits the columns of a row that are `first` modulo `step`, which is 1 or 2, in spans. A
-// task's span is sixteen pixels, of which it skips those that lie on no border. In a larger group a
-// span is one pixel.
-INLINE uint first_span(int first, int step) {
-    return GROUP_SIZE == 1 ? 0 : first + step * local_index();
-}
-
-INLINE uint span_stride(int step) {
-    return GROUP_SIZE == 1 ? 16 : step * GROUP_SIZE;
-}
-
-// Bit i is set if pixel left + i is to be visited.
-INLINE uint pixels_of_span(Rows rows, uint left, int first, int step) {
-    return GROUP_SIZE == 1 ? border_bits(rows, left) & (step == 1 ? 0xffff : 0x5555 << first) : 1;
-}
-
-INLINE Rows rows_around(IMAGE(int, labels), int2 size, int y) {
-    const Rows rows = {y > 0 ? ROW(labels, y - 1) : 0, ROW(labels, y),
-                       y + 1 < size.y ? ROW(labels, y + 1) : 0, size.x};
-    return rows;
-}
-
 // A group takes every second row from `first_row`, and moves its even pixels, then its odd ones.
+// Each picture has `most` centres.
 GROUP_KERNEL void move_borders(IMAGE(const int, colors), IMAGE(const int, geometry), int2 size,
-                               int first_row, global const Center* centers, Weights weights,
-                               IMAGE(int, labels)) {
+                               int first_row, uint most, global const Center* centers,
+                               Weights weights, IMAGE(int, labels)) {
+    SKIP_PICTURES(colors, own_picture(), size.y);
+    SKIP_PICTURES(labels, own_picture(), size.y);
+    centers += own_picture() * most;
     const PackedPixels pixels = {PASS_IMAGE(colors), PASS_IMAGE(geometry)};
     const int y = first_row + 2 * get_group_id(0);
     const Rows rows = rows_around(PASS_IMAGE(labels), size, y);
     for (int parity = 0; parity < 2; ++parity) {
-        for (uint left = first_span(parity, 2); left < (uint)size.x; left += span_stride(2)) {
-            for (uint bits = pixels_of_span(rows, left, parity, 2); bits != 0; bits &= bits - 1) {
-                const uint x = left + lowest_bit(bits);
-                move_pixel(pixels, rows, x, y, centers, weights);
-            }
+        for (uint x = parity + 2 * local_index(); x < (uint)size.x; x += 2 * GROUP_SIZE) {
+            move_pixel(pixels, rows, x, y, centers, weights);
         }
         barrier(CLK_GLOBAL_MEM_FENCE);
     }
 }
 
-// A group takes one row. Only a pixel in a corner of its superpixel can set a bound.
-GROUP_KERNEL void bound_labels(IMAGE(int, labels), int2 size, global int* bounds) {
+// Only a pixel in a corner of its superpixel can set a bound.
+GROUP_KERNEL void bound_labels(IMAGE(int, labels), int2 size, uint most, global int* bounds) {
+    SKIP_PICTURES(labels, own_picture(), size.y);
+    bounds += own_picture() * most * 4;
     const int y = get_group_id(0);
     const Rows rows = rows_around(PASS_IMAGE(labels), size, y);
-    for (uint left = first_span(0, 1); left < (uint)size.x; left += span_stride(1)) {
-        for (uint bits = pixels_of_span(rows, left, 0, 1); bits != 0; bits &= bits - 1) {
-            const uint x = left + lowest_bit(bits);
-            const int label = rows.own[x];
-            const int4 differs = sides_of(rows, x) != label;
-            if (label != kNoSuperpixel && ((differs.x & differs.y) | (differs.z & differs.w))) {
-                lower_bounds(bounds, label, bounds_of_run(x, x + 1, y));
-            }
+    for (uint x = local_index(); x < (uint)size.x; x += GROUP_SIZE) {
+        const int label = rows.own[x];
+        const int4 differs = sides_of(rows, x) != label;
+        if (label != kNoSuperpixel && ((differs.x & differs.y) | (differs.z & differs.w))) {
+            lower_bounds(bounds, label, bounds_of_run(x, x + 1, y));
         }
     }
 }
