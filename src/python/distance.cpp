@@ -1,6 +1,6 @@
 #include "keywords.hpp"
 
-#include <ocellus/distance.hpp>
+#include <ocellus/batch.hpp>
 
 namespace ocellus::python {
 namespace {
@@ -10,6 +10,13 @@ Arrays transform(const Session& session, const Memory& mask, const nb::dict& key
     const Distances found = session.run([&](Queue& queue) {
         return distance_transform(queue, mask.image<std::uint8_t>(), options);
     });
+    return {found.distance, found.nearest, found.squared};
+}
+
+Arrays transform_batch(const Session& session, const Arrays& masks, const nb::dict& keywords) {
+    const auto options = read_options<DistanceOptions>(keywords);
+    const DistanceBatch found = session.run(
+        [&](Queue& queue) { return batch_distance_transform(queue, masks_of(masks), options); });
     return {found.distance, found.nearest, found.squared};
 }
 
@@ -25,6 +32,7 @@ const Binding kDistanceCalls([](nb::module_& module) {
     publish_options<DistanceOptions>(module, "DistanceOptions");
     publish_options<VoronoiOptions>(module, "VoronoiOptions");
     module.def("distance_transform", transform);
+    module.def("batch_distance_transform", transform_batch);
     module.def("voronoi_labels", spread_labels);
 });
 

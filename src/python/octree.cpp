@@ -20,9 +20,16 @@ RadiusOptions read_radius_options(const nb::dict& keywords) {
     return options;
 }
 
-nb::tuple from_neighbors(const HostNeighbors& found) {
-    return nb::make_tuple(to_bytes(found.offsets), to_bytes(found.indices),
-                          to_bytes(found.distances), to_bytes(found.counts));
+template <class T> nb::object to_array(std::vector<T> values) {
+    auto* kept = new std::vector<T>(std::move(values));
+    const nb::capsule owner(kept,
+                            [](void* gone) noexcept { delete static_cast<std::vector<T>*>(gone); });
+    return nb::cast(nb::ndarray<nb::numpy, T, nb::ndim<1>>(kept->data(), {kept->size()}, owner));
+}
+
+nb::tuple from_neighbors(HostNeighbors found) {
+    return nb::make_tuple(to_array(std::move(found.offsets)), to_array(std::move(found.indices)),
+                          to_array(std::move(found.distances)), to_array(std::move(found.counts)));
 }
 
 class Tree {

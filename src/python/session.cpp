@@ -2,8 +2,6 @@
 
 #include <ocellus/interruption.hpp>
 
-#include <nanobind/ndarray.h>
-
 #include <algorithm>
 #include <atomic>
 #include <climits>
@@ -16,9 +14,7 @@ namespace ocellus::python {
 namespace {
 
 std::atomic<bool> forked_after_start{false};
-
-using HostBytes = nb::ndarray<const std::uint8_t, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
-using WritableBytes = nb::ndarray<std::uint8_t, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+std::atomic<bool> finished{false};
 
 nb::dict describe(const Device& device) {
     nb::dict fields;
@@ -38,18 +34,6 @@ nb::list list_devices() {
         list.append(describe(device));
     }
     return list;
-}
-
-Memory upload(const Session& session, const HostBytes& bytes) {
-    return session.run([&](Queue& queue) { return queue.upload(bytes.data(), bytes.size()); });
-}
-
-void download(const Session& session, const Memory& memory, const WritableBytes& bytes) {
-    const auto source = memory.buffer<std::uint8_t>();
-    if (source.size() != bytes.size()) {
-        throw InvalidArgument("the device array does not have the size of its type and shape");
-    }
-    session.run([&](Queue& queue) { queue.download(source, bytes.data()); });
 }
 
 } // namespace
@@ -98,7 +82,12 @@ std::unique_lock<std::recursive_timed_mutex> Session::wait_for_turn() const {
     return turn;
 }
 
+bool Session::have_finished() {
+    return finished;
+}
+
 void Session::finish_all() {
+    finished = true;
     for (const std::weak_ptr<Shared>& session : all()) {
         if (const auto shared = session.lock(); shared && !inherited_opencl()) {
             shared->queue.finish();
@@ -112,6 +101,33 @@ Memory::Memory(const detail::DeviceRows& rows, std::shared_ptr<void> owner, Shap
     if (bytes_ != 0 && (rows.offset != 0 || (rows.rows > 1 && rows.pitch != rows.row_bytes))) {
         throw Error("a result on the device is not packed");
     }
+}
+
+std::vector<PictureView> Memory::pictures(bool bgr) const {
+    std::vector<PictureView> all;
+    const Shape one(shape.begin() + 1, shape.end());
+    for (std::size_t i = 0; i < shape.at(0); ++i) {
+        const std::size_t each = bytes_ / shape[0];
+        all.emplace_back(picture_format(one, each, bgr), memory_, image_size(one), 0, i * each);
+    }
+    return all;
+}
+
+std::vector<PictureView> pictures_of(const Arrays& stacks, bool bgr) {
+    std::vector<PictureView> all;
+    for (const Memory& stack : stacks) {
+        const std::vector<PictureView> more = stack.pictures(bgr);
+        all.insert(all.end(), more.begin(), more.end());
+    }
+    return all;
+}
+
+std::vector<ImageView<std::uint8_t>> masks_of(const Arrays& stacks) {
+    std::vector<ImageView<std::uint8_t>> masks;
+    for (const PictureView& mask : pictures_of(stacks)) {
+        masks.emplace_back(mask.memory(), mask.size(), mask.pitch(), mask.offset());
+    }
+    return masks;
 }
 
 Shape Memory::shape_of(Size size) {
@@ -149,12 +165,12 @@ const Binding kSessionCalls([](nb::module_& module) {
     }));
     module.def("enter_opencl", enter_opencl);
     module.def("devices", list_devices);
-    nb::class_<Memory>(module, "Memory").def_rw("shape", &Memory::shape);
+    nb::class_<Memory>(module, "Memory")
+        .def(nb::init<const Memory&>())
+        .def_rw("shape", &Memory::shape);
     nb::class_<Session>(module, "Session")
         .def(nb::init<const std::string&>())
         .def("device", [](const Session& session) { return describe(session.device()); })
-        .def("upload", upload)
-        .def("download", download)
         .def("finish", [](const Session& session) { session.run(std::mem_fn(&Queue::finish)); })
         .def("trim", [](const Session& session) { session.run(std::mem_fn(&Queue::trim)); });
 });

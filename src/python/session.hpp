@@ -4,7 +4,7 @@
 
 #include "native_call.hpp"
 
-#include <ocellus/queue.hpp>
+#include <ocellus/volume.hpp>
 
 #include <nanobind/nanobind.h>
 #include <nanobind/stl/array.h>
@@ -64,6 +64,7 @@ public:
 
     /// For the exit: a driver's threads must not be at work while its library is unloaded.
     static void finish_all();
+    static bool have_finished();
 
 private:
     struct Shared {
@@ -96,6 +97,8 @@ public:
     Memory(const Buffer<T>& buffer) : Memory(buffer.bytes(), buffer.owner(), {buffer.size()}) {}
     template <class T>
     Memory(const Image<T>& image) : Memory(image.bytes(), image.owner(), shape_of(image.size())) {}
+    template <class T>
+    Memory(const Volume<T>& volume) : Memory(Image<T>(volume.rows(), volume.owner())) {}
     Memory(const Picture& picture)
         : Memory(picture.bytes(), picture.owner(), shape_of(picture.size())) {}
 
@@ -109,6 +112,12 @@ public:
         return {picture_format(shape, bytes_, bgr), memory_, image_size(shape)};
     }
 
+    /// Of a stack, whose first axis counts them.
+    std::vector<PictureView> pictures(bool bgr) const;
+
+    /// Whether anything but this object holds the memory.
+    bool is_shared() const { return owner_.use_count() > 1 || owner_->use_count() > 1; }
+
     Shape shape;
 
 private:
@@ -117,10 +126,14 @@ private:
 
     cl_mem memory_;
     std::size_t bytes_;
-    std::shared_ptr<void> owner_;
+    std::shared_ptr<std::shared_ptr<void>> owner_;
 };
 
 using Arrays = std::vector<Memory>;
+
+/// The pictures of a batch, which Python gives as one stack or as several.
+std::vector<PictureView> pictures_of(const Arrays& stacks, bool bgr = false);
+std::vector<ImageView<std::uint8_t>> masks_of(const Arrays& stacks);
 
 /// A copy for np.frombuffer.
 template <class T> nb::bytearray to_bytes(const std::vector<T>& values) {

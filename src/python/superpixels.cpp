@@ -1,7 +1,7 @@
 #include "depth.hpp"
 #include "keywords.hpp"
 
-#include <ocellus/superpixels.hpp>
+#include <ocellus/batch.hpp>
 
 namespace ocellus::python {
 namespace {
@@ -59,11 +59,28 @@ Arrays find_superpixels(const Session& session, const Memory& picture, const nb:
     });
 }
 
+/// The labels, the regions and each graph's three arrays; and the counts.
+std::pair<Arrays, std::vector<int>> find_in_batch(const Session& session, const Arrays& pictures,
+                                                  const Arrays& masks, const nb::dict& keywords) {
+    const Request request = read_request(keywords);
+    return session.run([&](Queue& queue) {
+        const SuperpixelBatch found = batch_superpixels(queue, pictures_of(pictures, request.bgr),
+                                                        request.options, masks_of(masks));
+        Arrays arrays{found.labels, found.regions};
+        for (int i = 0; request.graph && i < found.labels.size().depth; ++i) {
+            const SuperpixelGraph graph = superpixel_graph(queue, found.picture(queue, i));
+            arrays.insert(arrays.end(), {graph.offsets, graph.neighbors, graph.border_lengths});
+        }
+        return std::pair(arrays, found.counts);
+    });
+}
+
 } // namespace
 
 const Binding kSuperpixelsCalls([](nb::module_& module) {
     publish_options<SuperpixelOptions>(module, "SuperpixelOptions");
     module.def("superpixels", find_superpixels);
+    module.def("batch_superpixels", find_in_batch);
 });
 
 } // namespace ocellus::python

@@ -25,10 +25,6 @@ template <class T> VolumeView<T> view_of(const Memory& memory, const Shape& shap
     return {memory.buffer<T>().memory(), volume_size(shape.at(0), shape.at(1), shape.at(2))};
 }
 
-template <class T> Memory memory_of(const Volume<T>& volume) {
-    return Image<T>(volume.rows(), volume.owner());
-}
-
 Arrays distances_on_device(const Session& session, const Memory& voxels, const Shape& shape,
                            bool are_labels, const nb::dict& keywords) {
     const auto options = read_options<VolumeDistanceOptions>(keywords);
@@ -36,7 +32,7 @@ Arrays distances_on_device(const Session& session, const Memory& voxels, const S
         return are_labels ? label_distances(queue, view_of<std::int32_t>(voxels, shape), options)
                           : volume_distances(queue, view_of<std::uint8_t>(voxels, shape), options);
     });
-    return {memory_of(found.distance), memory_of(found.nearest)};
+    return {found.distance, found.nearest};
 }
 
 /// The two arrays to fill have the shape of `voxels`; `nearest` only if it is asked for.
@@ -88,7 +84,7 @@ std::pair<Memory, int> find_supervoxels(const Session& session, const Memory& va
         }
         return supervoxels(queue, bands_of(values, type, shape, channels), options);
     });
-    return {memory_of(found.labels), found.count};
+    return {found.labels, found.count};
 }
 
 } // namespace

@@ -15,7 +15,12 @@ constexpr std::size_t kMebibyte = std::size_t{1} << 20;
 constexpr std::size_t kHoldFactor = 3;
 constexpr std::size_t kHoldAllowance = 32 * kMebibyte;
 
-/// Eight sizes to each doubling, so that blocks serve requests that vary a little.
+std::string mebibytes(std::size_t bytes) {
+    return std::to_string(bytes / kMebibyte + (bytes % kMebibyte != 0 ? 1 : 0)) + " MiB";
+}
+
+} // namespace
+
 std::size_t size_class(std::size_t bytes) {
     std::size_t step = 256;
     while (step < bytes / 16) {
@@ -23,12 +28,6 @@ std::size_t size_class(std::size_t bytes) {
     }
     return (bytes + step - 1) / step * step;
 }
-
-std::string mebibytes(std::size_t bytes) {
-    return std::to_string(bytes / kMebibyte + (bytes % kMebibyte != 0 ? 1 : 0)) + " MiB";
-}
-
-} // namespace
 
 Pool::Pool(Context context, std::size_t limit_bytes)
     : context_(std::move(context)),
@@ -64,14 +63,7 @@ bool is_sole_lease(const std::shared_ptr<void>& owner) {
 }
 
 Pool::Block Pool::take_idle(std::size_t capacity) {
-    // The tightest fit, and among equals the one used last, which a cache may still hold.
-    auto best = idle_.end();
-    for (auto block = idle_.begin(); block != idle_.end(); ++block) {
-        const bool fits = block->capacity >= capacity && block->capacity / 2 < capacity;
-        if (fits && (best == idle_.end() || block->capacity <= best->capacity)) {
-            best = block;
-        }
-    }
+    const auto best = tightest_fit(idle_, capacity);
     if (best == idle_.end()) {
         return {};
     }

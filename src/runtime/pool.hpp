@@ -8,6 +8,22 @@
 
 namespace ocellus::detail {
 
+/// Eight sizes to each doubling, so that blocks serve requests that vary a little.
+std::size_t size_class(std::size_t bytes);
+
+/// The smallest of the blocks that hold `capacity` and less than twice as much, or the end. Among
+/// equals it is the one used last, which a cache may still hold.
+template <class Block> auto tightest_fit(std::vector<Block>& idle, std::size_t capacity) {
+    auto best = idle.end();
+    for (auto block = idle.begin(); block != idle.end(); ++block) {
+        const bool fits = block->capacity >= capacity && block->capacity / 2 < capacity;
+        if (fits && (best == idle.end() || block->capacity <= best->capacity)) {
+            best = block;
+        }
+    }
+    return best;
+}
+
 /// A queue's device memory. A block that is handed back may be given out again at once, because
 /// its next user runs after its last on the same in-order queue. Any thread may hand one back.
 class Pool : public std::enable_shared_from_this<Pool> {

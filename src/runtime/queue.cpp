@@ -21,9 +21,11 @@ cl::CommandQueue create_queue(const Context& context, const QueueOptions& option
 
 QueueState::QueueState(const Context& owner, cl::CommandQueue commands, const QueueOptions& options)
     : context(owner), queue(std::move(commands)),
-      pool(std::make_shared<Pool>(owner, options.memory_limit)), profiler(options.profile) {}
+      pool(std::make_shared<Pool>(owner, options.memory_limit)),
+      pinned(std::make_shared<PinnedPool>(owner.device())), profiler(options.profile) {}
 
 QueueState::~QueueState() {
+    pinned->set_limit(0);
     queue.finish();
     pool->close();
 }
@@ -166,6 +168,7 @@ void Queue::reset_peak_memory() {
 
 void Queue::trim() {
     state_->pool->trim();
+    state_->pinned->trim();
 }
 
 } // namespace ocellus

@@ -2,6 +2,7 @@
 
 #include "runtime/host_copy.hpp"
 #include "runtime/pacer.hpp"
+#include "runtime/pinned_pool.hpp"
 #include "runtime/pool.hpp"
 #include "runtime/profiler.hpp"
 
@@ -44,6 +45,7 @@ struct QueueState {
     Context context;
     cl::CommandQueue queue;
     std::shared_ptr<Pool> pool;
+    std::shared_ptr<PinnedPool> pinned;
     Profiler profiler;
     Pacer pacer;
     std::unordered_map<std::string, LoadedProgram> programs;

@@ -197,7 +197,76 @@ void read_staged(QueueState& state, const DeviceRows& from, const HostRows<void>
     }
 }
 
+/// Whether the device can write the rows itself.
+bool is_pinned(const QueueState& state, const HostRows<void>& host) {
+    return (host.rows == 1 || host.stride == host.row_bytes) &&
+           state.pinned->holds(host.data, host.rows * host.row_bytes);
+}
+
+/// The buffer's memory, which keeps the buffer from its pool until it is unmapped.
+std::shared_ptr<void> map_owned(QueueState& state, const Buffer<std::uint8_t>& buffer,
+                                cl_map_flags access) {
+    struct Mapping {
+        Buffer<std::uint8_t> buffer;
+        std::shared_ptr<void> memory;
+    };
+    const auto mapping =
+        std::make_shared<Mapping>(Mapping{buffer, map_view(state, buffer.bytes(), access)});
+    return {mapping, mapping->memory.get()};
+}
+
 } // namespace
+
+namespace detail {
+
+PinnedUse pinned_use(const Queue& queue) {
+    return queue.state().pinned->use();
+}
+
+void set_pinned_limit(Queue& queue, std::size_t bytes) {
+    queue.state().pinned->set_limit(bytes);
+}
+
+std::shared_ptr<void> lend_host_memory(Queue& queue, std::size_t bytes) {
+    try {
+        if (shares_buffers(queue)) {
+            const PinnedUse use = pinned_use(queue);
+            return use.in_use + bytes <= use.limit
+                       ? hand_to_host(queue, queue.buffer<std::uint8_t>(bytes))
+                       : nullptr;
+        }
+        return queue.state().pinned->take(
+            bytes, [&](std::size_t room) { return allocate_pinned(queue.state(), room); });
+    } catch (const DeviceError&) {
+        return nullptr; // the driver has a limit of its own, and pageable memory serves too
+    }
+}
+
+bool shares_buffers(const Queue& queue) {
+    const DeviceTuning& device = tuning(queue);
+    return queue.context().device().type == DeviceType::Cpu && !device.stage_transfers &&
+           !device.checked;
+}
+
+std::shared_ptr<void> hand_to_host(Queue& queue, const Buffer<std::uint8_t>& buffer) {
+    if (!shares_buffers(queue) || buffer.empty()) {
+        return nullptr;
+    }
+    // A short list may be the start of a block that had room for the longest.
+    const std::size_t block = cl::Buffer(buffer.memory(), true).getInfo<CL_MEM_SIZE>();
+    if (block / 2 > size_class(buffer.size())) {
+        return nullptr;
+    }
+    return queue.state().pinned->admit(
+        block, [&] { return map_owned(queue.state(), buffer, CL_MAP_READ | CL_MAP_WRITE); });
+}
+
+std::shared_ptr<void> show_to_host(Queue& queue, const Buffer<std::uint8_t>& buffer) {
+    return shares_buffers(queue) && !buffer.empty() ? map_owned(queue.state(), buffer, CL_MAP_READ)
+                                                    : nullptr;
+}
+
+} // namespace detail
 
 void Queue::write(const HostRows<const void>& from, const DeviceRows& to) {
     require_same_extent("upload", from, to);
@@ -228,6 +297,10 @@ void Queue::read(const DeviceRows& from, const HostRows<void>& to) {
         return;
     }
     require_valid("download", to);
+    if (detail::tuning(*this).stage_transfers && is_pinned(*state_, to)) {
+        state_->check(enqueue_read(*state_, from, to.data).wait(), "a download");
+        return;
+    }
     if (from.rows == 1 && from.row_bytes <= kDirectReadBytes) {
         state_->check(clEnqueueReadBuffer(handle(), from.memory, CL_TRUE, from.offset,
                                           from.row_bytes, to.data, 0, nullptr, nullptr),

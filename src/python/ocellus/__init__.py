@@ -1,8 +1,10 @@
 """Geometry from pictures, depth maps and point clouds, on any OpenCL device.
 
-Calls take NumPy arrays with any strides and return NumPy arrays. Given a DeviceArray (see
-`to_device`), they return DeviceArrays instead. An option that is left out, or is None, has the
-default of the C++ library. Bad input is a ValueError, and a failing device a RuntimeError.
+Calls take NumPy arrays with any strides, and tensors that have DLPack. They return NumPy arrays, or
+fill those given as `out`. Given a DeviceArray (see `to_device`), they return DeviceArrays instead.
+An option that is left out, or is None, has the default of the C++ library.
+
+Bad input is a ValueError, and a failing device a RuntimeError.
 """
 
 from . import io
@@ -19,6 +21,7 @@ from ._clouds import (
 from ._core import DeviceError, FileError, __version__
 from ._depth import Intrinsics, StereoCamera, depth_to_meters, depth_to_normals, depth_to_points
 from ._device import Context, Device, DeviceArray, current_context, devices, to_device
+from ._edt import distance_transform_edt
 from ._freespace import (
     FREE,
     OCCUPIED,
@@ -47,9 +50,9 @@ from ._seams import (
     voronoi_mask,
 )
 from ._stereo import Rectification, rectify_pair, stereo
-from ._superpixels import SuperpixelGraph, Superpixels, slic, superpixels
+from ._superpixels import SuperpixelBatch, SuperpixelGraph, Superpixels, slic, superpixels
 from ._volumes import Supervoxels, supervoxels
-from ._voronoi import Distances, distance_transform, distance_transform_edt, voronoi_labels
+from ._voronoi import Distances, distance_transform, voronoi_labels
 
 __all__ = [
     "Alignment",
@@ -85,6 +88,7 @@ __all__ = [
     "Rectification",
     "StereoCamera",
     "Stitched",
+    "SuperpixelBatch",
     "SuperpixelGraph",
     "Superpixels",
     "Supervoxels",

@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from . import _core
 from ._call import VECTOR3
 from ._clouds import split_transform
+from ._device import on_host
 from ._octree import without_reflectance
 
 _Path: TypeAlias = str | os.PathLike[str]
@@ -64,7 +65,7 @@ class Cloud:
 def _packed(name: str, values: ArrayLike | None, dtype: DTypeLike, shape: tuple[int, ...]) -> bytes:
     if values is None:
         return b""
-    array = np.asarray(values)
+    array = on_host(values)
     if array.shape != shape or (dtype == np.uint8 and array.dtype.kind == "f"):
         raise ValueError(f"{name} is {array.dtype} {array.shape}, not {np.dtype(dtype)} {shape}")
     if dtype == np.uint8 and np.any((array < 0) | (array > 255)):
@@ -73,11 +74,11 @@ def _packed(name: str, values: ArrayLike | None, dtype: DTypeLike, shape: tuple[
 
 
 def _fields(cloud: Cloud) -> Any:
-    points = np.asarray(without_reflectance(np.asarray(cloud.points)))
+    points = np.asarray(without_reflectance(on_host(cloud.points)))
     shape = points.shape
     attributes = []
     for name, values in cloud.attributes.items():
-        dtype = np.asarray(values).dtype.name.replace("bool", "uint8")
+        dtype = on_host(values).dtype.name.replace("bool", "uint8")
         attributes.append((name, dtype, _packed(name, values, dtype, shape[:-1])))
     return (
         _packed("points", points, np.float64, (*shape[:-1], 3)),
@@ -121,7 +122,7 @@ def write_cloud(file: _Path, cloud: Cloud | ArrayLike) -> list[str]:
 
     Returns what the format cannot hold, and warns of it.
     """
-    whole = cloud if isinstance(cloud, Cloud) else Cloud(np.asarray(cloud))
+    whole = cloud if isinstance(cloud, Cloud) else Cloud(on_host(cloud))
     lost = _core.write_cloud(file, _fields(whole))
     if lost:
         warnings.warn(f"{os.fsdecode(file)} cannot hold {', '.join(lost)}", stacklevel=2)

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
-from ._call import VECTOR3, AnyArray, Array, Call, lists_options
+from ._call import VECTOR3, AnyArray, Array, Call, Out, as_array, lists_options
 from ._octree import _doubles, _points_of
 from ._options import ClusterOptions, DownsampleOptions, OutlierOptions, RegisterOptions
 
@@ -70,7 +70,7 @@ class Alignment:
 
 def split_transform(transform: ArrayLike) -> tuple[list[float], list[float]]:
     """The rotation, row by row, and the translation of a (4, 4) matrix."""
-    matrix = np.asarray(transform, np.float64)
+    matrix = np.asarray(as_array(transform), np.float64)
     if matrix.shape != (4, 4) or not np.allclose(matrix[3], (0, 0, 0, 1)):
         raise ValueError("a transform must be (4, 4), and end in the row 0, 0, 0, 1")
     return matrix[:3, :3].ravel().tolist(), matrix[:3, 3].tolist()
@@ -119,7 +119,9 @@ def outliers(points: Array, **options: Unpack[OutlierOptions]) -> Outliers[Array
 
 
 @lists_options(ClusterOptions)
-def clusters(points: Array, radius: float, **options: Unpack[ClusterOptions]) -> Array:
+def clusters(
+    points: Array, radius: float, *, out: Out = None, **options: Unpack[ClusterOptions]
+) -> Array:
     """DBSCAN's labels, as int32: -1 for noise, else numbered in the order of their first points.
 
     The clusters are those of scikit-learn's `DBSCAN(eps=radius, min_samples=min_points)`.
@@ -127,12 +129,12 @@ def clusters(points: Array, radius: float, **options: Unpack[ClusterOptions]) ->
     array: AnyArray = _points_of(points, "the points")
     call = Call(array)
     labels = _core.clusters(call.session, _native(call, array), {"radius": radius, **options})
-    return cast(Array, call.result(labels, np.int32, array.shape[:-1]))
+    return cast(Array, call.result(labels, np.int32, array.shape[:-1], out))
 
 
 def summarize_clusters(points: AnyArray, labels: AnyArray) -> NDArray[np.void]:
     """A record for each label from 0 on, with `size`, `center`, and a box's `low` and `high`."""
-    flat = np.ascontiguousarray(labels, np.int32).ravel()
+    flat = np.ascontiguousarray(as_array(labels), np.int32).ravel()
     rows = np.frombuffer(_core.summarize_clusters(_doubles(_points_of(points, "the points")), flat))
     summaries = rows.view(_SUMMARY)
     summaries["size"] = rows.reshape(-1, _SUMMARY.itemsize // rows.itemsize)[:, 0].astype(np.int64)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, cast
 import numpy as np
 
 from . import _core
-from ._call import VECTOR3, AnyArray, Array, Call, channel_type, image_of, lists_options
+from ._call import VECTOR3, AnyArray, Array, Call, Out, channel_type, image_of, lists_options
 from ._options import DepthNormalOptions
 
 if TYPE_CHECKING:
@@ -86,7 +86,7 @@ def send_depth(call: Call, depth: AnyArray, camera: Camera, scale: Scale) -> _co
     return _core.describe_depth(call.send(array, channel_type(array, "depth")), camera, encoding)
 
 
-def depth_to_meters(depth: Array, camera: Camera, *, scale: Scale = None) -> Array:
+def depth_to_meters(depth: Array, camera: Camera, *, scale: Scale = None, out: Out = None) -> Array:
     """z in metres as float32 (H, W), and 0 without a measurement.
 
     `depth` is a depth map, or with a StereoCamera a disparity map. `scale` is its stored value per
@@ -95,22 +95,27 @@ def depth_to_meters(depth: Array, camera: Camera, *, scale: Scale = None) -> Arr
     """
     call = Call(depth)
     metres = _core.depth_to_meters(call.session, send_depth(call, depth, camera, scale))
-    return cast(Array, call.result(metres, np.float32))
+    return cast(Array, call.result(metres, np.float32, out=out))
 
 
-def depth_to_points(depth: Array, camera: Camera, *, scale: Scale = None) -> Array:
+def depth_to_points(depth: Array, camera: Camera, *, scale: Scale = None, out: Out = None) -> Array:
     """The point that each pixel sees, as float32 (H, W, 3) in metres; NaN without a measurement.
 
     The arguments are those of `depth_to_meters`.
     """
     call = Call(depth)
     points = _core.depth_to_points(call.session, send_depth(call, depth, camera, scale))
-    return cast(Array, call.result(points, VECTOR3))
+    return cast(Array, call.result(points, VECTOR3, out=out))
 
 
 @lists_options(DepthNormalOptions)
 def depth_to_normals(
-    depth: Array, camera: Camera, *, scale: Scale = None, **options: Unpack[DepthNormalOptions]
+    depth: Array,
+    camera: Camera,
+    *,
+    scale: Scale = None,
+    out: Out = None,
+    **options: Unpack[DepthNormalOptions],
 ) -> Array:
     """Unit normals that face the camera, as float32 (H, W, 3); NaN where there is none.
 
@@ -119,4 +124,4 @@ def depth_to_normals(
     """
     call = Call(depth)
     normals = _core.depth_to_normals(call.session, send_depth(call, depth, camera, scale), options)
-    return cast(Array, call.result(normals, VECTOR3))
+    return cast(Array, call.result(normals, VECTOR3, out=out))

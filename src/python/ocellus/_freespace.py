@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core, _options
-from ._call import VECTOR3, AnyArray, Array, Call, as_array, lists_options
+from ._call import VECTOR3, AnyArray, Array, Call, Out, as_array, lists_options, outs_for
 from ._depth import Camera, Scale, StereoCamera, send_depth
 from ._options import OccupancyOptions
 
@@ -151,16 +151,19 @@ def _send_options(call: Call, options: Mapping[str, object]) -> dict[str, object
 
 
 def _receive(
-    call: Call, found: tuple[list[_core.Memory], tuple[int, int, float, float, float, float], int]
+    call: Call,
+    found: tuple[list[_core.Memory], tuple[int, int, float, float, float, float], int],
+    out: object = None,
 ) -> FreeSpace[Any]:
     (ground, mask, free, stixels, polar, cells, scan, labels), extent, turns = found
+    mask_out, free_out, map_out = outs_for(out, "mask", "free", "map")
     return FreeSpace(
         call.result(ground, _GROUND),
-        call.result(mask, np.uint8),
-        call.result(free, np.uint8),
+        call.result(mask, np.uint8, out=mask_out),
+        call.result(free, np.uint8, out=free_out),
         call.result(stixels, _STIXEL),
         call.result(polar, np.uint8),
-        call.result(cells, np.uint8),
+        call.result(cells, np.uint8, out=map_out),
         MapExtent(*extent),
         call.result(scan, np.float32),
         call.result(labels, np.uint8),
@@ -174,6 +177,7 @@ def free_space(
     camera: Camera | None = None,
     *,
     scale: Scale = None,
+    out: FreeSpace[Any] | tuple[Out, ...] | Out = None,
     **options: Unpack[FreeSpaceOptions],
 ) -> FreeSpace[Array]:
     """Finds the ground, the obstacles on it, and how far it is free.
@@ -184,6 +188,7 @@ def free_space(
         preset: "road" (the default) or "indoor"; the other options change it. See `choose_preset`.
         plain_rule: (threshold, bottom share), to classify pixels with no ground model.
         mask: (H, W). Pixels at which it is 0, such as the robot's own, are left out.
+        out: Takes the result's `mask`, `free` and `map`.
 
     Check `ground.status` before trusting the result.
     """
@@ -193,7 +198,7 @@ def free_space(
         found = _core.sweep_space(call.session, _send_cloud(call, depth, scale), keywords)
     else:
         found = _core.frame_space(call.session, _send_frame(call, depth, camera, scale), keywords)
-    return _receive(call, found)
+    return _receive(call, found, out)
 
 
 def choose_preset(
@@ -223,7 +228,7 @@ def choose_preset(
 
 
 def _pose_fields(pose: ArrayLike) -> tuple[list[float], list[float]]:
-    matrix = np.asarray(pose, float)
+    matrix = np.asarray(as_array(pose), float)
     if matrix.shape not in ((3, 4), (4, 4)):
         raise ValueError(f"a pose has shape (4, 4) or (3, 4), not {matrix.shape}")
     return matrix[:3, :3].ravel().tolist(), matrix[:3, 3].tolist()
@@ -231,7 +236,7 @@ def _pose_fields(pose: ArrayLike) -> tuple[list[float], list[float]]:
 
 def extent_covering(poses: ArrayLike, **options: Unpack[FreeSpaceOptions]) -> MapExtent:
     """A map that holds all that `free_space`, with these options, sees from poses (N, 4, 4)."""
-    path = [_pose_fields(pose) for pose in np.asarray(poses)]
+    path = [_pose_fields(pose) for pose in np.asarray(as_array(poses))]
     return MapExtent(*_core.extent_covering(path, options))
 
 

@@ -10,10 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._call import (
-    AnyArray,
-    as_array,
-)
+from ._call import AnyArray, Out, as_array
 from ._octree import Octree, without_reflectance
 
 
@@ -64,6 +61,8 @@ class KDTree:
         p: float = 2,
         distance_upper_bound: float = math.inf,
         workers: int = 1,
+        *,
+        out: tuple[Out, Out] | None = None,
     ) -> tuple[Any, Any]:
         """Distances and indices of the `k` nearest points, or of the ranks (from 1) that `k` lists.
 
@@ -72,18 +71,15 @@ class KDTree:
         ranks = np.asarray(k)
         if ranks.size == 0 or ranks.min() < 1 or np.any(ranks % 1):
             raise ValueError("k must be a whole number from 1, or a list of them")
-        bound = float(distance_upper_bound)
-        found = self._tree.k_nearest(
-            self._in_3d(x, p), int(ranks.max()), epsilon=eps, max_distance=bound
-        )
-        distances, indices = np.asarray(found[0], np.float64), np.asarray(found[1], np.intp)
-        if np.any(distances[..., -1] >= bound):  # SciPy's bound is exclusive.
-            missing = distances >= bound
-            distances[missing], indices[missing] = math.inf, self.n
-        if ranks.ndim == 0 and ranks > 1:
-            return distances, indices
-        columns = ranks.astype(np.intp) - 1 if ranks.ndim else 0
-        return distances[..., columns][()], indices[..., columns][()]
+        if ranks.ndim and out is not None:
+            raise ValueError("out does not go with a list of ranks")
+        queries, most = self._in_3d(x, p), int(ranks.max())
+        found = self._tree._wide_nearest(queries, most, eps, float(distance_upper_bound), out)
+        if ranks.ndim == 0:
+            return found if found[0].ndim else (found[0][()], found[1][()])
+        columns = ranks.astype(np.intp) - 1
+        distances, indices = (part.reshape(*queries.shape[:-1], most) for part in found)
+        return distances[..., columns], indices[..., columns]
 
     def query_ball_point(
         self,
@@ -98,7 +94,7 @@ class KDTree:
         """For each point of `x`, the sorted list of the indices within `r`, or its length."""
         queries = self._in_3d(x, p)
         shape = queries.shape[:-1]
-        radii = np.broadcast_to(np.asarray(r, np.float32), shape)
+        radii = np.broadcast_to(np.asarray(as_array(r), np.float32), shape)
         if return_length:
             return np.asarray(self._tree.radius_count(queries, radii), np.intp)[()]
         found = self._tree.radius_search(queries, radii)

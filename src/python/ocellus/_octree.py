@@ -11,7 +11,17 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
-from ._call import VECTOR3, AnyArray, Array, Call, as_array, lists_options
+from ._call import (
+    VECTOR3,
+    AnyArray,
+    Array,
+    Call,
+    Out,
+    as_array,
+    lists_options,
+    outs_for,
+)
+from ._device import on_host
 from ._options import CloudNormalOptions, NearestOptions, RadiusOptions
 
 if TYPE_CHECKING:
@@ -32,11 +42,6 @@ class RadiusNeighbors(Generic[Array]):
 
 
 _RESULT_TYPES = (np.int64, np.int32, np.float32, np.int32)
-
-
-def _on_host(fields: Sequence[bytearray]) -> RadiusNeighbors[Any]:
-    pairs = zip(fields, _RESULT_TYPES, strict=True)
-    return RadiusNeighbors(*(np.frombuffer(field, dtype) for field, dtype in pairs))
 
 
 def without_reflectance(array: AnyArray) -> AnyArray:
@@ -106,6 +111,7 @@ class Octree:
         k: int = 1,
         *,
         batch_size: int | None = None,
+        out: tuple[Out, Out] | None = None,
         **options: Unpack[NearestOptions],
     ) -> tuple[Array, Array]:
         """Distances (float32) and indices (int32), each (..., k), padded with inf and -1.
@@ -117,11 +123,36 @@ class Octree:
         call = Call(array, context=self._call.context)
         sent, keywords = self._send(call, array), {"k": k, **options}
         shape = (*array.shape[:-1], k)
+        distances_out, indices_out = outs_for(out, "distances", "indices")
         if batch_size is not None:
-            found = _on_host(self._tree.nearest_to_host(sent, keywords, {"batch_size": batch_size}))
+            if out is not None:
+                raise ValueError("out does not go with batch_size")
+            batches = {"batch_size": batch_size}
+            found = RadiusNeighbors(*self._tree.nearest_to_host(sent, keywords, batches))
             return found.distances.reshape(shape), found.indices.reshape(shape)
         indices, distances = self._tree.nearest(sent, keywords)
-        return call.result(distances, np.float32, shape), call.result(indices, np.int32, shape)
+        return (
+            call.result(distances, np.float32, shape, distances_out),
+            call.result(indices, np.int32, shape, indices_out),
+        )
+
+    def _wide_nearest(
+        self, queries: AnyArray, k: int, epsilon: float, bound: float, out: object
+    ) -> tuple[Any, Any]:
+        """In SciPy's types and on the host. Its bound is exclusive."""
+        call = Call(queries, context=self._call.context)
+        call.stays_on_device = False
+        keywords = {"k": k, "epsilon": epsilon, "max_distance": bound}
+        indices, distances = self._tree.nearest(self._send(call, queries), keywords)
+        distances, indices = _core.widen_neighbors(
+            call.session, distances, indices, bound, len(self)
+        )
+        shape = queries.shape[:-1] if k == 1 else (*queries.shape[:-1], k)
+        distances_out, indices_out = outs_for(out, "distances", "indices")
+        return (
+            call.result(distances, np.float64, shape, distances_out),
+            call.result(indices, np.int64, shape, indices_out),
+        )
 
     def _send_with_radius(
         self, queries: AnyArray, radius: Any, options: Mapping[str, object]
@@ -153,7 +184,9 @@ class Octree:
         array: AnyArray = _points_of(queries, "the queries")
         call, sent, keywords = self._send_with_radius(array, radius, options)
         if batch_size is not None:
-            return _on_host(self._tree.within_to_host(sent, keywords, {"batch_size": batch_size}))
+            return RadiusNeighbors(
+                *self._tree.within_to_host(sent, keywords, {"batch_size": batch_size})
+            )
         return RadiusNeighbors(*map(call.result, self._tree.within(sent, keywords), _RESULT_TYPES))
 
     def radius_search_in_batches(
@@ -171,7 +204,7 @@ class Octree:
         """
         if batch_size < 1:
             raise ValueError("batch_size must be above zero")
-        points, radii = np.asarray(queries), np.asarray(radius)
+        points, radii = on_host(queries), on_host(radius)
         lengths = np.ravel(self.radius_count(points, radii))
         if max_neighbors := options.get("max_neighbors"):
             lengths = np.minimum(lengths, max_neighbors)
@@ -185,12 +218,12 @@ class Octree:
             yield first, self.radius_search(points[part], reach, **options)
             first = part.stop
 
-    def radius_count(self, queries: Array, radius: float | AnyArray) -> Array:
+    def radius_count(self, queries: Array, radius: float | AnyArray, *, out: Out = None) -> Array:
         """How many points are at most `radius` from each query, as int32."""
         array: AnyArray = _points_of(queries, "the queries")
         call, sent, keywords = self._send_with_radius(array, radius, {})
         counts = self._tree.count(sent, keywords)
-        return cast(Array, call.result(counts, np.int32, array.shape[:-1]))
+        return cast(Array, call.result(counts, np.int32, array.shape[:-1], out))
 
     @lists_options(CloudNormalOptions)
     def normals(
@@ -198,6 +231,8 @@ class Octree:
         k: int | None = None,
         radius: float | None = None,
         viewpoint: Sequence[float] = (0.0, 0.0, 0.0),
+        *,
+        out: tuple[Out, Out] | None = None,
         **options: Unpack[CloudNormalOptions],
     ) -> tuple[AnyArray, AnyArray]:
         """Unit normals toward `viewpoint`, and curvatures; DeviceArrays if the cloud was one.
@@ -209,7 +244,8 @@ class Octree:
             k = 0
         keywords = {"k": k, "radius": radius, "viewpoint": viewpoint, **options}
         normals, curvature = self._tree.normals(keywords)
+        normals_out, curvature_out = outs_for(out, "normals", "curvature")
         return (
-            self._call.result(normals, VECTOR3, self._shape),
-            self._call.result(curvature, np.float32, self._shape),
+            self._call.result(normals, VECTOR3, self._shape, normals_out),
+            self._call.result(curvature, np.float32, self._shape, curvature_out),
         )

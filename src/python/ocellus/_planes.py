@@ -3,18 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Generic, cast
+from typing import TYPE_CHECKING, Any, Generic, cast
 
 import numpy as np
 
 from . import _core, _options
-from ._call import (
-    VECTOR3,
-    AnyArray,
-    Array,
-    Call,
-    lists_options,
-)
+from ._call import VECTOR3, AnyArray, Array, Call, Out, lists_options, outs_for
 from ._depth import Camera, Intrinsics, Scale, StereoCamera, send_depth
 from ._options import DepthFilterOptions
 
@@ -54,12 +48,13 @@ def planes(
     camera: Camera | None = None,
     *,
     scale: Scale = None,
+    out: Planes[Any] | tuple[Out, ...] | Out = None,
     **options: Unpack[PlaneOptions],
 ) -> Planes[Array]:
     """Finds the planes of an RGB-D frame, and snaps depth to them.
 
     `image`, `depth`, `camera`, `scale` and `bgr` are as for `superpixels`. Without a picture, call
-    `planes(depth, camera)`.
+    `planes(depth, camera)`. `out` takes the labels, the depth and the normals.
     """
     if isinstance(depth, Intrinsics | StereoCamera):
         camera, depth = depth, None
@@ -72,11 +67,12 @@ def planes(
         call.session, sent, send_depth(call, values, camera, scale), options
     )
     labels, found, clean, normals = arrays
+    labels_out, depth_out, normals_out = outs_for(out, "labels", "depth", "normals")
     return Planes(
-        call.result(labels, np.int32),
+        call.result(labels, np.int32, out=labels_out),
         call.result(found, _PLANE),
-        call.result(clean, np.float32),
-        call.result(normals, VECTOR3),
+        call.result(clean, np.float32, out=depth_out),
+        call.result(normals, VECTOR3, out=normals_out),
         depth_noise,
     )
 
@@ -88,6 +84,7 @@ def filter_depth(
     camera: Camera,
     *,
     scale: Scale = None,
+    out: Out = None,
     **options: Unpack[DepthFilterOptions],
 ) -> Array:
     """Smooths depth, but not across edges of depth or of `image`. Returns float32 metres.
@@ -98,4 +95,4 @@ def filter_depth(
     smooth = _core.filter_depth(
         call.session, call.picture(image), send_depth(call, depth, camera, scale), options
     )
-    return cast(Array, call.result(smooth, np.float32))
+    return cast(Array, call.result(smooth, np.float32, out=out))

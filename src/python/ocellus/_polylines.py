@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core, _options
-from ._call import AnyArray, Array, Call, lists_options
+from ._call import AnyArray, Array, Call, Out, lists_options
 from ._rectangles import Quad, QuadPose  # noqa: F401  Released pickles look for them here.
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ class SegmentOptions(PolylineOptions, _options.SegmentOptions, total=False):
 
 
 def binarize_drawing(
-    image: Array, *, threshold: float | Literal["auto", "adaptive"] = "auto"
+    image: Array, *, threshold: float | Literal["auto", "adaptive"] = "auto", out: Out = None
 ) -> Array:
     """The lines of a scanned or rendered drawing, for `drawing=True`: uint8 (H, W), 255 on them.
 
@@ -44,7 +44,7 @@ def binarize_drawing(
     """
     call = Call(image)
     lines = _core.binarize_drawing(call.session, call.picture(image), {"threshold": threshold})
-    return cast(Array, call.result(lines, np.uint8))
+    return cast(Array, call.result(lines, np.uint8, out=out))
 
 
 def _send(call: Call, image: AnyArray, options: Mapping[str, object]) -> _core.Memory:

@@ -7,10 +7,10 @@ from typing import cast
 import numpy as np
 
 from . import _core
-from ._call import Array, Call, as_array
+from ._call import Array, Call, Out, as_array, picture_of
 
 
-def fit_range(image: Array, range: tuple[float, float] | None = None) -> Array:
+def fit_range(image: Array, range: tuple[float, float] | None = None, *, out: Out = None) -> Array:
     """The picture as float32 from 0 to 1, which every call takes as it is.
 
     `range` is the values that are black and white, as the command's --range. Without it the values
@@ -19,5 +19,6 @@ def fit_range(image: Array, range: tuple[float, float] | None = None) -> Array:
     """
     call = Call(image)
     array = as_array(image)
-    fitted = _core.fit_range(call.session, call.picture(array), range)
-    return cast(Array, call.result(fitted, np.float32, array.shape))
+    picture = picture_of(array, "image")
+    fitted = _core.fit_range(call.session, call.picture(picture), range)
+    return cast(Array, call.picture_like(array, fitted, (np.float32, picture.shape[2:]), out))

@@ -10,14 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core, _options
-from ._call import (
-    AnyArray,
-    Array,
-    Call,
-    as_array,
-    channel_type,
-    lists_options,
-)
+from ._call import AnyArray, Array, Call, Out, as_array, channel_type, lists_options, picture_of
 from ._depth import Intrinsics
 from ._options import RectifyOptions
 
@@ -116,6 +109,7 @@ def rectify(
     quad: Quad | ArrayLike,
     *,
     camera: Intrinsics | None = None,
+    out: Out = None,
     **options: Unpack[RectifyOptions],
 ) -> Array:
     """A Quad, or four corners clockwise from the top left, as seen from the front.
@@ -123,13 +117,15 @@ def rectify(
     The result has the picture's channels, and by default the true aspect ratio. The sides of a Quad
     whose outline is bent become straight.
     """
-    corners = np.asarray(quad.corners if isinstance(quad, Quad) else quad, float)
+    corners = np.asarray(quad.corners if isinstance(quad, Quad) else as_array(quad), float)
     if corners.shape != (4, 2):
         raise ValueError(f"the corners have shape {corners.shape}, not (4, 2)")
     call = Call(image)
-    picture = as_array(image)
+    given = as_array(image)
+    picture = picture_of(given, "image")
     keywords = {"camera": camera, **options}
     front = _core.rectify(
         call.session, call.picture(picture), corners.tolist(), _shape_of(quad), keywords
     )
-    return cast(Array, call.result(front, (channel_type(picture, "image"), picture.shape[2:])))
+    pixel = channel_type(picture, "image"), picture.shape[2:]
+    return cast(Array, call.picture_like(given, front, pixel, out))

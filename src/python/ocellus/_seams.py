@@ -13,6 +13,7 @@ from ._call import (
     AnyArray,
     Array,
     Call,
+    Out,
     as_array,
     channel_type,
     lists_options,
@@ -32,18 +33,23 @@ def _group_mask(
     coverage: Array,
     groups: tuple[int, int],
     options: Mapping[str, object],
+    out: Out,
 ) -> Array:
     if len(groups) != 2 or not all(0 <= group < 2**32 for group in groups):
         raise ValueError(f"groups must be two masks of 32 bits, not {groups}")
     array = whole_numbers(coverage, "coverage", np.uint32)
     call = Call(array)
     mask = operation(call.session, call.send(array, np.uint32), *groups, options)
-    return cast(Array, call.result(mask, np.uint8))
+    return cast(Array, call.result(mask, np.uint8, out=out))
 
 
 @lists_options(VoronoiMaskOptions)
 def voronoi_mask(
-    coverage: Array, groups: tuple[int, int] = (1, 2), **options: Unpack[VoronoiMaskOptions]
+    coverage: Array,
+    groups: tuple[int, int] = (1, 2),
+    *,
+    out: Out = None,
+    **options: Unpack[VoronoiMaskOptions],
 ) -> Array:
     """uint8: 255 where the nearest site is of the first group, else 0.
 
@@ -53,33 +59,41 @@ def voronoi_mask(
         coverage: Bit i is set where layer i covers.
         groups: The layers of each of the two groups, as bits.
     """
-    return _group_mask(_core.voronoi_mask, coverage, groups, options)
+    return _group_mask(_core.voronoi_mask, coverage, groups, options, out)
 
 
 @lists_options(FeatherOptions)
 def feather_mask(
-    coverage: Array, groups: tuple[int, int] = (1, 2), **options: Unpack[FeatherOptions]
+    coverage: Array,
+    groups: tuple[int, int] = (1, 2),
+    *,
+    out: Out = None,
+    **options: Unpack[FeatherOptions],
 ) -> Array:
     """uint8: the weight of the first group against the second, as `Blender` gives it for two.
 
     `coverage` and `groups` are those of `voronoi_mask`.
     """
-    return _group_mask(_core.feather_mask, coverage, groups, options)
+    return _group_mask(_core.feather_mask, coverage, groups, options, out)
 
 
 @lists_options(FeatherOptions)
 def distance_ramp(
-    coverage: Array, groups: tuple[int, int] = (1, 2), **options: Unpack[FeatherOptions]
+    coverage: Array,
+    groups: tuple[int, int] = (1, 2),
+    *,
+    out: Out = None,
+    **options: Unpack[FeatherOptions],
 ) -> Array:
     """uint8: round(255 * min(d / width, 1) ** power), d from the first group's nearest site.
 
     The second group may be 0. `coverage` and `groups` are those of `voronoi_mask`.
     """
-    return _group_mask(_core.distance_ramp, coverage, groups, options)
+    return _group_mask(_core.distance_ramp, coverage, groups, options, out)
 
 
 def _offsets_of(given: ArrayLike, count: int) -> NDArray[Any]:
-    offsets = np.asarray(given)
+    offsets = np.asarray(as_array(given))
     if offsets.shape != (count, 2) or offsets.dtype.kind not in "iu":
         raise ValueError("offsets must be one pair of integers (x, y) for each layer")
     if np.any(offsets.astype(np.int32) != offsets):
@@ -176,11 +190,13 @@ class Blender:
         """(layers, 3): what each layer's channels are multiplied by. All 1 without `gain`."""
         return _gains_in(self._blender.gains())
 
-    def blend(self, pictures: Sequence[Array]) -> Array:
+    def blend(self, pictures: Sequence[Array], *, out: Out = None) -> Array:
         """The panorama (H, W, 4) of one frame: a uint8, uint16 or float picture for each layer."""
         call = Call(*pictures, context=self._call.context)
-        panorama = self._blender.blend([call.picture(picture) for picture in pictures])
-        return cast(Array, call.result(panorama, (channel_type(as_array(pictures[0]), "image"), 4)))
+        arrays = [as_array(picture) for picture in pictures]
+        panorama = self._blender.blend([call.picture(array) for array in arrays])
+        pixel = channel_type(arrays[0], "image"), 4
+        return cast(Array, call.picture_like(arrays[0], panorama, pixel, out))
 
 
 class Stitched(NamedTuple):

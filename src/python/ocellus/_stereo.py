@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
-from ._call import Array, Call, channel_type, lists_options, picture_of
+from ._call import Array, Call, Out, as_array, channel_type, lists_options, outs_for, picture_of
 from ._depth import Intrinsics, StereoCamera
 from ._options import StereoOptions
 
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 def _numbers(given: ArrayLike, count: int, name: str) -> list[float]:
-    values = np.asarray(given, np.float64).ravel()
+    values = np.asarray(as_array(given), np.float64).ravel()
     if values.size != count:
         raise ValueError(f"{name} has {values.size} numbers, not {count}")
     return [float(value) for value in values]
@@ -92,16 +92,17 @@ def _from_fields(fields: tuple[Any, ...]) -> Rectification:
     )
 
 
-def rectify_pair(left: Array, right: Array, rectification: Rectification) -> tuple[Array, Array]:
+def rectify_pair(
+    left: Array, right: Array, rectification: Rectification, *, out: tuple[Out, Out] | None = None
+) -> tuple[Array, Array]:
     """Both pictures, resampled bilinearly; black where the raw ones do not reach."""
     call = Call(left, right)
-    raw = picture_of(left, "left"), picture_of(right, "right")
+    given = as_array(left), as_array(right)
+    raw = picture_of(given[0], "left"), picture_of(given[1], "right")
     sent = call.picture(raw[0], "left"), call.picture(raw[1], "right")
     made = _core.rectify_pair(call.session, *sent, rectification._native())
-    first, second = (
-        call.result(memory, np.dtype((channel_type(picture, "picture"), picture.shape[2:])))
-        for memory, picture in zip(made, raw, strict=True)
-    )
+    pixels = [(channel_type(picture, "picture"), picture.shape[2:]) for picture in raw]
+    first, second = map(call.picture_like, given, made, pixels, outs_for(out, "left", "right"))
     return first, second
 
 
@@ -113,6 +114,7 @@ def stereo(
     rectification: Rectification | None = None,
     check: bool = True,
     bgr: bool = False,
+    out: Out = None,
     **options: Unpack[StereoOptions],
 ) -> Array:
     """The left picture's disparity in pixels, as float32 (H, W); NaN where there is none.
@@ -133,4 +135,4 @@ def stereo(
     )
     if warning:
         warnings.warn(warning, stacklevel=2)
-    return cast(Array, call.result(disparity, np.float32))
+    return cast(Array, call.result(disparity, np.float32, out=out))

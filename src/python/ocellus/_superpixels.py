@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, Literal, overload
 
@@ -10,8 +10,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core, _options
-from ._call import VECTOR3, AnyArray, Array, Call, as_array, lists_options
+from ._call import (
+    VECTOR3,
+    AnyArray,
+    Array,
+    Call,
+    Out,
+    as_array,
+    lists_options,
+    members,
+    outs_for,
+    stacked_shape,
+)
 from ._depth import Camera, Scale, send_depth
+from ._device import DeviceArray, to_device
 from ._planes import Planes as Planes  # Released pickles look for it here.
 from ._volumes import Supervoxels, supervoxels
 
@@ -61,6 +73,79 @@ class Superpixels(Generic[Array]):
         return len(self.regions)
 
 
+@dataclass(frozen=True)
+class SuperpixelBatch(Generic[Array]):
+    """The superpixels of many pictures. An index, or iterating, gives one picture's `Superpixels`.
+
+    Attributes:
+        labels: int32 (B, H, W). Each picture's start at 0.
+        regions: Records (B, the greatest count). Those beyond a picture's count are zeros.
+        counts: int32 (B,), on the host: the number of each picture's labels.
+        graphs: One for each picture, if they were asked for.
+    """
+
+    labels: Array
+    regions: Array
+    counts: NDArray[np.int32]
+    graphs: list[SuperpixelGraph[Array]] | None
+
+    def __len__(self) -> int:
+        return len(self.counts)
+
+    def __getitem__(self, index: int) -> Superpixels[Array]:
+        index = range(len(self))[index]
+        labels = _start_of(self.labels, index, self.labels.shape[1])
+        regions = _start_of(self.regions, index, int(self.counts[index]))
+        surfaces: Any = np.empty(0, _SURFACE)
+        if isinstance(regions, DeviceArray):
+            surfaces = to_device(surfaces, regions.context)
+        return Superpixels(labels, regions, surfaces, self.graphs[index] if self.graphs else None)
+
+    def __iter__(self) -> Iterator[Superpixels[Array]]:
+        return map(self.__getitem__, range(len(self)))
+
+
+def _start_of(stack: AnyArray, index: int, length: int) -> Any:
+    return stack._part(index, length) if isinstance(stack, DeviceArray) else stack[index, :length]
+
+
+def _graph_of(call: Call, parts: Sequence[_core.Memory]) -> SuperpixelGraph[Any]:
+    return SuperpixelGraph(*(call.result(part, np.int32) for part in parts))
+
+
+def _find_in_batch(
+    images: Any, mask: Any, out: Out, options: dict[str, Any]
+) -> SuperpixelBatch[Any]:
+    call = Call(*members(images), *members(mask))
+    pictures = call.stacks(images, "image", call.picture)
+    masks = []
+    if mask is not None:
+        mask = mask if isinstance(mask, list | tuple) else as_array(mask)
+        if getattr(mask, "ndim", None) == 2:
+            options["mask"] = call.mask(mask, "mask")
+        else:
+            masks = call.stacks(mask, "mask", call.mask)
+    (labels, regions, *parts), counts = _core.batch_superpixels(
+        call.session, pictures, masks, options
+    )
+    graphs = [_graph_of(call, parts[first : first + 3]) for first in range(0, len(parts), 3)]
+    return SuperpixelBatch(
+        call.result(labels, np.int32, stacked_shape(pictures), out),
+        call.result(regions, _REGION),
+        np.array(counts, np.int32),
+        graphs if options.get("graph") else None,
+    )
+
+
+@overload
+def superpixels(
+    image: Array | Sequence[Array],
+    *,
+    batch: Literal[True],
+    mask: AnyArray | Sequence[AnyArray] | None = None,
+    out: SuperpixelBatch[Any] | Out = None,
+    **options: Unpack[SuperpixelOptions],
+) -> SuperpixelBatch[Array]: ...
 @overload
 def superpixels(
     image: Array,
@@ -68,6 +153,7 @@ def superpixels(
     volume: Literal[True],
     channels: Literal["all"] | None = None,
     mask: AnyArray | None = None,
+    out: Supervoxels[Any] | Out = None,
     **options: Unpack[_options.SupervoxelOptions],
 ) -> Supervoxels[Array]: ...
 @overload
@@ -76,6 +162,7 @@ def superpixels(
     *,
     channels: Literal["all"],
     mask: AnyArray | None = None,
+    out: Supervoxels[Any] | Out = None,
     **options: Unpack[_options.SupervoxelOptions],
 ) -> Supervoxels[Array]: ...
 @overload
@@ -88,22 +175,25 @@ def superpixels(
     scale: Scale = None,
     points: AnyArray | None = None,
     normals: AnyArray | None = None,
+    out: Superpixels[Any] | Out = None,
     **options: Unpack[SuperpixelOptions],
 ) -> Superpixels[Array]: ...
 @lists_options(_options.SuperpixelOptions)
 def superpixels(
-    image: Array,
+    image: Any,
     *,
+    batch: bool = False,
     volume: bool = False,
     channels: Literal["color", "all"] | None = None,
-    mask: AnyArray | None = None,
+    mask: Any = None,
     depth: AnyArray | None = None,
     camera: Camera | None = None,
     scale: Scale = None,
     points: AnyArray | None = None,
     normals: AnyArray | None = None,
+    out: Any = None,
     **options: Any,
-) -> Superpixels[Array] | Supervoxels[Array]:
+) -> Superpixels[Any] | Supervoxels[Any] | SuperpixelBatch[Any]:
     """Divides a picture into small connected regions that follow its edges.
 
     Args:
@@ -112,16 +202,31 @@ def superpixels(
         depth, camera, scale: As for `depth_to_meters`. Borders then follow steps and creases too.
         points, normals: (H, W, 3) each, in place of `depth`.
         graph: Also find which superpixels touch.
+        out: Takes the labels.
+        batch: `image` is a stack or a list of pictures of one shape, without depth. `mask` is one
+            for all, or one for each. Every picture's result equals that of a call of its own.
         volume, channels: With `volume` the image is (D, H, W), and with `channels="all"` a further
             last axis holds bands of data. Options and result are then those of `supervoxels`.
     """
     if channels not in (None, "color", "all"):
         raise ValueError(f"channels cannot be {channels!r}; it is one of color, all")
+    (out,) = outs_for(out, "labels")
+    if batch:
+        if (
+            volume
+            or channels == "all"
+            or any(part is not None for part in (depth, points, normals))
+        ):
+            raise ValueError("a batch takes pictures alone: no depth, volume or bands of data")
+        return _find_in_batch(image, mask, out, options)
     if volume or channels == "all":
         if depth is not None or points is not None:
             raise ValueError("depth goes with neither a volume nor bands of data")
-        has_bands = channels == "all" and as_array(image).ndim > 2 + volume
-        return supervoxels(image, mask=mask, channel_axis=-1 if has_bands else None, **options)
+        values: Any = as_array(image)
+        has_bands = channels == "all" and values.ndim > 2 + volume
+        return supervoxels(
+            values, mask=mask, channel_axis=-1 if has_bands else None, out=out, **options
+        )
     if (points is None) != (normals is None) or (points is not None and depth is not None):
         raise ValueError("give either depth, or both points and normals")
     call = Call(image, mask, depth, points, normals)
@@ -139,10 +244,10 @@ def superpixels(
         call.session, call.picture(image), keywords
     )
     return Superpixels(
-        call.result(labels, np.int32),
+        call.result(labels, np.int32, out=out),
         call.result(regions, _REGION),
         call.result(surfaces, _SURFACE),
-        SuperpixelGraph(*(call.result(part, np.int32) for part in graph)) if graph else None,
+        _graph_of(call, graph) if graph else None,
     )
 
 
@@ -176,6 +281,9 @@ def slic(
     has_channels = picture.ndim > 2 and channel_axis is not None
     if has_channels and channel_axis not in (-1, picture.ndim - 1):
         picture = np.moveaxis(np.asarray(picture), channel_axis or 0, -1)
+    if not isinstance(picture, DeviceArray):
+        narrow = np.asarray(picture, np.float32 if picture.dtype.kind == "f" else None)
+        picture = to_device(narrow, Call(mask).context)
     options: dict[str, Any] = dict(
         mask=mask, count=n_segments, compactness=compactness, iterations=max_num_iter
     )
@@ -190,4 +298,5 @@ def slic(
             options["compactness"] = min(max(100 * compactness, 0.01), 1e4)
         options.update(spacing=spacing, channel_axis=-1 if has_channels else None)
         labels = supervoxels(picture, **options).labels
-    return np.asarray(labels, np.intp) + start_label
+    wide = _core.widen_integers(labels.context._session, labels._memory, start_label)
+    return DeviceArray(labels.context, wide, labels.shape, np.dtype(np.int64))._move_to_host()

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic
 
 import numpy as np
+from numpy.typing import DTypeLike, NDArray
 
 from . import _core
-from ._call import AnyArray, Array, Call, as_array, lists_options
+from ._call import AnyArray, Array, Call, Out, as_array, checked_out, lists_options, outs_for
 from ._options import SupervoxelOptions
 
 if TYPE_CHECKING:
@@ -46,7 +47,7 @@ def _as_volume(
     return (1, *shape)[-3:], keywords
 
 
-def _as_mask(array: AnyArray) -> AnyArray:
+def as_mask(array: AnyArray) -> AnyArray:
     """Bytes, of which only zero and not zero count."""
     return array if array.dtype.itemsize == 1 else np.asarray(array) != 0
 
@@ -66,11 +67,12 @@ def _as_labels(array: AnyArray) -> AnyArray:
     return np.where(wide == 0, 0, ranks + 1).astype(np.int32)
 
 
-def volume_distances(given: Any, labels: bool, options: Mapping[str, Any]) -> tuple[Any, Any]:
+def volume_distances(
+    array: AnyArray, labels: bool, options: Mapping[str, Any], outs: tuple[Out, Out]
+) -> tuple[Any, Any]:
     """The distances and, if they are asked for, the nearest sites of a mask or of labels."""
-    array = as_array(given)
     shape, keywords = _as_volume(array.shape, options, "mask")
-    voxels = _as_labels(array) if labels else _as_mask(array)
+    voxels = _as_labels(array) if labels else as_mask(array)
     wants_nearest = bool(options.get("nearest"))
     call = Call(array)
     if call.stays_on_device:
@@ -79,15 +81,29 @@ def volume_distances(given: Any, labels: bool, options: Mapping[str, Any]) -> tu
             call.session, call.send(voxels, voxels.dtype), shape, labels, keywords
         )
         return (
-            call.result(found, np.float32, array.shape),
-            call.result(sites, np.int32, array.shape) if wants_nearest else None,
+            call.result(found, np.float32, array.shape, outs[0]),
+            call.result(sites, np.int32, array.shape, outs[1]) if wants_nearest else None,
         )
-    distance = np.empty(shape, np.float32)
-    nearest = np.empty(shape if wants_nearest else (0, 0, 0), np.int32)
+
+    def room(out: Out, dtype: DTypeLike) -> NDArray[Any]:
+        if out is not None and checked_out(out, array.shape, dtype).flags.c_contiguous:
+            return out
+        return call.context._empty(array.shape, dtype)
+
+    distance = room(outs[0], np.float32)
+    nearest = room(outs[1], np.int32) if wants_nearest else None
     packed: Any = np.ascontiguousarray(voxels).view(np.int32 if labels else np.uint8).reshape(shape)
     measure = _core.label_distances_on_host if labels else _core.mask_distances_on_host
-    measure(call.session, packed, distance, nearest, keywords)
-    return distance.reshape(array.shape), nearest.reshape(array.shape) if wants_nearest else None
+    sites_room = np.empty((0, 0, 0), np.int32) if nearest is None else nearest.reshape(shape)
+    measure(call.session, packed, distance.reshape(shape), sites_room, keywords)
+    return _moved(distance, outs[0]), None if nearest is None else _moved(nearest, outs[1])
+
+
+def _moved(values: NDArray[Any], out: Out) -> NDArray[Any]:
+    if out is None or out is values:
+        return values
+    out[...] = values
+    return out
 
 
 @lists_options(SupervoxelOptions)
@@ -96,6 +112,7 @@ def supervoxels(
     *,
     mask: AnyArray | None = None,
     channel_axis: int | None = None,
+    out: Supervoxels[Any] | Out = None,
     **options: Unpack[SupervoxelOptions],
 ) -> Supervoxels[Array]:
     """Divides a volume, or a picture, into small connected regions of like values.
@@ -117,7 +134,7 @@ def supervoxels(
     if array.dtype.kind not in "buif":
         raise ValueError(f"values are {array.dtype}, not real numbers")
     if mask is not None:
-        included = _as_mask(as_array(mask))
+        included = as_mask(as_array(mask))
         if included.shape != axes:
             raise ValueError(f"mask has shape {included.shape}, not {axes}")
         keywords["mask"] = call.send(included, included.dtype)
@@ -125,4 +142,4 @@ def supervoxels(
     labels, count = _core.supervoxels(
         call.session, call.send(array, dtype), dtype.name, shape, channels, keywords
     )
-    return Supervoxels(call.result(labels, np.int32, axes), count)
+    return Supervoxels(call.result(labels, np.int32, axes, *outs_for(out, "labels")), count)

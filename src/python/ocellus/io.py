@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _core
 from ._cloud_files import Cloud, read_cloud, write_cloud, write_ply
 from ._depth import CalibratedIntrinsics, Intrinsics, StereoCamera
+from ._device import on_host
 from ._freespace import MapExtent
 
 __all__ = [
@@ -146,4 +147,4 @@ def write_ros_map(file: _Path, states: ArrayLike, extent: MapExtent) -> None:
     """Writes the YAML file of a ROS map, and beside it a PGM of the same name."""
     if np.shape(states) != (extent.height, extent.width):
         raise ValueError(f"states of shape {np.shape(states)} do not fit {extent}")
-    _core.write_ros_map(file, np.ascontiguousarray(states, np.uint8), extent)
+    _core.write_ros_map(file, np.ascontiguousarray(on_host(states), np.uint8), extent)
