@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <ctime>
 #include <iostream>
 
 namespace ocellus::bench {
@@ -12,7 +13,13 @@ std::vector<void (*)(Bench&)>& registered() {
     return workloads;
 }
 
-double milliseconds_of(const Work& work) {
+double cpu_milliseconds_of(const Work& work) {
+    const std::clock_t start = std::clock();
+    work();
+    return 1000.0 * static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
+}
+
+double wall_milliseconds_of(const Work& work) {
     const auto start = std::chrono::steady_clock::now();
     work();
     return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
@@ -45,7 +52,8 @@ std::vector<StageTime> profile(Queue& queue, const Work& work, int frames) {
 
 } // namespace
 
-Timing time_runs(const Work& work, double seconds, int frames) {
+Timing time_runs(const Work& work, double seconds, int frames, bool cpu_time) {
+    const auto milliseconds_of = cpu_time ? cpu_milliseconds_of : wall_milliseconds_of;
     constexpr std::size_t kLeastRuns = 3;
     constexpr std::size_t kMostRuns = 1000;
     const double budget = 1000 * seconds;
@@ -104,7 +112,7 @@ void Row::resident(const Work& work, int frames) {
         work();
         queue_.finish();
     };
-    result_.resident = time_runs(whole, settings_.seconds, frames);
+    result_.resident = time_runs(whole, settings_.seconds, frames, settings_.cpu_time);
 }
 
 void Row::host(const Work& work, int frames) {
@@ -112,7 +120,7 @@ void Row::host(const Work& work, int frames) {
         work();
         queue_.finish();
     };
-    result_.host = time_runs(whole, settings_.seconds, frames);
+    result_.host = time_runs(whole, settings_.seconds, frames, settings_.cpu_time);
 }
 
 bool Row::wants_cpu_peers() const {
@@ -123,9 +131,12 @@ bool Row::wants_nvidia_peers() const {
     return settings_.peers && queue_.context().device().platform == "NVIDIA CUDA";
 }
 
-void Row::peer(const std::string& name, const Work& work) {
+void Row::peer(const std::string& name, const Work& work, int frames) {
     if (settings_.peers) {
-        result_.peers.push_back({name, time_runs(work, settings_.seconds)});
+        result_.peers.push_back(
+            {name, time_runs(work, settings_.seconds, frames, settings_.cpu_time)});
+        std::sort(result_.peers.begin(), result_.peers.end(),
+                  [](const auto& a, const auto& b) { return a.timing.median < b.timing.median; });
     }
 }
 

@@ -33,9 +33,11 @@ struct Settings {
     double seconds = 0.5; ///< How long each timing goes on, beyond its least number of runs.
     bool peers = true;
     bool profile = false;
+    /// Time by the processor time of all threads, which other programs disturb far less.
+    bool cpu_time = false;
 };
 
-/// Wall-clock milliseconds over repeated runs.
+/// Milliseconds over repeated runs.
 struct Timing {
     double median = 0;
     double low = 0;  ///< The 10th percentile.
@@ -82,8 +84,8 @@ public:
     bool wants_peers() const { return settings_.peers; }
     bool wants_cpu_peers() const;
     bool wants_nvidia_peers() const;
-    /// Times a rival, which must wait for its own work. The first is the one compared against.
-    void peer(const std::string& name, const Work& work);
+    /// Times a rival, which must wait for its own work. The fastest is the one compared against.
+    void peer(const std::string& name, const Work& work, int frames = 1);
 
     /// Fails the row unless `holds`. Every row checks the result that it timed.
     void check(bool holds, const std::string& claim);
@@ -129,6 +131,6 @@ struct Registration {
 };
 
 /// The median and spread of `work` after a warm-up.
-Timing time_runs(const Work& work, double seconds, int frames = 1);
+Timing time_runs(const Work& work, double seconds, int frames = 1, bool cpu_time = false);
 
 } // namespace ocellus::bench

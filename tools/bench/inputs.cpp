@@ -1,5 +1,6 @@
 #include "bench/inputs.hpp"
 
+#include "scenes/image_checks.hpp"
 #include "scenes/scene.hpp"
 
 #include <ocellus/io/array.hpp>
@@ -129,6 +130,28 @@ HostImage<Bgr8> photograph(Row& row, Size size) {
     constexpr double kSensorNoise = 3;
     const auto room = scenes::render(scenes::room_scene(), scenes::room_viewpoint());
     return resize(to_bgr(scenes::add_noise(room.color, kSensorNoise, 1)), size);
+}
+
+HostImage<Bgr8> small_photographs(Row& row, int count) {
+    constexpr Size kSize{481, 321};
+    std::vector<HostImage<Bgr8>> pictures;
+    for (const int number : {10081, 112090, 145079, 159022, 189006, 217090, 230063, 268074, 33044,
+                             365072, 49024, 81066}) {
+        const auto file = row.data_file("bsds/" + std::to_string(number) + ".jpg");
+        pictures.push_back(file ? read_color(*file) : photograph(row, kSize));
+    }
+    HostImage<Bgr8> stack({kSize.width, kSize.height * count});
+    for (int i = 0; i < count; ++i) {
+        const HostImage<Bgr8>& picture = pictures[i % pictures.size()];
+        const bool is_upright = picture.size() == Size{kSize.height, kSize.width};
+        if (!is_upright && picture.size() != kSize) {
+            throw FileError("a picture of bsds/ is not 481x321");
+        }
+        scenes::for_each_pixel(kSize, [&](int x, int y) {
+            stack(x, i * kSize.height + y) = is_upright ? picture(y, x) : picture(x, y);
+        });
+    }
+    return stack;
 }
 
 } // namespace ocellus::bench

@@ -18,4 +18,8 @@ HostImage<Bgr8> resize(const HostImage<Bgr8>& source, Size size);
 /// The photograph behind the picture workloads, or a sample, brought to `size`.
 HostImage<Bgr8> photograph(Row& row, Size size = kFullHd);
 
+/// Pictures of 481x321 from BSDS500, or a sample, one below the other. Upright ones are transposed,
+/// and all are used again until there are `count`.
+HostImage<Bgr8> small_photographs(Row& row, int count);
+
 } // namespace ocellus::bench

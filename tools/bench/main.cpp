@@ -58,6 +58,8 @@ int main(int argc, char** argv) {
         ->check(CLI::NonNegativeNumber);
     app.add_flag("!--no-peers", settings.peers, "Time Ocellus alone");
     app.add_flag("--profile", settings.profile, "Add the time per stage, and the floor");
+    app.add_flag("--cpu-time", settings.cpu_time,
+                 "On a busy CPU: count all threads' processor time, and not the wall clock");
     app.add_flag("--json", as_json, "Print an array of rows");
     try {
         app.parse(argc, argv);

@@ -2,8 +2,9 @@
 #include "bench/inputs.hpp"
 #include "bench/npp_distance.hpp"
 #include "scenes/distances.hpp"
+#include "scenes/image_checks.hpp"
 
-#include <ocellus/distance.hpp>
+#include <ocellus/batch.hpp>
 
 #ifdef OCELLUS_HAS_OPENCV
 #include <opencv2/imgproc.hpp>
@@ -18,9 +19,8 @@ constexpr Size kSize{4096, 4096};
 constexpr std::uint64_t kSeed = 1;
 
 /// The sites are the darker half of a photograph.
-scenes::Mask real_blobs(Row& row) {
-    const HostImage<Bgr8> photo = photograph(row, kSize);
-    scenes::Mask mask(kSize);
+scenes::Mask blobs_of(const HostImage<Bgr8>& photo) {
+    scenes::Mask mask(photo.size());
     std::transform(photo.begin(), photo.end(), mask.begin(),
                    [](Bgr8 pixel) { return pixel.g < 128 ? 0 : 255; });
     return mask;
@@ -64,6 +64,49 @@ void measure(Row& row, const scenes::Mask& mask, bool nearest = false) {
     time_peers(row, mask, distances);
 }
 
+/// Times are for each mask.
+void measure_batch(Row& row) {
+    constexpr int kMasks = 64;
+    const scenes::Mask stack = blobs_of(small_photographs(row, kMasks));
+    const Size size{stack.width(), stack.height() / kMasks};
+    Queue& queue = row.queue();
+    const auto on_device = queue.upload(stack);
+    std::vector<ImageView<std::uint8_t>> masks(kMasks);
+    for (int i = 0; i < kMasks; ++i) {
+        masks[i] = on_device.region({0, i * size.height, size.width, size.height});
+    }
+    DistanceBatch result;
+    const auto compute = [&] {
+        result = batch_distance_transform(queue, masks, {}, std::move(result));
+    };
+    row.moves(size.area() * (1 + sizeof(float)));
+    row.resident(compute, kMasks);
+    Distances single;
+    for (int i = 0; i < kMasks; ++i) {
+        single = distance_transform(queue, masks[i], {}, std::move(single));
+        row.check(scenes::same_bits(queue.download(result.distance.slice(i)),
+                                    queue.download(single.distance)),
+                  "each mask's distances are those of a single call");
+    }
+    const HostImage<float> distances(stack.size());
+    row.host(
+        [&] {
+            queue.upload(stack, on_device);
+            compute();
+            queue.download(result.distance.rows(), distances);
+        },
+        kMasks);
+    row.peer(
+        "our single calls",
+        [&] {
+            for (const auto& mask : masks) {
+                single = distance_transform(queue, mask, {}, std::move(single));
+            }
+            queue.finish();
+        },
+        kMasks);
+}
+
 void distance_workloads(Bench& bench) {
     const auto random = [&](const char* variant, double density) {
         bench.row("distance-4096", variant,
@@ -79,9 +122,12 @@ void distance_workloads(Bench& bench) {
               [](Row& row) { measure(row, scenes::diagonal_sites(kSize)); });
     bench.row("distance-4096", "circle",
               [](Row& row) { measure(row, scenes::circle_sites(kSize)); });
-    bench.row("distance-4096", "blobs", [](Row& row) { measure(row, real_blobs(row)); });
+    bench.row("distance-4096", "blobs",
+              [](Row& row) { measure(row, blobs_of(photograph(row, kSize))); });
     bench.row("distance-4096", "with nearest sites",
               [](Row& row) { measure(row, scenes::random_sites(kSize, 0.01, kSeed), true); });
+
+    bench.row("distance-batch", "", measure_batch);
 
     // Sixteen times the pixels, to show how the time grows.
     constexpr Size kLarge{16384, 16384};

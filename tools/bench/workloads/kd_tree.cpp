@@ -7,7 +7,10 @@
 #include <nanoflann.hpp>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
+#include <cfloat>
+#include <numeric>
 #include <thread>
 
 namespace ocellus::bench {
@@ -51,6 +54,40 @@ template <class Work> void on_all_cores(std::size_t count, const Work& work) {
     }
 }
 
+// The queries' numbers: as given, or by a counting sort of their cells along a Morton curve.
+std::vector<std::uint32_t> numbers_in(KdTree::Order order, const scenes::Points& queries) {
+    std::vector<std::uint32_t> numbers(queries.size());
+    if (order == KdTree::Order::Given || queries.empty()) {
+        std::iota(numbers.begin(), numbers.end(), 0);
+        return numbers;
+    }
+    constexpr int kSide = 64;
+    std::array<std::uint32_t, kSide> spread{};
+    for (std::uint32_t i = 1; i < kSide; ++i) {
+        spread[i] = spread[i / 2] << 3U | (i & 1U);
+    }
+    std::vector<std::uint32_t> cells(queries.size());
+    for (const auto axis : {&Float3::x, &Float3::y, &Float3::z}) {
+        const auto [least, most] = std::minmax_element(
+            queries.begin(), queries.end(),
+            [&](const Float3& a, const Float3& b) { return a.*axis < b.*axis; });
+        const float low = (*least).*axis;
+        const float scale = (kSide - 0.5F) / std::max((*most).*axis - low, FLT_EPSILON);
+        for (std::size_t q = 0; q < queries.size(); ++q) {
+            cells[q] = cells[q] << 1U | spread[static_cast<int>((queries[q].*axis - low) * scale)];
+        }
+    }
+    std::vector<std::uint32_t> starts(kSide * kSide * kSide + 1);
+    for (const std::uint32_t cell : cells) {
+        ++starts[cell + 1];
+    }
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    for (std::uint32_t q = 0; q < cells.size(); ++q) {
+        numbers[starts[cells[q]]++] = q;
+    }
+    return numbers;
+}
+
 } // namespace
 
 struct KdTree::Body {
@@ -70,12 +107,14 @@ bool KdTree::available() {
 
 KdTree::KdTree(const scenes::Points& points) : body_(std::make_shared<Body>(points)) {}
 
-void KdTree::nearest(const scenes::Points& queries, std::size_t k,
-                     scenes::NeighborTable& result) const {
+void KdTree::nearest(const scenes::Points& queries, std::size_t k, scenes::NeighborTable& result,
+                     Order order) const {
+    const auto numbers = numbers_in(order, queries);
     result.indices.resize(queries.size() * k);
     result.distances.resize(queries.size() * k);
     on_all_cores(queries.size(), [&](std::size_t begin, std::size_t end) {
-        for (std::size_t q = begin; q < end; ++q) {
+        for (std::size_t turn = begin; turn < end; ++turn) {
+            const std::size_t q = numbers[turn];
             void* indices = &result.indices[q * k];
             body_->index.knnSearch(&queries[q].x, k, static_cast<std::uint32_t*>(indices),
                                    &result.distances[q * k]);
@@ -83,12 +122,14 @@ void KdTree::nearest(const scenes::Points& queries, std::size_t k,
     });
 }
 
-std::size_t KdTree::within(const scenes::Points& queries, float radius) const {
+std::size_t KdTree::within(const scenes::Points& queries, float radius, Order order) const {
+    const auto numbers = numbers_in(order, queries);
     std::atomic<std::size_t> total{0};
     on_all_cores(queries.size(), [&](std::size_t begin, std::size_t end) {
         std::vector<Match> matches;
         std::size_t found = 0;
-        for (std::size_t q = begin; q < end; ++q) {
+        for (std::size_t turn = begin; turn < end; ++turn) {
+            const std::size_t q = numbers[turn];
             found +=
                 body_->index.radiusSearch(&queries[q].x, radius * radius, matches, Parameters());
         }
@@ -112,9 +153,10 @@ KdTree::KdTree(const scenes::Points& /*points*/) {
 }
 
 void KdTree::nearest(const scenes::Points& /*queries*/, std::size_t /*k*/,
-                     scenes::NeighborTable& /*result*/) const {}
+                     scenes::NeighborTable& /*result*/, Order /*order*/) const {}
 
-std::size_t KdTree::within(const scenes::Points& /*queries*/, float /*radius*/) const {
+std::size_t KdTree::within(const scenes::Points& /*queries*/, float /*radius*/,
+                           Order /*order*/) const {
     return 0;
 }
 

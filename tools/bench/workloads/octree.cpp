@@ -30,19 +30,24 @@ Problem generated(CloudKind kind, std::size_t count = kMillion) {
             kind == CloudKind::Uniform && count <= kMillion};
 }
 
-// A scan searches itself, as for normals. Without the data sets, a plane of its size stands in.
-Problem scanned(Row& row, const std::string& name, std::size_t size) {
-    const auto file = row.data_file("clouds/" + name);
-    if (!file) {
-        return generated(CloudKind::Planar, size);
-    }
+Points finite_points_of(const std::filesystem::path& file) {
     Points points;
-    for (const auto& [x, y, z] : io::read_cloud(*file).points) {
+    for (const auto& [x, y, z] : io::read_cloud(file).points) {
         if (std::isfinite(x + y + z)) {
             points.push_back({static_cast<float>(x), static_cast<float>(y), static_cast<float>(z)});
         }
     }
-    return {points, points, true};
+    return points;
+}
+
+// Without the data sets, a plane of the scan's size stands in.
+Problem scanned(Row& row, const std::string& cloud, const std::string& queries, std::size_t size) {
+    const auto cloud_file = row.data_file(cloud);
+    const auto query_file = row.data_file(queries);
+    if (!cloud_file || !query_file) {
+        return generated(CloudKind::Planar, size);
+    }
+    return {finite_points_of(*cloud_file), finite_points_of(*query_file), true};
 }
 
 bool with_peer(const Row& row, const Problem& problem) {
@@ -111,6 +116,10 @@ void time_nearest(Row& row, const Problem& problem, int k) {
         const KdTree peer(problem.cloud);
         row.peer("nanoflann",
                  [&] { peer.nearest(problem.queries, static_cast<std::size_t>(k), table); });
+        row.peer("nanoflann, sorted", [&] {
+            peer.nearest(problem.queries, static_cast<std::size_t>(k), table,
+                         KdTree::Order::Morton);
+        });
     }
 }
 
@@ -168,6 +177,8 @@ void time_radius(Row& row, const Problem& problem, float radius) {
     if (with_peer(row, problem)) {
         const KdTree peer(problem.cloud);
         row.peer("nanoflann", [&] { peer.within(problem.queries, radius); });
+        row.peer("nanoflann, sorted",
+                 [&] { peer.within(problem.queries, radius, KdTree::Order::Morton); });
     }
 }
 
@@ -182,10 +193,16 @@ void octree_workloads(Bench& bench) {
         add_rows(bench, kind == CloudKind::Uniform ? "" : scenes::name_of(kind),
                  [kind](Row&) { return generated(kind); });
     }
-    add_rows(bench, "lidar sweep",
-             [](Row& row) { return scanned(row, "velodyne/000001.bin", 120'000); });
-    add_rows(bench, "office scan",
-             [](Row& row) { return scanned(row, "pcd/office1.pcd", 250'000); });
+    // A scan searches itself, as for normals, or the one before it, as for registration.
+    const auto add_scan = [&](const char* variant, const char* cloud, const char* queries,
+                              std::size_t size) {
+        add_rows(bench, variant, [&](Row& row) { return scanned(row, cloud, queries, size); });
+    };
+    const char* sweep = "clouds/velodyne/000001.bin";
+    const char* office = "clouds/pcd/office1.pcd";
+    add_scan("lidar sweep", sweep, sweep, 120'000);
+    add_scan("office scan", office, office, 250'000);
+    add_scan("lidar pair", "scans/kitti00_000014.ply", "scans/kitti00_000015.ply", 50'000);
     add_rows(bench, "10M", [](Row&) { return generated(CloudKind::Uniform, 10 * kMillion); });
 
     NearestOptions descent;

@@ -1,6 +1,9 @@
 #include "bench/inputs.hpp"
+#include "scenes/image_checks.hpp"
 #include "scenes/scene.hpp"
 #include "scenes/superpixel_checks.hpp"
+
+#include <ocellus/batch.hpp>
 
 #include <algorithm>
 #include <array>
@@ -14,6 +17,8 @@ namespace ocellus::bench {
 namespace {
 
 constexpr int kColorSize = 32;
+/// The cells of the pictures whose quality is scored are about this large.
+constexpr int kScoredSize = 16;
 constexpr int kRgbdSize = 16;
 
 SuperpixelOptions of_size(int size, bool refine = false) {
@@ -145,6 +150,51 @@ void time_stream(Row& row) {
     }
 }
 
+/// Times are for each picture.
+void time_batch(Row& row) {
+    constexpr int kPictures = 64;
+    const HostImage<Bgr8> stack = small_photographs(row, kPictures);
+    const Size size{stack.width(), stack.height() / kPictures};
+    SuperpixelOptions options;
+    options.count = 600;
+    Queue& queue = row.queue();
+    const auto on_device = queue.upload(stack);
+    std::vector<PictureView> pictures(kPictures);
+    for (int i = 0; i < kPictures; ++i) {
+        pictures[i] = on_device.region({0, i * size.height, size.width, size.height});
+    }
+    SuperpixelBatch result;
+    const auto compute = [&] {
+        result = batch_superpixels(queue, pictures, options, {}, std::move(result));
+    };
+    row.moves(size.area() * (sizeof(Bgr8) + sizeof(std::int32_t)));
+    row.resident(compute, kPictures);
+    Superpixels single;
+    for (int i = 0; i < kPictures; ++i) {
+        single = superpixels(queue, pictures[i], options, std::move(single));
+        row.check(scenes::same_bits(queue.download(result.labels.slice(i)),
+                                    queue.download(single.labels)),
+                  "each picture's labels are those of a single call");
+    }
+    const scenes::Labels labels(stack.size());
+    row.host(
+        [&] {
+            queue.upload(stack, on_device);
+            compute();
+            queue.download(result.labels.rows(), labels);
+            queue.download(result.regions);
+        },
+        kPictures);
+    row.peer(
+        "our single calls",
+        [&] {
+            for (const PictureView& picture : pictures) {
+                single = superpixels(queue, picture, options, std::move(single));
+            }
+        },
+        kPictures);
+}
+
 struct RgbdFrame {
     HostImage<Bgr8> color;
     HostImage<std::uint16_t> depth;
@@ -207,6 +257,11 @@ void superpixel_workloads(Bench& bench) {
     });
     bench.row(color, "refine",
               [](Row& row) { time_color(row, photograph(row), of_size(kColorSize, true)); });
+    bench.row(color, "size 16",
+              [](Row& row) { time_color(row, photograph(row), of_size(kScoredSize)); });
+    bench.row(color, "size 16, refine",
+              [](Row& row) { time_color(row, photograph(row), of_size(kScoredSize, true)); });
+    bench.row("superpixels-batch", "", time_batch);
     bench.row(color, "stream", time_stream);
     for (const Size size : {Size{640, 480}, Size{3840, 2160}, Size{6000, 4000}}) {
         bench.row(color, std::to_string(size.width) + "x" + std::to_string(size.height),
