@@ -58,7 +58,13 @@ def test_a_prepared_cache_leaves_a_command_nothing_to_compile(ocellus, tmp_path)
 
 @pytest.mark.parametrize(
     "flags",
-    ["--prepare --check", "--prepare --json", "--family octree", "--report a", "--check --family a"],
+    [
+        "--prepare --check",
+        "--prepare --json",
+        "--family octree",
+        "--report a",
+        "--check --family a",
+    ],
 )
 def test_flags_that_do_not_go_together_are_refused(ocellus, flags):
     assert ocellus("devices", *flags.split(), status=2).stderr
