@@ -204,7 +204,7 @@ def check_target(vendor: str, target: str, programs: list[Program]) -> bool:
     widths: Counter[int] = Counter()
     passed = True
     with ThreadPoolExecutor(int(run("nproc"))) as pool:
-        for program, (kernels, faults) in zip(programs, pool.map(check, programs)):
+        for program, (kernels, faults) in zip(programs, pool.map(check, programs), strict=True):
             widths.update(kernel.width for kernel in kernels)
             for fault in faults:
                 print(f"{target}: {program}: {fault}", flush=True)

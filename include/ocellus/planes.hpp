@@ -1,7 +1,7 @@
 #pragma once
 
 // Planes and clean depth from a depth map, and a picture registered to it if there is one.
-// docs/planes.md describes the method.
+// docs/methods/planes.md describes the method.
 //
 // Noise is that of a triangulating sensor: the standard deviation of z is `depth_noise` * z^2, so
 // that is the deviation at 1 m, in metres. A first-generation Kinect has about 0.0015.

@@ -1,7 +1,7 @@
 #pragma once
 
 // Superpixels: small connected regions that follow the edges of a picture, or of a picture with
-// depth. docs/superpixels.md describes the method.
+// depth. docs/methods/superpixels.md describes the method.
 
 #include <ocellus/camera.hpp>
 #include <ocellus/depth.hpp>

@@ -1,7 +1,7 @@
 #pragma once
 
 // Supervoxels: small connected regions of like values, in a volume or in a picture of many bands.
-// docs/volumes.md describes the method. A side has at most 2^20 voxels.
+// docs/methods/supervoxels.md describes the method. A side has at most 2^20 voxels.
 
 #include <ocellus/option_table.hpp>
 #include <ocellus/volume.hpp>

@@ -1,7 +1,7 @@
 #pragma once
 
 // Exact Euclidean distances in a volume, or between the labels of a volume or an image.
-// docs/volumes.md describes the method. A side has at most 2^20 voxels.
+// docs/methods/volume-distances.md describes the method. A side has at most 2^20 voxels.
 
 #include <ocellus/option_table.hpp>
 #include <ocellus/volume.hpp>

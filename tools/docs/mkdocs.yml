@@ -50,4 +50,24 @@ nav:
       - Depth: [stereo.md, planes.md, freespace.md, lidar.md, maps.md]
       - Clouds and volumes: [octree.md, clouds.md, volumes.md]
   - Reference: [reference/commands.md, reference/python.md, reference/cpp.md]
-  - Internals: [architecture.md, glossary.md, testing.md]
+  - Internals:
+      - architecture.md
+      - glossary.md
+      - testing.md
+      - driver-faults.md
+      - Methods:
+          - methods/README.md
+          - methods/superpixels.md
+          - methods/planes.md
+          - methods/stereo.md
+          - methods/freespace.md
+          - methods/lidar.md
+          - methods/polylines.md
+          - methods/drawings.md
+          - methods/rectangles.md
+          - methods/octree.md
+          - methods/clouds.md
+          - methods/distance.md
+          - methods/volume-distances.md
+          - methods/supervoxels.md
+          - methods/seams.md

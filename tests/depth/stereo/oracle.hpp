@@ -1,4 +1,4 @@
-// Stereo matching as docs/stereo.md describes it, a cell at a time.
+// Stereo matching as docs/methods/stereo.md describes it, a cell at a time.
 #pragma once
 
 #include <ocellus/host_image.hpp>
