@@ -12,6 +12,12 @@
 
 // NVIDIA's compiler keeps in registers, or in its first cache, what others send to slow memory.
 #define AMPLE_REGISTERS (COMPUTE_CAPABILITY != 0)
+// A private array that a loop indexes lies in the device's main memory.
+#if defined(AMD_SUB_GROUPS) || defined(INTEL_SUB_GROUPS)
+#define SLOW_SCRATCH 1
+#else
+#define SLOW_SCRATCH 0
+#endif
 // The most words that a work-item's registers hold.
 #ifdef INTEL_SUB_GROUPS
 #define MOST_REGISTERS 128

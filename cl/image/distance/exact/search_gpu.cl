@@ -99,13 +99,8 @@ INLINE void sweep_rows(const Metric metric, const Strip strip, const Sieve sieve
 
 // A loop that stays rolled, over a copy, so that the caller's column can be in registers.
 INLINE void write_pixels(const Metric metric, const Outputs out, int x, int y, Column column) {
-#if AMPLE_REGISTERS
-#pragma unroll 1
-    for (int i = max(-y, 0); i < min((int)kTileRows, out.window.height - y); ++i) {
-        write_pixel(metric, out, x, y + i, column.cost[i], column.site[i]);
-    }
-#else
-    // Moving the rows up needs no index, so the copy is in registers too.
+#if SLOW_SCRATCH
+    // Moving the rows up needs no index, so the copy is in registers too. POCL 3.1 miscompiles it.
 #pragma unroll 1
     for (int row = y; row < min(y + kTileRows, out.window.height); ++row) {
         if (row >= 0) {
@@ -116,6 +111,11 @@ INLINE void write_pixels(const Metric metric, const Outputs out, int x, int y, C
             column.cost[i - 1] = column.cost[i];
             column.site[i - 1] = column.site[i];
         }
+    }
+#else
+#pragma unroll 1
+    for (int i = max(-y, 0); i < min((int)kTileRows, out.window.height - y); ++i) {
+        write_pixel(metric, out, x, y + i, column.cost[i], column.site[i]);
     }
 #endif
 }
