@@ -82,7 +82,7 @@ template <class Points> void define_calls(nb::module_& module) {
 } // namespace
 
 const Binding kCloudCalls([](nb::module_& module) {
-    publish_options<DownsampleOptions>(module, "DownsampleOptions", {"clouds"});
+    publish_options<DownsampleOptions>(module, "DownsampleOptions");
     publish_options<OutlierOptions>(module, "OutlierOptions");
     publish_options<ClusterOptions>(module, "ClusterOptions", {"radius"});
     publish_options<RegisterOptions>(module, "RegisterOptions");

@@ -32,7 +32,7 @@ CALLS = {
     "CloudNormalOptions": (ocellus.Octree.normals,),
     "DownsampleOptions": (ocellus.downsample, POINTS),
     "OutlierOptions": (ocellus.outliers, POINTS),
-    "ClusterOptions": (ocellus.clusters, POINTS, 1),
+    "ClusterOptions": (ocellus.clusters, POINTS),
     "RegisterOptions": (ocellus.register, POINTS, POINTS),
     "DistanceOptions": (ocellus.distance_transform, GREY),
     "VolumeDistanceOptions": (ocellus.distance_transform, np.ones((2, 2, 2))),
@@ -43,7 +43,11 @@ CALLS = {
     "BlendOptions": (ocellus.Blender, [GREY]),
     "StitchOptions": (ocellus.stitch, [np.ones((8, 8, 4), np.uint8)]),
 }
-NEEDED = {"DrawingOptions": {"drawing": True}, "RadiusOptions": {"radius": 1}}
+NEEDED = {
+    "DrawingOptions": {"drawing": True},
+    "RadiusOptions": {"radius": 1},
+    "ClusterOptions": {"radius": 1},
+}
 
 
 @pytest.mark.parametrize("table", _core.option_tables)
