@@ -2,6 +2,7 @@
 
 #include "self_test/scenes.hpp"
 
+#include <ocellus/binding.hpp>
 #include <ocellus/blender.hpp>
 #include <ocellus/ocellus.hpp>
 #include <ocellus/stitch.hpp>
@@ -41,6 +42,7 @@ void rehearse_distances(Queue& queue) {
     const auto mask = card_mask<std::uint8_t>(queue, 255);
     DistanceOptions options;
     distance_transform(queue, mask, options);
+    batch_distance_transform(queue, {mask, mask});
     options.signed_distance = true;
     options.max_distance = 20;
     distance_transform(queue, mask, options);
@@ -51,6 +53,21 @@ void rehearse_distances(Queue& queue) {
     options.method = DistanceMethod::JumpFlooding;
     distance_transform(queue, mask, options);
     voronoi_labels(queue, card_mask<std::int32_t>(queue, 1));
+}
+
+/// What Python adds to a call: SciPy's types, and pictures with their channels first.
+void rehearse_conversions(Queue& queue) {
+    constexpr Size kSize{64, 64};
+    const auto distances = queue.upload(std::vector<float>(kSize.area(), 1));
+    const auto indices = queue.upload(std::vector<std::int32_t>(kSize.area()));
+    for (const bool are_roots : {false, true}) {
+        detail::widen_distances(queue, distances, are_roots);
+    }
+    detail::widen_integers(queue, indices, 0);
+    detail::widen_neighbors(queue, distances, indices, 2, 0);
+    detail::split_indices(queue, indices, kSize, 2);
+    const auto planes = queue.upload(std::vector<std::uint8_t>(3 * kSize.area()));
+    detail::switch_layout(queue, planes, {kSize.area(), 3, 1, true});
 }
 
 void rehearse_panoramas(Queue& queue) {
@@ -96,6 +113,8 @@ void rehearse_superpixels(Queue& queue) {
     }
     SuperpixelOptions options;
     options.refine = true;
+    superpixels(queue, pictures[1], options);
+    batch_superpixels(queue, {pictures[1], pictures[1]}, options);
     superpixels(queue, pictures[1], depth, camera, options);
     options = {};
     options.metric = SuperpixelMetric::Nasp;
@@ -158,6 +177,7 @@ void rehearse_octree(Queue& queue) {
 
 void rehearse_voronoi(Queue& queue) {
     rehearse_distances(queue);
+    rehearse_conversions(queue);
     rehearse_panoramas(queue);
 }
 
