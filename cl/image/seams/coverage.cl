@@ -20,6 +20,17 @@ INLINE uint covered_pixels(global const Channel* pixels, int count) {
     return word;
 }
 
+// By shifts, since Intel's compiler would keep a union in memory.
+INLINE Channel channel_in(uint4 words, int index) {
+    const int bit = index * PICTURE_BITS;
+    const uint word = bit < 32 ? words.x : bit < 64 ? words.y : bit < 96 ? words.z : words.w;
+#if PICTURE_BITS == 32
+    return as_float(word);
+#else
+    return word >> bit % 32;
+#endif
+}
+
 // As covered_pixels for a whole strip, with wide reads.
 INLINE uint covered_aligned_pixels(global const uint4* pixels) {
     enum { kPerRead = sizeof(uint4) / sizeof(Channel) / PICTURE_CHANNELS };
@@ -31,14 +42,11 @@ INLINE uint covered_aligned_pixels(global const uint4* pixels) {
 #elif FAST_LANE_BITS && PICTURE_BITS == 8
         word |= lane_bits8((int8)(as_int4(pixels[read]), (int4)0)) << read * kPerRead;
 #else
-        union {
-            uint4 whole;
-            Channel channels[kPerRead * PICTURE_CHANNELS];
-        } bytes = {pixels[read]};
+        const uint4 whole = pixels[read];
 #pragma unroll
         for (int i = 0; i < kPerRead; ++i) {
-            word |= (uint)is_covered(bytes.channels[(i + 1) * PICTURE_CHANNELS - 1])
-                    << (read * kPerRead + i);
+            const Channel alpha = channel_in(whole, (i + 1) * PICTURE_CHANNELS - 1);
+            word |= (uint)is_covered(alpha) << (read * kPerRead + i);
         }
 #endif
     }

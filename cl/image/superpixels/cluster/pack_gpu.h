@@ -35,7 +35,8 @@ INLINE Vectors vectors_of_column(IMAGE(const float, vectors), int x, int y, int 
     float triples[24];
 #pragma unroll
     for (int lane = 0; lane < 8; ++lane) {
-        vstore3(vload3(x, ROW(vectors, y + min(lane, rows - 1))), lane, triples);
+        const float3 own = vload3(x, ROW(vectors, y + min(lane, rows - 1)));
+        triples[3 * lane] = own.x, triples[3 * lane + 1] = own.y, triples[3 * lane + 2] = own.z;
     }
     return vectors_of(triples);
 }
