@@ -4,7 +4,7 @@
 
 #if defined(_WIN32) && defined(OCELLUS_SHARED)
 #define OCELLUS_EXPORT __declspec(dllexport)
-#define OCELLUS_IMPORT __declspec(dllimport)
+#define OCELLUS_IMPORT // no data is exported, and without dllimport an object also links statically
 #elif defined(__GNUC__) && !defined(_WIN32)
 #define OCELLUS_EXPORT __attribute__((visibility("default")))
 #define OCELLUS_IMPORT OCELLUS_EXPORT

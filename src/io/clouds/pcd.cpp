@@ -2,7 +2,9 @@
 #include <algorithm>
 #include <string_view>
 
+extern "C" { // only Debian's copy of the header says so itself
 #include <lzf.h>
+}
 
 #include "io/clouds/formats.hpp"
 
