@@ -10,13 +10,14 @@ typedef struct {
     float limits[kNearbyPlanes]; // on the difference in w; negative in a slot without a plane
 } Candidates;
 
-INLINE Candidates load_candidates(int4 nearby, global const Patch* planes, PlaneSettings settings) {
+INLINE Candidates load_candidates(int4 nearby, global const PlanePatch* planes,
+                                  PlaneSettings settings) {
     Candidates candidates;
     vstore4(nearby, 0, candidates.numbers);
 #pragma unroll
     for (int slot = 0; slot < kNearbyPlanes; ++slot) {
         const int number = candidates.numbers[slot];
-        const Patch patch = planes[max(number, 0)];
+        const PlanePatch patch = planes[max(number, 0)];
         candidates.equations[slot] = equation(patch);
         candidates.limits[slot] =
             number == kNoPlane ? -1 : settings.snap_tolerance * deviation(patch, settings);

@@ -5,7 +5,7 @@
 #include "common/arithmetic.h"
 #include "depth/planes/records.h"
 
-typedef struct Patch Patch;
+typedef struct PlanePatch PlanePatch;
 typedef struct PlaneSettings PlaneSettings;
 
 // The kernels' side of ocellus::Plane.
@@ -45,7 +45,7 @@ INLINE float covariance(global const long* sums, int i, int j, float per_pixel) 
 }
 
 // The slopes (a, b) from the covariances of w with x and y. False if the pixels form a line.
-INLINE bool solve_slopes(Patch* patch, float xw, float yw) {
+INLINE bool solve_slopes(PlanePatch* patch, float xw, float yw) {
     const float determinant = patch->xx * patch->yy - patch->xy * patch->xy;
     if (!(determinant > 0x1p-14f * patch->xx * patch->yy && determinant > 0x1p-80f)) {
         return false;
@@ -56,10 +56,10 @@ INLINE bool solve_slopes(Patch* patch, float xw, float yw) {
     return true;
 }
 
-INLINE Patch fit_patch(global const long* sums) {
+INLINE PlanePatch fit_patch(global const long* sums) {
     const float ray_unit = 1 / kRayScale, w_unit = 1 / kWScale;
     const float per_pixel = exact_divide(1, max(sums[0], 1L));
-    Patch patch;
+    PlanePatch patch;
     patch.count = sums[0];
     patch.x = sums[sum_index(kTermX, kTermOne)] * per_pixel * ray_unit;
     patch.y = sums[sum_index(kTermY, kTermOne)] * per_pixel * ray_unit;
@@ -76,7 +76,7 @@ INLINE Patch fit_patch(global const long* sums) {
 }
 
 // (a, b, c): the plane is (a, b, c) . p = 1.
-INLINE float3 equation(Patch patch) {
+INLINE float3 equation(PlanePatch patch) {
     return (float3)(patch.a, patch.b, patch.w - patch.a * patch.x - patch.b * patch.y);
 }
 
@@ -85,7 +85,7 @@ INLINE float w_on_plane(float3 plane, float2 ray) {
 }
 
 // The unit of the tolerances: the noise, or up to twice that for a plane that the sensor warps.
-INLINE float deviation(Patch patch, PlaneSettings settings) {
+INLINE float deviation(PlanePatch patch, PlaneSettings settings) {
     return clamp(exact_sqrt(fmax(patch.error, 0.0f)), settings.noise, 2 * settings.noise);
 }
 
@@ -95,7 +95,7 @@ typedef struct {
     float3 s, t;
 } Whitening;
 
-INLINE Whitening whitening(Patch patch) {
+INLINE Whitening whitening(PlanePatch patch) {
     const float shear = exact_divide(patch.xy, patch.xx);
     Whitening axes;
     axes.s = (float3)(1, 0, -patch.x) * exact_divide(1, exact_sqrt(patch.xx));
@@ -143,7 +143,7 @@ INLINE float turning_angle(float3 plane, float3 along_s, float3 along_t) {
 }
 
 // How far the quadric's tangent planes turn about their mean; infinite if there is no quadric.
-INLINE float bend(global const long* sums, Whitening axes, Patch patch) {
+INLINE float bend(global const long* sums, Whitening axes, PlanePatch patch) {
     float3 quadric;
     if (patch.error < 0 || !fit_quadric(sums, &quadric)) {
         return INFINITY;
@@ -153,7 +153,7 @@ INLINE float bend(global const long* sums, Whitening axes, Patch patch) {
 }
 
 // About the standard error of `bend`. A sliver of a pole is too narrow to show that it is curved.
-INLINE float bend_error(Whitening axes, Patch patch) {
+INLINE float bend_error(Whitening axes, PlanePatch patch) {
     const float of_coefficient =
         exact_sqrt(exact_divide(fmax(patch.error, 0.0f), max(patch.count, 1)));
     return 2 * of_coefficient * turning_angle(equation(patch), axes.s, axes.t);

@@ -23,7 +23,7 @@ typedef struct {
     int count;
 } Graph;
 
-INLINE bool is_measured(Patch patch) {
+INLINE bool is_measured(PlanePatch patch) {
     return patch.count >= kLeastPoints && patch.error >= 0;
 }
 
@@ -35,7 +35,7 @@ INLINE float measure_noise(Regions regions, float least_noise, local uint* scrat
         const uint trial = median | 1u << bit;
         int balance = 0;
         for (int i = local_index(); i < regions.count; i += GROUP_SIZE) {
-            const Patch patch = regions.patches[i];
+            const PlanePatch patch = regions.patches[i];
             balance += !is_measured(patch) ? 0 : as_uint(patch.error) >= trial ? 1 : -1;
         }
         median = (int)group_reduce_add(balance, scratch) > 0 ? trial : median;
@@ -57,7 +57,7 @@ INLINE void list_pairs(Graph graph, global ushort2* pairs, local int* listed) {
 // `own` holds the superpixels' own patches. Each round copies the pairs that still lie between two
 // regions from one half of `pairs` to the other, so that later rounds have little to do. Returns
 // whether the turn ended before the merging did.
-INLINE bool merge_neighbors(global ushort2* pairs, local int* listed, global const Patch* own,
+INLINE bool merge_neighbors(global ushort2* pairs, local int* listed, global const PlanePatch* own,
                             Regions regions, PlaneSettings settings, struct MergeTurn turn,
                             local uint* scratch) {
     const int half_size = *listed;
@@ -88,7 +88,7 @@ INLINE bool merge_neighbors(global ushort2* pairs, local int* listed, global con
 
 // Numbers the regions of `least_pixels` or more, copies their patches to `planes`, and returns how
 // many there are. Each superpixel gets its region's number, or kNoPlane, in `plane_of`.
-INLINE int number_regions(Regions regions, int least_pixels, global Patch* planes,
+INLINE int number_regions(Regions regions, int least_pixels, global PlanePatch* planes,
                           global int* plane_of, local uint* scratch) {
     global int* numbers = (global int*)regions.picks; // all kNoPick, which reads as kNoPlane
     uint found = 0;
@@ -112,7 +112,7 @@ INLINE int number_regions(Regions regions, int least_pixels, global Patch* plane
 }
 
 // Leaves a plane's `smoothness` above 0 if it runs on smoothly into others.
-INLINE void rate_borders(Graph graph, global const Patch* own, global const int* roots,
+INLINE void rate_borders(Graph graph, global const PlanePatch* own, global const int* roots,
                          global const int* plane_of, PlaneSettings settings,
                          global int* smoothness) {
     const float gap = kMostGap * settings.merge_tolerance * settings.noise;
@@ -134,7 +134,7 @@ INLINE void rate_borders(Graph graph, global const Patch* own, global const int*
 }
 
 // Each superpixel's own plane, then the largest others that touch it; kNoPlane fills the rest.
-INLINE void list_nearby(Graph graph, global const int* plane_of, global const Patch* planes,
+INLINE void list_nearby(Graph graph, global const int* plane_of, global const PlanePatch* planes,
                         global int4* nearby) {
     for (int i = local_index(); i < graph.count; i += GROUP_SIZE) {
         int listed[kNearbyPlanes] = {plane_of[i], kNoPlane, kNoPlane, kNoPlane};
@@ -160,10 +160,11 @@ INLINE void list_nearby(Graph graph, global const int* plane_of, global const Pa
 GROUP_KERNEL void merge_superpixels(int count, global const uint* offsets,
                                     global const int* neighbors, struct PlaneSettings settings,
                                     struct MergeTurn turn, global long* sums, global ushort2* pairs,
-                                    global Patch* own, global Patch* patches, global int* roots,
-                                    global uint* picks, global int* plane_of, global int4* nearby,
-                                    global Patch* planes, global long* plane_sums,
-                                    global int* smoothness, global struct MergeSummary* summary) {
+                                    global PlanePatch* own, global PlanePatch* patches,
+                                    global int* roots, global uint* picks, global int* plane_of,
+                                    global int4* nearby, global PlanePatch* planes,
+                                    global long* plane_sums, global int* smoothness,
+                                    global struct MergeSummary* summary) {
     local uint scratch[kGroupScratch];
     local int listed;
     const Graph graph = {offsets, neighbors, count};
@@ -208,7 +209,7 @@ GROUP_KERNEL void merge_superpixels(int count, global const uint* offsets,
 // `patch` is the region refitted to `sums`, whose quadratic terms come from `before`. A region that
 // runs on smoothly into others is a facet of something curved if it bends by more than its angular
 // width: about when its radius of curvature is less than its range. A sensor warps a wall far less.
-INLINE bool is_plane(global const long* sums, Patch before, Patch patch, bool runs_on,
+INLINE bool is_plane(global const long* sums, PlanePatch before, PlanePatch patch, bool runs_on,
                      PlaneSettings settings) {
     const Whitening axes = whitening(before);
     const float angle = bend(sums, axes, patch);
@@ -224,14 +225,14 @@ GROUP_KERNEL void merge_coplanar(int superpixels, global const uint* offsets,
                                  global const int* neighbors, struct PlaneSettings settings,
                                  struct MergeTurn turn, int count, global int* roots,
                                  global uint* picks, global int* plane_of, global int4* nearby,
-                                 global Patch* planes, global long* sums,
+                                 global PlanePatch* planes, global long* sums,
                                  global const int* smoothness, global int* pixel_counts,
                                  global struct MergeSummary* summary) {
     local uint scratch[kGroupScratch];
     const Graph graph = {offsets, neighbors, superpixels};
     const Regions regions = {sums, kQuadricSums, planes, roots, picks, count};
     for (int i = local_index(); i < (turn.is_first ? count : 0); i += GROUP_SIZE) {
-        const Patch before = planes[i];
+        const PlanePatch before = planes[i];
         planes[i] = fit_patch(sums + i * kQuadricSums);
         roots[i] = is_plane(sums + i * kQuadricSums, before, planes[i], smoothness[i] > 0, settings)
                        ? i
@@ -264,7 +265,7 @@ GROUP_KERNEL void merge_coplanar(int superpixels, global const uint* offsets,
 }
 
 // Numbers the planes that have enough pixels, the largest first.
-GROUP_KERNEL void rank_planes(int count, global const Patch* patches,
+GROUP_KERNEL void rank_planes(int count, global const PlanePatch* patches,
                               global const int* pixel_counts, int min_pixels, global int* ranks,
                               global Plane* planes, global struct MergeSummary* summary) {
     local uint scratch[kGroupScratch];

@@ -95,7 +95,7 @@ GROUP_KERNEL void sum_planes(global const Superpixel* superpixels, int first_lab
                              IMAGE(const int, labels), IMAGE(const uchar, depth),
                              global const float2* rays, struct DepthFormat format,
                              IMAGE(const float, filtered), struct PlaneSettings settings,
-                             global const int4* nearby, global const Patch* planes,
+                             global const int4* nearby, global const PlanePatch* planes,
                              global long* plane_sums) {
     local ulong shares[kQuadricSums * kGroupShares];
     const DepthMap map = {PASS_IMAGE(depth), rays, format};
@@ -146,7 +146,7 @@ GROUP_KERNEL void assign_planes(global const Superpixel* superpixels, int first_
                                 IMAGE(const int, labels), IMAGE(const uchar, depth),
                                 global const float2* rays, struct DepthFormat format,
                                 IMAGE(const float, filtered), struct PlaneSettings settings,
-                                global const int4* nearby, global const Patch* planes,
+                                global const int4* nearby, global const PlanePatch* planes,
                                 IMAGE(int, plane_labels), global int* pixel_counts) {
     local ulong shares[kNearbyPlanes * kGroupShares];
     const DepthMap map = {PASS_IMAGE(depth), rays, format};
@@ -189,7 +189,7 @@ GROUP_KERNEL void assign_planes(global const Superpixel* superpixels, int first_
 // `plane_labels` then holds nothing yet.
 GROUP_KERNEL void snap_depth(IMAGE(const int, labels), IMAGE(const uchar, depth),
                              global const float2* rays, struct DepthFormat format, int span,
-                             global const Patch* patches, global const int* ranks,
+                             global const PlanePatch* patches, global const int* ranks,
                              global const Plane* planes, int smooth, IMAGE(int, plane_labels),
                              IMAGE(float, cleaned), IMAGE(float, normals)) {
     const DepthMap map = {PASS_IMAGE(depth), rays, format};

@@ -26,7 +26,7 @@ struct PlaneSettings {
 };
 
 // A region's least-squares plane.
-struct Patch {
+struct PlanePatch {
     int count;
     float x, y, w;    // means
     float xx, xy, yy; // covariances

@@ -22,7 +22,7 @@ constant float kSureFit = 0.25f;
 typedef struct {
     global long* sums;
     int sums_each;
-    global Patch* patches;
+    global PlanePatch* patches;
     global int* roots; // the region that each has joined: itself at first, kNoPlane if unusable
     global uint* picks;
     int count;
@@ -37,14 +37,14 @@ INLINE float most_error(PlaneSettings settings) {
 }
 
 // The mean squared difference between a patch's own plane and `other`, over its pixels.
-INLINE float mean_squared_gap(Patch patch, Patch other) {
+INLINE float mean_squared_gap(PlanePatch patch, PlanePatch other) {
     const float a = other.a - patch.a, b = other.b - patch.b;
     const float at_center = w_on_plane(equation(other), (float2)(patch.x, patch.y)) - patch.w;
     return at_center * at_center + a * a * patch.xx + 2 * a * b * patch.xy + b * b * patch.yy;
 }
 
 // The least-squares plane of both, without its error. False if there is none.
-INLINE bool refit(Patch p, Patch q, Patch* both) {
+INLINE bool refit(PlanePatch p, PlanePatch q, PlanePatch* both) {
     const float share_q = exact_divide(q.count, p.count + q.count), share_p = 1 - share_q;
     const float3 apart = (float3)(q.x - p.x, q.y - p.y, q.w - p.w);
     const float3 spread = share_p * share_q * apart;
@@ -60,17 +60,17 @@ INLINE bool refit(Patch p, Patch q, Patch* both) {
 }
 
 // A strict order, by size. Equal sizes go by a hash, or a perfect wall would merge row by row.
-INLINE bool is_larger(global const Patch* patches, int a, int b) {
+INLINE bool is_larger(global const PlanePatch* patches, int a, int b) {
     const int size_a = patches[a].count, size_b = patches[b].count;
     return size_a != size_b ? size_a > size_b : (uint)a * 0x9e3779b1u > (uint)b * 0x9e3779b1u;
 }
 
-INLINE float2 midpoint(Patch p, Patch q) {
+INLINE float2 midpoint(PlanePatch p, PlanePatch q) {
     return (float2)(p.x + q.x, p.y + q.y) * 0.5f;
 }
 
 // Whether two planes pass within `gap` of each other at the ray `meeting`, at a shallow angle.
-INLINE bool join_smoothly(Patch p, Patch q, float2 meeting, float gap) {
+INLINE bool join_smoothly(PlanePatch p, PlanePatch q, float2 meeting, float gap) {
     const float3 u = equation(p), v = equation(q);
     return fabs(w_on_plane(u, meeting) - w_on_plane(v, meeting)) <= gap &&
            squared(fmax(exact_dot3(u, v), 0.0f)) >=
@@ -81,9 +81,9 @@ INLINE bool join_smoothly(Patch p, Patch q, float2 meeting, float gap) {
 // within the share `warmth` of the tolerance.
 INLINE void offer_merge(Regions regions, int from, int to, float2 meeting, PlaneSettings settings,
                         float warmth) {
-    const Patch p = regions.patches[from], q = regions.patches[to];
+    const PlanePatch p = regions.patches[from], q = regions.patches[to];
     const float tolerance = settings.merge_tolerance * deviation(q, settings);
-    Patch both = p;
+    PlanePatch both = p;
     if (!join_smoothly(p, q, meeting, kMostGap * tolerance) || !refit(p, q, &both)) {
         return;
     }

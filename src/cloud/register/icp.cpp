@@ -163,7 +163,7 @@ bool run_round(const Matcher& matcher, const Round& round, std::size_t source_si
 
 } // namespace
 
-Alignment iterate_closest_points(Queue& queue, const Surface& source, const Surface& target,
+Alignment iterate_closest_points(Queue& queue, const Scan& source, const Scan& target,
                                  const Bulk& bulk, const RegisterOptions& options) {
     const Matcher matcher(queue, source, target);
     const std::size_t size = source.tree.finite_size();

@@ -65,7 +65,7 @@ Bulk measure_bulk(Queue& queue, const PointsView& points) {
     return bulk;
 }
 
-Surface::Surface(Queue& queue, const PointsView& points, double voxel)
+Scan::Scan(Queue& queue, const PointsView& points, double voxel)
     : tree(thinned_tree(queue, points, voxel)) {
     constexpr int kPlanePoints = 10;
     CloudNormalOptions planes;
@@ -74,7 +74,7 @@ Surface::Surface(Queue& queue, const PointsView& points, double voxel)
     normals = cloud_normals(queue, tree, planes).normals;
 }
 
-Matcher::Matcher(Queue& queue, const Surface& source, const Surface& target)
+Matcher::Matcher(Queue& queue, const Scan& source, const Scan& target)
     : queue_(queue), source_(source), target_(target), targets_(target.tree.points(queue)),
       matches_(queue.buffer<std::int32_t>(source.tree.finite_size())) {
     queue.fill(matches_, -1);

@@ -18,9 +18,9 @@ struct Bulk {
 Bulk measure_bulk(Queue& queue, const PointsView& points);
 
 /// A cloud with its tree and its normals.
-struct Surface {
+struct Scan {
     /// A `voxel` of 0 keeps all the points.
-    Surface(Queue& queue, const PointsView& points, double voxel);
+    Scan(Queue& queue, const PointsView& points, double voxel);
 
     Octree tree;
     Buffer<Float3> normals;
@@ -28,7 +28,7 @@ struct Surface {
 
 class Matcher {
 public:
-    Matcher(Queue& queue, const Surface& source, const Surface& target);
+    Matcher(Queue& queue, const Scan& source, const Scan& target);
 
     /// Each matches the points anew, waits, and returns the sums of cl/cloud/register/layout.h.
     std::vector<double> equations(const IcpStep& step, RegisterMethod method) const;
@@ -40,8 +40,8 @@ private:
     std::vector<double> read_sums(const Buffer<std::int64_t>& sums) const;
 
     Queue& queue_;
-    const Surface& source_;
-    const Surface& target_;
+    const Scan& source_;
+    const Scan& target_;
     Buffer<Float3> targets_;
     Buffer<std::int32_t> matches_;
 };

@@ -64,11 +64,11 @@ Alignment register_clouds(Queue& queue, const PointsView& source, const PointsVi
     }
     const RegisterOptions chosen =
         with_defaults(options, bulk.spread, std::max(source.size(), target.size()));
-    const detail::Surface fixed(queue, target, chosen.voxel.value_or(0));
+    const detail::Scan fixed(queue, target, chosen.voxel.value_or(0));
     if (fixed.tree.finite_size() == 0) {
         return without_points(options, "target");
     }
-    const detail::Surface moving(queue, source, chosen.voxel.value_or(0));
+    const detail::Scan moving(queue, source, chosen.voxel.value_or(0));
     return detail::iterate_closest_points(queue, moving, fixed, bulk, chosen);
 }
 

@@ -94,8 +94,8 @@ public:
                                     : queue_.buffer<std::int64_t>(count_ * kPlaneSums);
         on_members("sum_superpixels", normals, sums);
         const auto pairs = queue_.buffer<std::uint32_t>(graph_.neighbors.size());
-        const auto own = queue_.buffer<Patch>(count_);
-        const auto merged = queue_.buffer<Patch>(count_);
+        const auto own = queue_.buffer<PlanePatch>(count_);
+        const auto merged = queue_.buffer<PlanePatch>(count_);
         MergeSummary summary{};
         for (MergeTurn turn{1, kMergeStepsPerLaunch / std::max(count_, 1)};
              turn.is_first != 0 || summary.is_unfinished != 0; turn.is_first = 0) {
@@ -171,7 +171,7 @@ private:
     Buffer<std::int32_t> plane_of_ = queue_.buffer<std::int32_t>(count_);
     Buffer<std::int32_t> nearby_ = queue_.buffer<std::int32_t>(count_ * kNearbyPlanes);
     Buffer<std::int32_t> smoothness_ = queue_.buffer<std::int32_t>(count_);
-    Buffer<Patch> patches_ = queue_.buffer<Patch>(count_);
+    Buffer<PlanePatch> patches_ = queue_.buffer<PlanePatch>(count_);
     Buffer<std::int64_t> plane_sums_ = queue_.buffer<std::int64_t>(count_ * kQuadricSums);
     Buffer<MergeSummary> summary_ = queue_.buffer<MergeSummary>(1);
 };
