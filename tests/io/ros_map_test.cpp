@@ -27,8 +27,11 @@ States states_of(const io::RosMap& map) {
 } // namespace
 
 TEST_CASE("an asymmetric map is saved as map_saver would, and reloads the same") {
-    const std::string name = GENERATE(as<std::string>{}, "map", "hall #2: east, 地图", "Floor B",
-                                      "Anna's \"big\" room\\1,5 [old]\t", "Caf\xe9");
+    std::vector<std::string> names{"map", "hall #2 east, 地图", "Floor B", "Anna's 1,5 [old]"};
+#ifndef _WIN32 // which allows no such names
+    names.insert(names.end(), {"hall #2: east", "Anna's \"big\" room\\1,5 [old]\t", "Caf\xe9"});
+#endif
+    const std::string name = GENERATE_COPY(from_range(names));
     const States padded{kOccupied, kFree, kFree, 9, kUnknown, kUnknown, kFree, 9};
     const MapExtent extent{{3, 2}, 0.05, 3 * 0.1, -3948996};
     const test::TemporaryFolder folder;

@@ -11,6 +11,15 @@ using namespace ocellus::detail;
 
 namespace {
 
+float fused(float a, float b, float c) {
+#ifdef __MINGW32__
+    // Its fmaf rounds the product. A quadruple holds this test's sums exactly.
+    return static_cast<float>(static_cast<__float128>(a) * b + c);
+#else
+    return std::fma(a, b, c);
+#endif
+}
+
 void check_rounding(std::uint32_t count, const Defines& defines = {}) {
     test::Random random(5);
     const auto number = [&] {
@@ -37,7 +46,7 @@ void check_rounding(std::uint32_t count, const Defines& defines = {}) {
         wrong[0] += found[i].x != a / b ? 1 : 0;
         wrong[1] += found[i].y != std::sqrt(std::abs(a)) ? 1 : 0;
         wrong[2] += found[i].z != a * b + a ? 1 : 0;
-        wrong[3] += found[i].w != std::fma(a, b, a) ? 1 : 0;
+        wrong[3] += found[i].w != fused(a, b, a) ? 1 : 0;
     }
     CHECK(wrong == std::array<int, 4>{});
 }

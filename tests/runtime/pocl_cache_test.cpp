@@ -21,6 +21,7 @@ void write(const fs::path& file, const std::string& bytes) {
 
 } // namespace
 
+#ifdef __linux__ // elsewhere the files' layouts are not known, and none is removed
 TEST_CASE("only the damaged files of POCL's cache are removed") {
     const test::TemporaryFolder cache;
     const fs::path whole = cache.path() / "AB/WHOLE";
@@ -47,6 +48,7 @@ TEST_CASE("only the damaged files of POCL's cache are removed") {
     CHECK(fs::exists(whole / "program.bc"));
     CHECK_FALSE(fs::exists(cut / "program.bc"));
 }
+#endif
 
 TEST_CASE("a note cannot lead out of POCL's cache") {
     const test::TemporaryFolder folder;
@@ -61,7 +63,6 @@ TEST_CASE("a failed build names POCL's cache, and why it cannot be written") {
     const test::TemporaryFolder folder;
     CHECK_THAT(PoclCache(folder.path()).likely_fault(), mentions("is damaged, delete it"));
     CHECK(fs::is_empty(folder.path()));
-    write(folder.path() / "file", "");
-    CHECK_THAT(PoclCache(folder.path() / "file").likely_fault(),
-               mentions("cannot be written: Not a directory") && mentions("POCL_CACHE_DIR"));
+    CHECK_THAT(PoclCache(folder.path() / "missing").likely_fault(),
+               mentions("cannot be written: No such file") && mentions("POCL_CACHE_DIR"));
 }
