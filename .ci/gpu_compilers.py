@@ -1,7 +1,7 @@
 """Compiles programs with a vendor's GPU compiler, and judges each kernel's use of memory.
 
 For .ci/steps/amd and .ci/steps/intel. The programs come on standard input, as the lines that
-`ocellus devices --prepare` prints in the GPU shape. Nothing is run.
+`ocellus-digests --rehearse` prints in the GPU shape. Nothing is run.
 """
 
 import argparse
