@@ -31,8 +31,8 @@ ocellus polylines polylines samples
 ocellus rectangles rectangles "$in/desk.png" --crop
 ocellus neighbors neighbors "$in/room.ply" -k 8
 ocellus normals normals "$in/room.ply" -k 32
-ocellus downsample clouds "$in/room.ply" --voxel 0.05
-ocellus clusters clouds "$in/room.ply" --radius 0.03 --min-points 5
+ocellus downsample downsample "$in/room.ply" --voxel 0.05
+ocellus clusters clusters "$in/room.ply" --radius 0.03 --min-points 5
 ocellus distance distance "$in/mask.png"
 ocellus seams seams "$in/layers" --blend multiband
 
