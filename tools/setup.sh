@@ -41,6 +41,12 @@ for group in "$@"; do
     esac
 done
 
+# Later systems keep libheif's codecs in packages of their own.
+if ! grep -qsE 'bookworm|jammy' /etc/os-release; then
+    packages+=(libheif-plugin-libde265)
+    [[ " $* " != *" tests "* ]] || packages+=(libheif-plugin-x265)
+fi
+
 if ! command -v apt-get >/dev/null; then
     echo "This system has no apt. The build needs its counterparts of: ${packages[*]}"
     exit 0

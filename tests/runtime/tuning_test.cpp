@@ -36,6 +36,19 @@ auto chosen(const Capabilities& capabilities, std::optional<int> forced = {}) {
     return std::tuple(found.back_end, found.size, found.size_if_spilling);
 }
 
+bool reports_local_arrays(const Context& context) {
+    const ContextState& state = context.state();
+    const std::string source = "kernel void swap(global int* values) {"
+                               "    local int shared[2];"
+                               "    shared[get_local_id(0)] = values[get_local_id(0)];"
+                               "    barrier(CLK_LOCAL_MEM_FENCE);"
+                               "    values[get_local_id(0)] = shared[1 - get_local_id(0)];"
+                               "}";
+    const cl::Kernel kernel(cl::Program(state.cl_context, source, true), "swap");
+    REQUIRE(kernel() != nullptr);
+    return kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(state.cl_device) != 0;
+}
+
 } // namespace
 
 TEST_CASE("a GPU gets sub-groups only where their width is certain") {
@@ -103,8 +116,8 @@ TEST_CASE("sub-groups that do not work are not used") {
 TEST_CASE("groups shrink to fit local memory, and a program that cannot fit is refused") {
     const Context context;
     DeviceTuning& tuning = context.state().tuning;
-    if (tuning.understates_group_limit) {
-        return; // such a driver is not asked for a kernel's needs
+    if (tuning.understates_group_limit || !reports_local_arrays(context)) {
+        return; // such a driver is not asked for a kernel's needs, or does not tell them
     }
     Queue queue(context);
     tuning.local_memory_bytes = 1000;
