@@ -17,7 +17,12 @@
 // of two, and may be as small as 1.
 #define GROUP_KERNEL kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
 // For a launch of tasks(): one work-item that does a whole tile or row.
+#ifdef WIDENS_TASKS
+// The hint stops a compiler that would spend many minutes on running 16 tasks in one vector.
+#define TASK_KERNEL kernel __attribute__((reqd_work_group_size(1, 1, 1), vec_type_hint(int8)))
+#else
 #define TASK_KERNEL kernel __attribute__((reqd_work_group_size(1, 1, 1)))
+#endif
 
 // For every function that is not a kernel. Oclgrind cannot run one that returns a struct inlined.
 #ifdef CHECKED_DEVICE

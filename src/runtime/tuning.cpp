@@ -69,8 +69,8 @@ DeviceTuning tuning_for(const Device& device, const Capabilities& capabilities, 
         tuning.most_neighbors_in_registers = 32; // more would spill; see .ci/steps/amd
     } else if (is_gpu && !capabilities.intel_sub_group_sizes.empty()) {
         tuning.most_neighbors_in_registers = 16; // more would spill; see .ci/steps/intel
-    } else if (!capabilities.intel_sub_group_sizes.empty() && tuning.shape == Shape::Gpu) {
-        tuning.build_options += " -DLOSES_LANES"; // Intel's CPU runtime
+    } else if (!capabilities.intel_sub_group_sizes.empty()) { // Intel's CPU runtime
+        tuning.build_options += tuning.shape == Shape::Gpu ? " -DLOSES_LANES" : " -DWIDENS_TASKS";
     }
     return tuning;
 }
