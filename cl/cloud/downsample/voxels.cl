@@ -8,6 +8,12 @@
 
 typedef struct VoxelLattice Lattice;
 
+// POCL's floor is a long routine.
+INLINE int floor_to_int(float value) {
+    const int toward_zero = (int)value;
+    return toward_zero - (value < (float)toward_zero);
+}
+
 // floor(coordinate / side) as doubles give it, without doubles. Floats come within a few dozen
 // voxels of it, so the exact remainder is small, and arithmetic modulo 2^64 finds it.
 INLINE int voxel_along(float coordinate, Lattice lattice) {
@@ -19,9 +25,9 @@ INLINE int voxel_along(float coordinate, Lattice lattice) {
     const ulong digits = (as_uint(coordinate) & 0x007fffff) | 0x00800000;
     const ulong magnitude = shift < 64 ? digits << shift : 0;
     const long side = upsample(lattice.mantissa[1], lattice.mantissa[0]);
-    int voxel = (int)floor(coordinate * lattice.inverse);
+    int voxel = floor_to_int(coordinate * lattice.inverse);
     long rest = (as_int(coordinate) < 0 ? -magnitude : magnitude) - (ulong)(long)voxel * side;
-    const int correction = (int)floor((float)rest / (float)side);
+    const int correction = floor_to_int((float)rest / (float)side);
     rest -= correction * side;
     const int last_step = (rest >= side) - (rest < 0);
     rest -= last_step * side;
