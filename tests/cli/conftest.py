@@ -77,6 +77,11 @@ def floor_depth(camera_height, pitch):
 
 
 @pytest.fixture
+def out(tmp_path):
+    return tmp_path / "out"
+
+
+@pytest.fixture
 def samples(tmp_path):
     """A folder with the small inputs `a` and `b` of each kind, and a camera."""
     root = tmp_path / "samples"

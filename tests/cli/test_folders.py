@@ -45,11 +45,6 @@ def folder(tmp_path):
     return tmp_path / "in"
 
 
-@pytest.fixture
-def out(tmp_path):
-    return tmp_path / "out"
-
-
 def test_mixed_sizes_and_a_summary_that_names_the_device(ocellus, folder, out):
     (device,) = (d for d in json.loads(ocellus("devices", "--json").stdout) if d["selected"])
     summary = ocellus("distance", folder, "-o", out, *PLAIN).stdout

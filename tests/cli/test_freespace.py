@@ -1,44 +1,28 @@
+"""`ocellus freespace` on single frames and sweeps."""
+
 import csv
 import json
 import os
-import shutil
-from pathlib import Path
 
 import cv2
 import numpy as np
 import pytest
-import yaml
 
-WIDTH, HEIGHT, FOCAL, BASELINE = 320, 240, 260.0, 0.1
-CAMERA_HEIGHT = 0.3
-CRATE = np.array([[1.52, 0.21, 0], [1.82, 0.59, 0.3]])  # ahead and to the left
-OCCUPIED, UNKNOWN, FREE = 100, -1, 0  # as map_server publishes them
-
-
-def rotation(yaw=0.0, pitch=10.0):
-    """From the camera frame to a world with z up."""
-    yaw, pitch = np.radians([yaw, pitch])
-    heading = np.array([np.cos(yaw), np.sin(yaw), 0])
-    forward = heading * np.cos(pitch) - [0, 0, np.sin(pitch)]
-    right = np.array([np.sin(yaw), -np.cos(yaw), 0])
-    return np.column_stack([right, np.cross(forward, right), forward])
-
-
-def render(x=0.0, y=0.0, yaw=0.0, crate=CRATE):
-    """The depth of a floor with the crate on it."""
-    v, u = np.indices((HEIGHT, WIDTH))
-    rays = np.dstack([(u - 159.5) / FOCAL, (v - 119.5) / FOCAL, np.ones(u.shape)]) @ rotation(yaw).T
-    floor = np.where(rays[..., 2] < 0, -CAMERA_HEIGHT / rays[..., 2], np.inf)
-    slabs = (crate - [x, y, CAMERA_HEIGHT])[:, None, None] / rays
-    enter, leave = slabs.min(0).max(2), slabs.max(0).min(2)
-    depth = np.minimum(floor, np.where((enter < leave) & (enter > 0), enter, np.inf))
-    return np.where(depth < 12, depth, 0).astype(np.float32)
-
-
-def write_depth(file, depth):
-    file.parent.mkdir(exist_ok=True)
-    assert cv2.imwrite(str(file), np.round(depth * 1000).astype(np.uint16))
-    return file
+from depth_scenes import (
+    BASELINE,
+    CAMERA_HEIGHT,
+    FOCAL,
+    FREE,
+    HEIGHT,
+    OCCUPIED,
+    UNKNOWN,
+    WIDTH,
+    load_as_map_server,
+    read,
+    render,
+    write_camera,
+    write_depth,
+)
 
 
 def disparity_of(depth):
@@ -47,44 +31,12 @@ def disparity_of(depth):
 
 @pytest.fixture
 def camera(tmp_path):
-    file = tmp_path / "camera.yaml"
-    file.write_text(
-        f"width: {WIDTH}\nheight: {HEIGHT}\nfx: {FOCAL}\nfy: {FOCAL}\ncx: 159.5\ncy: 119.5\n"
-    )
-    return file
-
-
-@pytest.fixture
-def out(tmp_path):
-    return tmp_path / "out"
+    return write_camera(tmp_path)
 
 
 @pytest.fixture
 def crate(tmp_path):
     return write_depth(tmp_path / "crate.png", render())
-
-
-def read(file):
-    return cv2.imread(str(file), cv2.IMREAD_UNCHANGED)
-
-
-def load_as_map_server(file):
-    """Follows map_server's documented trinary rule, and returns the state at a place."""
-    meta = yaml.safe_load(file.read_text())
-    assert meta["negate"] == 0
-    occupancy = (255 - read(file.parent / meta["image"])[::-1]) / 255
-    grid = np.select(
-        [occupancy > meta["occupied_thresh"], occupancy < meta["free_thresh"]],
-        [OCCUPIED, FREE],
-        UNKNOWN,
-    )
-
-    def state(x, y):
-        column, row = np.floor((np.array([x, y]) - meta["origin"][:2]) / meta["resolution"])
-        assert min(column, row) >= 0
-        return grid[int(row), int(column)]
-
-    return state
 
 
 def check_sees_crate(out, name):
@@ -308,113 +260,6 @@ def test_plain_rule(ocellus, crate, camera, out, options, share):
     assert (read(out / "crate.mask.png") == expected).all()
 
 
-WALK = [(0, 0, 0), (1.7, -1.2, 90), (3.3, 0.4, 180)]
-
-
-def tum_line(time, x, y, yaw):
-    axis_angle = cv2.Rodrigues(rotation(yaw))[0].ravel()
-    angle = np.linalg.norm(axis_angle)
-    quaternion = [*(axis_angle / angle * np.sin(angle / 2)), np.cos(angle / 2)]
-    return " ".join(map(str, [time, x, y, CAMERA_HEIGHT, *quaternion]))
-
-
-def kitti_line(x, y, yaw):
-    to_kitti = np.array([[0, -1, 0], [0, 0, -1], [1, 0, 0]])
-    return " ".join(map(str, (to_kitti @ np.column_stack([rotation(yaw), [x, y, 0]])).ravel()))
-
-
-def write_walk(tmp_path, names, lines):
-    for name, place in zip(names, WALK, strict=True):
-        write_depth(tmp_path / "walk" / f"{name}.png", render(*place))
-    (tmp_path / "poses.txt").write_text("\n".join(lines))
-    return ["freespace", tmp_path / "walk", "--poses", tmp_path / "poses.txt"]
-
-
-@pytest.mark.parametrize(
-    ("names", "lines"),
-    [
-        (
-            ["1300.01", "1301.01", "1302.01"],
-            [tum_line(1299.5, 9, 9, 0), *(tum_line(1300 + i, *p) for i, p in enumerate(WALK))],
-        ),
-        (["a", "b", "c"], [kitti_line(*p) for p in WALK]),
-        (["000001", "000002", "000003"], [kitti_line(*p) for p in [(9, 9, 0), *WALK]]),
-    ],
-)
-def test_poses_give_one_map_that_covers_the_path(ocellus, tmp_path, camera, out, names, lines):
-    ocellus(*write_walk(tmp_path, names, lines), "--camera", camera, "-o", out)
-    state = load_as_map_server(out / "map.yaml")
-    assert state(1.52, 0.4) == state(1.67, 0.21) == state(1.82, 0.4) == OCCUPIED
-    assert state(1.67, 0.42) == UNKNOWN
-    assert state(0, -0.5) == state(2.5, 0.4) == state(1.7, -0.4) == FREE
-    assert state(1.7, -1.2) != OCCUPIED
-    assert [file.name for file in out.glob("*.pgm")] == ["map.pgm"]
-
-
-def test_poses_that_do_not_fit_are_named(ocellus, tmp_path, camera, out):
-    lines = [kitti_line(*p) for p in WALK]
-    run = [*write_walk(tmp_path, "abc", lines), "--camera", camera, "-o", out]
-    assert "--world-up" in ocellus(*run, "--world-up", "z", status=1).stderr
-    assert not (out / "map.pgm").exists()
-    assert "--shard" in ocellus(*run, "--shard", "0/2", status=2).stderr
-    ocellus(*run, "--world-up", "-y")
-    (tmp_path / "poses.txt").write_text("\n".join(lines[:2]))
-    assert "2 poses for 3 inputs" in ocellus(*run, status=2).stderr
-
-
-TIMES = ["1300.01", "1301.01", "1302.01"]
-
-
-@pytest.fixture
-def walk(tmp_path, camera):
-    """The arguments that fuse some of the walk's frames."""
-    write_walk(tmp_path, TIMES, [tum_line(1300 + i, *p) for i, p in enumerate(WALK)])
-    rest = ["--poses", tmp_path / "poses.txt", "--camera", camera, "--preset", "indoor"]
-    return lambda *names: ["freespace", *(tmp_path / f"walk/{n}.png" for n in names), *rest]
-
-
-def stored_map(folder):
-    return [(folder / f"map.{kind}").read_bytes() for kind in ("yaml", "pgm", "evidence.npy")]
-
-
-def test_a_resumed_map_is_that_of_one_run(ocellus, walk, tmp_path, out):
-    ocellus(*walk(*TIMES), "-o", tmp_path / "whole")
-    ocellus(*walk(*TIMES[:2]), "-o", out)
-    ocellus(*walk(TIMES[2]), "--resume", out / "map.yaml", "-o", out)
-    assert stored_map(out) == stored_map(tmp_path / "whole")
-
-
-def test_what_does_not_fit_a_stored_map_leaves_it_whole(ocellus, walk, tmp_path, out):
-    ocellus(*walk(TIMES[0]), "-o", out)
-    before = stored_map(out)
-    resume = ["--resume", out / "map.yaml", "-o", out]
-    assert "resolution" in ocellus(*walk(TIMES[1]), *resume, "--cell-size", 0.1, status=2).stderr
-    assert "frame" in ocellus(*walk(TIMES[1]), *resume, "--world-up", "y", status=2).stderr
-    shutil.copy(tmp_path / "walk/1301.01.png", tmp_path / "walk/1400.01.png")
-    assert "1400.01.png" in ocellus(*walk("1400.01"), *resume, status=1).stderr
-    assert stored_map(out) == before
-
-
-def test_a_map_of_the_release_resumes_with_a_png_for_its_picture(ocellus, walk, tmp_path, out):
-    stored = Path(__file__).parents[1] / "released/stored/fused"
-    cv2.imwrite(str(tmp_path / "old.png"), 255 - read(stored / "map.pgm"))
-    text = (stored / "map.yaml").read_text().replace("map.pgm", "old.png")
-    (tmp_path / "old.yaml").write_text(text.replace("negate: 0", "negate: yes"))
-    for name, file in (("a", stored / "map.yaml"), ("b", tmp_path / "old.yaml")):
-        ocellus(*walk(TIMES[1]), "--cell-size", 0.1, "--resume", file, "-o", out / name)
-    assert stored_map(out / "a") == stored_map(out / "b")
-    old, new = load_as_map_server(stored / "map.yaml"), load_as_map_server(out / "a/map.yaml")
-    assert old(2, -1.05) == new(2, -1.05) == FREE
-    assert new(1.65, 0.25) == OCCUPIED
-
-
-def test_a_window_follows_the_robot(ocellus, walk, out):
-    ocellus(*walk(*TIMES), "--window", 4, "-o", out)
-    assert read(out / "map.pgm").shape == (80, 80)
-    assert yaml.safe_load((out / "map.yaml").read_text())["origin"] == [1.3, -1.6, 0]
-    assert load_as_map_server(out / "map.yaml")(1.82, 0.4) == OCCUPIED
-
-
 def test_a_mask_hides_the_robot(observe, tmp_path):
     depth, mask = render(), np.full((HEIGHT, WIDTH), 255, np.uint8)
     depth[200:, 130:190], mask[200:, 130:190] = 0.5, 0
@@ -493,84 +338,3 @@ def test_a_latin_1_name_still_leads_to_the_picture(ocellus, crate, camera, out):
     )
     described = (out / os.fsdecode(b"caf\xe9.map.yaml")).read_bytes()
     assert (out / os.fsdecode(described.split(b'"')[1])).exists()
-
-
-def test_quality_on_harder_roads(ocellus, data, score, out):
-    ocellus(
-        "freespace",
-        data / "roads/disparity",
-        "--camera",
-        data / "roads/camera",
-        "--no-preview",
-        "-o",
-        out,
-    )
-    scores = score("freespace", data / "roads", out)
-    assert scores["road_found"] >= 0.985 and scores["lanes_blocked"] == 0
-    assert scores["poor_frames"] <= 0.04 and scores["obstacles_missed"] <= 0.006
-
-
-def test_quality_on_a_plaza(ocellus, data, score, out):
-    plaza = data / "plaza"
-    ocellus(
-        "freespace",
-        plaza / "depth",
-        "--camera",
-        plaza / "camera.yaml",
-        "--preset",
-        "indoor",
-        "-o",
-        out,
-    )
-    scores = score("plaza", plaza, out)
-    assert scores["false_obstacles"] <= 0.01 and scores["objects_missed"] <= 0.25
-
-
-def test_quality_of_a_fused_kitchen(ocellus, data, score, out):
-    kitchen = data / "kitchen"
-    flags = "--world-up z --preset indoor --clearance 1.2 --min-obstacle-height 0.1 --min-drop 0.1"
-    files = ["--camera", kitchen / "camera.yaml", "--poses", kitchen / "poses.txt", "-o", out]
-    ocellus("freespace", kitchen / "depth", *files, *flags.split(), "--no-preview")
-    scores = score("fused", kitchen, out)
-    assert scores["floor_free"] >= 0.75 and scores["floor_occupied"] <= 0.05
-    assert scores["furniture_free"] <= 0.01
-
-
-def test_quality_on_lidar(ocellus, data, score, out):
-    ocellus("freespace", data / "lidar", "--no-preview", "-o", out)
-    assert score("ground", data / "lidar", out)["f1"] >= 0.975
-
-
-def test_a_sofa_is_not_the_ground(ocellus, data, out):
-    ocellus("freespace", data / "room/depth.png", "--camera", data / "room/camera.yaml", "-o", out)
-    height = json.loads((out / "depth.json").read_text())["camera_height"]
-    assert height is None or height == pytest.approx(1.39, abs=0.05)
-
-
-def test_quality_on_kitti_roads(ocellus, data, score, out):
-    road = data / "road"
-    done = ocellus(
-        "freespace",
-        road / "disparity",
-        "--camera",
-        road / "camera",
-        "--color",
-        road / "left",
-        "-o",
-        out,
-    )
-    assert done.text.count("--preset road") == 1
-    scores = score("freespace", road, out)
-    assert scores["road_found"] >= 0.99
-    assert scores["obstacles_missed"] <= 0.005
-    assert scores["camera_height_error"] <= 0.03
-    assert scores["unsafe_columns"] <= 0.005
-
-
-def test_depth_from_lidar(ocellus, data, out):
-    example = data / "road/lidar_example"
-    ocellus("freespace", example / "depth.png", "--camera", example / "camera.yaml", "-o", out)
-    assert json.loads((out / "depth.json").read_text())["camera_height"] == pytest.approx(
-        1.65, abs=0.05
-    )
-    assert load_as_map_server(out / "depth.map.yaml")(20, 0) == FREE
