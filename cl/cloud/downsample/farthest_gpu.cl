@@ -1,11 +1,17 @@
 // Farthest-point sampling, GPU shape: a group takes a cloud. Each work-item keeps the box of one
-// bucket, and lists that bucket if a new sample may change it. A sub-group then reads a listed
-// bucket. All of it is a chain of latencies, so what the next sample needs stays in local memory.
+// bucket, and lists that bucket if a new sample may change it. A crew then reads a listed bucket.
+// All of it is a chain of latencies, so what the next sample needs stays in local memory.
 
 #include "cloud/downsample/farthest.h"
 #include "common/collectives.h"
 
-enum { kSubGroups = GROUP_SIZE / kSubGroupMembers };
+// A crew is a sub-group where there are any.
+enum {
+    kCrewSize = SUB_GROUP_SIZE    ? SUB_GROUP_SIZE
+                : GROUP_SIZE < 32 ? GROUP_SIZE
+                                  : 32,
+    kCrews = GROUP_SIZE / kCrewSize,
+};
 
 // The farthest point of each bucket.
 typedef struct {
@@ -56,6 +62,45 @@ INLINE void bound_own_bucket(Buckets buckets, int count, Box* own) {
     }
 }
 
+// Narrows the gaps of a work-item's share of a bucket to a new sample. Returns the farthest point
+// of that share, and its place.
+INLINE Candidate narrow_gaps(Buckets buckets, int bucket, float3 sample, int sample_index,
+                             int* best_place) {
+    // All the loads of a step come before its stores, so that they wait for memory together.
+    enum { kAtOnce = 4, kStep = kAtOnce * kCrewSize };
+    const int first = bucket * buckets.bucket_size;
+    Candidate best = no_candidate();
+    *best_place = first;
+    for (int i = first + local_index() % kCrewSize; i < first + buckets.bucket_size; i += kStep) {
+        int gaps[kAtOnce];
+#pragma unroll
+        for (int n = 0; n < kAtOnce; ++n) {
+            const int place = i + n * kCrewSize;
+            const Neighbor point = neighbor_at(buckets.cloud, place, sample);
+            const int gap = min(buckets.gaps[place], distance_of(point));
+            gaps[n] = index_of(point) == sample_index ? kNoGap : gap;
+            const bool farther =
+                (gaps[n] > best.gap) | ((gaps[n] == best.gap) & (index_of(point) < best.index));
+            best.gap = max(best.gap, gaps[n]);
+            best.index = farther ? index_of(point) : best.index;
+            *best_place = farther ? place : *best_place;
+        }
+#pragma unroll
+        for (int n = 0; n < kAtOnce; ++n) {
+            buckets.gaps[i + n * kCrewSize] = gaps[n];
+        }
+    }
+    return best;
+}
+
+INLINE void note_point(float3 point, int bucket, local Farthest* farthest) {
+    farthest->points[0][bucket] = point.x;
+    farthest->points[1][bucket] = point.y;
+    farthest->points[2][bucket] = point.z;
+}
+
+#if SUB_GROUP_SIZE
+
 // Whether this member holds the sub-group's farthest point. Exactly one does.
 INLINE bool is_farthest_member(Candidate own) {
     bool wins = own.gap == -subgroup_reduce_min_int(-own.gap);
@@ -66,42 +111,57 @@ INLINE bool is_farthest_member(Candidate own) {
     return wins;
 }
 
-// Narrows a bucket's gaps to a new sample, and notes its farthest point.
-INLINE void narrow_gaps(Buckets buckets, int bucket, float3 sample, int sample_index,
-                        local Farthest* farthest) {
-    // All the loads of a step come before its stores, so that they wait for memory together.
-    enum { kAtOnce = 4, kStep = kAtOnce * kSubGroupMembers };
-    const int first = bucket * buckets.bucket_size;
-    Candidate best = no_candidate();
-    int best_place = first;
-    for (int i = first + subgroup_member(); i < first + buckets.bucket_size; i += kStep) {
-        int gaps[kAtOnce];
-#pragma unroll
-        for (int n = 0; n < kAtOnce; ++n) {
-            const int place = i + n * kSubGroupMembers;
-            const Neighbor point = neighbor_at(buckets.cloud, place, sample);
-            const int gap = min(buckets.gaps[place], distance_of(point));
-            gaps[n] = index_of(point) == sample_index ? kNoGap : gap;
-            const bool farther =
-                (gaps[n] > best.gap) | ((gaps[n] == best.gap) & (index_of(point) < best.index));
-            best.gap = max(best.gap, gaps[n]);
-            best.index = farther ? index_of(point) : best.index;
-            best_place = farther ? place : best_place;
+// Narrows the listed buckets, and notes the farthest point of each.
+INLINE void narrow_buckets(Buckets buckets, local const ushort* list, int count, float3 sample,
+                           int sample_index, local Farthest* farthest) {
+    for (int i = local_index() / kCrewSize; i < count; i += kCrews) {
+        int place;
+        const Candidate best = narrow_gaps(buckets, list[i], sample, sample_index, &place);
+        const float3 point = cloud_point(buckets.cloud, place);
+        if (is_farthest_member(best)) {
+            farthest->gaps[list[i]] = best.gap;
+            farthest->indices[list[i]] = best.index;
+            note_point(point, list[i], farthest);
         }
-#pragma unroll
-        for (int n = 0; n < kAtOnce; ++n) {
-            buckets.gaps[i + n * kSubGroupMembers] = gaps[n];
-        }
-    }
-    const float3 point = cloud_point(buckets.cloud, best_place);
-    if (is_farthest_member(best)) {
-        farthest->gaps[bucket] = best.gap;
-        farthest->indices[bucket] = best.index;
-        farthest->points[0][bucket] = point.x;
-        farthest->points[1][bucket] = point.y;
-        farthest->points[2][bucket] = point.z;
     }
 }
+
+#else
+
+// The same, where a crew must meet in local memory. Every work-item must reach the call.
+INLINE void narrow_buckets(Buckets buckets, local const ushort* list, int count, float3 sample,
+                           int sample_index, local Farthest* farthest) {
+    for (int first = 0; first < count; first += kCrews) {
+        const int i = first + local_index() / kCrewSize;
+        const int bucket = list[min(i, count - 1)];
+        Candidate best = no_candidate();
+        float3 point = 0;
+        if (i < count) {
+            int place;
+            best = narrow_gaps(buckets, bucket, sample, sample_index, &place);
+            point = cloud_point(buckets.cloud, place);
+        }
+        if (i < count && local_index() % kCrewSize == 0) {
+            farthest->gaps[bucket] = kNoGap;
+            farthest->indices[bucket] = INT_MAX;
+        }
+        local_barrier();
+        if (best.gap != kNoGap) {
+            atomic_max(farthest->gaps + bucket, best.gap);
+        }
+        local_barrier();
+        const bool ties = best.gap != kNoGap && best.gap == farthest->gaps[bucket];
+        if (ties) {
+            atomic_min(farthest->indices + bucket, best.index);
+        }
+        local_barrier();
+        if (ties && best.index == farthest->indices[bucket]) {
+            note_point(point, bucket, farthest);
+        }
+    }
+}
+
+#endif
 
 // Leaves the farthest of all points in `meeting`, and clears the `next`.
 INLINE void meet(int own_gap, int subgroup_gap, local const Farthest* farthest,
@@ -146,16 +206,15 @@ GROUP_KERNEL void pick_samples(IMAGE(const float, pixels), BUFFER(const int, sel
     const uint cloud = get_group_id(0);
     const Buckets buckets = buckets_of(planes, gaps, padded_size, bucket_size, cloud);
     const int bucket_count = padded_size / bucket_size;
-    const int subgroup = local_index() / kSubGroupMembers;
     Box box = empty_box();
     bound_own_bucket(buckets, bucket_count, &box);
     if (local_index() == 0) {
         clear_meeting(meetings + first % 2);
     }
+    list[local_index()] = local_index();
     full_barrier();
-    for (int bucket = subgroup; bucket < bucket_count; bucket += kSubGroups) {
-        narrow_gaps(buckets, bucket, (float3)(INFINITY), -1, &farthest); // changes no gap
-    }
+    narrow_buckets(buckets, list, bucket_count, (float3)(INFINITY), -1,
+                   &farthest); // changes no gap
     full_barrier();
     bool changed = true;
     int subgroup_gap = kNoGap;
@@ -176,9 +235,7 @@ GROUP_KERNEL void pick_samples(IMAGE(const float, pixels), BUFFER(const int, sel
         if (local_index() == GROUP_SIZE - 1) {
             report_sample(picked, sample, (size_t)cloud * count + n, indices, samples);
         }
-        for (int i = subgroup; i < meeting->listed; i += kSubGroups) {
-            narrow_gaps(buckets, list[i], sample, picked.index, &farthest);
-        }
+        narrow_buckets(buckets, list, meeting->listed, sample, picked.index, &farthest);
         full_barrier();
     }
 }

@@ -52,6 +52,19 @@ INLINE int group_reduce_min_int(int value, local int* word) {
     return value;
 }
 
+// Adds each of a work-item's `count` values to `totals`, which are whole when it returns.
+INLINE void group_add_to(local int* totals, const int* values, int count) {
+#pragma unroll
+    for (int i = 0; i < count; ++i) {
+        const int sum = subgroup_reduce_add(values[i]);
+        const int share = subgroup_member() == 0 ? sum : 0;
+        if (share != 0) {
+            atomic_add(totals + i, share);
+        }
+    }
+    local_barrier();
+}
+
 // Replaces each of a work-item's `count` values by its sum over the group. `sums` holds as many.
 INLINE void group_reduce_add_longs(long* values, int count, local long* sums) {
 #if GROUP_SIZE > 1

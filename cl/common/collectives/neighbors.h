@@ -11,34 +11,45 @@ typedef struct {
     uint least;
 } Exchanged;
 
-// The words of local memory that it needs. Exchanges take turns at two halves, so one barrier does.
-enum { kExchangeScratch = 2 * 3 * GROUP_SIZE };
+// Exchanges take turns at the local words, so that one barrier does for each.
+enum { kExchangeTurns = 4 };
 
-// `turn` is odd in every other call.
-INLINE Exchanged group_exchange(uint upward, uint downward, uint value, local uint* scratch,
+typedef struct {
+    uint least[kExchangeTurns];
+    uint upward[2][GROUP_SIZE];
+    uint downward[2][GROUP_SIZE];
+} Exchange;
+
+// Before the first exchange.
+INLINE void open_exchange(local Exchange* words) {
+#if GROUP_SIZE > 1 && GROUP_SIZE != SUB_GROUP_SIZE
+    for (int turn = local_index(); turn < kExchangeTurns; turn += GROUP_SIZE) {
+        words->least[turn] = UINT_MAX;
+    }
+    local_barrier();
+#endif
+}
+
+// From call to call `turn` goes round the numbers below kExchangeTurns, always the same way.
+INLINE Exchanged group_exchange(uint upward, uint downward, uint value, local Exchange* words,
                                 int turn) {
     Exchanged got = {upward, downward, value};
 #if GROUP_SIZE == SUB_GROUP_SIZE
     got.below = subgroup_shuffle_up(upward, 1);
     got.above = subgroup_shuffle_down(downward, 1);
-#if TARGET_PTX && COMPUTE_CAPABILITY >= 8
-    __asm__ volatile("redux.sync.min.u32 %0, %0, 0xffffffff;" : "+r"(got.least));
-#else
     got.least = subgroup_reduce_min(value);
-#endif
 #elif GROUP_SIZE > 1
-    local uint* words = scratch + (turn & 1) * 3 * GROUP_SIZE;
     const int item = local_index();
-    words[item] = value;
-    words[GROUP_SIZE + item] = upward;
-    words[2 * GROUP_SIZE + item] = downward;
-    local_barrier();
-    got.below = words[GROUP_SIZE + max(item - 1, 0)];
-    got.above = words[2 * GROUP_SIZE + min(item + 1, GROUP_SIZE - 1)];
-#pragma unroll
-    for (int other = 0; other < GROUP_SIZE; ++other) {
-        got.least = min(got.least, words[other]);
+    atomic_min(words->least + turn, value);
+    words->upward[turn & 1][item] = upward;
+    words->downward[turn & 1][item] = downward;
+    if (item == 0) {
+        words->least[turn ^ 2] = UINT_MAX;
     }
+    local_barrier();
+    got.below = words->upward[turn & 1][max(item - 1, 0)];
+    got.above = words->downward[turn & 1][min(item + 1, GROUP_SIZE - 1)];
+    got.least = words->least[turn];
 #endif
     return got;
 }

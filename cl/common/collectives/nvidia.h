@@ -33,6 +33,21 @@ INLINE void subgroup_barrier(void) {
     __asm__ volatile("bar.warp.sync 0xffffffff;" ::: "memory");
 }
 
+#if COMPUTE_CAPABILITY >= 8
+#define HAS_SUBGROUP_REDUCTIONS
+
+#define DEFINE_REDUX(name, type, operation)                                                        \
+    INLINE type name(type value) {                                                                 \
+        __asm__ volatile("redux.sync." operation " %0, %0, 0xffffffff;" : "+r"(value));            \
+        return value;                                                                              \
+    }
+
+DEFINE_REDUX(subgroup_reduce_add, uint, "add.u32")
+DEFINE_REDUX(subgroup_reduce_or, uint, "or.b32")
+DEFINE_REDUX(subgroup_reduce_min, uint, "min.u32")
+DEFINE_REDUX(subgroup_reduce_min_int, int, "min.s32")
+#endif
+
 INLINE MemberMask subgroup_ballot_among(MemberMask members, bool condition) {
     uint votes;
     __asm__ volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, %2; }"

@@ -74,10 +74,12 @@ INLINE bool subgroup_any(bool condition) {
         return value;                                                                              \
     }
 
+#ifndef HAS_SUBGROUP_REDUCTIONS
 DEFINE_SUBGROUP_REDUCE(subgroup_reduce_add, uint, subgroup_shuffle_xor, value + other)
 DEFINE_SUBGROUP_REDUCE(subgroup_reduce_or, uint, subgroup_shuffle_xor, value | other)
 DEFINE_SUBGROUP_REDUCE(subgroup_reduce_min, uint, subgroup_shuffle_xor, min(value, other))
 DEFINE_SUBGROUP_REDUCE(subgroup_reduce_min_int, int, subgroup_shuffle_xor, min(value, other))
+#endif
 DEFINE_SUBGROUP_REDUCE(subgroup_reduce_add_long, long, subgroup_shuffle_xor_long, value + other)
 
 #if SUB_GROUP_SIZE

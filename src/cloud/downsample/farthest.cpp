@@ -15,8 +15,8 @@ uint32_t bucket_size_for(const Queue& queue, const Program& program, uint32_t cl
     constexpr int kCpuStep = 8;
     constexpr int kLoadsPerGpuStep = 4;
     const int most = on_cpu(queue) ? kCpuBuckets : program.group_size();
-    const int step =
-        on_cpu(queue) ? kCpuStep : kLoadsPerGpuStep * std::max(program.sub_group_size(), 1);
+    const int crew = program.sub_group_size() > 0 ? program.sub_group_size() : std::min(most, 32);
+    const int step = on_cpu(queue) ? kCpuStep : kLoadsPerGpuStep * crew;
     // A CPU tests the buckets one after the other, so they should not far outnumber their points.
     const auto balanced = static_cast<uint32_t>(on_cpu(queue) ? std::sqrt(cloud_size) / 2 : 0) + 1;
     return round_up(std::max(ceil_div(cloud_size, static_cast<uint32_t>(most)), balanced),

@@ -159,6 +159,7 @@ Buffer<uint32_t> Searcher::order_queries() const {
     constexpr int kBitsPerPass = 8;
     constexpr int kBitsWithinLeaf = 4;
     constexpr int kBitsBelowLeaf = 3;
+    constexpr int kFinerBits = 2; // where the table stays small
     // Queries of one cell wait for each other's atomics, so they must be few, and so must all.
     constexpr int kMostSpareBits = 5;
     constexpr uint32_t kMostCounted = 1U << 24;
@@ -168,7 +169,7 @@ Buffer<uint32_t> Searcher::order_queries() const {
     const int cell_bits = tree_.leaf_depth + kBitsBelowLeaf;
     const int spare_bits = bits_for(count_) - cell_bits;
     if (!on_cpu_ && count_ <= kMostCounted && spare_bits >= -1 && spare_bits <= kMostSpareBits) {
-        return order_by_counting(cell_bits);
+        return order_by_counting(cell_bits + std::min(spare_bits + 1, kFinerBits));
     }
     if (tree_.leaf_depth < kOctreeCodeBits) {
         int bits = std::min<int>(round_up(tree_.leaf_depth, kBitsPerPass), kOctreeCodeBits);

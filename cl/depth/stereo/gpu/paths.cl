@@ -94,10 +94,10 @@ GROUP_KERNEL void follow_paths(Matching matching, Band band, global const uint* 
                                global const uint* restrict right,
                                global const uint* restrict penalties, global uchar* above,
                                global uchar* below, global uchar* volumes) {
-    local uint scratch[kExchangeScratch];
+    local Exchange exchange;
     const Features features = {left, right, penalties};
     Walker walker;
-    start_walker(matching, scratch, &walker);
+    start_walker(matching, &exchange, &walker);
     const int blocks = matching.columns / kBlockPixels - 1;
     const int one_way = (matching.axes - 1) * blocks;
     const int group = get_group_id(0);

@@ -28,7 +28,7 @@ typedef struct {
     Cells padding;               // kSaturated in the cells that are not searched, else 0
     uint wall_below, wall_above; // the same for the neighbours beyond both ends
     uint small_penalty;
-    local uint* scratch;
+    local Exchange* exchange;
 } Walker;
 
 INLINE uint padding_of(Matching matching, int cell) {
@@ -36,7 +36,7 @@ INLINE uint padding_of(Matching matching, int cell) {
            (cell + 2 >= matching.cells ? kSaturated << 16 : 0);
 }
 
-INLINE void start_walker(Matching matching, local uint* scratch, Walker* walker) {
+INLINE void start_walker(Matching matching, local Exchange* exchange, Walker* walker) {
     const int item = local_index();
     UNROLL_QUADS
     for (int quad = 0; quad < kQuads; ++quad) {
@@ -46,7 +46,8 @@ INLINE void start_walker(Matching matching, local uint* scratch, Walker* walker)
     walker->wall_below = item == 0 ? in_both_halves(kSaturated) : 0;
     walker->wall_above = item == GROUP_SIZE - 1 ? in_both_halves(kSaturated) : 0;
     walker->small_penalty = in_both_halves(matching.small_penalty);
-    walker->scratch = scratch;
+    walker->exchange = exchange;
+    open_exchange(exchange);
 }
 
 // The features that a work-item needs for a block of pixels.
@@ -126,8 +127,9 @@ INLINE uint excess_of(uint below, uint own, uint above, uint least, uint small, 
 // total, or a backward path's excess, so that each axis counts the cost once.
 INLINE void take_step(const Walker* walker, const Block* block, int pixel, int path, Cells* totals,
                       uint* kept) {
-    const Exchanged others = group_exchange(totals->odd[kQuads - 1], totals->even[0],
-                                            least_of(totals), walker->scratch, pixel);
+    const Exchanged others =
+        group_exchange(totals->odd[kQuads - 1], totals->even[0], least_of(totals), walker->exchange,
+                       pixel % kExchangeTurns);
     const uint small = walker->small_penalty;
     const uint large = in_both_halves(penalty_of_path(block->penalties[pixel], path));
     uint before = others.below | walker->wall_below;
