@@ -51,6 +51,12 @@ enum {
     // Up to this many rows, the groups that paint labels number them without a launch of a scan.
     // Each then keeps the rows' offsets in 9 KB of local memory.
     kMaxUnscannedRows = 2304,
+    // A round of refinement takes new means, then sweeps. More gain little boundary recall, and
+    // lose compactness.
+    kRefiningRounds = 5,
+    kHalfSweepsPerRound = 6,
+    // The tile that a GPU's group refines fills 31 KB of local memory with its margin.
+    kGpuRefinedSide = 64,
     // Packed log depth: steps per doubling, and the doublings from its zero up to one metre.
     kDepthStepsPerOctave = 1024,
     kOctavesBelowMetre = 6,

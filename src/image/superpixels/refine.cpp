@@ -5,10 +5,6 @@
 namespace ocellus::detail::clustering {
 namespace {
 
-/// A round takes new means, then sweeps. More gain little boundary recall, and lose compactness.
-constexpr int kRounds = 5;
-constexpr int kHalfSweepsPerRound = 6;
-
 /// The size of the kernels' record, with its padding.
 struct Center {
     Features features;
@@ -25,19 +21,21 @@ struct Refinement {
     Size size;          ///< Of one picture.
     std::uint32_t most; ///< Of its labels.
 
-    void round_on_gpu(Queue& queue, const Program& program) const {
-        program.launch("average_regions", groups(most, 1, pictures), features.colors,
-                       features.geometry, labels, size.height, bounds, weights, centers);
-        for (int half_sweep = 0; half_sweep < kHalfSweepsPerRound; ++half_sweep) {
-            const int first_row = half_sweep % 2;
-            program.launch("move_borders",
-                           groups(ceil_div(size.height - first_row, 2), 1, pictures),
-                           features.colors, features.geometry, size, first_row, most, centers,
-                           weights, labels);
+    /// A round reads the margins of its tiles, so it cannot write in place.
+    void run_on_gpu(Queue& queue, const Program& program) const {
+        const auto spare = queue.image<std::int32_t>(labels.size());
+        ImageView<std::int32_t> from = labels;
+        ImageView<std::int32_t> to = spare;
+        const Range tiles = groups(ceil_div(size.height, kGpuRefinedSide),
+                                   ceil_div(size.width, kGpuRefinedSide), pictures);
+        for (int round = 0; round < kRefiningRounds; ++round, std::swap(from, to)) {
+            program.launch("average_regions", groups(most, 1, pictures), features.colors,
+                           features.geometry, from, size.height, bounds, weights, centers);
+            program.launch("move_borders", tiles, features.colors, features.geometry, from, size,
+                           most, centers, weights, to, bounds);
         }
-        clear_bounds(queue, bounds);
-        program.launch("bound_labels", groups(size.height, 1, pictures), labels, size, most,
-                       bounds);
+        static_assert(kRefiningRounds % 2 == 1 && kHalfSweepsPerRound % 2 == 0);
+        queue.copy(spare, labels);
     }
 
     void round_on_cpu(Queue& queue, const Program& program) const {
@@ -50,8 +48,8 @@ struct Refinement {
         const int bands = ceil_div(size.height, kBandRows);
         for (const bool at_joins : {false, true}) {
             program.launch("move_borders", tasks(at_joins ? bands + 1 : bands, 1, pictures),
-                           features.colors, features.geometry, size, kBandRows, kHalfSweepsPerRound,
-                           at_joins, most, centers, weights, labels);
+                           features.colors, features.geometry, size, kBandRows,
+                           int{kHalfSweepsPerRound}, at_joins, most, centers, weights, labels);
         }
         clear_bounds(queue, bounds);
         program.launch("bound_labels", tasks(bands, 1, pictures), labels, size, kBandRows, most,
@@ -74,12 +72,12 @@ void refine(Queue& queue, const PackedPixels& features, const Weights& weights,
                                 regions.most()};
     const Program program(queue, "image/superpixels/refine/refine_*.cl",
                           batch_defines(queue, pictures, {{"HAS_DEPTH", features.has_depth()}}));
-    for (int round = 0; round < kRounds; ++round) {
-        if (on_cpu(queue)) {
-            refinement.round_on_cpu(queue, program);
-        } else {
-            refinement.round_on_gpu(queue, program);
-        }
+    if (!on_cpu(queue)) {
+        refinement.run_on_gpu(queue, program);
+        return;
+    }
+    for (int round = 0; round < kRefiningRounds; ++round) {
+        refinement.round_on_cpu(queue, program);
     }
 }
 

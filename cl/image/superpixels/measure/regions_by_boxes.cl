@@ -36,19 +36,6 @@ INLINE void sum_region(PICTURE(picture), IMAGE(const int, labels), int label, in
     }
 }
 
-// Adds the group's `sums` to `totals`. Every work-item must reach the call.
-INLINE void add_up_region(const int* sums, local int* totals) {
-#pragma unroll
-    for (int field = 0; field < kRegionFields; ++field) {
-        const int sum = subgroup_reduce_add(sums[field]);
-        const int value = subgroup_member() == 0 ? sum : 0;
-        if (value != 0) {
-            atomic_add(totals + field, value);
-        }
-    }
-    local_barrier();
-}
-
 // A box with more than `max_area` pixels or a side above kMaxSide is left out, and sets
 // LARGE_BOX_MARK in `count`.
 GROUP_KERNEL void measure_regions(PICTURE(picture), IMAGE(const float, points),
@@ -87,7 +74,7 @@ GROUP_KERNEL void measure_regions(PICTURE(picture), IMAGE(const float, points),
     } else {
         int sums[kRegionFields] = {0};
         sum_region(PASS_IMAGE(picture), PASS_IMAGE(labels), label, box, sums);
-        add_up_region(sums, totals);
+        group_add_to(totals, sums, kRegionFields);
         if (local_index() == 0) {
             long wide[kRegionFields];
             for (int field = 0; field < kRegionFields; ++field) {

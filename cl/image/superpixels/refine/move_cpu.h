@@ -6,6 +6,20 @@
 #include "image/superpixels/feature_lanes.h"
 #include "image/superpixels/refine/refine.h"
 
+// The labels of a pixel's row and of the two beside it, which are null beyond the picture.
+typedef struct {
+    global const int* above;
+    global int* own;
+    global const int* below;
+    int width;
+} Rows;
+
+INLINE Rows rows_around(IMAGE(int, labels), int2 size, int y) {
+    const Rows rows = {y > 0 ? ROW(labels, y - 1) : 0, ROW(labels, y),
+                       y + 1 < size.y ? ROW(labels, y + 1) : 0, size.x};
+    return rows;
+}
+
 // A vector takes every second one of 16 columns, in the order that costs one shuffle.
 #define SPAN_COLUMNS ((int8)(0, 2, 8, 10, 4, 6, 12, 14))
 

@@ -33,17 +33,3 @@ INLINE Center center_of_samples(const Sums* sums, Samples samples, Weights weigh
         center.position * convert_float2(samples.step) + convert_float2(samples.first);
     return center;
 }
-
-// The labels of a pixel's row and of the two beside it, which are null beyond the picture.
-typedef struct {
-    global const int* above;
-    global int* own;
-    global const int* below;
-    int width;
-} Rows;
-
-INLINE Rows rows_around(IMAGE(int, labels), int2 size, int y) {
-    const Rows rows = {y > 0 ? ROW(labels, y - 1) : 0, ROW(labels, y),
-                       y + 1 < size.y ? ROW(labels, y + 1) : 0, size.x};
-    return rows;
-}
