@@ -15,6 +15,7 @@ enum {
     kTablePitch = kRadii + 4, // keeps neighbouring rays in different banks
     kFullRating = 64,
     kMoveBits = 5,
+    kPlacesAhead = LANES == 1 ? 4 : 1,
 };
 
 // The first radius as a share of the map's longer side, and each one's ratio to the last.
@@ -56,11 +57,22 @@ INLINE Floats tint_step(Ints a, Ints b) {
     return fabs(byte_step(a, b, 8)) + fabs(byte_step(a, b, 16));
 }
 
+// Of a positive number, by Newton's method. A GPU's exact division has a branch, which would keep
+// the places of a ray from overlapping.
+INLINE Floats inverse_of(Floats value) {
+    Floats inverse = bits_to_floats(0x7ef311c7 - float_bits(value));
+#pragma unroll
+    for (int step = 0; step < 3; ++step) {
+        inverse *= 2 - value * inverse;
+    }
+    return inverse;
+}
+
 // From 0 to 1. What is lighter than the seed is paper too, for the seed may lie in a shadow.
 INLINE Floats likeness(Ints color, int paper, Temper temper) {
     const Floats darker = above_zero(byte_step(paper, color, 0) - 13);
     const Floats apart = darker + temper.fussiness * above_zero(tint_step(paper, color) - 3.5f);
-    return divide((Floats)(700), 700 + apart * apart);
+    return 700 * inverse_of(700 + apart * apart);
 }
 
 // Paper is seldom darker than what lies around it.
@@ -72,7 +84,7 @@ INLINE Floats step_between(Ints inside, Ints outside) {
 // From 0 to 1.
 INLINE Floats rate_step(Ints inside, Ints outside, Temper temper) {
     const Floats step = step_between(inside, outside);
-    return divide(step * step, step * step + temper.half_step * temper.half_step);
+    return step * step * inverse_of(step * step + temper.half_step * temper.half_step);
 }
 
 // The lightest of nine cells, since a seed may lie on a picture or a headline.
@@ -107,6 +119,12 @@ typedef struct {
     float2 seed;
 } Tracer;
 
+// The cells on the inside and the outside of a place.
+INLINE IntPairs cells_across(PaperMap map, Points seed, Points rays, float radius) {
+    return (IntPairs){paper_at(map, advance(seed, radius - 1.5f, rays)),
+                      paper_at(map, advance(seed, radius + 1.5f, rays))};
+}
+
 INLINE void rate_rays(PaperMap map, global const float2* directions, int first, Temper temper,
                       local Tracer* work) {
     const IntPairs bits = gather_pairs((global const int2*)directions, first + LANE_NUMBERS);
@@ -116,11 +134,19 @@ INLINE void rate_rays(PaperMap map, global const float2* directions, int first, 
     const Floats room = distances_to_border(map, work->seed, rays) - 1;
     Floats gathered = 0;
     Ints has_left = 0;
-#pragma unroll 4
+    // Each place's cells are read while those before it are rated.
+    IntPairs ahead[kPlacesAhead];
+#pragma unroll
+    for (int i = 0; i < kPlacesAhead; ++i) {
+        ahead[i] = cells_across(map, seed, rays, work->radii[i]);
+    }
+#pragma unroll kPlacesAhead
     for (int place = 0; place < kRadii; ++place) {
         const float radius = work->radii[place];
-        const Ints inside = paper_at(map, advance(seed, radius - 1.5f, rays));
-        const Ints outside = paper_at(map, advance(seed, radius + 1.5f, rays));
+        const Ints inside = ahead[place % kPlacesAhead].x;
+        const Ints outside = ahead[place % kPlacesAhead].y;
+        ahead[place % kPlacesAhead] =
+            cells_across(map, seed, rays, work->radii[(place + kPlacesAhead) % kRadii]);
         const Floats like = likeness(inside, paper, temper);
         const Ints leaves = radius >= room;
         const Floats step = rate_step(inside, outside, temper);
@@ -174,8 +200,11 @@ INLINE void advance_ways(int ray, int first, int stiffness, local Tracer* work) 
 INLINE void follow_moves_back(local Tracer* work) {
     local const float* sums = work->sums[kTableRows & 1] + kStride;
     int place = 0;
-    for (int other = 1; other < kRadii; ++other) {
-        place = sums[other] > sums[place] ? other : place;
+    float best = sums[0];
+#pragma unroll 8
+    for (int other = 0; other < kRadii; ++other) {
+        place = sums[other] > best ? other : place;
+        best = max(best, sums[other]);
     }
     for (int ray = kTableRows - 1; ray >= 0; --ray) {
         work->path[ray % kRays] = place;
