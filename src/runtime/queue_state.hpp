@@ -30,6 +30,7 @@ struct LoadedProgram {
 /// Pinned memory through which plain transfers pass, a piece at a time.
 struct StagingSlot {
     std::shared_ptr<void> memory;
+    std::size_t bytes = 0;
     cl::Event last_use;
 };
 
@@ -52,6 +53,7 @@ struct QueueState {
     std::list<std::pair<std::string, std::shared_ptr<void>>> tables; ///< The last used first.
     std::array<StagingSlot, 3> staging;
     std::size_t next_staging = 0;
+    std::shared_ptr<void> mailbox; ///< Pinned, for short reads.
     ParallelCopier copier;
     bool poisons_memory = false;
 };

@@ -4,6 +4,8 @@
 #include "runtime/queue_state.hpp"
 
 #include <algorithm>
+#include <cstring>
+#include <utility>
 
 namespace ocellus {
 namespace {
@@ -14,10 +16,11 @@ using detail::HostRows;
 using detail::QueueState;
 using detail::StagingSlot;
 
-/// Small enough that copying one piece on the host overlaps sending the last, and large enough
-/// that a piece's fixed cost of tens of microseconds does not show.
-constexpr std::size_t kStagingBytes = std::size_t{4} << 20;
-/// Up to here a driver reads into pageable memory as fast as into pinned.
+/// A staged transfer has two pieces or more, so that copying one on the host overlaps sending the
+/// other. Each has a fixed cost of some 50 microseconds.
+constexpr std::size_t kLeastPieceBytes = std::size_t{2} << 20;
+constexpr std::size_t kMostPieceBytes = std::size_t{8} << 20;
+/// Up to here a read costs less than a mapping.
 constexpr std::size_t kDirectReadBytes = 4096;
 
 using Triple = std::array<std::size_t, 3>;
@@ -144,34 +147,39 @@ struct Piece {
 };
 
 std::vector<Piece> cut_into_pieces(const DeviceRows& view, std::size_t host_stride) {
+    const std::size_t half =
+        view.rows > 1 ? detail::ceil_div(view.rows, 2) * view.row_bytes : view.row_bytes / 2 + 1;
+    const std::size_t most = std::clamp(half, kLeastPieceBytes, kMostPieceBytes);
+    const std::size_t row_step = std::max<std::size_t>(most / view.row_bytes, 1);
     std::vector<Piece> pieces;
-    const std::size_t row_step = std::max<std::size_t>(kStagingBytes / view.row_bytes, 1);
     for (std::size_t row = 0; row < view.rows; row += row_step) {
-        for (std::size_t byte = 0; byte < view.row_bytes; byte += kStagingBytes) {
-            pieces.push_back({{view.memory, view.offset + row * view.pitch + byte, view.pitch,
-                               std::min(kStagingBytes, view.row_bytes - byte),
-                               std::min(row_step, view.rows - row)},
-                              row * host_stride + byte});
+        for (std::size_t byte = 0; byte < view.row_bytes; byte += most) {
+            pieces.push_back(
+                {{view.memory, view.offset + row * view.pitch + byte, view.pitch,
+                  std::min(most, view.row_bytes - byte), std::min(row_step, view.rows - row)},
+                 row * host_stride + byte});
         }
     }
     return pieces;
 }
 
-/// The next slot in turn, once its last transfer is done.
-StagingSlot& free_slot(QueueState& state) {
+/// The next slot in turn, once its last transfer is done, with room for `piece`.
+StagingSlot& free_slot(QueueState& state, const DeviceRows& piece) {
     StagingSlot& slot = state.staging[state.next_staging++ % state.staging.size()];
-    if (!slot.memory) {
-        slot.memory = allocate_pinned(state, kStagingBytes);
-    }
     if (slot.last_use() != nullptr) {
-        state.check(slot.last_use.wait(), "a transfer");
+        state.check(std::exchange(slot.last_use, {}).wait(), "a transfer");
+    }
+    const std::size_t bytes = detail::round_up(piece.rows * piece.row_bytes, std::size_t{1} << 20);
+    if (slot.bytes < bytes) {
+        slot.memory = allocate_pinned(state, bytes);
+        slot.bytes = bytes;
     }
     return slot;
 }
 
 void write_staged(QueueState& state, const HostRows<const void>& from, const DeviceRows& to) {
     for (const Piece& piece : cut_into_pieces(to, from.stride)) {
-        StagingSlot& slot = free_slot(state);
+        StagingSlot& slot = free_slot(state, piece.device);
         state.copier.run(host_copy(static_cast<const char*>(from.data) + piece.host_offset,
                                    from.stride, slot.memory.get(), piece.device.row_bytes,
                                    piece.device));
@@ -185,15 +193,31 @@ void read_staged(QueueState& state, const DeviceRows& from, const HostRows<void>
     std::vector<StagingSlot*> slots;
     for (std::size_t i = 0; i < pieces.size(); ++i) {
         while (slots.size() < std::min(pieces.size(), i + state.staging.size())) {
-            StagingSlot& slot = free_slot(state);
-            slot.last_use = enqueue_read(state, pieces[slots.size()].device, slot.memory.get());
+            const DeviceRows& next = pieces[slots.size()].device;
+            StagingSlot& slot = free_slot(state, next);
+            slot.last_use = enqueue_read(state, next, slot.memory.get());
             slots.push_back(&slot);
         }
         const Piece& piece = pieces[i];
-        state.check(slots[i]->last_use.wait(), "a download");
+        state.check(std::exchange(slots[i]->last_use, {}).wait(), "a download");
         state.copier.run(host_copy(slots[i]->memory.get(), piece.device.row_bytes,
                                    static_cast<char*>(to.data) + piece.host_offset, to.stride,
                                    piece.device));
+    }
+}
+
+/// For the counts that operations wait for. A discrete GPU writes pinned memory sooner.
+void read_few_bytes(QueueState& state, const DeviceRows& from, void* to, bool is_staged) {
+    if (is_staged && !state.mailbox) {
+        state.mailbox = allocate_pinned(state, kDirectReadBytes);
+    }
+    state.check(clEnqueueReadBuffer(state.queue(), from.memory, is_staged ? CL_FALSE : CL_TRUE,
+                                    from.offset, from.row_bytes,
+                                    is_staged ? state.mailbox.get() : to, 0, nullptr, nullptr),
+                "a download");
+    if (is_staged) {
+        state.check(state.queue.finish(), "a download");
+        std::memcpy(to, state.mailbox.get(), from.row_bytes);
     }
 }
 
@@ -302,9 +326,7 @@ void Queue::read(const DeviceRows& from, const HostRows<void>& to) {
         return;
     }
     if (from.rows == 1 && from.row_bytes <= kDirectReadBytes) {
-        state_->check(clEnqueueReadBuffer(handle(), from.memory, CL_TRUE, from.offset,
-                                          from.row_bytes, to.data, 0, nullptr, nullptr),
-                      "a download");
+        read_few_bytes(*state_, from, to.data, detail::tuning(*this).stage_transfers);
     } else if (detail::tuning(*this).stage_transfers || !can_map(*this, from)) {
         read_staged(*state_, from, to);
     } else {
