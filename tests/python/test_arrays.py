@@ -292,6 +292,20 @@ def test_jax_arrays_go_in_and_out():
     np.testing.assert_array_equal(jnp.from_dlpack(labels), expected)
 
 
+@pytest.mark.parametrize("library", ["torch", "cupy", "jax"])
+def test_tensors_on_a_gpu_go_in(library):
+    module = pytest.importorskip(library)
+    if library == "torch" and module.cuda.is_available():
+        image = module.from_numpy(picture()).cuda().permute(2, 0, 1)
+    elif library == "cupy" and module.cuda.is_available():
+        image = module.asarray(picture())
+    elif library == "jax" and module.default_backend() == "gpu":
+        image = module.device_put(picture())
+    else:
+        pytest.skip(f"{library} has no GPU")
+    assert bytes_of(ocellus.superpixels(image)) == bytes_of(ocellus.superpixels(picture()))
+
+
 def test_a_device_array_is_exported(context):
     resident = ocellus.to_device(picture())
     first, second = np.from_dlpack(resident), np.from_dlpack(resident)

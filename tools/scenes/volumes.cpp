@@ -4,7 +4,10 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
+#include <future>
 #include <map>
+#include <thread>
 
 namespace ocellus::scenes {
 namespace {
@@ -123,12 +126,19 @@ std::vector<double> squared_distances(const std::vector<std::uint8_t>& mask, Siz
     std::size_t stride = 1;
     for (const auto& [length, step] :
          {std::pair(size.width, spacing.x), {size.height, spacing.y}, {size.depth, spacing.z}}) {
-        Envelope envelope(length, stride, step);
-        for (std::size_t block = 0; block < costs.size(); block += stride * length) {
-            for (std::size_t first = block; first < block + stride; ++first) {
-                envelope.apply(&costs[first]);
+        const std::size_t lines = costs.size() / length;
+        const std::size_t threads = std::max(std::thread::hardware_concurrency(), 1U);
+        const auto apply_share = [&, length = length, step = step](std::size_t share) {
+            Envelope envelope(length, stride, step);
+            for (std::size_t i = share * lines / threads; i < (share + 1) * lines / threads; ++i) {
+                envelope.apply(&costs[i / stride * stride * length + i % stride]);
             }
+        };
+        std::vector<std::future<void>> shares;
+        for (std::size_t share = 0; share < threads; ++share) {
+            shares.push_back(std::async(std::launch::async, apply_share, share));
         }
+        std::for_each(shares.begin(), shares.end(), std::mem_fn(&std::future<void>::get));
         stride *= length;
     }
     return costs;
