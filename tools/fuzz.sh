@@ -26,17 +26,19 @@ cd "$scratch"
 # A picture that a few bytes can truly hold may be large; OpenCV then reports a lack of memory.
 export ASAN_OPTIONS=allocator_may_return_null=1:max_allocation_size_mb=32:alloc_dealloc_mismatch=0
 
-status=0
-for target in "${targets[@]}"; do
-    log=$build/logs/$target.txt
+fuzz() {
+    local log=$build/logs/$1.txt
+    mkdir "$1" && cd "$1"
     # No input of 4 KB may cost a reader more than that at once, or ten seconds.
-    if OCELLUS_FUZZ_TARGET=$target "$build/ocellus-fuzz" "$build/corpus/$target" \
+    if OCELLUS_FUZZ_TARGET=$1 "$build/ocellus-fuzz" "$build/corpus/$1" \
         -max_total_time="$seconds" -max_len=4096 -timeout=10 \
-        -dict="$words" -artifact_prefix="$build/findings/$target-" >"$log" 2>&1; then
-        echo "$target: $(tail -n 1 "$log")"
+        -dict="$words" -artifact_prefix="$build/findings/$1-" >"$log" 2>&1; then
+        echo "$1: $(tail -n 1 "$log")"
     else
-        echo "$target: FAILED, see $log"
-        status=1
+        echo "$1: FAILED, see $log" && return 1
     fi
-done
-exit $status
+}
+
+export -f fuzz
+export build seconds words
+printf '%s\n' "${targets[@]}" | xargs -L 1 -P "$(nproc)" bash -c 'fuzz "$1"' fuzz
