@@ -1,8 +1,9 @@
 #pragma once
 
 // What a binding needs to hand arrays to another language without work on the host. The Python
-// package uses it. Like all of ocellus::detail, it is not part of the API.
+// package and the command use it. Like all of ocellus::detail, it is not part of the API.
 
+#include <ocellus/octree.hpp>
 #include <ocellus/queue.hpp>
 
 #include <cstdint>
@@ -32,6 +33,36 @@ OCELLUS_API bool shares_buffers(const Queue& queue);
 OCELLUS_API std::shared_ptr<void> hand_to_host(Queue& queue, const Buffer<std::uint8_t>& buffer);
 /// The same for a buffer that operations go on reading. The limit does not apply.
 OCELLUS_API std::shared_ptr<void> show_to_host(Queue& queue, const Buffer<std::uint8_t>& buffer);
+
+// Searches whose results need not fit on the device.
+
+struct BatchOptions {
+    /// The most neighbours on the device at once. A single query with more is a batch by itself.
+    int batch_size = 1 << 24;
+    /// A result of more neighbours is refused before room is made for it. 0 sets no limit.
+    int max_total = 0;
+};
+OCELLUS_API OptionTable option_table(BatchOptions& options);
+
+/// Neighbors or RadiusNeighbors in host memory.
+struct HostNeighbors {
+    std::vector<std::int64_t> offsets; ///< Of a radius search only, as is `counts`.
+    std::vector<std::int32_t> indices;
+    std::vector<float> distances;
+    std::vector<std::int32_t> counts;
+};
+
+/// The whole result of k_nearest, found in batches so that it need not fit on the device. Waits.
+OCELLUS_API HostNeighbors k_nearest_to_host(Queue& queue, const Octree& tree,
+                                            const PointsView& queries,
+                                            const NearestOptions& options = {},
+                                            const BatchOptions& batches = {});
+
+/// The same for radius_search.
+OCELLUS_API HostNeighbors radius_search_to_host(Queue& queue, const Octree& tree,
+                                                const PointsView& queries,
+                                                const RadiusOptions& options,
+                                                const BatchOptions& batches = {});
 
 // Conversions on the device. None waits. A double is held as its bits, and a distance is zero,
 // infinite or a normal float.

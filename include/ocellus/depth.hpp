@@ -12,9 +12,11 @@
 
 namespace ocellus {
 
+namespace detail {
 /// No depth camera works wholly outside these, in metres. A map that does has the wrong scale.
 constexpr double kMinPlausibleDepth = 0.04;
 constexpr double kMaxPlausibleDepth = 300;
+} // namespace detail
 
 /// What the values of a map mean. Zero, negative and non-finite values are "no measurement", and so
 /// is 65535 in 16-bit depth, where sensors saturate.

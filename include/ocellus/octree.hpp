@@ -174,34 +174,6 @@ OCELLUS_API void radius_search_in_batches(Queue& queue, const Octree& tree,
                                           const RadiusBatchHandler& handle,
                                           std::size_t batch_size = std::size_t{1} << 24);
 
-struct BatchOptions {
-    /// The most neighbours on the device at once. A single query with more is a batch by itself.
-    int batch_size = 1 << 24;
-    /// A result of more neighbours is refused before room is made for it. 0 sets no limit.
-    int max_total = 0;
-};
-OCELLUS_API OptionTable option_table(BatchOptions& options);
-
-/// Neighbors or RadiusNeighbors in host memory.
-struct HostNeighbors {
-    std::vector<std::int64_t> offsets; ///< Of a radius search only, as is `counts`.
-    std::vector<std::int32_t> indices;
-    std::vector<float> distances;
-    std::vector<std::int32_t> counts;
-};
-
-/// The whole result of k_nearest, found in batches so that it need not fit on the device. Waits.
-OCELLUS_API HostNeighbors k_nearest_to_host(Queue& queue, const Octree& tree,
-                                            const PointsView& queries,
-                                            const NearestOptions& options = {},
-                                            const BatchOptions& batches = {});
-
-/// The same for radius_search.
-OCELLUS_API HostNeighbors radius_search_to_host(Queue& queue, const Octree& tree,
-                                                const PointsView& queries,
-                                                const RadiusOptions& options,
-                                                const BatchOptions& batches = {});
-
 /// Which of its two sides a normal points to.
 enum class Orient {
     /// Toward the viewpoint; but up if that is left at zero and the cloud lies at map coordinates,

@@ -23,8 +23,9 @@ HostPoints points_of(const Doubles& points) {
 }
 
 template <class Points>
-nb::tuple thin(const Session& session, const Points& points, const nb::dict& keywords) {
-    const auto options = read_options<DownsampleOptions>(keywords);
+nb::tuple thin(const Session& session, const Points& points, int clouds, const nb::dict& keywords) {
+    auto options = read_options<DownsampleOptions>(keywords);
+    options.clouds = clouds;
     const Downsampled result =
         session.run([&](Queue& queue) { return downsample(queue, points_of(points), options); });
     return nb::make_tuple(Memory(result.points), result.origin,

@@ -43,7 +43,7 @@ std::pair<std::vector<PoseFields>, std::vector<double>> read_poses(const FilePat
                                       {"-y", Axis::MinusY},
                                       {"-z", Axis::MinusZ}})
         .finish();
-    const io::Trajectory path = without_gil([&] { return io::read_trajectory(file, up, options); });
+    const io::Trajectory path = without_gil([&] { return io::read_poses(file, up, options); });
     std::vector<PoseFields> poses;
     poses.reserve(path.poses.size());
     for (const Pose& pose : path.poses) {

@@ -1,5 +1,6 @@
 #include "keywords.hpp"
 
+#include <ocellus/binding.hpp>
 #include <ocellus/octree.hpp>
 
 #include <nanobind/ndarray.h>
@@ -27,7 +28,7 @@ template <class T> nb::object to_array(std::vector<T> values) {
     return nb::cast(nb::ndarray<nb::numpy, T, nb::ndim<1>>(kept->data(), {kept->size()}, owner));
 }
 
-nb::tuple from_neighbors(HostNeighbors found) {
+nb::tuple from_neighbors(detail::HostNeighbors found) {
     return nb::make_tuple(to_array(std::move(found.offsets)), to_array(std::move(found.indices)),
                           to_array(std::move(found.distances)), to_array(std::move(found.counts)));
 }
@@ -81,18 +82,20 @@ public:
     nb::tuple nearest_to_host(const Memory& queries, const nb::dict& keywords,
                               const nb::dict& batch_keywords) const {
         const auto options = read_options<NearestOptions>(keywords);
-        const auto batches = read_options<BatchOptions>(batch_keywords);
+        const auto batches = read_options<detail::BatchOptions>(batch_keywords);
         return from_neighbors(session_.run([&](Queue& queue) {
-            return k_nearest_to_host(queue, *tree_, queries.buffer<Float3>(), options, batches);
+            return detail::k_nearest_to_host(queue, *tree_, queries.buffer<Float3>(), options,
+                                             batches);
         }));
     }
 
     nb::tuple within_to_host(const Memory& queries, const nb::dict& keywords,
                              const nb::dict& batch_keywords) const {
         const RadiusOptions options = read_radius_options(keywords);
-        const auto batches = read_options<BatchOptions>(batch_keywords);
+        const auto batches = read_options<detail::BatchOptions>(batch_keywords);
         return from_neighbors(session_.run([&](Queue& queue) {
-            return radius_search_to_host(queue, *tree_, queries.buffer<Float3>(), options, batches);
+            return detail::radius_search_to_host(queue, *tree_, queries.buffer<Float3>(), options,
+                                                 batches);
         }));
     }
 

@@ -11,7 +11,7 @@
 #include "io/text.hpp"
 
 #include <ocellus/io/file.hpp>
-#include <ocellus/io/offsets.hpp>
+#include <ocellus/io/side_files.hpp>
 
 #include <opencv2/core.hpp>
 
@@ -82,7 +82,8 @@ void fuzz_layers(const Path& file) {
 }
 
 void fuzz_offsets(const Path& file) {
-    expect(io::read_offsets(file, {"a.png", "left/b.tif"}).size() == 2, "each layer has an offset");
+    expect(io::detail::read_offsets(file, {"a.png", "left/b.tif"}).size() == 2,
+           "each layer has an offset");
 }
 
 // Each line is a file's name.

@@ -5,7 +5,7 @@
 #include <ocellus/freespace.hpp>
 #include <ocellus/io/cloud.hpp>
 #include <ocellus/io/file.hpp>
-#include <ocellus/io/transform.hpp>
+#include <ocellus/io/side_files.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -109,7 +109,7 @@ TEST_CASE("a transform is read as people save it") {
     const test::TemporaryFolder folder;
     const auto read = [&](const std::string& text) {
         write_file(folder.path() / "t.txt", text);
-        return read_transform(folder.path() / "t.txt");
+        return io::detail::read_transform(folder.path() / "t.txt");
     };
     for (
         const char* text :

@@ -2,7 +2,7 @@
 #include "support/files.hpp"
 
 #include <ocellus/io/file.hpp>
-#include <ocellus/io/offsets.hpp>
+#include <ocellus/io/side_files.hpp>
 
 using namespace ocellus;
 
@@ -14,8 +14,8 @@ using Offsets = std::vector<std::array<int, 2>>;
 Offsets offsets_in(const std::string& text) {
     const test::TemporaryFolder folder;
     io::write_file(folder.path() / "offsets.csv", text);
-    return io::read_offsets(folder.path() / "offsets.csv",
-                            {folder.path() / "left/a.png", folder.path() / "right/b.tif"});
+    return io::detail::read_offsets(folder.path() / "offsets.csv",
+                                    {folder.path() / "left/a.png", folder.path() / "right/b.tif"});
 }
 
 } // namespace

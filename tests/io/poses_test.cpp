@@ -13,7 +13,7 @@ io::Trajectory read(const std::string& text, std::optional<io::Axis> up = std::n
                     const io::PoseOptions& options = {}) {
     const test::TemporaryFolder folder;
     io::write_file(folder.path() / "poses.txt", text);
-    return io::read_trajectory(folder.path() / "poses.txt", up, options);
+    return io::read_poses(folder.path() / "poses.txt", up, options);
 }
 
 void check_equal(const Pose& pose, const Pose& expected) {

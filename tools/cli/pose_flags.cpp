@@ -32,7 +32,7 @@ void PoseFlags::declare(Options& options) {
 }
 
 io::Trajectory PoseFlags::read(const fs::path& poses, std::optional<io::Axis> up) const {
-    return io::read_trajectory(poses, up, options_);
+    return io::read_poses(poses, up, options_);
 }
 
 std::vector<std::optional<std::size_t>> pair_by_name(const std::vector<fs::path>& files,

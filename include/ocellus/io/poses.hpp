@@ -64,7 +64,7 @@ OCELLUS_IO_API Trajectory read_poses(const std::filesystem::path& file,
                                      std::optional<Axis> world_up = std::nullopt);
 
 /// The same, with options.
-OCELLUS_IO_API Trajectory read_trajectory(const std::filesystem::path& file,
-                                          std::optional<Axis> world_up, const PoseOptions& options);
+OCELLUS_IO_API Trajectory read_poses(const std::filesystem::path& file,
+                                     std::optional<Axis> world_up, const PoseOptions& options);
 
 } // namespace ocellus::io

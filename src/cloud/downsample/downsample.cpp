@@ -10,6 +10,7 @@ using detail::require;
 
 void check(const DownsampleOptions& options, std::size_t points) {
     detail::check_options(kDownsample, options);
+    detail::require_between(kDownsample, "clouds", options.clouds, 1, kMaxPoints);
     require((options.voxel > 0) != (options.farthest > 0), kDownsample,
             "set either voxel or farthest");
     require(options.clouds == 1 || options.farthest > 0, kDownsample, "clouds needs farthest");
@@ -28,8 +29,6 @@ OptionTable option_table(DownsampleOptions& options) {
                    "Keep this many points, each the farthest from those before it")
             .range(1, kMaxPoints)
             .or_zero(),
-        OptionInfo("clouds", &options.clouds, "The points are this many clouds of one size")
-            .range(1, kMaxPoints),
     };
 }
 

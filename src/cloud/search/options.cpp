@@ -29,14 +29,4 @@ OptionTable option_table(RadiusOptions& options) {
     };
 }
 
-OptionTable option_table(BatchOptions& options) {
-    return {
-        OptionInfo("batch_size", &options.batch_size, "The most neighbours on the device at once")
-            .range(1),
-        OptionInfo("max_total", &options.max_total, "Refuse a result of more neighbours")
-            .range(1)
-            .or_zero(),
-    };
-}
-
 } // namespace ocellus

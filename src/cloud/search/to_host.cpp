@@ -3,17 +3,17 @@
 #include "runtime/operation.hpp"
 #include "runtime/option_table.hpp"
 
-#include <ocellus/octree.hpp>
+#include <ocellus/binding.hpp>
 
 #include <algorithm>
 
-namespace ocellus {
+namespace ocellus::detail {
 namespace {
 
 void make_room(std::string_view operation, HostNeighbors& found, std::size_t total, int limit) {
     if (limit != 0 && total > static_cast<std::size_t>(limit)) {
-        detail::refuse(operation, "the result would hold " + std::to_string(total) +
-                                      " neighbours, past the limit of " + std::to_string(limit));
+        refuse(operation, "the result would hold " + std::to_string(total) +
+                              " neighbours, past the limit of " + std::to_string(limit));
     }
     found.indices.resize(total);
     found.distances.resize(total);
@@ -27,11 +27,21 @@ void store(Queue& queue, const Batch& batch, HostNeighbors& found, std::size_t s
 
 } // namespace
 
+OptionTable option_table(BatchOptions& options) {
+    return {
+        OptionInfo("batch_size", &options.batch_size, "The most neighbours on the device at once")
+            .range(1),
+        OptionInfo("max_total", &options.max_total, "Refuse a result of more neighbours")
+            .range(1)
+            .or_zero(),
+    };
+}
+
 HostNeighbors k_nearest_to_host(Queue& queue, const Octree& tree, const PointsView& queries,
                                 const NearestOptions& options, const BatchOptions& batches) {
-    constexpr std::string_view kName = "k_nearest_to_host";
-    detail::check_options(kName, options);
-    detail::check_options(kName, batches);
+    constexpr std::string_view kName = "k_nearest";
+    check_options(kName, options);
+    check_options(kName, batches);
     const auto k = static_cast<std::size_t>(options.k);
     HostNeighbors found;
     make_room(kName, found, queries.size() * k, batches.max_total);
@@ -45,8 +55,8 @@ HostNeighbors k_nearest_to_host(Queue& queue, const Octree& tree, const PointsVi
 
 HostNeighbors radius_search_to_host(Queue& queue, const Octree& tree, const PointsView& queries,
                                     const RadiusOptions& options, const BatchOptions& batches) {
-    constexpr std::string_view kName = "radius_search_to_host";
-    detail::check_options(kName, batches);
+    constexpr std::string_view kName = "radius_search";
+    check_options(kName, batches);
     HostNeighbors found;
     found.counts = queue.download(radius_count(queue, tree, queries, options));
     const int cap = options.max_neighbors > 0 ? options.max_neighbors : INT32_MAX;
@@ -63,4 +73,4 @@ HostNeighbors radius_search_to_host(Queue& queue, const Octree& tree, const Poin
     return found;
 }
 
-} // namespace ocellus
+} // namespace ocellus::detail

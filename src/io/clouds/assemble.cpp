@@ -93,7 +93,7 @@ Cloud assemble_cloud(Columns columns, const Axes& axes) {
     const Triple coordinates{&columns.at(axes[0]), &columns.at(axes[1]), &columns.at(axes[2])};
     Cloud cloud;
     cloud.points = interleave<double>(coordinates, [](double value) { return value; });
-    cloud.reading = "x, y and z are the columns " +
+    cloud.reading = "x, y and z from the columns " +
                     listed({coordinates[0]->name, coordinates[1]->name, coordinates[2]->name});
     std::vector<const Column*> taken = take_colors(columns, cloud);
     taken.insert(taken.end(), coordinates.begin(), coordinates.end());

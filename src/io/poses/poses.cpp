@@ -158,11 +158,11 @@ std::optional<std::size_t> Trajectory::nearest(double time, double tolerance) co
 }
 
 Trajectory read_poses(const fs::path& file, std::optional<Axis> world_up) {
-    return read_trajectory(file, world_up, {});
+    return read_poses(file, world_up, {});
 }
 
-Trajectory read_trajectory(const fs::path& file, std::optional<Axis> world_up,
-                           const PoseOptions& options) {
+Trajectory read_poses(const fs::path& file, std::optional<Axis> world_up,
+                      const PoseOptions& options) {
     check(options);
     std::error_code ignored;
     PoseFile read = fs::is_directory(file, ignored) ? read_folder(file, options.columns)

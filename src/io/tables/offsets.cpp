@@ -1,4 +1,4 @@
-#include <ocellus/io/offsets.hpp>
+#include <ocellus/io/side_files.hpp>
 
 #include <algorithm>
 
@@ -6,13 +6,10 @@
 #include "io/tables/header.hpp"
 #include "io/text.hpp"
 
-namespace ocellus::io {
+namespace ocellus::io::detail {
 namespace {
 
 namespace fs = std::filesystem;
-using detail::fail;
-using detail::TextReader;
-using detail::to_lower;
 using Offset = std::array<int, 2>;
 
 /// Far beyond any canvas, and small enough to add to a size.
@@ -26,7 +23,7 @@ struct OffsetColumns {
 };
 
 OffsetColumns columns_of(const std::vector<detail::TableHeader>& headers) {
-    for (const detail::TableHeader& header : headers) {
+    for (const TableHeader& header : headers) {
         const auto x = header.find({"x", "left", "offset_x", "x_offset"});
         const auto y = header.find({"y", "top", "offset_y", "y_offset"});
         if (!x || !y) {
@@ -53,9 +50,9 @@ int offset_field(const TextReader& reader, std::size_t field) {
 using OffsetRows = std::vector<std::pair<fs::path, Offset>>;
 
 OffsetRows read_offset_rows(const fs::path& table) {
-    const std::string text = detail::read_text(table);
+    const std::string text = read_text(table);
     TextReader reader(table, text);
-    const auto headers = detail::read_headers(reader);
+    const auto headers = read_headers(reader);
     if (!headers) {
         fail(table, "has no rows of file,x,y");
     }
@@ -115,4 +112,4 @@ std::vector<Offset> read_offsets(const fs::path& table, const std::vector<fs::pa
     return offsets;
 }
 
-} // namespace ocellus::io
+} // namespace ocellus::io::detail

@@ -1,4 +1,4 @@
-#include <ocellus/io/transform.hpp>
+#include <ocellus/io/side_files.hpp>
 
 #include "geometry/eigen.hpp"
 #include "io/input_file.hpp"
@@ -9,7 +9,7 @@
 
 #include <yaml-cpp/yaml.h>
 
-namespace ocellus::io {
+namespace ocellus::io::detail {
 namespace {
 
 using Numbers = std::vector<double>;
@@ -21,29 +21,29 @@ Numbers numbers_under_key(const std::filesystem::path& file, const std::string& 
         for (const YAML::Node& row : rows) {
             for (const std::string& word :
                  row.IsScalar() ? std::vector{row.Scalar()} : row.as<std::vector<std::string>>()) {
-                numbers.push_back(detail::parse_number(word).value_or(NAN));
+                numbers.push_back(parse_number(word).value_or(NAN));
             }
         }
         return numbers;
     } catch (const YAML::Exception& error) {
-        detail::fail(file, "has no \"transform\" that is a matrix: " + error.msg);
+        fail(file, "has no \"transform\" that is a matrix: " + error.msg);
     }
 }
 
 Numbers read_numbers(const std::filesystem::path& file) {
-    if (detail::to_lower(file.extension().u8string()) == ".npy") {
+    if (to_lower(file.extension().u8string()) == ".npy") {
         return read_npy(file).to_doubles();
     }
-    const std::string text = detail::read_text(file, detail::kMaxSettingsBytes);
+    const std::string text = read_text(file, kMaxSettingsBytes);
     if (text.find_first_of("{:") != std::string::npos &&
         text.find("transform") != std::string::npos) {
         return numbers_under_key(file, text);
     }
     Numbers numbers;
-    for (detail::TextReader line(file, text); line.next();) {
+    for (TextReader line(file, text); line.next();) {
         const bool is_list = line.line().find_first_of("[]") != std::string_view::npos;
         const Numbers row =
-            is_list ? detail::parse_numbers(line.line()).value_or(Numbers{NAN}) : line.numbers();
+            is_list ? parse_numbers(line.line()).value_or(Numbers{NAN}) : line.numbers();
         numbers.insert(numbers.end(), row.begin(), row.end());
     }
     return numbers;
@@ -59,16 +59,16 @@ Pose read_transform(const std::filesystem::path& file) {
         numbers.insert(numbers.end(), {0, 0, 0, 1});
     }
     if (numbers.size() != 16) {
-        detail::fail(file, "holds " + std::to_string(numbers.size()) +
-                               " numbers, where a transform has 12 or 16");
+        fail(file, "holds " + std::to_string(numbers.size()) +
+                       " numbers, where a transform has 12 or 16");
     }
     const Eigen::Matrix<double, 4, 4, Eigen::RowMajor> matrix(numbers.data());
     const Matrix3 rotation = matrix.topLeftCorner<3, 3>();
     if (!matrix.row(3).isApprox(Eigen::RowVector4d::UnitW(), 1e-6)) {
-        detail::fail(file, "does not end in the row 0 0 0 1; a transform is read row by row");
+        fail(file, "does not end in the row 0 0 0 1; a transform is read row by row");
     }
     if (!matrix.allFinite() || !rotation.isUnitary(kTolerance) || rotation.determinant() < 0) {
-        detail::fail(file, "is not a rigid transform: it scales, mirrors, or is not all numbers");
+        fail(file, "is not a rigid transform: it scales, mirrors, or is not all numbers");
     }
     Pose pose;
     Matrix3::Map(pose.rotation.data()) =
@@ -77,4 +77,4 @@ Pose read_transform(const std::filesystem::path& file) {
     return pose;
 }
 
-} // namespace ocellus::io
+} // namespace ocellus::io::detail

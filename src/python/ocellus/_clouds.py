@@ -92,11 +92,9 @@ def downsample(
     array: AnyArray = _points_of(points, "the points")
     if batch and (array.ndim != 3 or array.shape[0] == 0):
         raise ValueError(f"a batch has the shape (B, N, 3), not {array.shape}")
-    if batch and options.get("clouds") is not None:
-        raise ValueError("a batch's first axis counts its clouds, so leave out clouds")
     call = Call(array)
-    keywords = {**options, "clouds": array.shape[0]} if batch else options
-    kept, origin, numbers = _core.downsample(call.session, _native(call, array), keywords)
+    clouds = array.shape[0] if batch else 1
+    kept, origin, numbers = _core.downsample(call.session, _native(call, array), clouds, options)
     shape = (array.shape[0], kept.shape[0] // array.shape[0]) if batch else None
     thinned = call.result(kept, VECTOR3, shape)
     if array.dtype != np.float32:

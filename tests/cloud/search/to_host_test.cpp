@@ -1,7 +1,12 @@
 #include "cloud/checks.hpp"
 
+#include <ocellus/binding.hpp>
+
 namespace ocellus::test {
 namespace {
+
+using detail::BatchOptions;
+using detail::HostNeighbors;
 
 TEST_CASE("searches that are gathered on the host equal brute force, whatever the batches") {
     const Searchable cloud(make_cloud(CloudKind::Uniform, 2000, 1));

@@ -21,7 +21,7 @@ cv::Mat draw_thinned(const io::Cloud& thinned, std::size_t before) {
 class DownsampleCommand final : public FileCommand {
     void declare(Options& options) override {
         options.inputs(FileKind::Cloud, "Point clouds");
-        options.add_table(option_table(options_), {"clouds"});
+        options.add_table(option_table(options_));
         options["--voxel"].shown_as("SIZE").excludes("--farthest");
         reader_.declare(options);
         writer_.declare(options, "downsampled", "the thinned cloud, with its attributes");

@@ -3,6 +3,7 @@
 #include "cli/companion.hpp"
 #include "cli/preview.hpp"
 
+#include <ocellus/binding.hpp>
 #include <ocellus/io/array.hpp>
 #include <ocellus/octree.hpp>
 
@@ -79,7 +80,7 @@ class NeighborsCommand final : public FileCommand {
         const io::Cloud others =
             queries_.given() ? reader_.read(queries_.file_for(job)) : io::Cloud();
         const io::Cloud& queries = queries_.given() ? others : cloud;
-        const HostNeighbors found = job.on_device([&](Queue& queue) {
+        const detail::HostNeighbors found = job.on_device([&](Queue& queue) {
             const Octree tree(queue, cloud.points);
             const auto points =
                 queries_.given() ? tree.upload(queue, others.points) : tree.points(queue);
@@ -89,15 +90,17 @@ class NeighborsCommand final : public FileCommand {
         job.preview([&] { return draw(queries, found); });
     }
 
-    HostNeighbors search(Queue& queue, const Octree& tree, const PointsView& queries) const {
+    detail::HostNeighbors search(Queue& queue, const Octree& tree,
+                                 const PointsView& queries) const {
         if (count_only_) {
             return {{}, {}, {}, queue.download(radius_count(queue, tree, queries, within_))};
         }
-        BatchOptions batches;
+        detail::BatchOptions batches;
         batches.max_total = kMaxNeighbors;
         try {
-            return by_radius_ ? radius_search_to_host(queue, tree, queries, within_, batches)
-                              : k_nearest_to_host(queue, tree, queries, nearest_, batches);
+            return by_radius_
+                       ? detail::radius_search_to_host(queue, tree, queries, within_, batches)
+                       : detail::k_nearest_to_host(queue, tree, queries, nearest_, batches);
         } catch (const InvalidArgument& too_many) { // the flags have been checked
             throw InvalidArgument(std::string(too_many.what()) +
                                   (by_radius_ ? "; lower --radius, or give --max-neighbors"
@@ -105,7 +108,7 @@ class NeighborsCommand final : public FileCommand {
         }
     }
 
-    void write(const Job& job, const HostNeighbors& found, std::size_t queries) const {
+    void write(const Job& job, const detail::HostNeighbors& found, std::size_t queries) const {
         if (!count_only_) {
             const auto shape =
                 by_radius_ ? std::vector{found.indices.size()} : std::vector{queries, k()};
@@ -124,7 +127,7 @@ class NeighborsCommand final : public FileCommand {
         }
     }
 
-    cv::Mat draw(const io::Cloud& queries, const HostNeighbors& found) const {
+    cv::Mat draw(const io::Cloud& queries, const detail::HostNeighbors& found) const {
         if (by_radius_) {
             return draw_values(queries, {found.counts.begin(), found.counts.end()},
                                "points in range");

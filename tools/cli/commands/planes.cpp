@@ -41,7 +41,7 @@ void check_scale(const Found& found, const std::filesystem::path& file) {
     }
     const auto median = depths.begin() + static_cast<std::ptrdiff_t>(depths.size() / 2);
     std::nth_element(depths.begin(), median, depths.end());
-    if (*median < kMinPlausibleDepth || *median > kMaxPlausibleDepth) {
+    if (*median < detail::kMinPlausibleDepth || *median > detail::kMaxPlausibleDepth) {
         throw FileError(file.u8string() + ": at scale " + number_text(found.encoding.scale) +
                         " the median depth is " + number_text(*median, 4) +
                         " m; give the right --scale");

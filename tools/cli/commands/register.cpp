@@ -5,7 +5,7 @@
 
 #include <ocellus/error.hpp>
 #include <ocellus/io/file.hpp>
-#include <ocellus/io/transform.hpp>
+#include <ocellus/io/side_files.hpp>
 #include <ocellus/registration.hpp>
 
 namespace ocellus::cli {
@@ -79,7 +79,7 @@ class RegisterCommand final : public FileCommand {
             throw UsageError("give --target or --sequence");
         }
         if (!initial_file_.empty()) {
-            options_.initial = io::read_transform(initial_file_);
+            options_.initial = io::detail::read_transform(initial_file_);
         }
         input_count_ = run.files().size();
     }

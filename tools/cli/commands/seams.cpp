@@ -6,7 +6,7 @@
 #include "cli/preview.hpp"
 
 #include <ocellus/blender.hpp>
-#include <ocellus/io/offsets.hpp>
+#include <ocellus/io/side_files.hpp>
 #include <ocellus/opencv.hpp>
 
 #include <opencv2/imgproc.hpp>
@@ -71,7 +71,7 @@ class SeamsCommand final : public FileCommand {
         file_canvases_.resize(layers_.size());
         headers_.resize(layers_.size());
         if (!offsets_file_.empty()) {
-            offsets_ = io::read_offsets(offsets_file_, run.files());
+            offsets_ = io::detail::read_offsets(offsets_file_, run.files());
         }
         if (options_.levels != 0 && options_.blend != BlendMethod::Multiband) {
             throw UsageError("--levels needs --blend multiband");
