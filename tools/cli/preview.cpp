@@ -62,7 +62,7 @@ cv::Mat colorize(const cv::Mat& values, double low, double high) {
             return std::isfinite(value) ? color_at((value - low) * scale) : cv::Vec3b();
         });
     }
-    return std::move(canvas);
+    return canvas;
 }
 
 cv::Mat colorize(const cv::Mat& values) {
