@@ -25,7 +25,7 @@ class Rig:
         if fisheye:
             self.D = [np.array([0.02, 0.01, -0.004, 0.001]), np.array([-0.01, 0.02, 0, 0])]
         self.cv = cv2.fisheye if fisheye else cv2
-        cameras = self.K[0], self.D[0], self.K[1], self.D[1], SIZE, R, T
+        cameras = self.K[0], self.D[0], self.K[1], self.D[1], SIZE, R, T.reshape(3, 1)
         *self.R, p1, p2, _ = self.cv.stereoRectify(*cameras, flags=cv2.CALIB_ZERO_DISPARITY)[:5]
         self.P = [p1, p2]
 

@@ -134,9 +134,9 @@ std::vector<double> squared_distances(const std::vector<std::uint8_t>& mask, Siz
                 envelope.apply(&costs[i / stride * stride * length + i % stride]);
             }
         };
-        std::vector<std::future<void>> shares;
+        std::vector<std::future<void>> shares(threads);
         for (std::size_t share = 0; share < threads; ++share) {
-            shares.push_back(std::async(std::launch::async, apply_share, share));
+            shares[share] = std::async(std::launch::async, apply_share, share);
         }
         std::for_each(shares.begin(), shares.end(), std::mem_fn(&std::future<void>::get));
         stride *= length;

@@ -3,7 +3,7 @@
 #include "geometry/quad.hpp"
 #include "image/chains/chains.hpp"
 #include "image/rectangles/pages.hpp"
-#include "runtime/operation.hpp"
+#include "runtime/early_download.hpp"
 
 #include <ocellus/polylines.hpp>
 
@@ -97,21 +97,24 @@ public:
         }
         reduce();
         trace_paper();
+        const EarlyDownload<std::uint32_t> cells(queue_, paper_cells_, "paper map");
+        const EarlyDownload<TracedPoint> outlines(queue_, outlines_, "outlines");
         const Polylines edges = polylines(queue_, faint_edges(queue_, reduced_));
         const Buffer<Segment> found = find_segments(edges);
-        paper_.cells = queue_.download(paper_cells_);
-        const std::vector<TracedPoint> outlines = queue_.download(outlines_);
         Buffer<Candidate> candidates;
+        Buffer<std::int32_t> kept;
         if (found.size() >= 4) {
             map_gradients(edges.edges.points);
             profile(found);
             candidates = verify(propose());
+            kept = select(candidates);
         }
         // The device verifies meanwhile.
-        std::vector<Page> traced = traced_pages(outlines, paper_, min_side_);
+        paper_.cells = cells.take();
+        std::vector<Page> traced = traced_pages(outlines.take(), paper_, min_side_);
         std::vector<Page> lined;
         if (!candidates.empty()) {
-            lined = to_pages(fit(candidates, select(candidates)));
+            lined = to_pages(fit(candidates, kept.first(read_value(queue_, counts_).kept)));
         }
         std::vector<Quad> quads;
         for (Page& page : rank_pages(std::move(lined), std::move(traced), paper_)) {
@@ -210,15 +213,15 @@ private:
         return candidates;
     }
 
-    /// Waits for the number of candidates that stay. It waits for their own number too if that
-    /// saves launches.
+    /// Lists the candidates that stay, and `counts_` says how many. It waits for the number of all
+    /// candidates if that saves launches.
     Buffer<std::int32_t> select(const Buffer<Candidate>& candidates) const {
         const std::size_t room = candidates.size();
         const std::size_t places =
             room * room <= kPairsPerLaunch ? room : read_value(queue_, counts_).candidates;
         const std::size_t most = kPairsPerLaunch / std::max<std::size_t>(places, 1);
         const auto is_union = queue_.buffer<std::uint8_t>(places);
-        const auto kept = queue_.buffer<std::int32_t>(places);
+        auto kept = queue_.buffer<std::int32_t>(places);
         in_parts(places, most, [&](int first, std::size_t count) {
             search_.launch("find_unions", groups(count), first, candidates, counts_, is_union);
         });
@@ -226,7 +229,7 @@ private:
             search_.launch("drop_repeats", groups(count), first, candidates, is_union, kept,
                            counts_);
         });
-        return kept.first(read_value(queue_, counts_).kept);
+        return kept;
     }
 
     std::vector<FittedQuad> fit(const Buffer<Candidate>& candidates,

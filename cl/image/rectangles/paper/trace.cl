@@ -182,11 +182,12 @@ INLINE void store_entries(Ints entries, local char* to) {
 // Extends the best ways by one ray, at the radii from `first` on. The early rays keep no moves.
 INLINE void advance_ways(int ray, int first, int stiffness, local Tracer* work) {
     local const float* before = work->sums[ray & 1] + first;
-    Floats best = -INFINITY;
+    Floats best = load_local_floats(before + kStride) + (float)kStride;
 #pragma unroll
-    for (int move = 0; move <= 2 * kStride; ++move) {
-        const int cost = stiffness * (int)abs(move - kStride) << kMoveBits;
-        best = max(best, load_local_floats(before + move) + (float)(move - cost));
+    for (int step = 1; step <= kStride; ++step) {
+        const int staying = kStride - (stiffness * step << kMoveBits);
+        best = max(best, max(load_local_floats(before + kStride - step) + (float)(staying - step),
+                             load_local_floats(before + kStride + step) + (float)(staying + step)));
     }
     local char* entries = work->table[ray < 0 ? ray + kRays : ray] + first;
     const Ints moves = to_ints(best) & ((1 << kMoveBits) - 1);
