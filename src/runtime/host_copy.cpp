@@ -30,8 +30,8 @@ void HostCopy::run(std::size_t first, std::size_t end) const {
 }
 
 std::size_t ParallelCopier::useful_helpers() {
-    constexpr unsigned kMostHelpers = 11;
-    return std::min(std::thread::hardware_concurrency() * 3 / 4, kMostHelpers);
+    constexpr unsigned kMostHelpers = 5;
+    return std::min(std::thread::hardware_concurrency() / 2, kMostHelpers);
 }
 
 ParallelCopier::~ParallelCopier() {

@@ -16,8 +16,8 @@ using detail::HostRows;
 using detail::QueueState;
 using detail::StagingSlot;
 
-/// A staged transfer has two pieces or more, so that copying one on the host overlaps sending the
-/// other. Each has a fixed cost of some 50 microseconds.
+/// A staged transfer has about four pieces or more, so that copying one on the host overlaps
+/// sending another. Each has a fixed cost of some 50 microseconds.
 constexpr std::size_t kLeastPieceBytes = std::size_t{2} << 20;
 constexpr std::size_t kMostPieceBytes = std::size_t{8} << 20;
 /// Up to here a read costs less than a mapping.
@@ -147,9 +147,9 @@ struct Piece {
 };
 
 std::vector<Piece> cut_into_pieces(const DeviceRows& view, std::size_t host_stride) {
-    const std::size_t half =
-        view.rows > 1 ? detail::ceil_div(view.rows, 2) * view.row_bytes : view.row_bytes / 2 + 1;
-    const std::size_t most = std::clamp(half, kLeastPieceBytes, kMostPieceBytes);
+    const std::size_t quarter = view.rows > 1 ? detail::ceil_div(view.rows, 4) * view.row_bytes
+                                              : detail::ceil_div(view.row_bytes, 4);
+    const std::size_t most = std::clamp(quarter, kLeastPieceBytes, kMostPieceBytes);
     const std::size_t row_step = std::max<std::size_t>(most / view.row_bytes, 1);
     std::vector<Piece> pieces;
     for (std::size_t row = 0; row < view.rows; row += row_step) {

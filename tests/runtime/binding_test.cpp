@@ -45,7 +45,7 @@ TEST_CASE("a download into lent memory is one transfer, and one past it goes in 
     CHECK(std::equal(numbers.begin(), numbers.end() - 5, lent.get() + 5));
     const Device& device = queue.context().device();
     if (device.type != DeviceType::Gpu || !device.shares_host_memory) {
-        CHECK(pieces == 2);
+        CHECK(pieces == 4);
         CHECK(test::launches(queue, "download") == 2);
     }
 }
