@@ -38,9 +38,17 @@ void move_opencv_to(const Context& context) {
     // OpenCV takes over one reference to each.
     clRetainContext(context.handle());
     clRetainDevice(device);
-    cv::ocl::OpenCLExecutionContext::create(context.device().platform, platform, context.handle(),
-                                            device)
-        .bind();
+    try {
+        cv::ocl::OpenCLExecutionContext::create(context.device().platform, platform,
+                                                context.handle(), device)
+            .bind();
+    } catch (const cv::Exception& error) {
+        clReleaseDevice(device);
+        clReleaseContext(context.handle());
+        throw NoDevice("OpenCV cannot use " + context.device().name + " (" + error.err +
+                       "); where CUDA has brought a second OpenCL loader, set "
+                       "OPENCV_OPENCL_RUNTIME=libOpenCL.so.1");
+    }
 }
 
 void require_shared(const Queue& queue) {
