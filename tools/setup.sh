@@ -8,6 +8,7 @@
 #   peers    the libraries that ocellus-bench times beside ours, and Hugin with enblend
 #   checks   the linters, Oclgrind, clang, and what builds the Python package
 #   rusticl  Mesa's OpenCL
+#   guides   what the guides use beside Ocellus
 #   docs     what builds the manual's site
 #   release  what builds the packages
 #   amd, intel, arm64, windows   the compilers and emulators of those steps in .ci/steps
@@ -30,6 +31,7 @@ for group in "$@"; do
     checks) packages+=(git clang clang-format clang-tidy-22 libclang-rt-dev llvm-dev oclgrind file
         python3-dev python3-venv python3-zarr) ;;
     rusticl) packages+=(mesa-opencl-icd) ;;
+    guides) packages+=(python3-dev python3-venv parallel) ;;
     docs) packages+=(doxygen python3-dev python3-venv python3-numpy) ;;
     release) packages+=(git file python3-dev python3-venv) ;;
     amd) packages+=(python3 clang-19) ;;

@@ -2,12 +2,16 @@
 
 A block whose opening comment is a file's name is saved as that file. Any other `sh` or `python`
 block is run, and a `text` block after it is the end of what it must print.
+
+Usage: guides.py BUILD, in the folder of the demo's inputs, follows them all.
 """
 
 import os
 import re
+import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 GUIDES = Path(__file__).resolve().parents[2] / "docs/guides"
@@ -64,3 +68,14 @@ def run(program: list[str], code: str, folder: Path, environment: dict[str, str]
     if done.returncode != 0:
         raise GuideError(f"{code}ended with status {done.returncode}:\n{done.stdout}{done.stderr}")
     return done.stdout
+
+
+def main() -> None:
+    for page in pages():
+        with tempfile.TemporaryDirectory() as folder:
+            inputs = shutil.copytree(Path.cwd(), Path(folder, "inputs"))
+            print(f"{page.stem}: {follow(page, Path(sys.argv[1]), inputs)} snippets ran")
+
+
+if __name__ == "__main__":
+    main()
