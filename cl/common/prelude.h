@@ -31,6 +31,7 @@
 #define INLINE static inline __attribute__((always_inline))
 #endif
 
+#include "common/kernel_entry.h"
 #include "common/software_fma.h"
 
 // POCL 6 deletes a loop that starts straight after a barrier, so there a store that the compiler

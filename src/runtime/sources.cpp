@@ -3,12 +3,22 @@
 #include <ocellus/error.hpp>
 
 #include <algorithm>
+#include <utility>
 
 namespace ocellus::detail {
 namespace {
 
 constexpr std::string_view kInclude = "#include \"";
 constexpr std::string_view kPragmaOnce = "#pragma once";
+
+/// The macro of cl/common/kernel_entry.h that opens the kernel which `line` declares, if any.
+std::string_view entry_macro(std::string_view line) {
+    const std::string_view word = line.substr(0, line.find(" void "));
+    if (word == "TASK_KERNEL" || word == "GROUP_KERNEL") {
+        return " KERNEL_ENTRY";
+    }
+    return word == "kernel" ? " ITEM_KERNEL_ENTRY" : "";
+}
 
 class Assembler {
 public:
@@ -20,6 +30,7 @@ public:
         }
         seen_.push_back(path);
         std::string_view rest = text_of(path);
+        std::string_view entry;
         mark_line(1, path);
         for (int number = 1; !rest.empty(); ++number) {
             const std::string_view line = rest.substr(0, rest.find('\n'));
@@ -32,6 +43,10 @@ public:
             }
             if (line.substr(0, kPragmaOnce.size()) != kPragmaOnce) {
                 source_ += line;
+            }
+            entry = entry.empty() ? entry_macro(line) : entry;
+            if (!entry.empty() && line.back() == '{') {
+                source_ += std::exchange(entry, {});
             }
             source_ += '\n';
         }

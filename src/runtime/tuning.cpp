@@ -56,7 +56,9 @@ DeviceTuning tuning_for(const Device& device, const Capabilities& capabilities, 
         const long major_version = std::strtol(device.driver.c_str(), nullptr, 10);
         tuning.driver_caches_programs = true;
         tuning.serial_launches = major_version < 7;
-        if (major_version == 6) {
+        if (major_version == 3) {
+            tuning.build_options += " -DCOPIES_KERNELS";
+        } else if (major_version == 6) {
             tuning.build_options += " -DPADDED_BARRIERS";
         }
     } else if (is_llvmpipe(device)) {

@@ -32,6 +32,10 @@ constexpr GroupSize kGroupSizes[] = {
     {"image/superpixels/graph.cl", {256, 1}},
     // On a CPU each work-item is a long loop, and small groups even out the cores.
     {"image/chains/chains_*.cl", {256, 4}},
+    // These have vectors of their own, and compile sooner in small groups; see kernel_entry.h.
+    {"image/polylines/polylines_*.cl", {256, 32}},
+    {"image/seams/coverage.cl", {256, 32}},
+    {"image/seams/seams_*.cl", {256, 32}},
     {"image/rectangles/search.cl", {128, 1}},
     {"image/rectangles/picture.cl", {256, 1}},
     // Eight rows of 16 runs. More runs take longer to join than they save.

@@ -74,6 +74,16 @@ TEST_CASE("includes are expanded once, with marks that name the real files") {
     CHECK_THROWS_WITH(assemble_source(files, "b.cl"), mentions("cl/b.cl"));
 }
 
+TEST_CASE("a kernel's body opens with the macro of its kind") {
+    const std::vector<EmbeddedFile> files{
+        {"common/prelude.h", ""},
+        {"main.cl", "kernel void a(int x,\n int y) {\nif (x) {\n}}\nTASK_KERNEL void b() {\n}\n"},
+    };
+    CHECK_THAT(
+        assemble_source(files, "main.cl"),
+        mentions("y) { ITEM_KERNEL_ENTRY\nif (x) {\n}}\nTASK_KERNEL void b() { KERNEL_ENTRY\n"));
+}
+
 TEST_CASE("a launch with the wrong arguments is refused by name") {
     Queue& queue = test::queue();
     const Program program(queue, "runtime/rows.cl");
