@@ -45,7 +45,7 @@ public:
                 source_ += line;
             }
             entry = entry.empty() ? entry_macro(line) : entry;
-            if (!entry.empty() && line.back() == '{') {
+            if (!line.empty() && line.back() == '{') {
                 source_ += std::exchange(entry, {});
             }
             source_ += '\n';

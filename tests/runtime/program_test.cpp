@@ -77,7 +77,7 @@ TEST_CASE("includes are expanded once, with marks that name the real files") {
 TEST_CASE("a kernel's body opens with the macro of its kind") {
     const std::vector<EmbeddedFile> files{
         {"common/prelude.h", ""},
-        {"main.cl", "kernel void a(int x,\n int y) {\nif (x) {\n}}\nTASK_KERNEL void b() {\n}\n"},
+        {"main.cl", "kernel void a(int x,\n\n int y) {\nif (x) {\n}}\nTASK_KERNEL void b() {\n}\n"},
     };
     CHECK_THAT(
         assemble_source(files, "main.cl"),

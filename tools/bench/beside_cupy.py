@@ -56,7 +56,7 @@ def require_close(ours: Any, theirs: Any) -> None:
 
 
 def time_distances(table: Table, density: float) -> None:
-    """Random sites, to float32 distances."""
+    """Random sites. CuPy gives float32, and from NumPy ours gives float64, as SciPy does."""
     mask = np.random.default_rng(0).random((SIDE, SIDE), np.float32) >= density
     our_mask, their_mask = ocellus.to_device(mask), cupy.asarray(mask)
     ours = ocellus.distance_transform_edt
