@@ -5,6 +5,7 @@
 // is nearer to it than their widest gap, and those are few.
 #pragma once
 
+#include "cloud/downsample/buckets.h"
 #include "cloud/search/distances.h"
 
 // The gap of a point that has been picked, is not finite, or only pads a bucket.

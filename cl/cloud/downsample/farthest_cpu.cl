@@ -1,14 +1,14 @@
 // Farthest-point sampling, CPU shape: a task takes a cloud, and tests eight buckets or eight points
-// at a time. BUCKETS is the most that a cloud has.
+// at a time.
 
 #include "cloud/downsample/farthest.h"
 
 // The box and the farthest point of each bucket, padded to whole vectors.
 typedef struct {
-    float low[3][BUCKETS];
-    float high[3][BUCKETS];
-    int gap[BUCKETS];
-    int index[BUCKETS];
+    float low[3][kCpuBuckets];
+    float high[3][kCpuBuckets];
+    int gap[kCpuBuckets];
+    int index[kCpuBuckets];
     int size;
 } Survey;
 

@@ -5,11 +5,10 @@
 #include "cloud/downsample/farthest.h"
 #include "common/collectives.h"
 
-// A crew is a sub-group where there are any.
 enum {
-    kCrewSize = SUB_GROUP_SIZE    ? SUB_GROUP_SIZE
-                : GROUP_SIZE < 32 ? GROUP_SIZE
-                                  : 32,
+    kCrewSize = SUB_GROUP_SIZE                  ? SUB_GROUP_SIZE
+                : GROUP_SIZE < kMostInPlainCrew ? GROUP_SIZE
+                                                : kMostInPlainCrew,
     kCrews = GROUP_SIZE / kCrewSize,
 };
 
@@ -67,14 +66,14 @@ INLINE void bound_own_bucket(Buckets buckets, int count, Box* own) {
 INLINE Candidate narrow_gaps(Buckets buckets, int bucket, float3 sample, int sample_index,
                              int* best_place) {
     // All the loads of a step come before its stores, so that they wait for memory together.
-    enum { kAtOnce = 4, kStep = kAtOnce * kCrewSize };
+    enum { kStep = kCrewLoads * kCrewSize };
     const int first = bucket * buckets.bucket_size;
     Candidate best = no_candidate();
     *best_place = first;
     for (int i = first + local_index() % kCrewSize; i < first + buckets.bucket_size; i += kStep) {
-        int gaps[kAtOnce];
+        int gaps[kCrewLoads];
 #pragma unroll
-        for (int n = 0; n < kAtOnce; ++n) {
+        for (int n = 0; n < kCrewLoads; ++n) {
             const int place = i + n * kCrewSize;
             const Neighbor point = neighbor_at(buckets.cloud, place, sample);
             const int gap = min(buckets.gaps[place], distance_of(point));
@@ -86,7 +85,7 @@ INLINE Candidate narrow_gaps(Buckets buckets, int bucket, float3 sample, int sam
             *best_place = farther ? place : *best_place;
         }
 #pragma unroll
-        for (int n = 0; n < kAtOnce; ++n) {
+        for (int n = 0; n < kCrewLoads; ++n) {
             buckets.gaps[i + n * kCrewSize] = gaps[n];
         }
     }
@@ -213,8 +212,8 @@ GROUP_KERNEL void pick_samples(IMAGE(const float, pixels), BUFFER(const int, sel
     }
     list[local_index()] = local_index();
     full_barrier();
-    narrow_buckets(buckets, list, bucket_count, (float3)(INFINITY), -1,
-                   &farthest); // changes no gap
+    // A sample at infinity changes no gap, but has each bucket's farthest point noted.
+    narrow_buckets(buckets, list, bucket_count, (float3)(INFINITY), -1, &farthest);
     full_barrier();
     bool changed = true;
     int subgroup_gap = kNoGap;

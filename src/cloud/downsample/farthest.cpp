@@ -1,4 +1,5 @@
 // Launches the farthest-point sampling that cl/cloud/downsample/farthest.h describes.
+#include "cloud/downsample/buckets.h"
 #include "cloud/downsample/methods.hpp"
 #include "cloud/octree/body.hpp"
 #include "primitives/sort.hpp"
@@ -8,15 +9,13 @@ namespace {
 
 using std::uint32_t;
 
-constexpr int kCpuBuckets = 1024;
-
 // A bucket is whole steps of the kernel that reads it.
 uint32_t bucket_size_for(const Queue& queue, const Program& program, uint32_t cloud_size) {
     constexpr int kCpuStep = 8;
-    constexpr int kLoadsPerGpuStep = 4;
-    const int most = on_cpu(queue) ? kCpuBuckets : program.group_size();
-    const int crew = program.sub_group_size() > 0 ? program.sub_group_size() : std::min(most, 32);
-    const int step = on_cpu(queue) ? kCpuStep : kLoadsPerGpuStep * crew;
+    const int most = on_cpu(queue) ? int{kCpuBuckets} : program.group_size();
+    const int crew = program.sub_group_size() > 0 ? program.sub_group_size()
+                                                  : std::min<int>(most, kMostInPlainCrew);
+    const int step = on_cpu(queue) ? kCpuStep : kCrewLoads * crew;
     // A CPU tests the buckets one after the other, so they should not far outnumber their points.
     const auto balanced = static_cast<uint32_t>(on_cpu(queue) ? std::sqrt(cloud_size) / 2 : 0) + 1;
     return round_up(std::max(ceil_div(cloud_size, static_cast<uint32_t>(most)), balanced),
@@ -56,7 +55,7 @@ void sample_farthest(Queue& queue, const PointsView& view, const DownsampleOptio
     if (count == 0) {
         return;
     }
-    const Program program(queue, "cloud/downsample/farthest_*.cl", {{"BUCKETS", kCpuBuckets}});
+    const Program program(queue, "cloud/downsample/farthest_*.cl");
     const uint32_t bucket_size = bucket_size_for(queue, program, cloud_size);
     const uint32_t padded_size = round_up(cloud_size, bucket_size);
     const std::size_t padded_total = std::size_t{clouds} * padded_size;
