@@ -1,5 +1,6 @@
 // Launches the build that cl/cloud/octree/build.cl describes.
 #include "cloud/octree/body.hpp"
+#include "geometry/interval.hpp"
 #include "primitives/scan.hpp"
 #include "primitives/sort.hpp"
 
@@ -23,13 +24,15 @@ uint32_t share_count(const Queue& queue, std::size_t count) {
     return static_cast<uint32_t>(std::clamp<std::size_t>(ceil_div(count, least_share), 1, most));
 }
 
-// The inverse of the kernels' ordered_key.
-double from_ordered_key(uint32_t key) {
-    constexpr uint32_t kSign = 0x80000000;
-    const uint32_t bits = (key & kSign) != 0 ? key ^ kSign : ~key;
-    float value = 0;
-    std::memcpy(&value, &bits, sizeof(value));
-    return value;
+/// The first `count` points of the tree's order: each at the caller's index, or else at its place.
+Buffer<Float3> restore_points(Queue& queue, const OctreeBody& tree, uint32_t count, bool by_index) {
+    auto points = queue.buffer<Float3>(count);
+    if (count > 0) {
+        Program(queue, kProgram)
+            .launch("restore_points", groups(share_count(queue, count)), tree.planes,
+                    tree.plane_size, count, by_index, points);
+    }
+    return points;
 }
 
 // The leaves and nodes that have no parent yet, with the depth of the gap before each.
@@ -195,18 +198,15 @@ PointBounds read_bounds(Queue& queue, const Buffer<OctreeBounds>& bounds) {
     const OctreeBounds keys = read_value(queue, bounds);
     PointBounds box{{}, {}, keys.finite_points};
     for (std::size_t axis = 0; axis < box.low.size(); ++axis) {
-        box.low[axis] = from_ordered_key(~keys.inverted_low[axis]);
-        box.high[axis] = from_ordered_key(keys.high[axis]);
+        const Interval side = interval_of_keys(keys.inverted_low[axis], keys.high[axis]);
+        box.low[axis] = side.low;
+        box.high[axis] = side.high;
     }
     return box;
 }
 
 Buffer<Float3> points_by_place(Queue& queue, const OctreeBody& tree) {
-    auto points = queue.buffer<Float3>(tree.finite_size);
-    Program(queue, kProgram)
-        .launch("restore_points", groups(share_count(queue, points.size())), tree.planes,
-                tree.plane_size, tree.finite_size, false, points);
-    return points;
+    return restore_points(queue, tree, tree.finite_size, false);
 }
 
 Buffer<uint32_t> morton_codes(Queue& queue, const OctreeBody& tree, const PointSource& points) {
@@ -223,13 +223,7 @@ namespace ocellus {
 
 Buffer<Float3> Octree::points(Queue& queue) const {
     detail::require_same_context("Octree::points", queue, *this);
-    auto restored = queue.buffer<Float3>(size());
-    if (!restored.empty()) {
-        detail::Program(queue, detail::kProgram)
-            .launch("restore_points", detail::groups(detail::share_count(queue, size())),
-                    body_->planes, body_->plane_size, body_->size, true, restored);
-    }
-    return restored;
+    return detail::restore_points(queue, *body_, body_->size, true);
 }
 
 } // namespace ocellus

@@ -1,8 +1,8 @@
 // From values to clusters; cl/volume/supervoxels/cluster.cl has the method.
 
+#include "geometry/interval.hpp"
 #include "volume/supervoxels/stages.hpp"
 
-#include <cstring>
 #include <tuple>
 
 namespace ocellus::detail::slic {
@@ -11,14 +11,6 @@ namespace {
 /// One launch compares at most this many values with their centres, to stay clear of a watchdog.
 constexpr std::size_t kValuesPerLaunch = 1 << 25;
 constexpr int kVectorLanes = 8;
-
-/// The inverse of ordered_key in cl/common/arithmetic.h.
-float from_ordered_key(std::uint32_t key) {
-    const std::uint32_t bits = key >> 31U != 0 ? key & 0x7fffffffU : ~key;
-    float value = 0;
-    std::memcpy(&value, &bits, sizeof(value));
-    return value;
-}
 
 /// The places of a cell's samples: all x, then all y, then all z. A small cell gives every voxel.
 /// Otherwise they follow Roberts' sequence, which spreads any number of points evenly and, unlike a
@@ -107,8 +99,8 @@ private:
         if (survey.included == 0) {
             return {};
         }
-        return {from_ordered_key(~survey.inverted_least), from_ordered_key(survey.greatest),
-                survey.included};
+        const Interval values = interval_of_keys(survey.inverted_least, survey.greatest);
+        return {values.low, values.high, survey.included};
     }
 
     /// Leaves the sums of each cell's own samples. A thin mask meets more cells than its volume
