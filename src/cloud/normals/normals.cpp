@@ -52,11 +52,10 @@ public:
         search.squared = true;
         const std::size_t step =
             detail::ceil_div(kBatchNeighbors, static_cast<std::size_t>(search.k));
-        for (std::size_t first = 0; first < points_.size(); first += step) {
-            const std::size_t count = std::min(step, points_.size() - first);
+        detail::in_parts(points_.size(), step, [&](std::size_t first, std::size_t count) {
             fit(first, count, {}, search.k,
                 k_nearest(queue_, tree_, points_.slice(first, count), search).indices);
-        }
+        });
     }
 
     void fit_within(float radius) const {

@@ -45,11 +45,11 @@ HostNeighbors k_nearest_to_host(Queue& queue, const Octree& tree, const PointsVi
     const auto k = static_cast<std::size_t>(options.k);
     HostNeighbors found;
     make_room(kName, found, queries.size() * k, batches.max_total);
-    const auto step = static_cast<std::size_t>(std::max(batches.batch_size / options.k, 1));
-    for (std::size_t first = 0; first < queries.size(); first += step) {
-        const PointsView batch = queries.slice(first, std::min(step, queries.size() - first));
-        store(queue, k_nearest(queue, tree, batch, options), found, first * k);
-    }
+    const auto step = static_cast<std::size_t>(batches.batch_size / options.k);
+    in_parts(queries.size(), step, [&](std::size_t first, std::size_t count) {
+        store(queue, k_nearest(queue, tree, queries.slice(first, count), options), found,
+              first * k);
+    });
     return found;
 }
 
