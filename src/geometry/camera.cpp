@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "geometry/angles.hpp"
 #include "geometry/eigen.hpp"
 #include "runtime/operation.hpp"
 #include <ocellus/error.hpp>
@@ -14,7 +15,7 @@ namespace {
 using detail::Vector2;
 
 constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
-constexpr double kRightAngle = 1.57079632679489662;
+constexpr double kRightAngle = detail::kPi / 2;
 // Newton's method doubles its digits each step; most of these are for the corners of wide lenses.
 constexpr int kNewtonSteps = 40;
 constexpr double kConverged = 1e-12;

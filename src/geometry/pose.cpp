@@ -3,7 +3,10 @@
 #include "geometry/eigen.hpp"
 #include "runtime/operation.hpp"
 
-namespace ocellus::detail {
+#include <ocellus/registration.hpp>
+
+namespace ocellus {
+namespace detail {
 
 void check_pose(std::string_view operation, const Pose& pose) {
     constexpr double kTolerance = 0.01;
@@ -16,4 +19,27 @@ void check_pose(std::string_view operation, const Pose& pose) {
             "a pose's matrix is not a rotation");
 }
 
-} // namespace ocellus::detail
+void require_rotation(std::string_view operation, const std::array<double, 9>& matrix) {
+    const Eigen::Map<const Matrix3> rotation(matrix.data());
+    require((rotation * rotation.transpose() - Matrix3::Identity()).norm() < 1e-2 &&
+                rotation.determinant() > 0,
+            operation, "the rotation is not a rotation matrix");
+}
+
+} // namespace detail
+
+Pose compose(const Pose& second, const Pose& first) {
+    Pose both{{}, second.translation};
+    for (std::size_t row = 0; row < 3; ++row) {
+        for (std::size_t k = 0; k < 3; ++k) {
+            const double factor = second.rotation[3 * row + k];
+            both.translation[row] += factor * first.translation[k];
+            for (std::size_t column = 0; column < 3; ++column) {
+                both.rotation[3 * row + column] += factor * first.rotation[3 * k + column];
+            }
+        }
+    }
+    return both;
+}
+
+} // namespace ocellus

@@ -1,8 +1,7 @@
 // Bouguet's rectification: each camera turns half way to the other, then both to their baseline.
 
-#include "geometry/rig.hpp"
-
 #include "geometry/eigen.hpp"
+#include "geometry/pose.hpp"
 #include "runtime/operation.hpp"
 
 #include <ocellus/stereo.hpp>
@@ -52,13 +51,6 @@ Intrinsics widest_filled_view(const Rectification& rectification) {
 }
 
 } // namespace
-
-void detail::require_rotation(std::string_view operation, const std::array<double, 9>& matrix) {
-    const Eigen::Map<const Matrix3> rotation(matrix.data());
-    require((rotation * rotation.transpose() - Matrix3::Identity()).norm() < 1e-2 &&
-                rotation.determinant() > 0,
-            operation, "the rotation is not a rotation matrix");
-}
 
 Rectification rectification_of(const StereoRig& rig, Size size) {
     validate(rig.left);

@@ -88,18 +88,4 @@ Alignment register_clouds(Queue& queue, const HostPoints& source, const HostPoin
     return result;
 }
 
-Pose compose(const Pose& second, const Pose& first) {
-    Pose both{{}, second.translation};
-    for (std::size_t row = 0; row < 3; ++row) {
-        for (std::size_t k = 0; k < 3; ++k) {
-            const double factor = second.rotation[3 * row + k];
-            both.translation[row] += factor * first.translation[k];
-            for (std::size_t column = 0; column < 3; ++column) {
-                both.rotation[3 * row + column] += factor * first.rotation[3 * k + column];
-            }
-        }
-    }
-    return both;
-}
-
 } // namespace ocellus

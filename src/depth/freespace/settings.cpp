@@ -1,5 +1,6 @@
 #include "depth/freespace/settings.hpp"
 
+#include "depth/maps/depth_source.hpp"
 #include "runtime/operation.hpp"
 #include "runtime/option_table.hpp"
 
@@ -32,8 +33,12 @@ int sample_side(Size size) {
     return side;
 }
 
-bool is_disparity(const DepthView& depth) {
-    return depth.encoding().kind == DepthEncoding::Kind::Disparity;
+/// The standard deviation of the input's inverse depth, in 1/m.
+double inverse_depth_noise(const DepthView& depth, const Intrinsics& camera,
+                           const FreeSpaceOptions& options) {
+    return is_disparity(depth.encoding())
+               ? options.disparity_noise / (camera.fx * depth.encoding().baseline)
+               : options.depth_noise;
 }
 
 } // namespace
@@ -59,12 +64,6 @@ MapExtent frame_extent(const FreeSpaceOptions& options) {
     return {{ahead, 2 * aside}, options.cell_size, 0, -aside * options.cell_size};
 }
 
-double inverse_depth_noise(const DepthView& depth, const Intrinsics& camera,
-                           const FreeSpaceOptions& options) {
-    return is_disparity(depth) ? options.disparity_noise / (camera.fx * depth.encoding().baseline)
-                               : options.depth_noise;
-}
-
 GroundSettings ground_settings(const DepthView& depth, const Intrinsics& camera,
                                const FreeSpaceOptions& options,
                                const std::optional<Expectation>& expected, double greatest_ray) {
@@ -74,7 +73,7 @@ GroundSettings ground_settings(const DepthView& depth, const Intrinsics& camera,
     settings.noise = static_cast<float>(inverse_depth_noise(depth, camera, options));
     settings.least_inverse_depth = static_cast<float>(1 / options.max_range);
     double absurd_above = 1 / kMinPlausibleDepth;
-    if (is_disparity(depth)) {
+    if (is_disparity(depth.encoding())) {
         const DepthEncoding& encoding = depth.encoding();
         const double widest = depth.size().width + encoding.disparity_offset;
         absurd_above = std::min(absurd_above, widest / (camera.fx * encoding.baseline));
@@ -93,7 +92,7 @@ SurfaceSettings surface_settings(const DepthView& depth, const Intrinsics& camer
                                  const FreeSpaceOptions& options) {
     SurfaceSettings settings = surface_bounds(options, options.max_range);
     settings.sectors = kPictureSectors;
-    settings.is_matched = is_disparity(depth) ? 1 : 0;
+    settings.is_matched = is_disparity(depth.encoding()) ? 1 : 0;
     settings.max_bank = static_cast<float>(options.max_bank);
     settings.sector_angle =
         static_cast<float>(depth.size().width / camera.fx / (kPictureSectors - 1));
@@ -114,7 +113,7 @@ GridSettings grid_settings(const DepthView& depth, const Intrinsics& camera,
     }
     grid.steps_per_metre = static_cast<float>((1 << grid.range_shift) / cell);
     grid.noise = static_cast<float>(noise);
-    grid.is_matched = is_disparity(depth) ? 1 : 0;
+    grid.is_matched = is_disparity(depth.encoding()) ? 1 : 0;
     grid.min_height = static_cast<float>(options.min_obstacle_height);
     grid.sill_height = static_cast<float>(options.sill_height);
     grid.clearance = static_cast<float>(options.clearance);

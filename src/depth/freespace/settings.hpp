@@ -20,10 +20,6 @@ void check(std::string_view operation, const FreeSpaceOptions& options);
 /// Where one frame's map lies in the ground frame. Its width is the count of range cells.
 MapExtent frame_extent(const FreeSpaceOptions& options);
 
-/// The standard deviation of the input's inverse depth, in 1/m.
-double inverse_depth_noise(const DepthView& depth, const Intrinsics& camera,
-                           const FreeSpaceOptions& options);
-
 /// `greatest_ray` bounds the size of x / z and y / z over the picture.
 GroundSettings ground_settings(const DepthView& depth, const Intrinsics& camera,
                                const FreeSpaceOptions& options,

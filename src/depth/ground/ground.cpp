@@ -1,5 +1,6 @@
 #include "depth/ground/ground.hpp"
 
+#include "geometry/angles.hpp"
 #include "runtime/operation.hpp"
 
 #include <cmath>

@@ -7,8 +7,6 @@ namespace ocellus::detail::freespace {
 
 #include "depth/ground/settings.h"
 
-constexpr double kRadiansPerDegree = 3.14159265358979323846 / 180;
-
 /// Where a pose and the frames before put the ground. What the options give comes first.
 struct Expectation {
     double pitch = 0, roll = 0; ///< Degrees.

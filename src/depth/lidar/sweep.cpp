@@ -2,7 +2,9 @@
 // pattern of beams will do.
 
 #include "cloud/octree/body.hpp"
+#include "cloud/octree/host_points.hpp"
 #include "depth/freespace/settings.hpp"
+#include "geometry/angles.hpp"
 #include "runtime/operation.hpp"
 
 #include <ocellus/freespace.hpp>
@@ -137,8 +139,7 @@ FreeSpace free_space(Queue& queue, const PointsView& cloud, const FreeSpaceOptio
                      FreeSpace reuse) {
     constexpr std::string_view kOperation = "free_space";
     validate(options);
-    require_between(kOperation, "the number of points", static_cast<double>(cloud.size()), 0,
-                    kMaxPoints);
+    check_point_count(kOperation, cloud.size());
     require_between(kOperation, "a lidar's roll", options.roll.value_or(0), -kMaxRoll, kMaxRoll);
     require(options.mask.empty() && !options.plain_rule, kOperation,
             "mask and plain_rule are for pictures; min_range hides a lidar's own vehicle");

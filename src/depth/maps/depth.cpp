@@ -19,10 +19,6 @@ constexpr double kKittiDisparityScale = 256;
 // With its margin and row sums, a tile of this size fills 25 KB of the 32 KB of local memory.
 constexpr Size kTile = {32, 16};
 
-bool is_disparity(const DepthEncoding& encoding) {
-    return encoding.kind == DepthEncoding::Kind::Disparity;
-}
-
 // `encoding` with its scale settled. A `customary_scale` of 0 means that there is none.
 DepthEncoding checked(DepthEncoding encoding, double customary_scale) {
     constexpr std::string_view kName = "depth encoding";
@@ -59,6 +55,18 @@ Defines tile_defines(Defines defines) {
                                    {"TILE_HEIGHT", kTile.height},
                                    {"MAX_RADIUS", DepthTiles::kMaxRadius}});
     return defines;
+}
+
+/// Runs a kernel that turns each pixel of the map into one of `result`.
+template <class T>
+Image<T> convert(Queue& queue, std::string_view kernel, const DepthView& depth,
+                 const Intrinsics& camera, Image<T> result) {
+    const DepthSource source(queue, depth, camera);
+    reuse_or_allocate(queue, result, depth.size());
+    const DepthTiles windows(queue, kProgram, depth.size());
+    windows.program.launch(kernel, windows.tiles, source.pixels, source.rays, source.format,
+                           result);
+    return result;
 }
 
 } // namespace
@@ -132,22 +140,12 @@ Size DepthView::size() const {
 
 Image<float> depth_to_meters(Queue& queue, const DepthView& depth, const Intrinsics& camera,
                              Image<float> reuse) {
-    const detail::DepthSource source(queue, depth, camera);
-    detail::reuse_or_allocate(queue, reuse, depth.size());
-    const detail::DepthTiles windows(queue, detail::kProgram, depth.size());
-    windows.program.launch("depth_to_meters", windows.tiles, source.pixels, source.rays,
-                           source.format, reuse);
-    return reuse;
+    return detail::convert(queue, "depth_to_meters", depth, camera, std::move(reuse));
 }
 
 Image<Float3> depth_to_points(Queue& queue, const DepthView& depth, const Intrinsics& camera,
                               Image<Float3> reuse) {
-    const detail::DepthSource source(queue, depth, camera);
-    detail::reuse_or_allocate(queue, reuse, depth.size());
-    const detail::DepthTiles windows(queue, detail::kProgram, depth.size());
-    windows.program.launch("depth_to_points", windows.tiles, source.pixels, source.rays,
-                           source.format, reuse);
-    return reuse;
+    return detail::convert(queue, "depth_to_points", depth, camera, std::move(reuse));
 }
 
 OptionTable option_table(DepthNormalOptions& options) {

@@ -8,6 +8,10 @@ namespace ocellus::detail {
 
 #include "depth/maps/depth_format.h"
 
+inline bool is_disparity(const DepthEncoding& encoding) {
+    return encoding.kind == DepthEncoding::Kind::Disparity;
+}
+
 /// The three launch arguments, in this order, from which a kernel reads a depth map.
 struct DepthSource {
     /// Throws InvalidArgument for invalid intrinsics. The ray table of a distorting lens is made on

@@ -1,6 +1,7 @@
 #include "depth/occupancy/floor.hpp"
 
 #include "depth/freespace/frame.hpp"
+#include "geometry/angles.hpp"
 #include "geometry/eigen.hpp"
 #include "runtime/operation.hpp"
 
@@ -69,8 +70,7 @@ public:
         if (is_upright() && (!finds_any || (is_level && may_be_zero))) {
             return std::nullopt;
         }
-        // The world is not level, as when it is the first camera's frame. Or there is a drop in
-        // view.
+        // Either a drop is in view, or the world is tilted, as the first camera's frame may be.
         const bool is_kept = finds(std::nullopt) && !is_level && tilt() < kMaxTilt;
         return is_kept ? std::optional(seen_floor()) : std::nullopt;
     }

@@ -1,6 +1,7 @@
 #include <ocellus/planes.hpp>
 
 #include "depth/maps/depth_source.hpp"
+#include "geometry/angles.hpp"
 #include "runtime/operation.hpp"
 #include "runtime/option_table.hpp"
 
@@ -21,7 +22,6 @@ constexpr double kSuperpixelCount = 1200;
 constexpr int kLeastSuperpixelSize = 8;
 // Depth that a sensor has smoothed shows less noise between neighbours than it has error.
 constexpr float kLeastMeasuredNoise = 0.001F;
-constexpr float kRadiansPerDegree = 0.017453292F;
 // These keep a launch far below a display's watchdog. A step is one superpixel, or one pair of
 // regions, in one round.
 constexpr std::size_t kBoxPixelsPerLaunch = 1 << 23;
@@ -47,7 +47,7 @@ PlaneSettings settings_for(const PlaneOptions& options, Size size) {
             kLeastMeasuredNoise,
             options.merge_tolerance,
             options.snap_tolerance,
-            options.max_bend * kRadiansPerDegree,
+            options.max_bend * static_cast<float>(kRadiansPerDegree),
             std::max(1, static_cast<int>(min_pixels))};
 }
 

@@ -3,7 +3,7 @@
 
 #include "depth/stereo/stages.hpp"
 #include "geometry/camera.hpp"
-#include "geometry/rig.hpp"
+#include "geometry/pose.hpp"
 
 #include <limits>
 
