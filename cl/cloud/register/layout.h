@@ -19,7 +19,7 @@ enum { kIcpFractionBits = 22, kIcpLongestLever = 128, kIcpMostPoints = 1 << 24 }
 
 // A step's unknowns are a turn and a shift. Its sums are the lower triangle of the normal matrix,
 // row by row, then the right-hand side, then the number of matches.
-enum { kIcpUnknowns = 6, kIcpMatrixSums = 21, kIcpRightSide = 21, kIcpMatches = 27, kIcpSums = 28 };
+enum { kIcpUnknowns = 6, kIcpRightSide = 21, kIcpMatches = 27, kIcpSums = 28 };
 
 // The sums that judge a result: such a triangle for the surfaces that agree, and then these.
 enum {

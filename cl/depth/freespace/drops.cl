@@ -140,12 +140,12 @@ INLINE void settle_run(const View* view, struct GridSettings grid, int column, R
             add_evidence(ROW(evidence, (int)steps >> grid.range_shift) + column, kHangingShift,
                          pixels, view->projection.height > kSafeSide);
         }
-        ROW(codes, row)
-        [column] = pixels > 0
-                       ? kDrop << kRangeBits | (int)steps
+        const int settled =
+            pixels > 0 ? kDrop << kRangeBits | (int)steps
                        : (is_ground ? kGround : kSunken) << kRangeBits | range_steps_of(code);
-        ROW(mask, row)
-        [column] = pixels > 0 && verdict == kReal ? kOccupied : is_ground ? kFree : kUnknown;
+        ROW(codes, row)[column] = settled;
+        const int state = pixels > 0 && verdict == kReal ? kOccupied : is_ground ? kFree : kUnknown;
+        ROW(mask, row)[column] = state;
     }
 }
 

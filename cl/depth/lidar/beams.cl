@@ -98,10 +98,10 @@ kernel void trace_beams(global const Ground* ground, struct SweepSettings settin
     const int chosen = max(nearness[beam], beside);
     float range = chosen != 0 ? range_of_ring(kRings - as_float(chosen), settings) : INFINITY;
     range = min(range, edge >= 0 ? edge * edge * unit : INFINITY);
-    ELEMENTS(scan)
-    [beam] = range <= settings.max_range ? as_int(range)
-             : any_seen != 0             ? kNothingInRange
-                                         : kNotSeen;
+    const int bits = range <= settings.max_range ? as_int(range)
+                     : any_seen != 0             ? kNothingInRange
+                                                 : kNotSeen;
+    ELEMENTS(scan)[beam] = bits;
 }
 
 INLINE Ints has_bin(global const int* traced, Ints beam, int mask, Ints bin) {

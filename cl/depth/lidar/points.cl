@@ -210,8 +210,8 @@ GROUP_KERNEL void label_points(struct SweepSettings settings, uint padded,
     global const int* marks = (global const int*)fields + kHeightField * (size_t)padded;
     global const int* cells = (global const int*)fields + kCellField * (size_t)padded;
     for (int i = start + local_index(); i < end; i += GROUP_SIZE) {
-        ELEMENTS(labels)
-        [i] = label_of(marks[i], cells[i], fields[kRingField * (size_t)padded + i], settings,
-                       ELEMENTS(counts), ELEMENTS(seen), ELEMENTS(nearest));
+        const int label = label_of(marks[i], cells[i], fields[kRingField * (size_t)padded + i],
+                                   settings, ELEMENTS(counts), ELEMENTS(seen), ELEMENTS(nearest));
+        ELEMENTS(labels)[i] = label;
     }
 }

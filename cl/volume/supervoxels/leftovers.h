@@ -73,8 +73,7 @@ GROUP_KERNEL void count_leftovers(int width, int height, int band_rows, global i
     }
 }
 
-// `labels` is the scan of `heads`. One
-// work-item takes a row.
+// `labels` is the scan of `heads`. One work-item takes a row.
 kernel void number_leftovers(int width, int height, int band_rows, global int* counts,
                              global int* starts, global int* values, global int* parents,
                              global int* tallies, int clusters, global const int* labels) {

@@ -45,6 +45,6 @@ kernel void write_disparity(IMAGE(const int, smoothed), int2 size, int enough, i
     }
     const int root = parents[parents[node_of(size, x, y)]];
     const int steps = (ROW(smoothed, y)[x] >> 1) + min_disparity * kFineSteps;
-    ROW(disparity, y)
-    [x] = tallies[root] >= enough ? steps * (1.0f / kFineSteps) : as_float(kNoDisparityBits);
+    const bool stays = tallies[root] >= enough;
+    ROW(disparity, y)[x] = stays ? steps * (1.0f / kFineSteps) : as_float(kNoDisparityBits);
 }
