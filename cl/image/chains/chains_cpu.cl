@@ -1,6 +1,6 @@
 // Orders linked points into chains on a CPU, by walking along them. One task does it all: each link
 // is then followed once, where tasks that share the work would each have to find out who owns a
-// chain. A walk_away starts at the leader, the lowest strong point of its chain.
+// chain. A walk starts at the leader, the lowest strong point of its chain.
 
 #define LANES 8
 #include "image/chains/chains.h"
@@ -52,7 +52,7 @@ INLINE Path follow_chain(global const int2* links, global const uchar* junctions
     return (Path){first, length, false};
 }
 
-// The strong points among the sixteen from `first` on that no walk_away has met yet, as bits.
+// The strong points among the sixteen from `first` on that no walk has met yet, as bits.
 INLINE uint possible_leaders(global const uchar* strong, global const uchar* visited, int first,
                              int count) {
     if (count - first >= 16) {

@@ -1,6 +1,6 @@
 // Makes the three planes of strip.h, as far as both shapes share it. The mask is packed into bits,
-// or with no mask the bits are the input. Then a walk_strips along each row from either side notes
-// the gap to the last site that it met.
+// or with no mask the bits are the input. Then a walk along each row from either side notes the gap
+// to the last site that it met.
 //
 // The includer defines Words, which holds one strip's word of as many rows as a work-item takes.
 #pragma once
@@ -66,8 +66,8 @@ INLINE void pack_strips(IMAGE(const uchar, mask), const struct Space space, bool
     }
 }
 
-// A walk_strips along a row keeps the place of the last site that it met. Places count from the
-// side on which the walk_strips starts, so one walk_strips serves both.
+// A walk along a row keeps the place of the last site that it met. Places count from the side on
+// which the walk starts, so one function serves both.
 INLINE Words site_after(const struct Space space, bool from_right, int strip, Words word,
                         Words site) {
     const Words column = strip * kStripWidth + 31 - clz(from_right ? word & -word : word);

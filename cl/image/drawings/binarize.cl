@@ -169,7 +169,8 @@ kernel void count_light_pixels(PICTURE(picture), int2 size, int run_length, int 
     atomic_add(summary + kLightPixels, light);
 }
 
-// A speck of noise does not, since the nine pixels around must hold as much ink as a thin stroke.
+// Whether a pixel is ink against its cell's ground. A speck of noise is not, since the nine pixels
+// around must hold as much ink as a thin stroke.
 INLINE bool stands_out(PICTURE(picture), int2 size, int2 at, float2 ground, float sign) {
     float ink = 0;
 #pragma unroll

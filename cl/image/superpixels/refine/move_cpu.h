@@ -1,5 +1,5 @@
 // How a CPU moves the borders in one row. It lists the pixels that may leave their superpixel, and
-// then weighs eight of them at a time. The arithmetic is that of move_pixel in refine_gpu.cl.
+// then weighs eight of them at a time. The arithmetic is that of choose_label in refine_gpu.cl.
 #pragma once
 
 #include "common/vectors.h"
