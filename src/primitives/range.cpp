@@ -1,6 +1,7 @@
 #include "primitives/range.hpp"
 
 #include "primitives/batch.hpp"
+#include "primitives/pictures.hpp"
 
 #include <cmath>
 
@@ -57,11 +58,7 @@ std::optional<Float2> levels_for(PixelFormat format, const std::optional<ValueRa
 Picture fit_range(Queue& queue, const PictureView& picture, const std::optional<ValueRange>& range,
                   Picture reuse) {
     const std::optional<Float2> levels = levels_for(picture.format(), range);
-    const PixelFormat format{ChannelType::Float32, picture.format().order};
-    if (reuse.size() != picture.size() || reuse.format() != format) {
-        reuse = {};
-        reuse = queue.picture(format, picture.size());
-    }
+    reuse_or_allocate(queue, reuse, {ChannelType::Float32, picture.format().order}, picture.size());
     if (!picture.empty()) {
         fit(queue, picture, levels, reuse);
     }

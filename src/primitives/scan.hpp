@@ -1,7 +1,7 @@
 #pragma once
 
-// Scan and compaction of lists shorter than 2^31. Neither waits. Each is one
-// launch for a few thousand elements, and two for more.
+// Scan and compaction of lists shorter than 2^31. Neither waits. Each is one launch for a few
+// thousand elements, and two for more.
 
 #include <ocellus/queue.hpp>
 

@@ -10,8 +10,8 @@ namespace {
 
 using std::uint32_t;
 
-template <class Key> Defines key_defines() {
-    return {{"Key", std::string(sizeof(Key) == sizeof(uint32_t) ? "uint" : "ulong")}};
+template <class Key> Program sort_program(Queue& queue) {
+    return {queue, "primitives/sort_*.cl", {{"Key", opencl_type_name<Key>()}}};
 }
 
 // Moves the pairs into the order of one digit.
@@ -19,7 +19,7 @@ template <class Key>
 void gpu_pass(Queue& queue, const SortedPairs<Key>& from, BitRange digit,
               const SortedPairs<Key>& to) {
     constexpr std::size_t kDigits = 1 << kSortGpuDigitBits;
-    const Program program(queue, "primitives/sort_*.cl", key_defines<Key>());
+    const Program program = sort_program<Key>(queue);
     const auto count = static_cast<uint32_t>(from.keys.size());
     const uint32_t tiles = ceil_div(count, kSortTile);
     const uint32_t mask = (1U << (digit.end - digit.begin)) - 1;
@@ -37,7 +37,7 @@ template <class Key>
 void cpu_pass(Queue& queue, const SortedPairs<Key>& from, BitRange digit,
               const SortedPairs<Key>& to) {
     using namespace tuning_table;
-    const Program program(queue, "primitives/sort_*.cl", key_defines<Key>());
+    const Program program = sort_program<Key>(queue);
     const auto count = static_cast<uint32_t>(from.keys.size());
     const auto wished_tasks =
         static_cast<uint32_t>(kSortTasksPerUnit * tuning(queue).compute_units);

@@ -1,5 +1,6 @@
 #include "image/blend/gain.hpp"
 #include "image/blend/multiband.hpp"
+#include "primitives/pictures.hpp"
 #include "runtime/option_table.hpp"
 
 #include <ocellus/blender.hpp>
@@ -115,12 +116,8 @@ const std::vector<Rgb32f>& Blender::gains() const {
 Picture Blender::blend(Queue& queue, const std::vector<PictureView>& pictures,
                        Picture reuse) const {
     const PixelFormat input = common_format(pictures, body_->layers.boxes);
-    const PixelFormat output = detail::panorama_format(input);
     const Size canvas = body_->layers.surface.size();
-    if (reuse.size() != canvas || reuse.format() != output) {
-        reuse = Picture();
-        reuse = queue.picture(output, canvas);
-    }
+    detail::reuse_or_allocate(queue, reuse, detail::panorama_format(input), canvas);
     if (canvas.empty()) {
         return reuse;
     }

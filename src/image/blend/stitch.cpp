@@ -4,6 +4,7 @@
 
 #include "image/blend/gain.hpp"
 #include "image/blend/multiband.hpp"
+#include "primitives/pictures.hpp"
 #include "runtime/option_table.hpp"
 
 #include <ocellus/stitch.hpp>
@@ -11,7 +12,7 @@
 namespace ocellus {
 namespace {
 
-using detail::ceil_div;
+using detail::grid_over;
 using detail::items;
 using detail::LayerSet;
 
@@ -32,8 +33,7 @@ int shift_of_copies(const std::vector<Rect>& boxes, Size canvas, int seam_pixels
 }
 
 DistanceGeometry shrunk(DistanceGeometry geometry, int side) {
-    const Size sphere = geometry.canvas;
-    geometry.canvas = {ceil_div(sphere.width, side), ceil_div(sphere.height, side)};
+    geometry.canvas = grid_over(geometry.canvas, side);
     geometry.first_row /= side;
     return geometry;
 }
@@ -137,8 +137,7 @@ private:
             layers[layer] = {copies_[layer], cells_of(layer).x, cells_of(layer).y};
         }
         const int side = 1 << shift_;
-        const Size size{ceil_div(surface_.size().width, side),
-                        ceil_div(surface_.size().height, side)};
+        const Size size = grid_over(surface_.size(), side);
         SeamOptions hard;
         hard.geometry = shrunk(options_.geometry, side);
         hard.method = options_.method;

@@ -29,10 +29,9 @@ detail::Surface checked_surface(Queue& queue, std::string_view operation, Size s
 void measure(Queue& queue, const detail::Surface& surface, const ImageView<std::uint8_t>& mask,
              const DistanceOptions& options, const ImageView<float>& distance,
              const ImageView<std::int32_t>& nearest, const ImageView<std::int64_t>& squared) {
-    const Size size = surface.size();
     const auto measure_side = [&](bool interior) {
-        const detail::TransformTarget target{
-            {0, 0, size.width, size.height, interior ? 1 : 0}, distance, squared, nearest, {}};
+        detail::TransformTarget target{surface.whole_window(), distance, squared, nearest, {}};
+        target.window.interior = interior ? 1 : 0;
         const auto sites = sites_of_mask(queue, surface, mask, options.invert != interior);
         transform(queue, surface, options.method, sites, target);
     };
@@ -104,7 +103,7 @@ Image<std::int32_t> voronoi_labels(Queue& queue, const ImageView<std::int32_t>& 
     const auto distance = queue.image<float>(size);
     const auto nearest = queue.image<std::int32_t>(size);
     transform(queue, surface, options.method, sites_of_mask(queue, surface, mask),
-              {{0, 0, size.width, size.height, 0}, distance, {}, nearest, {}});
+              {surface.whole_window(), distance, {}, nearest, {}});
     program.launch("look_up_labels", items(size), labels, size, options.unlabeled, nearest, reuse);
     return reuse;
 }

@@ -25,10 +25,10 @@ void flood_sites(Queue& queue, const Surface& surface, const Sites& sites,
     program.launch("seed_flood", items(size), surface.space, sites.bits, x_bits, known);
     const int band = kPixelsPerLaunch / size.width;
     for (const int step : flood_steps(size)) {
-        for (int y = 0; y < size.height; y += band) {
-            program.launch("flood_step", items(size.width, std::min(band, size.height - y)),
-                           surface.space, surface.tables, x_bits, step, y, known, next);
-        }
+        in_parts(size.height, band, [&](int top, std::size_t rows) {
+            program.launch("flood_step", items(size.width, rows), surface.space, surface.tables,
+                           x_bits, step, top, known, next);
+        });
         std::swap(known, next);
     }
     program.launch("write_flood", items(target.distance.size()), surface.space, surface.tables,

@@ -49,20 +49,17 @@ struct StripRange {
     int count;
 };
 
-StripRange strips_of(const Space& space, const Window& window) {
-    const int first = window.x / kStripWidth;
-    const int end = window.x + window.width;
-    const int end_strip = end <= space.width
-                              ? ceil_div(end, kStripWidth)
-                              : space.strips + ceil_div(end - space.width, kStripWidth);
-    return {first, std::min(end_strip - first, space.strips)};
+StripRange strips_of(const Surface& surface, const Window& window) {
+    const Rect cells =
+        cells_of({window.x, window.y, window.width, window.height}, surface.size(), kStripWidth);
+    return {cells.x, cells.width};
 }
 
 class Search {
 public:
     Search(Queue& queue, const Surface& surface, const Sites& sites, const TransformTarget& target)
         : queue_(queue), surface_(surface), sites_(sites), target_(target), on_cpu_(on_cpu(queue)),
-          strips_(strips_of(surface.space, target.window)) {}
+          strips_(strips_of(surface, target.window)) {}
 
     /// From a few anchors down to one every kAnchorRows rows, each level bounded by the last.
     void find_anchors() {

@@ -126,6 +126,19 @@ int strip_pitch(int height) {
     return rows > 0 && rows % kAliasingRows == 0 ? rows + kTileRows : rows;
 }
 
+Rect cells_of(Rect box, Size canvas, int side) {
+    if (box.size().empty()) {
+        return {};
+    }
+    const int columns = ceil_div(canvas.width, side);
+    const int left = box.x / side;
+    const int top = box.y / side;
+    const int right = box.x + box.width;
+    const int end = right <= canvas.width ? ceil_div(right, side)
+                                          : columns + ceil_div(right - canvas.width, side);
+    return {left, top, std::min(end - left, columns), ceil_div(box.y + box.height, side) - top};
+}
+
 Surface::Surface(Queue& queue, std::string_view operation, Size size,
                  const DistanceGeometry& geometry) {
     require_between(operation, "the width", size.width, 0, kMaxSide);

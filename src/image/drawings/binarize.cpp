@@ -1,5 +1,5 @@
+#include "primitives/pictures.hpp"
 #include "primitives/range.hpp"
-#include "runtime/operation.hpp"
 
 #include <ocellus/polylines.hpp>
 
@@ -25,13 +25,13 @@ Image<std::uint8_t> binarize_drawing(Queue& queue, const PictureView& picture,
                                   detail::picture_defines(picture.format()));
     const int cell =
         std::clamp(std::max(size.width, size.height) / kCells, kSmallestCell, kLargestCell);
-    const Size grid = {detail::ceil_div(size.width, cell), detail::ceil_div(size.height, cell)};
+    const Size grid = detail::grid_over(size, cell);
     const auto summary = detail::zeros<std::uint32_t>(queue, kSummaryWords);
     const auto cells = queue.buffer<Float4>(grid.area());
     const auto extremes = queue.buffer<Float4>(grid.area());
     const auto grounds = queue.buffer<Float2>(grid.area());
     const auto level = static_cast<float>(threshold.level);
-    const auto runs = detail::items(Size{detail::ceil_div(size.width, kRunLength), size.height});
+    const auto runs = detail::items(detail::grid_over(size, {kRunLength, 1}));
     program.launch("measure_cells", detail::items(grid), pixels, size, cell, grid, cells, summary);
     program.launch("spread_extremes", detail::items(grid), cells, grid, extremes, summary);
     program.launch("find_grounds", detail::items(grid), extremes, grid, grounds, summary);

@@ -7,8 +7,6 @@
 
 #include <ocellus/polylines.hpp>
 
-#include <limits>
-
 namespace ocellus {
 
 namespace {

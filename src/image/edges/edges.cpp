@@ -1,6 +1,7 @@
 #include "image/chains/chains.hpp"
 #include "image/chains/constants.h"
 #include "image/chains/launches.hpp"
+#include "primitives/pictures.hpp"
 #include "primitives/range.hpp"
 #include "primitives/scan.hpp"
 #include "runtime/option_table.hpp"
@@ -30,14 +31,10 @@ struct EdgePixels {
     std::uint32_t count = 0;
 };
 
-std::size_t tile_count(Size size, Size tile) {
-    return Size{ceil_div(size.width, tile.width), ceil_div(size.height, tile.height)}.area();
-}
-
 EdgePixels find_edge_pixels(Queue& queue, const PictureView& picture, float min_contrast,
                             int range_per_contrast) {
     const Size size = picture.size();
-    const std::size_t runs = tile_count(size, {kRunLength, 1});
+    const std::size_t runs = grid_over(size, {kRunLength, 1}).area();
     EdgePixels found{queue.buffer<std::int32_t>(1), queue.buffer<std::uint64_t>(runs + 1),
                      queue.buffer<std::uint32_t>(runs + 1),
                      queue.buffer<std::uint64_t>(size.area())};
@@ -52,7 +49,7 @@ EdgePixels find_edge_pixels(Queue& queue, const PictureView& picture, float min_
     }
     const Size tile =
         on_cpu(queue) ? Size{kCpuTileWidth, kCpuTileHeight} : Size{kRunLength, kGpuTileHeight};
-    in_parts(tile_count(size, tile), kTilesPerLaunch, [&](int first, std::size_t count) {
+    in_parts(grid_over(size, tile).area(), kTilesPerLaunch, [&](int first, std::size_t count) {
         program.launch("find_edge_pixels", groups_or_tasks(queue, count), first, picture,
                        size.width, size.height, found.threshold, found.masks, found.starts,
                        found.crossings);
@@ -81,9 +78,10 @@ LinkedPoints link_edge_pixels(Queue& queue, Size size, const EdgePixels& found) 
     const int tile_width = on_cpu(queue) ? kCpuTileWidth : kRunLength;
     const std::uint32_t sharers =
         size.width >= kRunLength ? tuned(queue, tuning_table::kItemsPerEdgeRun) : 1;
-    program.launch("list_points", items(tile_count(size, {tile_width, 1}) * sharers), found.starts,
-                   found.crossings, size, static_cast<std::uint32_t>(tile_width / kRunLength),
-                   sharers, found.threshold, found.masks, linked.points, pixels, linked.strong);
+    program.launch("list_points", items(grid_over(size, {tile_width, 1}).area() * sharers),
+                   found.starts, found.crossings, size,
+                   static_cast<std::uint32_t>(tile_width / kRunLength), sharers, found.threshold,
+                   found.masks, linked.points, pixels, linked.strong);
     const Range all_points = point_items(queue, count);
     program.launch("choose_neighbors", all_points, linked.points, pixels, count, found.masks,
                    found.starts, size, wishes);

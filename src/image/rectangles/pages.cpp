@@ -53,8 +53,7 @@ float plainness(const Rim& rim, const InsideSurvey& inside) {
 float region_doubt(const Rim& rim, const InsideSurvey& inside, float large, float small) {
     const float unprinted = 1 - ramp(inside.printed, 0.02F, 0.1F);
     const auto open = static_cast<float>(count_open(rim));
-    const auto bent = static_cast<float>(
-        std::count_if(rim.begin(), rim.end(), [](const Curve& side) { return side.is_bent; }));
+    const auto bent = static_cast<float>(count_bent(rim));
     const float is_desk = 0.5F * ramp(inside.outshone, 0.04F, 0.25F);
     const float is_uneven = 0.5F * (1 - ramp(inside.blank, 0.2F, 0.6F));
     const float is_dim = 0.4F * ramp(inside.dimness, 40, 140);

@@ -75,6 +75,11 @@ inline int count_open(const Rim& rim) {
         std::count_if(rim.begin(), rim.end(), [](const Curve& side) { return side.is_open; }));
 }
 
+inline int count_bent(const Rim& rim) {
+    return static_cast<int>(
+        std::count_if(rim.begin(), rim.end(), [](const Curve& side) { return side.is_bent; }));
+}
+
 inline float chord_length(const Curve& side) {
     return length(side.end() - side.start());
 }

@@ -3,6 +3,7 @@
 #include "geometry/quad.hpp"
 #include "image/chains/chains.hpp"
 #include "image/rectangles/pages.hpp"
+#include "primitives/pictures.hpp"
 #include "runtime/early_download.hpp"
 
 #include <ocellus/polylines.hpp>
@@ -32,6 +33,8 @@ constexpr int kThumbnail = 64;
 constexpr float kPromisingConfidence = 0.6F;
 // A side that strays less from its chord, in reduced pixels, is straight.
 constexpr float kLeastSag = 1;
+// A bit for both ends of each side, as in Candidate::free_ends.
+constexpr int kAllEnds = 255;
 // The most that one launch takes on: tracks, hypotheses, quads to fit, and pairs of any of them.
 constexpr std::size_t kTracksPerLaunch = 1 << 13;
 constexpr std::size_t kQuadsPerLaunch = 1 << 14;
@@ -85,7 +88,7 @@ public:
         const int longer = std::max(picture.width(), picture.height());
         const double wanted = std::max(kSearchSize, kComfortableSide / options.min_side);
         factor_ = std::max(1, static_cast<int>(std::lround(longer / wanted)));
-        size_ = {ceil_div(picture.width(), factor_), ceil_div(picture.height(), factor_)};
+        size_ = grid_over(picture.size(), factor_);
         min_side_ = std::max(kShortestSide, options.min_side * longer / factor_);
         profile_words_ =
             static_cast<int>(std::hypot(size_.width, size_.height)) / kProfileWordLength + 1;
@@ -119,9 +122,7 @@ public:
         std::vector<Quad> quads;
         for (Page& page : rank_pages(std::move(lined), std::move(traced), paper_)) {
             if (page.confidence >= min_confidence_) {
-                const auto is_bent = [](const Curve& side) { return side.is_bent; };
-                if (page.is_traced ||
-                    (quads.empty() && std::any_of(page.rim.begin(), page.rim.end(), is_bent))) {
+                if (page.is_traced || (quads.empty() && count_bent(page.rim) > 0)) {
                     refit(page);
                 }
                 quads.push_back(to_quad(page));
@@ -144,7 +145,7 @@ private:
         const int cell = std::max(
             1, static_cast<int>(std::lround(std::max(size_.width, size_.height) / kPaperSize)));
         const int reach = cell == 1 ? 2 : 1;
-        const Size grid = {ceil_div(size_.width, cell), ceil_div(size_.height, cell)};
+        const Size grid = grid_over(size_, cell);
         paper_.grid = grid;
         paper_.cell = cell;
         paper_.extent = {static_cast<float>(picture_.width()) / factor_,
@@ -263,7 +264,7 @@ private:
             const Corners corners = {corner(0), corner(1), corner(2), corner(3)};
             if (is_convex_and_clockwise(corner_rays(corners, {}))) {
                 Page& page = pages.emplace_back(Page{{}, quad.score, quad.confidence});
-                page.stands_alone = quad.free_ends == 255;
+                page.stands_alone = quad.free_ends == kAllEnds;
                 for (std::size_t side = 0; side < 4; ++side) {
                     const float* knots = quad.knots + 4 * side;
                     page.rim[side] =

@@ -2,7 +2,7 @@
 
 #include "geometry/page_shape.hpp"
 #include "image/rectangles/types.h"
-#include "runtime/operation.hpp"
+#include "primitives/pictures.hpp"
 #include "runtime/option_table.hpp"
 
 #include <cmath>
@@ -199,10 +199,7 @@ Picture rectify(Queue& queue, const PictureView& picture, const Quad& quad,
     const Corners& corners = shape.corners();
     const Size size =
         options.size.empty() ? natural_size(corners, quad.aspect_ratio) : options.size;
-    if (reuse.size() != size || reuse.format() != picture.format()) {
-        reuse = Picture();
-        reuse = queue.picture(picture.format(), size);
-    }
+    reuse_or_allocate(queue, reuse, picture.format(), size);
     const Size samples = {samples_for(longer_side(corners, 0), size.width),
                           samples_for(longer_side(corners, 1), size.height)};
     resample(queue, picture,

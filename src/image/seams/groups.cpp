@@ -51,7 +51,7 @@ private:
             program_.launch("mark_sites", items(size), coverage_, size, group, other,
                             !nearest.empty(), mask);
             transform(queue_, surface_, method_, sites_of_mask(queue_, surface_, mask),
-                      {{0, 0, size.width, size.height, 0}, distance, {}, nearest, {}});
+                      {surface_.whole_window(), distance, {}, nearest, {}});
         }
         return distance;
     }

@@ -58,19 +58,6 @@ LayerSet::LayerSet(Queue& queue, std::string_view operation,
     }
 }
 
-Rect cells_of(Rect box, Size canvas, int side) {
-    if (box.size().empty()) {
-        return {};
-    }
-    const int columns = ceil_div(canvas.width, side);
-    const int left = box.x / side;
-    const int top = box.y / side;
-    const int right = box.x + box.width;
-    const int end = right <= canvas.width ? ceil_div(right, side)
-                                          : columns + ceil_div(right - canvas.width, side);
-    return {left, top, std::min(end - left, columns), ceil_div(box.y + box.height, side) - top};
-}
-
 double mean_side(const std::vector<LayerBox>& boxes) {
     std::size_t pixels = 0;
     std::size_t count = 0;

@@ -34,10 +34,6 @@ template <class T> Image<T> part_of(const Buffer<T>& all, const LayerBox& box) {
                     all.owner());
 }
 
-/// The squares with that `side`, on a grid over the canvas, that a box meets. They may run over the
-/// right edge, as the box does.
-Rect cells_of(Rect box, Size canvas, int side);
-
 inline Rect rect_of(const LayerBox& box) {
     return {box.x, box.y, box.width, box.height};
 }

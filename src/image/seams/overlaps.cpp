@@ -1,6 +1,7 @@
 #include "image/seams/overlaps.hpp"
 
 #include "image/distance/transform.hpp"
+#include "primitives/pictures.hpp"
 
 #include <cmath>
 #include <numeric>
@@ -24,7 +25,7 @@ template <class Visit> void for_each_cell(Size canvas, const LayerBox& box, cons
 
 CellLists list_cells(std::string_view operation, const LayerSet& layers) {
     const Size canvas = layers.surface.size();
-    const int cells = ceil_div(canvas.width, kCellSize) * ceil_div(canvas.height, kCellSize);
+    const auto cells = static_cast<int>(grid_over(canvas, kCellSize).area());
     std::vector<int> next(cells + 1);
     for (const LayerBox& box : layers.boxes) {
         for_each_cell(canvas, box, [&](int cell) { ++next[cell + 1]; });

@@ -51,15 +51,14 @@ void measure_by_rows(Queue& queue, const Inputs& inputs, bool gated, const Regio
     for (int pass = 0; pass < (gated ? 2 : 1) && count > 0; ++pass) {
         const auto sums =
             zeros<std::int64_t>(queue, count * (inputs.has_depth() ? kDepthFields : kColorFields));
-        for (std::int64_t top = 0; top < size.height; top += rows) {
-            const int height = std::min(rows, size.height - static_cast<int>(top));
+        in_parts(size.height, rows, [&](int top, std::size_t height) {
             program.launch("sum_regions",
                            groups(ceil_div(size.width, tile.width), ceil_div(height, tile.height),
                                   inputs.pictures),
                            inputs.picture, inputs.points, inputs.normals, labels, size,
-                           pass > 0 ? result.surfaces : Buffer<SuperpixelSurface>(), tile,
-                           static_cast<int>(top), regions.most(), sums);
-        }
+                           pass > 0 ? result.surfaces : Buffer<SuperpixelSurface>(), tile, top,
+                           regions.most(), sums);
+        });
         program.launch("finish_regions", groups(ceil_div(count, kLabelsPerGroup)), sums,
                        regions.bounds, count, kLabelsPerGroup, pass > 0, result.regions,
                        result.surfaces);
