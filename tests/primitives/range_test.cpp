@@ -1,5 +1,6 @@
 #include "catch.hpp"
 #include "support/device.hpp"
+#include "support/pictures.hpp"
 
 #include <ocellus/polylines.hpp>
 #include <ocellus/range.hpp>
@@ -25,13 +26,7 @@ int level_at(int x, int y) {
 template <class T>
 HostImage<T> stored(const std::function<double(int)>& encode, Size size = kSize,
                     int (*level)(int, int) = level_at) {
-    HostImage<T> picture(size);
-    for (int y = 0; y < size.height; ++y) {
-        for (int x = 0; x < size.width; ++x) {
-            picture(x, y) = static_cast<T>(encode(level(x, y)));
-        }
-    }
-    return picture;
+    return test::drawn<T>(size, [&](int x, int y) { return encode(level(x, y)); });
 }
 
 /// The greatest difference from the 8-bit picture, in its levels.
@@ -40,11 +35,9 @@ template <class T> double error_after_fitting(const HostImage<T>& picture) {
     const Picture fitted = fit_range(queue, test::upload_padded(queue, picture));
     const HostImage<float> shares = queue.download(*fitted.as<float>());
     double error = 0;
-    for (int y = 0; y < kSize.height; ++y) {
-        for (int x = 0; x < kSize.width; ++x) {
-            error = std::max(error, std::abs(255.0 * shares(x, y) - level_at(x, y)));
-        }
-    }
+    test::for_each_pixel(kSize, [&](int x, int y) {
+        error = std::max(error, std::abs(255.0 * shares(x, y) - level_at(x, y)));
+    });
     return error;
 }
 

@@ -1,19 +1,15 @@
 #include "catch.hpp"
 #include "scenes/freespace.hpp"
 #include "support/device.hpp"
+#include "support/pictures.hpp"
 
-#include <ocellus/io/array.hpp>
 #include <ocellus/io/calibration.hpp>
-
-#include <algorithm>
 
 using namespace ocellus;
 using namespace ocellus::test;
 
 TEST_CASE("a laser-scanned playground has a ground, the same in both shapes", "[data]") {
-    const io::Array file = io::read_netpbm(data_path("formats/pfm/playground/disp0.pfm"));
-    const HostView<const float> disparity(file.data<float>(), {static_cast<int>(file.shape.at(1)),
-                                                               static_cast<int>(file.shape.at(0))});
+    const HostImage<float> disparity = playground_disparity();
     const StereoCamera stereo = io::read_calibration(data_path("formats/pfm/playground/calib.txt"))
                                     .stereo(disparity.size());
     const auto observe_on = [&](Queue& queue) {

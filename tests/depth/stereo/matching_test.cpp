@@ -5,6 +5,7 @@
 #include "scenes/random.hpp"
 #include "scenes/stereo.hpp"
 #include "support/device.hpp"
+#include "support/pictures.hpp"
 
 #include <ocellus/error.hpp>
 
@@ -52,13 +53,6 @@ void check_with_oracle(const StereoPair& pair, const StereoOptions& options,
     CAPTURE(pair.left.width(), pair.left.height(), options.min_disparity, options.max_disparity,
             options.paths);
     CHECK(same_bits(match(pair, options, queue), match_plainly(pair.left, pair.right, options)));
-}
-
-template <class Pixel, class Convert>
-Image<Pixel> converted(const HostImage<std::uint8_t>& grey, const Convert& convert) {
-    HostImage<Pixel> pixels(grey.size());
-    std::transform(grey.begin(), grey.end(), pixels.begin(), convert);
-    return upload_padded(queue(), pixels);
 }
 
 TEST_CASE("a tiny pair equals the oracle", "[small]") {
@@ -117,7 +111,7 @@ TEST_CASE("bands give the same disparities") {
     for (const StageTime& stage : tight.take_profile()) {
         passes += stage.name.find("follow_") != std::string::npos ? stage.calls : 0;
     }
-    CHECK(passes >= 3);
+    CHECK(passes >= 3); // n bands take 2n - 1
 }
 
 TEST_CASE("12 megapixels with 256 disparities fit in 2 GB", "[.][long]") {
@@ -160,8 +154,9 @@ TEST_CASE("colour and 16 bits match as grey bytes do") {
     const auto color = [](std::uint8_t level) { return Bgr8{level, level, level}; };
     const int gain = GENERATE(257, 16); // 12 bits of the 16
     const auto wide = [&](std::uint8_t level) { return static_cast<std::uint16_t>(level * gain); };
-    const Image<float> found = stereo(queue(), converted<std::uint16_t>(pair.left, wide),
-                                      converted<Bgr8>(pair.right, color), options);
+    const auto left = upload_padded(queue(), converted<std::uint16_t>(pair.left, wide));
+    const auto right = upload_padded(queue(), converted<Bgr8>(pair.right, color));
+    const Image<float> found = stereo(queue(), left, right, options);
     CHECK(same_bits(queue().download(found), match(pair, options)));
 }
 

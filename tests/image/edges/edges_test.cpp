@@ -1,5 +1,6 @@
 #include "catch.hpp"
 #include "image/polylines/outlines.hpp"
+#include "support/pictures.hpp"
 
 #include <cmath>
 #include <set>
@@ -30,13 +31,6 @@ void check_is_disc(const HostPolylines& found, double precision) {
                          std::abs(std::hypot(point.x - kCenter.x, point.y - kCenter.y) - kRadius));
     }
     CHECK(worst < precision);
-}
-
-template <class Pixel, class Convert>
-HostImage<Pixel> converted(const HostImage<Rgb8>& picture, const Convert& convert) {
-    HostImage<Pixel> result(picture.size());
-    std::transform(picture.begin(), picture.end(), result.begin(), convert);
-    return result;
 }
 
 TEST_CASE("edge points lie on the outline, with gradients towards the lighter side") {

@@ -1,7 +1,6 @@
 #include "catch.hpp"
 #include "image/polylines/outlines.hpp"
-
-#include <ocellus/io/array.hpp>
+#include "support/pictures.hpp"
 
 #include <cmath>
 
@@ -188,10 +187,8 @@ TEST_CASE("even noise, with more edges than any photograph, takes under 40 bytes
 }
 
 TEST_CASE("a float picture with infinities gives the same polylines in both shapes", "[data]") {
-    const io::Array file = io::read_netpbm(data_path("formats/pfm/playground/disp0.pfm"));
-    HostImage<float> picture({static_cast<int>(file.shape[1]), static_cast<int>(file.shape[0])});
-    std::transform(file.data<float>(), file.data<float>() + file.count(), picture.begin(),
-                   [](float disparity) { return disparity / 32; });
+    const auto picture =
+        converted<float>(playground_disparity(), [](float disparity) { return disparity / 32; });
     const auto found_on = [&](Queue& on) {
         return HostPolylines(on, polylines(on, on.upload(picture)));
     };

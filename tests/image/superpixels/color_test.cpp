@@ -5,6 +5,7 @@
 #include "scenes/image_checks.hpp"
 #include "scenes/random.hpp"
 #include "support/device.hpp"
+#include "support/pictures.hpp"
 
 #include <array>
 #include <cmath>
@@ -44,9 +45,7 @@ HostImage<Rgb8> random_colors(Size size) {
 
 template <class Pixel, class Convert>
 std::vector<std::uint32_t> lab_of(const HostImage<Rgb8>& colors, const Convert& convert) {
-    const HostImage<Pixel> pixels(colors.size());
-    std::transform(colors.begin(), colors.end(), pixels.begin(), convert);
-    const auto lab = test::unblurred_lab(test::queue(), pixels);
+    const auto lab = test::unblurred_lab(test::queue(), test::converted<Pixel>(colors, convert));
     return {lab.begin(), lab.end()};
 }
 

@@ -5,11 +5,13 @@
 #include "scenes/random.hpp"
 #include "scenes/superpixel_checks.hpp"
 #include "support/device.hpp"
+#include "support/pictures.hpp"
 
 #include <cmath>
 #include <map>
 
 using namespace ocellus;
+using test::drawn;
 using test::Labels;
 
 namespace {
@@ -109,13 +111,6 @@ Checked checked_superpixels(const HostImage<Rgb8>& picture, SuperpixelOptions op
     check_regions(queue.download(result.regions), labels, picture);
     check_graph(queue, result, labels);
     return {labels, result.count()};
-}
-
-template <class Pixel, class Make> HostImage<Pixel> drawn(Size size, const Make& pixel_at) {
-    HostImage<Pixel> image(size);
-    test::for_each_pixel(size,
-                         [&](int x, int y) { image(x, y) = static_cast<Pixel>(pixel_at(x, y)); });
-    return image;
 }
 
 /// What superpixels of the default size would be if they ignored the picture.
