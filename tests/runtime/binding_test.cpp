@@ -23,7 +23,7 @@ std::vector<double> doubles_of(Queue& queue, const Buffer<std::uint64_t>& bits) 
 
 /// The GPU shape moves memory as for a discrete GPU, unless the device is an integrated one.
 Queue staging_queue() {
-    return Queue(test::queue(Tuning::Gpu).context(), QueueOptions{true});
+    return test::counting_queue(Tuning::Gpu);
 }
 
 } // namespace
@@ -69,6 +69,8 @@ TEST_CASE("lent memory is reused, and stays within its limit") {
     set_pinned_limit(queue, 0);
     first.reset();
     CHECK(pinned_use(queue).held == 2 * kMebibyte);
+
+    // A lent block outlives its queue. If it did not, this write would fault.
     queue = staging_queue();
     std::memset(second.get(), 1, 2 * kMebibyte);
 }

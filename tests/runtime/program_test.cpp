@@ -3,11 +3,12 @@
 #include "runtime/operation.hpp"
 #include "runtime/sources.hpp"
 #include "support/device.hpp"
+#include "support/files.hpp"
+#include "support/launches.hpp"
 
 #include <ocellus/io/file.hpp>
 
 #include <fstream>
-#include <random>
 #include <thread>
 
 using namespace ocellus;
@@ -39,12 +40,8 @@ int compilations_with_cache(const fs::path& folder, const fs::path& driver_folde
     return read_value(queue, byte) == 0 ? compilations : -1;
 }
 
+/// Names a folder that the cache has to make itself.
 struct CacheFolder {
-    CacheFolder() = default;
-    CacheFolder(const CacheFolder&) = delete;
-    CacheFolder& operator=(const CacheFolder&) = delete;
-    ~CacheFolder() { fs::remove_all(path); }
-
     fs::path only_entry() const {
         std::vector<fs::path> entries;
         for (const fs::directory_entry& entry : fs::directory_iterator(path)) {
@@ -56,8 +53,8 @@ struct CacheFolder {
         return entries[0];
     }
 
-    fs::path path =
-        fs::temp_directory_path() / ("ocellus-" + std::to_string(std::random_device()()));
+    test::TemporaryFolder parent;
+    fs::path path = parent.path() / "cache";
 };
 
 } // namespace
@@ -134,9 +131,7 @@ TEST_CASE("each row of the tuning table names a program, and sizes its groups") 
 }
 
 TEST_CASE("a profile counts each stage's launches") {
-    QueueOptions options;
-    options.profile = true;
-    Queue queue(test::queue().context(), options);
+    Queue queue = test::counting_queue();
     const auto byte = queue.buffer<std::uint8_t>(1);
     const Program program(queue, "runtime/idle.cl");
     queue.fill(byte, 1);

@@ -1,24 +1,12 @@
 // No launch on a GPU may run so long that a display watchdog ends it.
 #include "cloud/checks.hpp"
 #include "scenes/random.hpp"
+#include "support/launches.hpp"
 
 #include <cmath>
 
 namespace ocellus::test {
 namespace {
-
-Queue profiled_gpu_queue() {
-    QueueOptions options;
-    options.profile = true;
-    return Queue(queue(Tuning::Gpu).context(), options);
-}
-
-std::size_t launches(const std::vector<StageTime>& profile, const std::string& kernel) {
-    const auto stage = std::find_if(profile.begin(), profile.end(), [&](const StageTime& each) {
-        return each.name == "octree/" + kernel;
-    });
-    return stage == profile.end() ? 0 : stage->calls;
-}
 
 void shrink_limits(const Octree& tree, int steps) {
     detail::SearchLimits& limits = limits_of(tree);
@@ -81,20 +69,20 @@ TEST_CASE("inexact searches find the same neighbours however they are cut") {
 }
 
 TEST_CASE("a walk through a whole cloud takes several launches") {
-    Queue queue = profiled_gpu_queue();
+    Queue queue = counting_queue(Tuning::Gpu);
     const Searchable cloud(sphere(300000), queue);
     cloud.check_nearest({cloud.points[0]}, nearest(1));
-    CHECK(launches(queue.take_profile(), "collect_nearest") == 0);
+    CHECK(launches(queue, "octree/collect_nearest") == 0);
     cloud.check_nearest({{0, 0, 0}, cloud.points[0]}, nearest(1));
-    CHECK(launches(queue.take_profile(), "collect_nearest") >= 2);
+    CHECK(launches(queue, "octree/collect_nearest") >= 2);
     const auto counts = radius_count(queue, cloud.tree, queue.upload(Points(1)), within(1));
-    CHECK(launches(queue.take_profile(), "count_neighbors") >= 3);
+    CHECK(launches(queue, "octree/count_neighbors") >= 3);
     CHECK(queue.download(counts).at(0) ==
           static_cast<int>(brute_force(cloud.points, {}, SIZE_MAX, 1).indices.size()));
 }
 
 TEST_CASE("a huge row is collected in several launches, and no single group sorts it") {
-    Queue queue = profiled_gpu_queue();
+    Queue queue = counting_queue(Tuning::Gpu);
     const Searchable cloud(make_cloud(CloudKind::Uniform, 300000, 1), queue);
     const bool by_radius = GENERATE(false, true);
     if (by_radius) {
@@ -103,9 +91,9 @@ TEST_CASE("a huge row is collected in several launches, and no single group sort
         cloud.check_nearest({cloud.points[0]}, nearest(70000));
     }
     const auto profile = queue.take_profile();
-    CHECK(launches(profile, by_radius ? "collect_all" : "collect_nearest") >= 3);
-    CHECK(launches(profile, "sort_long_rows") == 0);
-    CHECK(launches(profile, "report_keys") == 1);
+    CHECK(launches(profile, by_radius ? "octree/collect_all" : "octree/collect_nearest") >= 3);
+    CHECK(launches(profile, "octree/sort_long_rows") == 0);
+    CHECK(launches(profile, "octree/report_keys") == 1);
 }
 
 TEST_CASE("a normal is fitted to a limited number of neighbours, the nearest") {
@@ -120,11 +108,11 @@ TEST_CASE("a normal is fitted to a limited number of neighbours, the nearest") {
 }
 
 TEST_CASE("many queries take several launches") {
-    Queue queue = profiled_gpu_queue();
+    Queue queue = counting_queue(Tuning::Gpu);
     const Searchable cloud(make_cloud(CloudKind::Uniform, 30, 1), queue);
     const auto units = static_cast<std::size_t>(detail::tuning(queue).compute_units);
     cloud.check_nearest(make_cloud(CloudKind::Uniform, 10000 * units, 2), nearest(1));
-    CHECK(launches(queue.take_profile(), "find_nearest") == 2);
+    CHECK(launches(queue, "octree/find_nearest") == 2);
 }
 
 } // namespace

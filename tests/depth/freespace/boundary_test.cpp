@@ -120,7 +120,7 @@ TEST_CASE("Viterbi is exact on large tables, and breaks ties alike in both shape
 
 TEST_CASE("a GPU joins a wide table in several launches, and its ends still decide the path") {
     constexpr int kColumns = 4200;
-    Queue counting(test::queue(Tuning::Gpu).context(), {true});
+    Queue counting = test::counting_queue(Tuning::Gpu);
     CHECK(solve(counting, long_tie(kColumns, 18, GENERATE(true, false))) == Path(kColumns, 0));
     CHECK(test::launches(counting, "freespace/join_chunks") == 5);
 

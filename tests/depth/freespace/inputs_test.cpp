@@ -6,6 +6,7 @@
 #include "scenes/random.hpp"
 #include "support/device.hpp"
 #include "support/launches.hpp"
+#include "support/pictures.hpp"
 
 #include <ocellus/error.hpp>
 
@@ -16,14 +17,6 @@ using namespace ocellus;
 using namespace ocellus::test;
 
 namespace {
-
-template <class T, class Convert>
-HostImage<T> converted(const HostImage<float>& values, const Convert& convert) {
-    HostImage<T> result(values.size());
-    std::transform(values.begin(), values.end(), result.begin(),
-                   [&](float value) { return static_cast<T>(value > 0 ? convert(value) : 0); });
-    return result;
-}
 
 template <class T>
 HostFreeSpace observe_as(const HostImage<T>& map, const DepthEncoding& encoding, const Rig& rig) {
@@ -140,7 +133,8 @@ TEST_CASE("the same disparity in any encoding gives the same geometry") {
     CHECK(seen.same_as(
         observe_as(converted<std::uint8_t>(whole, [](float d) { return d; }), plain, rig)));
     CHECK(seen.same_as(observe_as(to_16_bit(whole, 256), plain, rig)));
-    const auto cityscapes = converted<std::uint16_t>(whole, [](float d) { return 256 * d + 1; });
+    const auto cityscapes =
+        converted<std::uint16_t>(whole, [](float d) { return d > 0 ? 256 * d + 1 : 0; });
     const HostFreeSpace shifted =
         observe_as(cityscapes, DepthEncoding::cityscapes(rig.stereo()), rig);
     for (std::size_t column = 0; column < seen.stixels.size(); ++column) {
@@ -227,7 +221,7 @@ TEST_CASE("a fine grid of a large map is drawn in several launches, and a longer
     rig.options.max_range = 2;
     rig.options.half_width = 0.1;
     rig.options.cell_size = 0.001;
-    Queue counting(queue().context(), {true});
+    Queue counting = counting_queue();
     const HostFreeSpace seen = observe(counting, render(floor_scene(), rig.viewpoint).depth, rig);
     CHECK(launches(counting, "freespace/draw_columns") == 2);
     CHECK(seen.state_at(0.8, 0) == kFree);

@@ -10,7 +10,7 @@
 using namespace ocellus;
 
 TEST_CASE("a batch of masks equals the single calls, in one set of launches") {
-    Queue queue(test::queue().context(), QueueOptions{true});
+    Queue queue = test::counting_queue();
     // The last is tall enough for two levels of anchors in either shape.
     const Size size = GENERATE(Size{1, 1}, Size{70, 37}, Size{40, 4200});
     DistanceOptions options;

@@ -5,8 +5,7 @@
 #include "scenes/random.hpp"
 #include "support/device.hpp"
 #include "support/launches.hpp"
-
-#include <ocellus/io/array.hpp>
+#include "support/pictures.hpp"
 
 #include <cmath>
 
@@ -190,7 +189,7 @@ TEST_CASE("flat transforms are exact where the sites thin out past each short cu
 TEST_CASE("a large transform is cut into launches") {
     // Thin, so that it has few pixels for its tiles.
     const Mask mask = mask_of({97, 1 << 20}, {{3, 5}});
-    Queue counting(queue().context(), {true});
+    Queue counting = counting_queue();
     const auto distance = distance_transform(counting, counting.upload(mask)).distance;
     CHECK(launches(counting, "voronoi/solve_tiles") == 2);
     const HostImage<float> column = counting.download(distance.region({3, 0, 1, mask.height()}));
@@ -205,11 +204,8 @@ TEST_CASE("a large transform is cut into launches") {
 }
 
 TEST_CASE("the holes of a real disparity map are measured exactly", "[data]") {
-    const io::Array map = io::read_netpbm(data_path("formats/pfm/playground/disp0.pfm"));
-    const Mask mask({static_cast<int>(map.shape[1]), static_cast<int>(map.shape[0])});
-    std::transform(map.data<float>(), map.data<float>() + map.count(), mask.begin(),
-                   [](float disparity) { return std::isinf(disparity); });
-    check_against_meijster(mask);
+    check_against_meijster(converted<std::uint8_t>(
+        playground_disparity(), [](float disparity) { return std::isinf(disparity); }));
 }
 
 TEST_CASE("with no site the distance is infinite and the nearest is -1") {
@@ -310,8 +306,7 @@ TEST_CASE("a signed distance is negative on the sites, and invert swaps the two 
     DistanceOptions options =
         with_nearest(geometry_of(GENERATE(DistanceMetric::Flat, DistanceMetric::Sphere)));
     const Mask mask = blob_sites({90, 70}, 20, 19);
-    Mask opposite(mask.size());
-    std::transform(mask.begin(), mask.end(), opposite.begin(), [](int v) { return v == 0; });
+    const auto opposite = converted<std::uint8_t>(mask, [](int v) { return v == 0; });
     const HostDistances outside = measure(mask, options);
     const HostDistances inside = measure(opposite, options);
 

@@ -5,20 +5,16 @@
 #include "image/chains/launches.hpp"
 #include "image/polylines/outlines.hpp"
 #include "support/launches.hpp"
+#include "support/pictures.hpp"
 
 #include <ocellus/rectangles.hpp>
 
 #include <cmath>
 #include <complex>
 #include <numeric>
-#include <set>
 
 namespace ocellus::test {
 namespace {
-
-Queue counting_queue() {
-    return Queue(queue().context(), QueueOptions{true});
-}
 
 /// One open polyline of a drawing, whose chain is its vertices.
 Polylines polyline_through(Queue& on, Size size, const Polygon& vertices) {
@@ -30,10 +26,6 @@ Polylines polyline_through(Queue& on, Size size, const Polygon& vertices) {
     std::iota(starts.begin(), starts.end(), 0);
     const auto paths = on.upload(std::vector<Path>{{0, static_cast<int>(vertices.size()), 0}});
     return {{size, on.upload(points), paths}, on.upload(vertices), paths, on.upload(starts)};
-}
-
-double length(const Segment& segment) {
-    return std::hypot(segment.x2 - segment.x1, segment.y2 - segment.y1);
 }
 
 /// More sides than any row may have uncut.
@@ -135,23 +127,17 @@ TEST_CASE("a ring of sides is cut once in a block, and nowhere else", "[small]")
 TEST_CASE("thousands of rectangles are searched in parts, and all are found", "[quads]") {
     constexpr int kPitch = 33;
     constexpr int kAcross = 48;
-    const HostImage<Rgb8> picture({kAcross * kPitch, kAcross * kPitch});
-    for (int y = 0; y < picture.height(); ++y) {
-        for (int x = 0; x < picture.width(); ++x) {
-            const bool is_card = std::abs(x % kPitch - 16) <= 10 && std::abs(y % kPitch - 16) <= 10;
-            picture(x, y) = is_card ? kPaper : kInk;
-        }
-    }
+    const auto picture = drawn<Rgb8>({kAcross * kPitch, kAcross * kPitch}, [](int x, int y) {
+        const bool is_card = std::abs(x % kPitch - 16) <= 10 && std::abs(y % kPitch - 16) <= 10;
+        return is_card ? kPaper : kInk;
+    });
     Queue on = counting_queue();
     CHECK(rectangles(on, on.upload(picture), {0.01F, 0.25F, {}}).size() == kAcross * kAcross);
-    std::set<std::string> repeated;
-    for (const StageTime& stage : on.take_profile()) {
-        repeated.insert(stage.calls > 1 ? stage.name : "");
-    }
+    const auto profile = on.take_profile();
     for (const std::string kernel : {"profile_lines", "find_turns", "propose_quads", "verify_quads",
                                      "find_unions", "drop_repeats", "fit_quad_sides"}) {
         CAPTURE(kernel);
-        CHECK(repeated.count("polylines/" + kernel) == 1);
+        CHECK(launches(profile, "polylines/" + kernel) > 1);
     }
 }
 

@@ -27,6 +27,10 @@ HostPolylines polylines_of(const HostImage<Pixel>& picture, const PolylineOption
     return {queue(), polylines(queue(), queue().upload(picture), options)};
 }
 
+inline double length(const Segment& segment) {
+    return std::hypot(segment.x2 - segment.x1, segment.y2 - segment.y1);
+}
+
 /// The greatest distance from one of `corners` to the nearest of `vertices`.
 inline double worst_corner(const Polygon& corners, const Polygon& vertices) {
     double worst = 0;

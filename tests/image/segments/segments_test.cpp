@@ -6,10 +6,6 @@
 namespace ocellus::test {
 namespace {
 
-double length(const Segment& segment) {
-    return std::hypot(segment.x2 - segment.x1, segment.y2 - segment.y1);
-}
-
 /// The longest first.
 std::vector<Segment> sorted_segments(const Polylines& outlines, const SegmentOptions& options) {
     std::vector<Segment> found = queue().download(segments(queue(), outlines, options));

@@ -2,6 +2,7 @@
 #include "scenes/image_checks.hpp"
 #include "scenes/random.hpp"
 #include "support/device.hpp"
+#include "support/launches.hpp"
 
 #include <ocellus/batch.hpp>
 
@@ -59,12 +60,13 @@ void check_equals_single_calls(Queue& queue, const std::vector<PictureView>& pic
     }
 }
 
+/// Of kernels, whose names have a slash; those of transfers and fills have none.
 std::size_t launches_of_all(Queue& queue) {
-    std::size_t launches = 0;
+    std::size_t total = 0;
     for (const StageTime& stage : queue.take_profile()) {
-        launches += stage.name.find('/') != std::string::npos ? stage.calls : 0;
+        total += stage.name.find('/') != std::string::npos ? stage.calls : 0;
     }
-    return launches;
+    return total;
 }
 
 } // namespace
@@ -126,7 +128,7 @@ TEST_CASE("a stack is read in place, in as many passes as it needs") {
 }
 
 TEST_CASE("a batch takes no more launches than one picture") {
-    Queue counting(queue().context(), QueueOptions{true});
+    Queue counting = counting_queue();
     const auto pictures = pictures_of(counting, {64, 48}, 9);
     SuperpixelOptions options;
     options.refine = true;

@@ -15,10 +15,6 @@ constexpr Rgb8 kColor{10, 20, 30};
 /// Just over what one launch takes.
 constexpr Size kLarge{2100, 2100};
 
-Queue counting_queue(Tuning tuning = Tuning::Automatic) {
-    return Queue(queue(tuning).context(), QueueOptions{true});
-}
-
 SuperpixelOptions of_size(int size) {
     SuperpixelOptions options;
     options.size = size;
