@@ -1,5 +1,6 @@
 #include "catch.hpp"
 #include "image/distance/geometries.hpp"
+#include "image/seams/random_ellipse.hpp"
 #include "scenes/image_checks.hpp"
 #include "scenes/panoramas.hpp"
 #include "scenes/random.hpp"
@@ -53,6 +54,12 @@ struct Rig {
         return same_bits(panorama, truth);
     }
 
+    /// Whether layers that are all `color` blend to `blended`.
+    template <class In, class Out> bool blends_to(In color, Out blended) const {
+        return shows(blend<Out>([&](int, int, int) { return color; }),
+                     [&](int, int) { return blended; });
+    }
+
     Queue& on;
     std::vector<HostLayer> layers;
     Size canvas;
@@ -93,12 +100,7 @@ TEST_CASE("a tiny panorama of one colour blends to it", "[small]") {
     const auto method = GENERATE(BlendMethod::Feather, BlendMethod::Multiband);
     const Rig rig({ellipse_layer({0, 0, 7, 5}), ellipse_layer({5, 1, 6, 4})}, {9, 5},
                   options_of(method, DistanceMetric::Wrap, 50, 2));
-    CHECK(rig.shows(rig.blend<Rgba8>([](int, int, int) {
-        return Rgb8{9, 200, 77};
-    }),
-                    [](int, int) {
-                        return Rgba8{9, 200, 77, 255};
-                    }));
+    CHECK(rig.blends_to(Rgb8{9, 200, 77}, Rgba8{9, 200, 77, 255}));
 }
 
 TEST_CASE("layers of one colour blend to it with no dark fringe, in 8 and 16 bits") {
@@ -109,26 +111,13 @@ TEST_CASE("layers of one colour blend to it with no dark fringe, in 8 and 16 bit
         const bool closed = levels % 2 == 0;
         std::vector<HostLayer> layers{{Mask(), 0, 0}};
         for (int i = 0; i < 4; ++i) {
-            const Size size{random.integer(1, canvas.width), random.integer(1, canvas.height)};
-            layers.push_back(ellipse_layer(
-                {random.integer(0, canvas.width - (closed ? 1 : size.width)),
-                 random.integer(0, canvas.height - size.height), size.width, size.height}));
+            layers.push_back(random_ellipse(random, canvas, closed));
         }
         const Rig rig(layers, canvas,
                       options_of(method, closed ? DistanceMetric::Sphere : DistanceMetric::Flat,
                                  random.uniform(0, 100), levels));
-        CHECK(rig.shows(rig.blend<Bgra8>([](int, int, int) {
-            return Bgr8{255, 1, 130};
-        }),
-                        [](int, int) {
-                            return Bgra8{255, 1, 130, 255};
-                        }));
-        CHECK(rig.shows(rig.blend<Rgba16>([](int, int, int) {
-            return Rgba16{65535, 3, 40001, 0};
-        }),
-                        [](int, int) {
-                            return Rgba16{65535, 3, 40001, 65535};
-                        }));
+        CHECK(rig.blends_to(Bgr8{255, 1, 130}, Bgra8{255, 1, 130, 255}));
+        CHECK(rig.blends_to(Rgba16{65535, 3, 40001, 0}, Rgba16{65535, 3, 40001, 65535}));
     }
 }
 

@@ -1,5 +1,6 @@
 #include "catch.hpp"
 #include "image/distance/geometries.hpp"
+#include "image/seams/random_ellipse.hpp"
 #include "scenes/image_checks.hpp"
 #include "scenes/panoramas.hpp"
 #include "scenes/random.hpp"
@@ -25,7 +26,7 @@ template <class Pixel> HostImage<Pixel> pixels_in(const Picture& picture, Queue&
     return on.download(picture.as<Pixel>().value_or(ImageView<Pixel>()));
 }
 
-/// Midway seams, which the tests of content seams need not compile again.
+/// Seams midway through the overlaps. Content seams have their own tests, and are slow to compile.
 StitchOptions midway() {
     StitchOptions options;
     options.method = DistanceMethod::Exact;
@@ -77,15 +78,11 @@ TEST_CASE("however small the copies, each pixel is stitched from a layer that co
         const Size canvas{random.integer(1, 150), random.integer(1, 80)};
         StitchOptions options = midway();
         options.geometry = geometry_of(static_cast<DistanceMetric>(trial % 3));
+        const bool closed = options.geometry.metric != DistanceMetric::Flat;
         options.seam_pixels = trial < 3 ? 1 << 20 : 1;
         std::vector<Photo> photos{{}};
         for (int i = 0; i < 2 + 3 * trial; ++i) {
-            const Size size{random.integer(1, canvas.width), random.integer(1, canvas.height)};
-            const int last_x = canvas.width - (trial % 3 == 0 ? size.width : 1);
-            const HostLayer shape = ellipse_layer({random.integer(0, last_x),
-                                                   random.integer(0, canvas.height - size.height),
-                                                   size.width, size.height});
-            photos.push_back(photo_of(shape, canvas));
+            photos.push_back(photo_of(random_ellipse(random, canvas, closed), canvas));
             for (Rgba8& pixel : photos.back().pixels) {
                 pixel = pixel.a != 0 ? Rgba8{9, 200, 77, 255} : Rgba8{255, 0, 0, 0};
             }

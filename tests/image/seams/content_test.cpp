@@ -1,5 +1,6 @@
 #include "catch.hpp"
 #include "image/distance/geometries.hpp"
+#include "image/seams/random_ellipse.hpp"
 #include "scenes/image_checks.hpp"
 #include "scenes/panoramas.hpp"
 #include "scenes/random.hpp"
@@ -227,12 +228,8 @@ TEST_CASE("content seams share out any layers, and alike in both shapes") {
         const Size canvas{random.integer(1, trial < 3 ? 9 : 130), random.integer(1, 70)};
         std::vector<Photo> photos{{}};
         for (int i = 0; i < 5; ++i) {
-            const Size size{random.integer(1, canvas.width), random.integer(1, canvas.height)};
-            const int last_x = canvas.width - (metric == DistanceMetric::Flat ? size.width : 1);
-            photos.push_back(photo_of(ellipse_layer({random.integer(0, last_x),
-                                                     random.integer(0, canvas.height - size.height),
-                                                     size.width, size.height}),
-                                      canvas));
+            photos.push_back(
+                photo_of(random_ellipse(random, canvas, metric != DistanceMetric::Flat), canvas));
             add_noise(photos.back(), 50, random);
         }
         photos.push_back(photos.back());

@@ -1,5 +1,6 @@
 #include "catch.hpp"
 #include "image/distance/geometries.hpp"
+#include "image/seams/random_ellipse.hpp"
 #include "scenes/image_checks.hpp"
 #include "scenes/panoramas.hpp"
 #include "scenes/random.hpp"
@@ -90,15 +91,11 @@ HostSeams checked_seams(const std::vector<HostLayer>& layers, Size canvas,
     return seams;
 }
 
-/// With `closed`, some run over the right edge.
 std::vector<HostLayer> random_layers(Random& random, Size canvas, int count, bool closed,
                                      int shrink = 1) {
-    std::vector<HostLayer> layers;
-    for (int i = 0; i < count; ++i) {
-        const int width = random.integer(1, canvas.width / shrink);
-        const int height = random.integer(1, canvas.height / shrink);
-        layers.push_back(ellipse_layer({random.integer(0, canvas.width - (closed ? 1 : width)),
-                                        random.integer(0, canvas.height - height), width, height}));
+    std::vector<HostLayer> layers(count);
+    for (HostLayer& layer : layers) {
+        layer = random_ellipse(random, canvas, closed, shrink);
     }
     return layers;
 }
@@ -235,7 +232,7 @@ TEST_CASE("the units that rounding leaves go to the largest remainders") {
 }
 
 TEST_CASE("a crowd of layers is shared out in several launches, up to a limit") {
-    Queue counting(queue().context(), {true});
+    Queue counting = counting_queue();
     const std::vector<HostLayer> layers{{Mask({8, 2}, 255), 60, 23}};
     const DeviceLayers input(counting, layers);
     std::vector<PanoramaLayer> crowd(2048, input.layers[0]);
