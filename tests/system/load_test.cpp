@@ -1,4 +1,4 @@
-// All five families at once, under threads, long streams and a lack of memory.
+// Every family of the self-test, under threads, long streams and a lack of memory.
 
 #include "catch.hpp"
 #include "scenes/random.hpp"

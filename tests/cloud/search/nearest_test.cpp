@@ -69,7 +69,7 @@ TEST_CASE("queries are sorted by counting on a tiny cloud", "[small]") {
     cloud.check_nearest(queries, nearest(1));
 }
 
-// On NVIDIA's GPUs, sorted queries are searched in teams.
+// A GPU with sub-groups searches sorted queries in teams.
 TEST_CASE("sorted queries equal brute force on every kind and size of cloud") {
     const CloudKind kind = GENERATE(from_range(kCloudKinds));
     const std::size_t size = GENERATE(1, 30, 1500, 12001);

@@ -10,7 +10,7 @@ TEST_CASE("radius_search equals brute force on every kind of cloud") {
     const Searchable cloud(make_cloud(kind, 5000, 1));
     Points queries = make_cloud(kind, 60, 2);
     queries.push_back({50, -50, 50});
-    for (const float radius : {0.0F, 0.0625F, 0.3F}) { // the second is the lattice's diagonal step
+    for (const float radius : {0.0F, 0.0625F, 0.3F}) { // the second is two steps of the lattice
         for (const int cap : {0, 1, 12, 500}) {
             cloud.check_radius(queries, within(radius, cap));
         }

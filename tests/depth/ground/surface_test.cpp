@@ -14,7 +14,7 @@ using namespace ocellus::test;
 namespace {
 
 constexpr double kWall = 4;
-constexpr int kAhead = 212;
+constexpr int kAhead = 212; // the column in the middle of small_rig's picture
 
 /// A small depth camera, 0.3 m up.
 Rig small_rig(double pitch = 15, double roll = 0) {
