@@ -50,6 +50,12 @@ TEST_CASE(".npy files are read in any byte order and axis order") {
     CHECK(npy("'<f4'", "False", "(0, 3)", "").shape == Shape{0, 3});
 }
 
+TEST_CASE("booleans that are read and written again stay booleans") {
+    const test::TemporaryFolder folder;
+    io::write_npy(folder.path() / "a.npy", npy("'|b1'", "False", "(2,)", "\1\0"s).view());
+    CHECK(io::read_npy(folder.path() / "a.npy").holds_booleans);
+}
+
 TEST_CASE("the shape of an .npy file is read from its header alone") {
     const test::TemporaryFolder folder;
     const auto file = folder.path() / "a.npy";

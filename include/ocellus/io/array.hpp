@@ -62,7 +62,11 @@ struct OCELLUS_IO_API Array {
     bool holds_booleans = false; ///< As uint8.
 
     std::size_t count() const { return bytes.size() / element_bytes(element); }
-    ArrayView view() const { return {element, bytes.data(), shape}; }
+    ArrayView view() const {
+        ArrayView whole(element, bytes.data(), shape);
+        whole.holds_booleans = holds_booleans;
+        return whole;
+    }
 
     /// The values, or nullptr if they are not of type T.
     template <class T> const T* data() const {
