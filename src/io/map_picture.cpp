@@ -64,12 +64,16 @@ HostImage<double> read_map_picture(const fs::path& file) {
         fail(file, "holds floats, so it is not a map's picture");
     }
     const std::vector<double> values = picture.to_doubles();
-    const int channels = picture.shape.size() == 2 ? 1 : 3;
+    const std::size_t channels = picture.shape.size() == 2 ? 1 : picture.shape[2];
+    const int colors = channels < 3 ? 1 : 3;
+    const bool has_alpha = channels % 2 == 0;
     HostImage<double> shades(
         {static_cast<int>(picture.shape[1]), static_cast<int>(picture.shape[0])});
     const double* pixel = values.data();
     for (double& shade : shades) {
-        shade = std::accumulate(pixel, pixel + channels, 0.0) / (channels * white);
+        const bool is_opaque = !has_alpha || pixel[colors] == white;
+        shade = is_opaque ? std::accumulate(pixel, pixel + colors, 0.0) / (colors * white)
+                          : std::nan("");
         pixel += channels;
     }
     return shades;

@@ -8,7 +8,7 @@
 namespace ocellus::io::detail {
 
 /// Each pixel's mean colour, from 0 for black to 1 for white; NaN where it is not opaque. Reads
-/// PGM, PPM and, if the library was built with libpng, PNG. Throws FileError.
+/// PGM, PPM, PAM and, if the library was built with libpng, PNG. Throws FileError.
 HostImage<double> read_map_picture(const std::filesystem::path& file);
 
 } // namespace ocellus::io::detail

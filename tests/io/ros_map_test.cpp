@@ -63,6 +63,18 @@ TEST_CASE("a map is read by its own thresholds") {
           States{kOccupied, kUnknown, kUnknown, kFree});
 }
 
+TEST_CASE("a map's picture may be a PAM with alpha") {
+    const std::string rest = GENERATE("2\nENDHDR\n\0\xff\xfe\xff\xfe\0"s,
+                                      "4\nENDHDR\n\0\0\0\xff\xfe\xfe\xfe\xff\xfe\xfe\xfe\0"s);
+    const test::TemporaryFolder folder;
+    io::write_file(folder.path() / "floor.pam", "P7\nWIDTH 3\nHEIGHT 1\nMAXVAL 255\nDEPTH " + rest);
+    io::write_file(folder.path() / "floor.yaml",
+                   "image: floor.pam\nresolution: 0.1\norigin: [0, 0, 0]\n"
+                   "occupied_thresh: 0.65\nfree_thresh: 0.196\n");
+    CHECK(states_of(io::read_ros_map(folder.path() / "floor.yaml")) ==
+          States{kOccupied, kFree, kUnknown});
+}
+
 TEST_CASE("a map keeps its yaw, floor and evidence, but where its picture was painted over") {
     io::RosMap map{HostImage<std::uint8_t>({3, 1}, kFree), {{3, 1}, 0.1, 1, 2, -0.7}};
     map.log_odds = HostImage<float>({3, 1}, -1.5F);
