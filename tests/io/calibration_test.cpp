@@ -187,6 +187,13 @@ TEST_CASE("a calibration for another picture size is refused") {
     CHECK(parse({kFlat + "width: 1280\nheight: 960"}).intrinsics({1280, 960}).cx == 319.5);
 }
 
+TEST_CASE("a picture size needs no space after its comma") {
+    const std::string text = GENERATE(
+        as<std::string>(), "cam0:\n  intrinsics: [500.5,500.5,320,240]\n  resolution: [640,480]\n",
+        R"({"camera_matrix":[[500,0,320],[0,500,240],[0,0,1]],"image_size":[640,480]})");
+    CHECK(parse({text}).raw.value().size == kVga);
+}
+
 TEST_CASE("a faulty calibration is named with its cause") {
     const std::vector<std::pair<std::string, std::string>> cases = {
         {"", "no camera intrinsics"},

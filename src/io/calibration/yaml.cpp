@@ -89,8 +89,10 @@ std::string standard_yaml(std::string_view text) {
         } else if (c == ']' && list_start != kNotFound) {
             const std::string list = yaml.substr(list_start);
             yaml.resize(std::exchange(list_start, kNotFound));
+            // [640,480] is two numbers, which without its brackets would pass for one.
+            const bool is_pair = list.find(',') != kNotFound && parse_number(list);
+            yaml += (is_pair ? std::string(trim(list)) : plain_numbers(list)) + ']';
             // The line breaks are kept, so that errors name the right line.
-            yaml += plain_numbers(list) + ']';
             yaml.append(std::count(list.begin(), list.end(), '\n'), '\n');
         } else {
             yaml += c;
