@@ -205,6 +205,20 @@ std::string format_number(float value) {
     return shortest_text(value);
 }
 
+std::string listed(const std::vector<std::string>& words) {
+    std::string text;
+    for (const std::string& word : words) {
+        text += (&word == words.data() ? "" : ", ") + word;
+    }
+    return text;
+}
+
+std::string format_numbers(const std::vector<double>& values) {
+    std::vector<std::string> words(values.size());
+    std::transform(values.begin(), values.end(), words.begin(), shortest_text<double>);
+    return listed(words);
+}
+
 std::string size_text(std::uint64_t width, std::uint64_t height) {
     return std::to_string(width) + 'x' + std::to_string(height);
 }
@@ -215,6 +229,14 @@ std::string excerpt(std::string_view text) {
     std::replace_if(
         shown.begin(), shown.end(), [](char c) { return c < ' ' || c > '~'; }, '?');
     return '"' + shown + (text.size() > kMaxLength ? "...\"" : "\"");
+}
+
+std::string excerpts(const std::vector<std::string>& texts, std::size_t most) {
+    std::vector<std::string> shown;
+    for (std::size_t i = 0; i < std::min(texts.size(), most); ++i) {
+        shown.push_back(excerpt(texts[i]));
+    }
+    return listed(shown);
 }
 
 } // namespace ocellus::io::detail

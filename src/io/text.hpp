@@ -67,6 +67,11 @@ bool may_group_thousands(std::string_view number, const std::vector<std::string_
 std::string format_number(double value);
 std::string format_number(float value);
 
+/// "a, b, c".
+std::string listed(const std::vector<std::string>& words);
+/// "1, 2.5, 3".
+std::string format_numbers(const std::vector<double>& values);
+
 /// "640x480".
 std::string size_text(std::uint64_t width, std::uint64_t height);
 
@@ -78,5 +83,7 @@ template <class Sides> std::string size_text(const Sides& size) {
 
 /// A piece of a file in quotes, cut short and made printable, for an error message.
 std::string excerpt(std::string_view text);
+/// The same of up to `most` texts, listed.
+std::string excerpts(const std::vector<std::string>& texts, std::size_t most);
 
 } // namespace ocellus::io::detail

@@ -35,11 +35,7 @@ void drop_common_leaves(Sections& sections) {
 
 std::string listing(const Sections& sections) {
     constexpr std::size_t kMostListed = 12;
-    std::string text;
-    for (std::size_t i = 0; i < std::min(sections.size(), kMostListed); ++i) {
-        text += (i == 0 ? "" : ", ") + excerpt(sections[i]);
-    }
-    return text + (sections.size() > kMostListed ? " and more" : "");
+    return excerpts(sections, kMostListed) + (sections.size() > kMostListed ? " and more" : "");
 }
 
 Sections named(const Sections& sections, const std::string& name) {

@@ -121,7 +121,7 @@ std::string nested_name(const std::string& parent, std::string_view name) {
 }
 
 std::string plain_numbers(std::string_view list) {
-    std::string text(list);
+    const std::string text(list);
     // Without any decimal point, "1,5, 2,5" is two numbers.
     std::string spaced = text;
     for (std::size_t i = 0; i + 1 < spaced.size(); ++i) {
@@ -134,14 +134,7 @@ std::string plain_numbers(std::string_view list) {
         std::replace(spaced.begin(), spaced.end(), ',', ' ');
     }
     const auto numbers = parse_numbers(spaced);
-    if (!numbers) {
-        return text;
-    }
-    text.clear();
-    for (const double number : *numbers) {
-        text += (text.empty() ? "" : ", ") + format_number(number);
-    }
-    return text;
+    return numbers ? format_numbers(*numbers) : text;
 }
 
 std::string Fields::Entry::leaf() const {

@@ -21,10 +21,10 @@ std::optional<double> metres_in(const std::string& length) {
     return unit && count ? std::optional(*unit * *count) : std::nullopt;
 }
 
-bool names_depth_unit(const std::string& name) {
+bool names_depth_unit(const Entry& entry) {
     // Only the key itself may say "meter": its section may be called "parameters".
-    const std::string key = letters_and_digits(name.substr(name.rfind('.') + 1));
-    const std::string whole = letters_and_digits(name);
+    const std::string key = entry.leaf();
+    const std::string whole = letters_and_digits(entry.name);
     const bool is_unit =
         contains_any(key, "scal unit factor divisor multiplier permet tomet depthinm") ||
         ends_with_any(key, "depthshift");
@@ -118,7 +118,7 @@ template <class Read> std::optional<double> agreed_scale(const Fields& fields, c
 
 std::optional<double> read_depth_scale(const Fields& fields) {
     const auto named = agreed_scale(fields, [&](const Entry& entry) {
-        return names_depth_unit(entry.name) ? std::optional(scale_of(fields, entry)) : std::nullopt;
+        return names_depth_unit(entry) ? std::optional(scale_of(fields, entry)) : std::nullopt;
     });
     const bool has_baseline = fields.has({"baseline"});
     return named ? named : agreed_scale(fields, [&](const Entry& entry) {

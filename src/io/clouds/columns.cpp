@@ -142,12 +142,4 @@ std::string pack_records(const Columns& columns, std::size_t first, std::size_t 
     return records;
 }
 
-std::string listed(const std::vector<std::string>& words) {
-    std::string text;
-    for (const std::string& word : words) {
-        text += (&word == words.data() ? "" : ", ") + word;
-    }
-    return text;
-}
-
 } // namespace ocellus::io::detail

@@ -40,7 +40,4 @@ std::size_t record_length(const Columns& columns);
 /// The little-endian records of `count` points from `first` on.
 std::string pack_records(const Columns& columns, std::size_t first, std::size_t count);
 
-/// "a, b, c".
-std::string listed(const std::vector<std::string>& words);
-
 } // namespace ocellus::io::detail

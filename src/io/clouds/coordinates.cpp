@@ -1,6 +1,5 @@
 #include "io/clouds/coordinates.hpp"
 
-#include "io/clouds/columns.hpp"
 #include "io/input_file.hpp"
 #include "io/text.hpp"
 
@@ -106,12 +105,8 @@ Axes choose_axes(const std::filesystem::path& file, const Names& names, const Na
     const std::optional<Axes> axes = named_axes(names);
     if (!axes) {
         constexpr std::size_t kMostShown = 32;
-        Names shown;
-        for (std::size_t i = 0; i < std::min(names.size(), kMostShown); ++i) {
-            shown.push_back(excerpt(names[i]));
-        }
-        fail(file, "has no x, y and z fields that can be told among its columns " + listed(shown) +
-                       kHowToChoose);
+        fail(file, "has no x, y and z fields that can be told among its columns " +
+                       excerpts(names, kMostShown) + kHowToChoose);
     }
     return *axes;
 }

@@ -201,7 +201,6 @@ Columns read_binary(InputFile& input, const PlyHeader& header, const PlyElement&
             input.require(element.count, element.least_bytes());
         }
     }
-    input.require(input.remaining(), 1);
     const bool little_endian = header.format == "binary_little_endian";
     Body body(input, little_endian);
     Columns columns;

@@ -22,7 +22,7 @@ struct OffsetColumns {
     std::size_t y = 2;
 };
 
-OffsetColumns columns_of(const std::vector<detail::TableHeader>& headers) {
+OffsetColumns columns_of(const std::vector<TableHeader>& headers) {
     for (const TableHeader& header : headers) {
         const auto x = header.find({"x", "left", "offset_x", "x_offset"});
         const auto y = header.find({"y", "top", "offset_y", "y_offset"});
