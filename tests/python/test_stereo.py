@@ -67,3 +67,8 @@ def test_rectified_pictures_keep_their_type():
     left, right = ocellus.rectify_pair(color, RIGHT, how)
     assert np.array_equal(left, color[:100, 8:158])
     assert np.array_equal(right, RIGHT[:100, 4:154])
+
+
+def test_a_camera_matrix_that_numpy_saved_describes_no_raw_pair(tmp_path):
+    np.save(tmp_path / "K.npy", [[500, 0, 320], [0, 500, 240], [0, 0, 1]])
+    assert ocellus.Rectification.read(tmp_path / "K.npy", shape=(480, 640), baseline=0.1) is None

@@ -15,11 +15,7 @@ using Motion = RigFiles::Motion;
 using Transform = Eigen::Isometry3d;
 
 std::string line_of(const std::string& name, const Numbers& numbers) {
-    std::string line = name + ": [";
-    for (const double number : numbers) {
-        line += (line.back() == '[' ? "" : ", ") + format_number(number);
-    }
-    return line + "]\n";
+    return name + ": [" + format_numbers(numbers) + "]\n";
 }
 
 /// A ROS projection matrix holds the baseline only for the right camera.
@@ -57,7 +53,7 @@ RigFiles::RigFiles(const std::vector<std::filesystem::path>& files,
                    const CalibrationOptions& options)
     : files_(files), options_(options), calibration_(read_calibration(files, options)) {
     for (const std::filesystem::path& file : files) {
-        fields_.emplace_back(file, read_text(file, kMaxSettingsBytes));
+        fields_.push_back(read_fields(file));
     }
     if (files.size() == 2 && is_ros_right(fields_.front())) {
         std::swap(files_.front(), files_.back());
