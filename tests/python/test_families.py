@@ -182,6 +182,12 @@ def test_a_radius_search_comes_in_batches():
         next(tree.radius_search_in_batches(points, 1, batch_size=0))
 
 
+def test_batches_of_a_radius_search_take_four_columns():
+    points = np.outer([0, 1, 5], [1, 0, 0, 7])
+    ((_, found),) = ocellus.Octree(points).radius_search_in_batches(points, 1)
+    assert found.indices.tolist() == [0, 1, 1, 0, 2]
+
+
 def test_searches_in_batches_are_gathered_on_the_host():
     points = np.outer([0, 1, 3, 7], [1, 0, 0]).astype(np.float32)
     tree = ocellus.Octree(points)

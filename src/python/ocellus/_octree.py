@@ -204,7 +204,7 @@ class Octree:
         """
         if batch_size < 1:
             raise ValueError("batch_size must be above zero")
-        points, radii = on_host(queries), on_host(radius)
+        points, radii = on_host(_points_of(queries, "the queries")), on_host(radius)
         lengths = np.ravel(self.radius_count(points, radii))
         if max_neighbors := options.get("max_neighbors"):
             lengths = np.minimum(lengths, max_neighbors)
