@@ -36,6 +36,13 @@ nb::list list_devices() {
     return list;
 }
 
+/// Python's own message would name the Session, which no user has heard of.
+nb::tuple refuse_pickling(const Session& /*session*/) {
+    throw nb::type_error(
+        "cannot pickle a Context, Blender or OccupancyMap, which lives on a device; "
+        "make it in the process that uses it");
+}
+
 } // namespace
 
 bool inherited_opencl() {
@@ -170,6 +177,7 @@ const Binding kSessionCalls([](nb::module_& module) {
         .def_rw("shape", &Memory::shape);
     nb::class_<Session>(module, "Session")
         .def(nb::init<const std::string&>())
+        .def("__reduce__", refuse_pickling)
         .def("device", [](const Session& session) { return describe(session.device()); })
         .def("finish", [](const Session& session) { session.run(std::mem_fn(&Queue::finish)); })
         .def("trim", [](const Session& session) { session.run(std::mem_fn(&Queue::trim)); });

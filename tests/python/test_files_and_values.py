@@ -115,6 +115,14 @@ def test_trees_can_be_pickled(origin):
     np.testing.assert_array_equal(again(like_scipy).query(queries, 4), like_scipy.query(queries, 4))
 
 
+def test_what_lives_on_a_device_says_why_it_cannot_be_pickled():
+    blender = ocellus.Blender([np.full((2, 2), 255, np.uint8)])
+    grid = ocellus.OccupancyMap(ocellus.MapExtent(4, 4, 1, 0, 0))
+    for value in (blender, grid, ocellus.current_context()):
+        with pytest.raises(TypeError, match=f"{type(value).__name__}.* lives on a device"):
+            pickle.dumps(value)
+
+
 def test_results_on_the_device_are_pickled_as_numpy_arrays():
     found = ocellus.distance_transform(ocellus.to_device([[0, 1, 1]]))
     assert again(found).distance.tolist() == [[0, 1, 2]]
