@@ -8,8 +8,6 @@
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/filesystem.h>
 
-#include <cstring>
-
 namespace ocellus::python {
 namespace {
 

@@ -16,7 +16,7 @@ constexpr std::size_t kHoldFactor = 3;
 constexpr std::size_t kHoldAllowance = 32 * kMebibyte;
 
 std::string mebibytes(std::size_t bytes) {
-    return std::to_string(bytes / kMebibyte + (bytes % kMebibyte != 0 ? 1 : 0)) + " MiB";
+    return std::to_string(ceil_div(bytes, kMebibyte)) + " MiB";
 }
 
 } // namespace
@@ -26,7 +26,7 @@ std::size_t size_class(std::size_t bytes) {
     while (step < bytes / 16) {
         step *= 2;
     }
-    return (bytes + step - 1) / step * step;
+    return round_up(bytes, step);
 }
 
 Pool::Pool(Context context, std::size_t limit_bytes)
@@ -103,7 +103,7 @@ Pool::Block Pool::create(std::size_t capacity) {
     check(status == CL_OUT_OF_RESOURCES ? CL_MEM_OBJECT_ALLOCATION_FAILURE : status,
           "allocating " + mebibytes(capacity), context_.device());
     if (context_.state().tuning.checked) {
-        clRetainMemObject(buffer());
+        clRetainMemObject(buffer()); // never freed; see DeviceTuning::checked
     }
     use_.held += capacity;
     ++use_.allocations;

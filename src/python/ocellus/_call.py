@@ -43,6 +43,11 @@ def as_array(given: Any) -> AnyArray:
     return given if isinstance(given, DeviceArray) else on_host(given)
 
 
+def as_mask(array: AnyArray) -> AnyArray:
+    """Bytes, of which only zero and not zero count."""
+    return array if array.dtype.itemsize == 1 else np.asarray(array) != 0
+
+
 class Call:
     """One call, on the context of its DeviceArrays, else on `context`, else on the current one.
 
@@ -72,9 +77,7 @@ class Call:
 
     def mask(self, given: Any, name: str, stacked: bool = False) -> _core.Memory:
         """An image of which only zero and not zero count."""
-        array = image_of(given, name, stacked)
-        if array.dtype.itemsize != 1:
-            array = np.asarray(array) != 0
+        array = as_mask(image_of(given, name, stacked))
         return self.send(array, array.dtype)
 
     def vectors(self, given: Any, name: str) -> _core.Memory:

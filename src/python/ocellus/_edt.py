@@ -9,9 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
-from ._call import AnyArray, Out, as_array
+from ._call import AnyArray, Out, as_array, as_mask
 from ._device import DeviceArray, current_context, to_device
-from ._volumes import as_mask
 from ._voronoi import distance_transform
 
 _CACHED_VALUES = 1 << 15

@@ -10,7 +10,17 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from . import _core
-from ._call import AnyArray, Array, Call, Out, as_array, checked_out, lists_options, outs_for
+from ._call import (
+    AnyArray,
+    Array,
+    Call,
+    Out,
+    as_array,
+    as_mask,
+    checked_out,
+    lists_options,
+    outs_for,
+)
 from ._options import SupervoxelOptions
 
 if TYPE_CHECKING:
@@ -45,11 +55,6 @@ def _as_volume(
             raise ValueError(f"spacing cannot be {spacing!r}; {name} has {len(shape)} axes")
         keywords["spacing"] = [float(step) for step in (spacing[0], *spacing)][-3:]
     return (1, *shape)[-3:], keywords
-
-
-def as_mask(array: AnyArray) -> AnyArray:
-    """Bytes, of which only zero and not zero count."""
-    return array if array.dtype.itemsize == 1 else np.asarray(array) != 0
 
 
 def _as_labels(array: AnyArray) -> AnyArray:
