@@ -1,5 +1,6 @@
 #include "scenes/distances.hpp"
 
+#include "scenes/angles.hpp"
 #include "scenes/image_checks.hpp"
 #include "scenes/random.hpp"
 
@@ -8,8 +9,6 @@
 
 namespace ocellus::scenes {
 namespace {
-
-constexpr double kPi = 3.14159265358979323846;
 
 std::array<double, 3> unit_vector(const DistanceGeometry& geometry, Size size, Pixel pixel) {
     const Size canvas = geometry.canvas.empty() ? size : geometry.canvas;

@@ -1,5 +1,6 @@
 #include "scenes/freespace.hpp"
 
+#include "scenes/angles.hpp"
 #include "scenes/image_checks.hpp"
 
 #include <algorithm>
@@ -16,10 +17,9 @@ constexpr double kKittiScale = 256;
 
 /// The camera's right, down and forward in the world.
 std::array<Vec3, 3> axes_of(const Viewpoint& viewpoint) {
-    const double radians = std::acos(-1.0) / 180;
-    const double yaw = viewpoint.yaw * radians;
-    const double pitch = viewpoint.pitch * radians;
-    const double roll = viewpoint.roll * radians;
+    const double yaw = viewpoint.yaw * kDegree;
+    const double pitch = viewpoint.pitch * kDegree;
+    const double roll = viewpoint.roll * kDegree;
     const Vec3 heading{std::cos(yaw), std::sin(yaw), 0};
     const Vec3 level_right{std::sin(yaw), -std::cos(yaw), 0};
     const Vec3 forward = heading * std::cos(pitch) - Vec3{0, 0, std::sin(pitch)};

@@ -1,5 +1,6 @@
 #include "scenes/panoramas.hpp"
 
+#include "scenes/angles.hpp"
 #include "scenes/image_checks.hpp"
 #include "scenes/random.hpp"
 
@@ -8,8 +9,6 @@
 
 namespace ocellus::scenes {
 namespace {
-
-constexpr double kPi = 3.14159265358979323846;
 
 /// Unsets the sites that no other pixel can be nearest to, because each has sites on all four
 /// sides and a step to one of them comes nearer. It makes brute force feasible.
@@ -57,7 +56,6 @@ bool HostLayer::covers(Size canvas, int canvas_x, int canvas_y) const {
 }
 
 HostLayer spherical_cap(Size canvas, double longitude, double latitude, double radius) {
-    constexpr double kDegree = kPi / 180;
     std::vector<double> cosines(canvas.width);
     for (int x = 0; x < canvas.width; ++x) {
         cosines[x] = std::cos(((x + 0.5) * 360 / canvas.width - 180 - longitude) * kDegree);

@@ -1,12 +1,12 @@
 #include "scenes/polygons.hpp"
 
+#include "scenes/angles.hpp"
+
 #include <algorithm>
 #include <stdexcept>
 
 namespace ocellus::scenes {
 namespace {
-
-constexpr double kPi = 3.141592653589793;
 
 std::uint8_t to_byte(double value) {
     return static_cast<std::uint8_t>(std::clamp(value + 0.5, 0.0, 255.0));

@@ -1,5 +1,7 @@
 #include "scenes/scene.hpp"
 
+#include "scenes/angles.hpp"
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -7,7 +9,6 @@
 namespace ocellus::scenes {
 namespace {
 
-constexpr double kRadiansPerDegree = 3.14159265358979324 / 180;
 constexpr double kNever = std::numeric_limits<double>::infinity();
 constexpr int kBoxFaces = 6;
 constexpr Rgb8 kSky = {175, 205, 235};
@@ -26,8 +27,8 @@ Vec3 unit(Vec3 v) {
 
 // Turns `a` toward `b` in their common plane.
 void turn(Vec3& a, Vec3& b, double degrees) {
-    const double cosine = std::cos(degrees * kRadiansPerDegree);
-    const double sine = std::sin(degrees * kRadiansPerDegree);
+    const double cosine = std::cos(degrees * kDegree);
+    const double sine = std::sin(degrees * kDegree);
     const Vec3 turned = a * cosine + b * sine;
     b = b * cosine - a * sine;
     a = turned;
@@ -211,7 +212,7 @@ double degrees_between(Vec3 a, Vec3 b) {
     const Vec3 apart = unit(a) - unit(b);
     const Vec3 together = unit(a) + unit(b);
     return 2 * std::atan2(std::sqrt(dot(apart, apart)), std::sqrt(dot(together, together))) /
-           kRadiansPerDegree;
+           kDegree;
 }
 
 Rendering render(const Scene& scene, const Viewpoint& viewpoint) {
@@ -250,9 +251,9 @@ Sweep sweep_of(const Scene& scene, const Lidar& lidar) {
     const double between_beams = (lidar.highest - lidar.lowest) / std::max(lidar.beams - 1, 1);
     Sweep sweep;
     for (int beam = 0; beam < lidar.beams; ++beam) {
-        const double elevation = (lidar.lowest + beam * between_beams) * kRadiansPerDegree;
+        const double elevation = (lidar.lowest + beam * between_beams) * kDegree;
         for (int step = 0; step < lidar.bearings; ++step) {
-            const double bearing = (step + 0.3) * 360 / lidar.bearings * kRadiansPerDegree;
+            const double bearing = (step + 0.3) * 360 / lidar.bearings * kDegree;
             const Vec3 own = Vec3{std::cos(bearing), std::sin(bearing), std::tan(elevation)} *
                              std::cos(elevation);
             const Ray ray{lidar.position, axes.to_world({-own.y, -own.z, own.x})};

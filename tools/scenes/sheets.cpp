@@ -1,12 +1,12 @@
 #include "scenes/sheets.hpp"
 
+#include "scenes/angles.hpp"
 #include "scenes/polygons.hpp"
 
 namespace ocellus::scenes {
 
 namespace {
 
-constexpr double kDegree = 0.017453292519943295;
 constexpr Rgb8 kInk = {35, 35, 45};
 
 Vec3 cross(Vec3 a, Vec3 b) {

@@ -1,5 +1,6 @@
 #include "scenes/street.hpp"
 
+#include "scenes/angles.hpp"
 #include "scenes/random.hpp"
 
 #include <algorithm>
@@ -9,7 +10,6 @@ namespace {
 
 using Vector = std::array<double, 3>;
 
-constexpr double kDegree = 0.017453292519943295;
 constexpr double kRoad = -1.7;
 constexpr double kReach = 80;
 
