@@ -4,6 +4,7 @@
 #include "scenes/scene.hpp"
 
 #include <ocellus/io/array.hpp>
+#include <ocellus/io/cloud.hpp>
 
 #ifdef OCELLUS_HAS_OPENCV
 #include <opencv2/imgcodecs.hpp>
@@ -93,8 +94,6 @@ HostImage<Bgr8> resize(const HostImage<Bgr8>& source, Size size) {
     return resized;
 }
 
-namespace {
-
 HostImage<Bgr8> to_bgr(const HostView<const Rgb8>& rgb) {
     HostImage<Bgr8> bgr(rgb.size());
     std::transform(rgb.data(), rgb.data() + rgb.size().area(), bgr.begin(), [](Rgb8 pixel) {
@@ -102,8 +101,6 @@ HostImage<Bgr8> to_bgr(const HostView<const Rgb8>& rgb) {
     });
     return bgr;
 }
-
-} // namespace
 
 HostImage<Bgr8> read_color(const std::filesystem::path& file) {
     const io::Array array = read_array(file);
@@ -121,6 +118,16 @@ HostImage<std::uint16_t> read_values(const std::filesystem::path& file) {
     HostImage<std::uint16_t> values(size_of(array));
     std::memcpy(values.data(), array.bytes.data(), array.bytes.size());
     return values;
+}
+
+std::vector<Float3> read_points(const std::filesystem::path& file) {
+    std::vector<Float3> points;
+    for (const auto& [x, y, z] : io::read_cloud(file).points) {
+        if (std::isfinite(x + y + z)) {
+            points.push_back({static_cast<float>(x), static_cast<float>(y), static_cast<float>(z)});
+        }
+    }
+    return points;
 }
 
 HostImage<Bgr8> photograph(Row& row, Size size) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// The workloads' pictures. Where OpenCV is absent, only .ppm and .pgm files can be read.
+// The workloads' pictures and clouds. Where OpenCV is absent, PNG and JPEG cannot be read.
 
 #include "bench/bench.hpp"
 
@@ -11,6 +11,11 @@ constexpr Size kFullHd{1920, 1080};
 HostImage<Bgr8> read_color(const std::filesystem::path& file);
 /// A one-channel file's stored values.
 HostImage<std::uint16_t> read_values(const std::filesystem::path& file);
+/// The finite points of a cloud.
+std::vector<Float3> read_points(const std::filesystem::path& file);
+
+/// `rgb` has packed rows.
+HostImage<Bgr8> to_bgr(const HostView<const Rgb8>& rgb);
 
 /// As cv::INTER_CUBIC does it.
 HostImage<Bgr8> resize(const HostImage<Bgr8>& source, Size size);

@@ -1,11 +1,10 @@
 // Thinning, cleaning, clustering and registration. Each time includes the trees that it needs.
-#include "bench/bench.hpp"
+#include "bench/inputs.hpp"
 #include "scenes/cloud_oracles.hpp"
 #include "scenes/street.hpp"
 
 #include <ocellus/clusters.hpp>
 #include <ocellus/downsample.hpp>
-#include <ocellus/io/cloud.hpp>
 #include <ocellus/outliers.hpp>
 #include <ocellus/registration.hpp>
 
@@ -22,14 +21,7 @@ constexpr int kStepsPerTurn = 1920; // about 120,000 points
 
 Points lidar_sweep(Row& row) {
     const auto file = row.data_file("clouds/velodyne/000001.bin");
-    if (!file) {
-        return scenes::sweep_street(1, {}, kStepsPerTurn);
-    }
-    Points points;
-    for (const auto& [x, y, z] : io::read_cloud(*file).points) {
-        points.push_back({static_cast<float>(x), static_cast<float>(y), static_cast<float>(z)});
-    }
-    return points;
+    return file ? read_points(*file) : scenes::sweep_street(1, {}, kStepsPerTurn);
 }
 
 // Copies of a sweep, three by three and clear of each other.

@@ -3,7 +3,6 @@
 #include "scenes/image_checks.hpp"
 
 #include <ocellus/io/calibration.hpp>
-#include <ocellus/io/cloud.hpp>
 
 #ifdef OCELLUS_HAS_OPENCV
 #include <opencv2/calib3d.hpp>
@@ -23,12 +22,7 @@ struct Frame {
 };
 
 HostImage<Bgr8> picture_of(const scenes::Viewpoint& viewpoint) {
-    const HostImage<Rgb8> color = scenes::render(scenes::street_scene(), viewpoint).color;
-    HostImage<Bgr8> picture(color.size());
-    std::transform(color.begin(), color.end(), picture.begin(), [](Rgb8 pixel) {
-        return Bgr8{pixel.b, pixel.g, pixel.r};
-    });
-    return picture;
+    return to_bgr(scenes::render(scenes::street_scene(), viewpoint).color);
 }
 
 Frame road_frame(Row& row) {
@@ -147,11 +141,7 @@ std::vector<Float3> road_sweep(Row& row) {
     if (!file) {
         return scenes::sweep_of(scenes::street_scene(), {{0, 0, 1.73}, 64, 1900, -24.8, 2}).points;
     }
-    std::vector<Float3> points;
-    for (const auto& [x, y, z] : io::read_cloud(*file).points) {
-        points.push_back({static_cast<float>(x), static_cast<float>(y), static_cast<float>(z)});
-    }
-    return points;
+    return read_points(*file);
 }
 
 void time_lidar(Row& row) {

@@ -1,8 +1,7 @@
 // Neighbour search. Query times include ordering the queries and restoring their order.
-#include "bench/bench.hpp"
+#include "bench/inputs.hpp"
 #include "bench/workloads/kd_tree.hpp"
 
-#include <ocellus/io/cloud.hpp>
 #include <ocellus/octree.hpp>
 
 #include <algorithm>
@@ -30,16 +29,6 @@ Problem generated(CloudKind kind, std::size_t count = kMillion) {
             kind == CloudKind::Uniform && count <= kMillion};
 }
 
-Points finite_points_of(const std::filesystem::path& file) {
-    Points points;
-    for (const auto& [x, y, z] : io::read_cloud(file).points) {
-        if (std::isfinite(x + y + z)) {
-            points.push_back({static_cast<float>(x), static_cast<float>(y), static_cast<float>(z)});
-        }
-    }
-    return points;
-}
-
 // Without the data sets, a plane of the scan's size stands in.
 Problem scanned(Row& row, const std::string& cloud, const std::string& queries, std::size_t size) {
     const auto cloud_file = row.data_file(cloud);
@@ -47,7 +36,7 @@ Problem scanned(Row& row, const std::string& cloud, const std::string& queries, 
     if (!cloud_file || !query_file) {
         return generated(CloudKind::Planar, size);
     }
-    return {finite_points_of(*cloud_file), finite_points_of(*query_file), true};
+    return {read_points(*cloud_file), read_points(*query_file), true};
 }
 
 bool with_peer(const Row& row, const Problem& problem) {

@@ -215,11 +215,7 @@ RgbdFrame rgbd_frame(Row& row) {
     }
     const scenes::Viewpoint view = scenes::room_viewpoint();
     const scenes::Rendering room = scenes::render(scenes::room_scene(), view);
-    const HostImage<Bgr8> picture(view.size);
-    std::transform(room.color.begin(), room.color.end(), picture.begin(), [](Rgb8 pixel) {
-        return Bgr8{pixel.b, pixel.g, pixel.r};
-    });
-    return {picture,
+    return {to_bgr(room.color),
             scenes::to_16_bit(scenes::add_noise(room.depth, scenes::kinect_noise(), 1), kScale),
             DepthEncoding::depth(kScale), view.camera};
 }
