@@ -96,6 +96,8 @@ constexpr int kCpuClusterBandRows = 32;
 constexpr int kMeasureGroupSize = 256;
 /// The work-items that share the edge pixels of one run of a row. A photograph has about eight.
 constexpr PerShape kItemsPerEdgeRun{8, 1};
+/// Up to this many sides of polylines get a work-group each. Beyond it, work-items are faster.
+constexpr PerShape kMostSideGroupsPerUnit{256, 0};
 /// The places along a line that one work-item of the rectangle search probes at once.
 constexpr PerShape kProbeLanes{1, 8};
 /// The anchors of one level of the distance transform for each of the level above. More levels

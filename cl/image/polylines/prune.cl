@@ -45,13 +45,14 @@ INLINE bool find_corner(Trace trace, Vertex a, Vertex b, Vertex c, Vertex d, Ver
 kernel void sharpen_corners(global const float4* points, global const Path* chains,
                             global const Path* paths, global const Vertex* vertices, uint count,
                             float tolerance, global Vertex* sharpened) {
+    local uint words[kSteps];
     const uint index = own_vertex();
     if (index >= count) {
         return;
     }
     Vertex vertex = vertices[index];
     const Path path = paths[vertex.path];
-    const Trace trace = {points, chains[vertex.path], tolerance};
+    const Trace trace = {points, chains[vertex.path], tolerance, words};
     int first = index;
     int last = index;
     int sides = 0;
@@ -123,13 +124,14 @@ INLINE bool is_anchor(global const uchar* loose, Path path, int vertex) {
 kernel void prune_rows(global const float4* points, global const Path* chains,
                        global const Path* paths, global const Vertex* vertices, uint count,
                        float tolerance, global const uchar* loose, global uint* kept) {
+    local uint words[kSteps];
     const uint anchor = own_vertex();
     if (anchor >= count) {
         return;
     }
     Vertex from = vertices[anchor];
     const Path path = paths[from.path];
-    const Trace trace = {points, chains[from.path], tolerance};
+    const Trace trace = {points, chains[from.path], tolerance, words};
     int index = neighbor(path, vertices, anchor, true);
     if (from.start == kMerged || index < 0 || !is_anchor(loose, path, anchor)) {
         return;

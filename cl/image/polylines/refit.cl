@@ -43,6 +43,10 @@ kernel void list_vertices(global const float4* points, global const Path* chains
     }
 }
 
+INLINE float2 pair_of_sums(Trace trace, Floats first, Floats second) {
+    return (float2)(sum_over_steps(first, trace.words), sum_over_steps(second, trace.words));
+}
+
 // The least-squares line of a side, as the places that its two vertices take on it. Offsets are
 // measured across the side as it stands, which is within the tolerance of that line.
 INLINE float4 fit_side(Trace trace, Vertex from, Vertex to) {
@@ -69,9 +73,8 @@ INLINE float4 fit_side(Trace trace, Vertex from, Vertex to) {
         sum_products += across * along;
     }
     const float share = exact_divide(1, count);
-    const float2 mean = (float2)(sum_over_steps(sum_along), sum_over_steps(sum_across)) * share;
-    const float2 spread =
-        (float2)(sum_over_steps(sum_squares), sum_over_steps(sum_products)) * share - mean * mean.x;
+    const float2 mean = pair_of_sums(trace, sum_along, sum_across) * share;
+    const float2 spread = pair_of_sums(trace, sum_squares, sum_products) * share - mean * mean.x;
     if (spread.x <= 0x1p-8f * chord.scale) {
         return (float4)(from.position, to.position); // the points all but coincide
     }
@@ -85,12 +88,13 @@ INLINE float4 fit_side(Trace trace, Vertex from, Vertex to) {
 kernel void fit_sides(global const float4* points, global const Path* chains,
                       global const Path* paths, global const Vertex* vertices, uint count,
                       global float4* lines) {
+    local uint words[kSteps];
     if (own_vertex() >= count) {
         return;
     }
     const Vertex from = vertices[own_vertex()];
     const int next = next_in(paths[from.path], own_vertex());
-    const Trace trace = {points, chains[from.path], 0};
+    const Trace trace = {points, chains[from.path], 0, words};
     lines[own_vertex()] = next < 0 ? from.position.xyxy : fit_side(trace, from, vertices[next]);
 }
 
@@ -118,12 +122,13 @@ kernel void move_vertices(global const float4* points, global const Path* chains
                           global const Path* paths, global const Vertex* vertices, uint count,
                           int pin, global const float4* lines, global Vertex* moved,
                           global Vertex* refitted) {
+    local uint words[kSteps];
     const uint index = own_vertex();
     if (index >= count) {
         return;
     }
     Vertex vertex = vertices[index];
-    const Trace trace = {points, chains[vertex.path], 0};
+    const Trace trace = {points, chains[vertex.path], 0, words};
     const int previous = previous_in(paths[vertex.path], index);
     const int next = next_in(paths[vertex.path], index);
     const bool is_pinned = (index - paths[vertex.path].first) % kPinInterval == pin;
@@ -145,12 +150,13 @@ kernel void move_vertices(global const float4* points, global const Path* chains
 kernel void keep_tolerance(global const float4* points, global const Path* chains,
                            global const Path* paths, global const Vertex* vertices, uint count,
                            float tolerance, global const Vertex* moved, global Vertex* refitted) {
+    local uint words[kSteps];
     const uint index = own_vertex();
     if (index >= count) {
         return;
     }
     const Path path = paths[moved[index].path];
-    const Trace trace = {points, chains[moved[index].path], tolerance};
+    const Trace trace = {points, chains[moved[index].path], tolerance, words};
     const int next = next_in(path, index);
     if (next < 0 || side_fits(trace, moved[index], moved[next])) {
         return;

@@ -18,6 +18,7 @@ typedef struct {
     global const float4* points;
     Path chain;
     float tolerance;
+    local uint* words; // see point_lanes.h
 } Trace;
 
 INLINE int side_steps(Trace trace, Vertex from, Vertex to) {
@@ -36,7 +37,7 @@ INLINE bool points_fit(Trace trace, Chord chord, int first, int count) {
         const Points eight = load_points(trace.points, trace.chain, first + step, count - step);
         too_far |= scaled_distances(chord, eight) > limit;
     }
-    return step_bits(too_far) == 0;
+    return step_bits(too_far, trace.words) == 0;
 }
 
 INLINE bool side_fits(Trace trace, Vertex from, Vertex to) {
@@ -53,8 +54,9 @@ INLINE int find_breakpoint(Trace trace, Chord before, Chord after, int origin, i
     for (int step = first; step < last; step += 8) {
         const Points eight =
             load_points(trace.points, trace.chain, wrap(trace.chain, origin + step), last - step);
-        const uint past = step_bits(scaled_distances(before, eight) * after.scale >=
-                                    scaled_distances(after, eight) * before.scale);
+        const Ints is_past = scaled_distances(before, eight) * after.scale >=
+                             scaled_distances(after, eight) * before.scale;
+        const uint past = step_bits(is_past, trace.words);
         if (past != 0) {
             return step + lowest_bit(past);
         }

@@ -16,8 +16,9 @@ inline Range point_items(const Queue& queue, std::size_t points) {
     return items(ceil_div(points, on_cpu(queue) ? kCpuItemPoints : 1));
 }
 
-/// Whether eight work-items share each side of a polyline; see cl/image/polylines/point_lanes.h.
-/// Such teams take different branches, which only NVIDIA's collectives allow.
+/// Whether teams within a sub-group share each side of a polyline; see
+/// cl/image/polylines/point_lanes.h. Such teams take different branches, which only NVIDIA's
+/// collectives allow.
 inline bool uses_teams(const Queue& queue) {
     return tuning(queue).sub_groups.back_end == SubGroups::BackEnd::Nvidia && !on_cpu(queue);
 }

@@ -15,6 +15,9 @@ using namespace detail;
 /// As in cl/image/polylines/vertex.h.
 using Vertex = std::array<std::uint32_t, 4>;
 
+/// kSteps of cl/image/polylines/point_lanes.h.
+constexpr std::size_t kTeamSize = 8;
+
 /// Takes the polylines of some chains through the steps of their refinement.
 class Refinement {
 public:
@@ -44,9 +47,9 @@ public:
         const auto lines = queue_.buffer<Float4>(count());
         const auto moved = queue_.buffer<Vertex>(count());
         const auto refitted = queue_.buffer<Vertex>(count());
-        launch_teams("fit_sides", lines);
-        launch_teams("move_vertices", pin, lines, moved, refitted);
-        launch_teams("keep_tolerance", tolerance_, moved, refitted);
+        launch(along_sides(), "fit_sides", lines);
+        launch(at_vertices(), "move_vertices", pin, lines, moved, refitted);
+        launch(along_sides(), "keep_tolerance", tolerance_, moved, refitted);
         vertices_ = refitted;
     }
 
@@ -55,11 +58,11 @@ public:
         const auto loose = queue_.buffer<std::uint8_t>(count());
         const auto kept = queue_.buffer<std::uint32_t>(std::size_t{count()} + 1);
         const auto sharpened = queue_.buffer<Vertex>(count());
-        launch_teams("sharpen_corners", tolerance_, sharpened);
+        launch(at_vertices(), "sharpen_corners", tolerance_, sharpened);
         vertices_ = sharpened;
         program_.launch("find_loose_vertices", items(count()), paths_, vertices_, count(),
                         tolerance_, loose, kept);
-        launch_teams("prune_rows", tolerance_, loose, kept);
+        launch(along_sides(), "prune_rows", tolerance_, loose, kept);
 
         const auto total = exclusive_scan(queue_, kept.first(count()), kept);
         const auto vertices = queue_.buffer<Vertex>(count());
@@ -84,12 +87,33 @@ public:
 private:
     std::uint32_t count() const { return static_cast<std::uint32_t>(vertices_.size()); }
 
+    /// A program, and how many of its work-items take each vertex.
+    struct Teams {
+        Program program;
+        std::size_t size;
+    };
+
+    Teams at_vertices() const { return {program_, uses_teams(queue_) ? kTeamSize : 1}; }
+
+    /// For a kernel that reads whole sides. Few work-items would leave a GPU waiting for the
+    /// longest side, so where a sub-group has no teams, each side then gets a work-group.
+    Teams along_sides() const {
+        if (!on_cpu(queue_) && !uses_teams(queue_) &&
+            count() <= tuned_for_all_units(queue_, tuning_table::kMostSideGroupsPerUnit)) {
+            const Program program(queue_, "image/polylines/sides_gpu.cl", {{"LANES", 1}},
+                                  int{kTeamSize});
+            if (program.group_size() == int{kTeamSize}) {
+                return {program, kTeamSize};
+            }
+        }
+        return at_vertices();
+    }
+
     /// Launches a team for each vertex, with the arguments that all such kernels begin with.
     template <class... Values>
-    void launch_teams(const char* kernel, const Values&... values) const {
-        const std::size_t team_size = uses_teams(queue_) ? 8 : 1;
-        program_.launch(kernel, items(count() * team_size), edges_.points, edges_.chains, paths_,
-                        vertices_, count(), values...);
+    void launch(const Teams& teams, const char* kernel, const Values&... values) const {
+        teams.program.launch(kernel, items(count() * teams.size), edges_.points, edges_.chains,
+                             paths_, vertices_, count(), values...);
     }
 
     Queue& queue_;
