@@ -4,7 +4,7 @@
 // Lengths are made pure numbers, so that fixed point suits any cloud: a residual is measured in
 // `max_distance`, and a lever in the source's spread.
 struct IcpStep {
-    float rotation[3][3];
+    float rotation[9]; // by rows; Rusticl 22.3 miscounts an argument with an array of arrays
     float translation[3];
     float pivot[3]; // the moved source's middle, about which a step turns
     float inverse_spread;

@@ -7,9 +7,9 @@
 typedef struct IcpStep Step;
 
 INLINE float3 rotated(const Step* step, float3 v) {
-    return (float3)(exact_dot3(vload3(0, step->rotation[0]), v),
-                    exact_dot3(vload3(0, step->rotation[1]), v),
-                    exact_dot3(vload3(0, step->rotation[2]), v));
+    return (float3)(exact_dot3(vload3(0, step->rotation), v),
+                    exact_dot3(vload3(1, step->rotation), v),
+                    exact_dot3(vload3(2, step->rotation), v));
 }
 
 INLINE float3 moved(const Step* step, float3 point) {

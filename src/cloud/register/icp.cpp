@@ -99,7 +99,7 @@ public:
     IcpStep step_for(double max_distance, double loss_scale, std::size_t stride) const {
         IcpStep step{};
         using Floats = Eigen::Matrix<float, 3, 3, Eigen::RowMajor>;
-        Floats::Map(&step.rotation[0][0]) = rotation_.toRotationMatrix().cast<float>();
+        Floats::Map(step.rotation) = rotation_.toRotationMatrix().cast<float>();
         Eigen::Vector3f::Map(&step.translation[0]) = translation_.cast<float>();
         Eigen::Vector3f::Map(&step.pivot[0]) = pivot().cast<float>();
         step.inverse_spread = static_cast<float>(1 / spread_);
