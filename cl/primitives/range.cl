@@ -10,18 +10,9 @@
 #include "primitives/batch.h"
 #include "primitives/range.h"
 
-// The words of a summary. All start at zero, and only grow.
+// The words of a summary. All start at zero, and only grow. The extremes are ordered keys, of which
+// no finite float has 0 or its complement.
 enum { kLeast, kGreatest, kUsedBits, kTraits, kSummaryWords };
-
-// Unsigned keys that order as the floats do. No finite float has the key 0 or its complement.
-INLINE uint key_of(float value) {
-    const uint bits = as_uint(value);
-    return bits ^ ((uint)((int)bits >> 31) | 0x80000000u);
-}
-
-INLINE float value_of(uint key) {
-    return as_float(key >> 31 != 0 ? key ^ 0x80000000u : ~key);
-}
 
 INLINE bool is_alpha(int channel) {
     return PICTURE_CHANNELS == 4 && (channel & 3) == 3;
@@ -74,8 +65,8 @@ GROUP_KERNEL void summarize_values(PICTURE(picture), int2 size, int2 tile, globa
         for (int i = local_index(); i < box.z * PICTURE_CHANNELS; i += GROUP_SIZE) {
             const float value = row[i];
             const uint counts = is_measured(value) && !is_alpha(i) ? ~0u : 0;
-            least = max(least, ~key_of(value) & counts);
-            greatest = max(greatest, key_of(value) & counts);
+            least = max(least, ~ordered_key(value) & counts);
+            greatest = max(greatest, ordered_key(value) & counts);
             used_bits |= whole_part(value) & counts;
             traits |= (traits_of(value) | (PICTURE_BITS == 16 ? fineness_of(value) : 0)) & counts;
         }
@@ -96,8 +87,8 @@ GROUP_KERNEL void summarize_values(PICTURE(picture), int2 size, int2 tile, globa
 
 INLINE float2 summarized_levels(global const uint* summary) {
     const bool is_blank = summary[kGreatest] == 0;
-    const struct ValueSummary values = {is_blank ? 0 : value_of(~summary[kLeast]),
-                                        is_blank ? 0 : value_of(summary[kGreatest]),
+    const struct ValueSummary values = {is_blank ? 0 : from_ordered_key(~summary[kLeast]),
+                                        is_blank ? 0 : from_ordered_key(summary[kGreatest]),
                                         summary[kUsedBits], summary[kTraits]};
     const struct Levels levels = levels_of(values);
     return (float2)(levels.black, levels.white);

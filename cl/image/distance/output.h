@@ -15,7 +15,7 @@ typedef struct {
     ulong2 nearest_layout;
 } Outputs;
 
-// `x` and `y` count within the out.window.
+// `x` and `y` count within the window.
 INLINE void write_pixel(const Metric metric, const Outputs out, int x, int y, Cost cost, int site) {
     if (out.window.interior && cost == 0) {
         return;

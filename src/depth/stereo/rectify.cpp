@@ -4,6 +4,7 @@
 #include "depth/stereo/stages.hpp"
 #include "geometry/camera.hpp"
 #include "geometry/pose.hpp"
+#include "primitives/pictures.hpp"
 
 #include <limits>
 
@@ -63,10 +64,7 @@ Program program_for(Queue& queue, const PictureView& picture) {
 
 void resample(Queue& queue, const PictureView& raw, const Buffer<Float2>& nodes, Size size,
               Picture& rectified) {
-    if (rectified.size() != size || rectified.format() != raw.format()) {
-        rectified = Picture();
-        rectified = queue.picture(raw.format(), size);
-    }
+    reuse_or_allocate(queue, rectified, raw.format(), size);
     program_for(queue, raw)
         .launch("resample_raw", items(size), raw, raw.size(), nodes, lattice_size(size).width,
                 rectified, size);

@@ -1,4 +1,5 @@
 #include "depth/stereo/stages.hpp"
+#include "primitives/pictures.hpp"
 
 #include <cmath>
 
@@ -46,7 +47,7 @@ void remove_speckles(Queue& queue, const ImageView<std::int32_t>& smoothed,
     const auto parents = queue.buffer<std::int32_t>(size.area() + 1);
     const auto tallies = queue.buffer<std::int32_t>(size.area() + 1);
     const int range = static_cast<int>(options.speckle_range * kFineSteps);
-    const Size tiles{ceil_div(size.width, kPatchTile), ceil_div(size.height, kPatchTile)};
+    const Size tiles = grid_over(size, kPatchTile);
     Program(queue, "depth/stereo/speckles/tiles.cl", {},
             tuned(queue, tuning_table::kPatchTileGroupSize))
         .launch("find_tile_patches", groups(tiles.width, tiles.height), smoothed, size, range,

@@ -1,12 +1,13 @@
 #include "image/distance/surface.hpp"
 
+#include "geometry/angles.hpp"
+
 #include <cmath>
 #include <cstdlib>
 
 namespace ocellus::detail {
 namespace {
 
-constexpr double kPi = 3.14159265358979323846;
 /// Keeps every column and row exact as a float, and every squared distance below 2^49.
 constexpr int kMaxSide = 1 << 24;
 /// One tile may have to look at every row, and must beat a watchdog.
