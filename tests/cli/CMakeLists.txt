@@ -1,12 +1,13 @@
-# One CTest test for each pytest file. They need a Python with pytest, NumPy, Pillow and OpenCV.
+# One CTest test for each pytest file. They need a Python with their oracles.
 
 if(NOT TARGET ocellus-cli)
   return()
 endif()
 
+set(modules "pytest, numpy, PIL, cv2, scipy, sklearn, yaml, tifffile, nibabel")
 foreach(python /usr/bin/python3 python3 python)
   if(NOT OCELLUS_TEST_PYTHON)
-    execute_process(COMMAND ${python} -c "import pytest, numpy, PIL, cv2"
+    execute_process(COMMAND ${python} -c "import ${modules}"
       RESULT_VARIABLE status OUTPUT_QUIET ERROR_QUIET)
     if(status EQUAL 0)
       set(OCELLUS_TEST_PYTHON ${python} CACHE STRING "The Python that runs the command's tests")
@@ -14,7 +15,7 @@ foreach(python /usr/bin/python3 python3 python)
   endif()
 endforeach()
 if(NOT OCELLUS_TEST_PYTHON)
-  message(STATUS "No Python with pytest, NumPy, Pillow and OpenCV: the command is not tested")
+  message(STATUS "No Python can import ${modules}: the command is not tested")
   return()
 endif()
 

@@ -4,6 +4,8 @@ import cv2
 import numpy as np
 import yaml
 
+from pictures import read
+
 WIDTH, HEIGHT, FOCAL, BASELINE = 320, 240, 260.0, 0.1
 CAMERA_HEIGHT = 0.3
 CRATE = np.array([[1.52, 0.21, 0], [1.82, 0.59, 0.3]])  # ahead and to the left
@@ -42,10 +44,6 @@ def write_camera(folder):
         f"width: {WIDTH}\nheight: {HEIGHT}\nfx: {FOCAL}\nfy: {FOCAL}\ncx: 159.5\ncy: 119.5\n"
     )
     return file
-
-
-def read(file):
-    return cv2.imread(str(file), cv2.IMREAD_UNCHANGED)
 
 
 def load_as_map_server(file):

@@ -14,12 +14,12 @@ from depth_scenes import (
     OCCUPIED,
     UNKNOWN,
     load_as_map_server,
-    read,
     render,
     rotation,
     write_camera,
     write_depth,
 )
+from pictures import read
 
 
 @pytest.fixture

@@ -4,6 +4,8 @@ import cv2
 import numpy as np
 import pytest
 
+from pictures import read
+
 FOCAL, WIDTH, HEIGHT = 200.0, 240, 180
 NO_PLANE = 65535
 CAMERA = f"fx: {FOCAL}\nfy: {FOCAL}\ncx: 119.5\ncy: 89.5\n"
@@ -21,10 +23,6 @@ def corner_depth():
     noisy = depth + np.random.default_rng(1).normal(0, 0.0015, depth.shape) * depth**2
     noisy[10:20, 10:20] = 0
     return depth, noisy, ball
-
-
-def read(path):
-    return cv2.imread(str(path), cv2.IMREAD_UNCHANGED)
 
 
 def read_planes(path):

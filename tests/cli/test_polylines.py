@@ -7,13 +7,10 @@ import cv2
 import numpy as np
 import pytest
 
+from pictures import write
+
 SVG = "{http://www.w3.org/2000/svg}"
 BOX = np.array([[19.5, 9.5], [69.5, 9.5], [69.5, 49.5], [19.5, 49.5]])
-
-
-def write(path, pixels):
-    assert cv2.imwrite(str(path), pixels)
-    return path
 
 
 def box_picture(shift=0):

@@ -5,6 +5,7 @@ from PIL import Image, TiffImagePlugin
 from scipy import ndimage
 
 from layer_tiffs import PROFILE, save_tiff, tags_of
+from pictures import read
 
 NO_OWNER = 65535
 CANVAS = (60, 160)
@@ -13,10 +14,6 @@ BOXES = {
     "b": (45, 0, 70, 45),
     "c": (95, 12, 65, 48),
 }  # x, y, width, height
-
-
-def read(path):
-    return cv2.imread(str(path), cv2.IMREAD_UNCHANGED)
 
 
 def layer(box, color=(40, 120, 200), dtype=np.uint8):

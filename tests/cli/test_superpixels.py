@@ -5,21 +5,14 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
+from pictures import read, write
+
 NONE = 65535
 HEIGHT, WIDTH = 60, 90
 
 
-def read(path):
-    return cv2.imread(str(path), cv2.IMREAD_UNCHANGED)
-
-
 def table(path):
     return np.genfromtxt(path, delimiter=",", names=True, ndmin=1)
-
-
-def write(path, pixels):
-    assert cv2.imwrite(str(path), pixels)
-    return path
 
 
 def region_counts(labels):
