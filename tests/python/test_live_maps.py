@@ -84,6 +84,24 @@ def test_a_saved_map_goes_on_as_if_it_had_not_stopped(tmp_path):
     assert state(loaded.states(), loaded.extent, WALL, 0) == ocellus.OCCUPIED
 
 
+def test_a_transposed_pose_is_refused():
+    live = ocellus.OccupancyMap(ocellus.MapExtent(80, 80, 0.05, 0, -2))
+    live.center_on(pose_at(1)[:3])
+    with pytest.raises(ValueError, match="transposed"):
+        live.center_on(pose_at(1).T)
+
+
+def test_a_mask_may_lie_in_another_context():
+    mask = np.indices(depth_at(0).shape)[1] > 20
+    elsewhere = ocellus.to_device(mask, ocellus.Context())
+    found, expected = (
+        ocellus.free_space(depth_at(0), CAMERA, preset="indoor", mask=given).mask
+        for given in (elsewhere, mask)
+    )
+    np.testing.assert_array_equal(found, expected)
+    assert (found[~mask] == ocellus.UNKNOWN).all()
+
+
 class Recording:
     """A robot drives toward the wall at 1 m/s, with a camera and a lidar."""
 

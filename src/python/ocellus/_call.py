@@ -51,7 +51,8 @@ def as_mask(array: AnyArray) -> AnyArray:
 class Call:
     """One call, on the context of its DeviceArrays, else on `context`, else on the current one.
 
-    A DeviceArray of a type that has to be converted goes by way of the host.
+    A DeviceArray goes by way of the host if its type has to be converted, or if it is an option
+    from another context.
     """
 
     def __init__(self, *inputs: object, context: Context | None = None) -> None:
@@ -64,7 +65,11 @@ class Call:
 
     def send(self, array: AnyArray, dtype: DTypeLike) -> _core.Memory:
         """The array on the device, as `dtype`."""
-        if isinstance(array, DeviceArray) and array.dtype == dtype:
+        if (
+            isinstance(array, DeviceArray)
+            and array.context is self.context
+            and array.dtype == dtype
+        ):
             return array._memory
         return to_device(np.asarray(array, dtype), self.context)._memory
 

@@ -231,6 +231,8 @@ def _pose_fields(pose: ArrayLike) -> tuple[list[float], list[float]]:
     matrix = np.asarray(as_array(pose), float)
     if matrix.shape not in ((3, 4), (4, 4)):
         raise ValueError(f"a pose has shape (4, 4) or (3, 4), not {matrix.shape}")
+    if not np.allclose(matrix[3:], (0, 0, 0, 1)):
+        raise ValueError("a pose must end in the row 0, 0, 0, 1; is it transposed?")
     return matrix[:3, :3].ravel().tolist(), matrix[:3, 3].tolist()
 
 
