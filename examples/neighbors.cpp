@@ -18,6 +18,6 @@ int main(int argc, char** argv) {
     options.k = 2; // each point finds itself first
     auto distances =
         queue.download(ocellus::k_nearest(queue, tree, tree.points(queue), options).distances);
-    std::sort(distances.begin(), distances.end());
+    std::sort(distances.begin(), distances.end()); // the first half are those zeros
     std::cout << "median spacing " << distances.at(distances.size() * 3 / 4) << '\n';
 }

@@ -36,8 +36,8 @@ OCELLUS_IO_API void write_ros_map(const std::filesystem::path& yaml,
 /// .evidence.npy.
 OCELLUS_IO_API void write_ros_map(const std::filesystem::path& yaml, const RosMap& map);
 
-/// Reads a map by map_server's trinary rule. The picture is a PGM, a PPM or, if the library was
-/// built with libpng, a PNG, whose transparent pixels are unknown. Throws FileError.
+/// Reads a map by map_server's trinary rule. The picture is a PGM, a PPM, a PAM or, if the
+/// library was built with libpng, a PNG. Transparent pixels are unknown. Throws FileError.
 OCELLUS_IO_API RosMap read_ros_map(const std::filesystem::path& yaml);
 
 } // namespace ocellus::io
