@@ -293,6 +293,17 @@ def test_companions_pair_by_name_or_time(ocellus, tmp_path, out, pictures, compa
     assert [masked_width(out, name.removesuffix(".png")) for name in pictures] == [10, 11]
 
 
+def test_another_sequence_does_not_fill_a_gap_in_a_mirrored_tree(ocellus, tmp_path, out):
+    for name in ("u/0", "u/1", "u/7.50", "v/1"):
+        write_mask(tmp_path / f"in/{name}.png", 20, 8)
+    for name, width in {"u/0": 10, "u/7.52": 11, "v/1": 12, "v/7.50": 13, "v/7.51": 14}.items():
+        write_companion(tmp_path / f"masks/{name}.png", width)
+    arguments = (tmp_path / "in", "-r", "--mask", tmp_path / "masks", "-o", out)
+    done = ocellus("superpixels", *arguments, status=1)
+    assert "u/1.png: --mask:" in done.stderr and "3 done, 1 failed" in done.stdout
+    assert [masked_width(out, name) for name in ("u/0", "u/7.50", "v/1")] == [10, 11, 12]
+
+
 def test_companions_may_lie_among_the_inputs(ocellus, tmp_path, out):
     folder = tmp_path / "in"
     for stem in ("a", "b", "c"):

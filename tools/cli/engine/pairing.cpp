@@ -1,6 +1,5 @@
 #include "cli/engine/pairing.hpp"
 
-#include <algorithm>
 #include <array>
 #include <cmath>
 #include <string_view>
@@ -89,25 +88,30 @@ Catalog::Catalog(fs::path folder, const std::vector<fs::path>& files, Role role)
     for (const fs::path& file : files) {
         const std::string stem = stem_of(file).u8string();
         by_key_.emplace(key_of(stem), file);
+        branches_.insert(file.parent_path());
         const Role own = split_role(stem).role;
         const std::optional<double> seconds = timestamp_of(stem);
         if (seconds && (own == role || own == Role::None)) {
-            keys_by_time_[*seconds] = key_of(stem);
+            by_time_.emplace(*seconds, file);
         }
     }
 }
 
 std::vector<fs::path> Catalog::find(const std::string& stem, const fs::path& branch,
                                     const fs::path& input) const {
+    // Sequences number their frames alike, so another's file must not fill a gap in this one.
+    std::error_code ignored;
+    const bool is_mirrored = !branch.empty() && branches_.count(branch) != 0 &&
+                             !fs::equivalent(folder_ / branch, input.parent_path(), ignored);
     using Rank = std::tuple<bool, bool, int>;
     std::map<Rank, std::vector<fs::path>> ranked;
     const auto consider = [&](const std::string& key) {
         const auto [first, last] = by_key_.equal_range(key);
         for (auto entry = first; entry != last; ++entry) {
             const fs::path& file = entry->second;
-            std::error_code ignored;
-            if (file.filename() == input.filename() &&
-                fs::equivalent(folder_ / file, input, ignored)) {
+            const bool is_input = file.filename() == input.filename() &&
+                                  fs::equivalent(folder_ / file, input, ignored);
+            if (is_input || (is_mirrored && file.parent_path() != branch)) {
                 continue;
             }
             const Rank rank{file.parent_path() != branch, has_output_name(file),
@@ -117,20 +121,26 @@ std::vector<fs::path> Catalog::find(const std::string& stem, const fs::path& bra
     };
     consider(key_of(stem));
     if (const std::optional<double> seconds = timestamp_of(stem); seconds && ranked.empty()) {
-        if (const std::optional<std::string> key = nearest_in_time(*seconds)) {
+        if (const auto key = nearest_in_time(*seconds, is_mirrored ? &branch : nullptr)) {
             consider(*key);
         }
     }
     return ranked.empty() ? std::vector<fs::path>() : ranked.begin()->second;
 }
 
-std::optional<std::string> Catalog::nearest_in_time(double seconds) const {
-    const auto first = keys_by_time_.lower_bound(seconds - kMaxSecondsApart);
-    const auto last = keys_by_time_.upper_bound(seconds + kMaxSecondsApart);
-    const auto nearest = std::min_element(first, last, [&](const auto& a, const auto& b) {
-        return std::abs(a.first - seconds) < std::abs(b.first - seconds);
-    });
-    return nearest == last ? std::nullopt : std::optional(nearest->second);
+std::optional<std::string> Catalog::nearest_in_time(double seconds, const fs::path* branch) const {
+    std::optional<std::string> key;
+    double least = HUGE_VAL;
+    const auto last = by_time_.upper_bound(seconds + kMaxSecondsApart);
+    for (auto entry = by_time_.lower_bound(seconds - kMaxSecondsApart); entry != last; ++entry) {
+        const auto& [time, file] = *entry;
+        if (std::abs(time - seconds) < least &&
+            (branch == nullptr || file.parent_path() == *branch)) {
+            least = std::abs(time - seconds);
+            key = key_of(stem_of(file).u8string());
+        }
+    }
+    return key;
 }
 
 } // namespace ocellus::cli

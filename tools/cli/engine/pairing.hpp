@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -30,7 +31,8 @@ public:
             Role role);
 
     /// The files that fit `stem` best, never `input` itself: one if all is well. Those in the
-    /// subfolder `branch` come before all others.
+    /// subfolder `branch` come before all others, which do not count if the folder mirrors that
+    /// one.
     std::vector<std::filesystem::path> find(const std::string& stem,
                                             const std::filesystem::path& branch,
                                             const std::filesystem::path& input) const;
@@ -39,12 +41,15 @@ public:
     static constexpr double kMaxSecondsApart = 0.1;
 
 private:
-    std::optional<std::string> nearest_in_time(double seconds) const;
+    /// The key of that file. With a `branch`, only its files count.
+    std::optional<std::string> nearest_in_time(double seconds,
+                                               const std::filesystem::path* branch) const;
 
     std::filesystem::path folder_;
     Role role_;
     std::multimap<std::string, std::filesystem::path> by_key_;
-    std::map<double, std::string> keys_by_time_;
+    std::multimap<double, std::filesystem::path> by_time_;
+    std::set<std::filesystem::path> branches_;
 };
 
 } // namespace ocellus::cli
