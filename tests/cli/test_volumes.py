@@ -55,6 +55,15 @@ def test_tiff_stacks_give_their_voxels_and_spacing(ocellus, tmp_path):
     assert cv2.imread(str(tmp_path / "ome.preview.jpg")).shape[:2] == (640, 411 + 411 + 603 + 16)
 
 
+def test_a_tiff_may_have_a_last_axis_of_one_channel(ocellus, tmp_path):
+    tifffile.imwrite(tmp_path / "stack.tif", LABELS[..., None])
+    tifffile.imwrite(tmp_path / "slice.tif", LABELS[3, ..., None])
+    ocellus("distance", tmp_path / "stack.tif", "--volume", "-o", tmp_path, "--format", "npy")
+    ocellus("distance", tmp_path / "slice.tif", "--labels", "-o", tmp_path, "--format", "npy")
+    assert same(np.load(tmp_path / "stack.distance.npy"), edt(LABELS))
+    assert same(np.load(tmp_path / "slice.distance.npy"), per_label(LABELS[3]))
+
+
 def test_nifti_keeps_its_affine_and_nibabels_axes(ocellus, tmp_path):
     (folder := tmp_path / "in").mkdir()
     voxels = LABELS.T

@@ -146,7 +146,8 @@ StackDescription from_tifffile(const nlohmann::json& fields, int samples) {
     const std::string axes = named.is_string() ? named.get<std::string>() : "";
     StackDescription stack;
     stack.may_be_contiguous = true;
-    const std::size_t page_axes = samples > 1 ? 3 : 2;
+    // A last axis of 1 is a lone channel, which the page leaves out.
+    const std::size_t page_axes = samples > 1 || (!shape.empty() && shape.back() == 1) ? 3 : 2;
     for (std::size_t axis = 0; axis + page_axes < shape.size(); ++axis) {
         const std::uint64_t count =
             shape[axis].is_number() ? page_count(shape[axis].get<double>()) : 1;
