@@ -45,6 +45,12 @@ std::string first_bytes(const fs::path& file, std::size_t count) {
     return start;
 }
 
+bool starts_as_tiff(std::string_view start) {
+    using namespace std::string_view_literals;
+    const std::string_view magic = start.substr(0, 4);
+    return magic == "II*\0"sv || magic == "MM\0*"sv || magic == "II+\0"sv || magic == "MM\0+"sv;
+}
+
 void check_picture_size(const fs::path& file, std::uint64_t width, std::uint64_t height) {
     if (width != 0 && height > io::kMaxPicturePixels / width) {
         fail(file, "is " + std::to_string(width) + 'x' + std::to_string(height) +

@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <memory>
 #include <string>
+#include <string_view>
 
 namespace ocellus::cli {
 
@@ -19,6 +20,9 @@ Stream open_stream(const std::filesystem::path& file);
 
 /// Up to `count` bytes from the start of a file. Fails if it is empty or cannot be read.
 std::string first_bytes(const std::filesystem::path& file, std::size_t count);
+
+/// Whether these first bytes are those of a TIFF or BigTIFF file.
+bool starts_as_tiff(std::string_view start);
 
 /// Fails if a picture of this size has more than io::kMaxPicturePixels.
 void check_picture_size(const std::filesystem::path& file, std::uint64_t width,

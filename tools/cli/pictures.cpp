@@ -54,7 +54,7 @@ Decoded decode_by_content(const fs::path& file) {
     constexpr std::size_t kSignatureBytes = 6;
     const std::string start = first_bytes(file, kSignatureBytes);
     const auto begins = [&](std::string_view magic) { return start.rfind(magic, 0) == 0; };
-    if (begins("II*\0"sv) || begins("MM\0*"sv) || begins("II+\0"sv) || begins("MM\0+"sv)) {
+    if (starts_as_tiff(start)) {
         return decode_tiff(file);
     }
     if (begins("\x93NUMPY")) {

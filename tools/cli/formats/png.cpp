@@ -1,71 +1,14 @@
-#include <png.h>
-#include <zlib.h>
-
-#include <csetjmp>
 #include <new>
 #include <string>
 
 #include "cli/files.hpp"
 #include "cli/formats/formats.hpp"
+#include "cli/formats/png_codec.hpp"
 
 namespace ocellus::cli {
 namespace {
 
 namespace fs = std::filesystem;
-
-// libpng reports a failure by a callback that must not return, so each step that calls it runs
-// under attempt(), and holds nothing that needs a destructor.
-class Codec {
-public:
-    enum class Direction { Read, Write };
-
-    explicit Codec(Direction direction)
-        : reads_(direction == Direction::Read),
-          png_((reads_ ? png_create_read_struct
-                       : png_create_write_struct)(PNG_LIBPNG_VER_STRING, &cause_, give_up, ignore)),
-          info_(png_create_info_struct(png_)) {
-        if (info_ == nullptr) {
-            destroy();
-            throw std::bad_alloc();
-        }
-    }
-    ~Codec() { destroy(); }
-    Codec(const Codec&) = delete;
-    Codec& operator=(const Codec&) = delete;
-    Codec(Codec&&) = delete;
-    Codec& operator=(Codec&&) = delete;
-
-    /// False if libpng gave up, for the reason in cause().
-    template <class Step> [[nodiscard]] bool attempt(const Step& step) {
-        if (setjmp(png_jmpbuf(png_)) != 0) { // NOLINT(cert-err52-cpp)
-            return false;
-        }
-        step(png_, info_);
-        return true;
-    }
-
-    const std::string& cause() const { return cause_; }
-
-private:
-    [[noreturn]] static void give_up(png_structp png, const char* cause) noexcept {
-        *static_cast<std::string*>(png_get_error_ptr(png)) = cause;
-        png_longjmp(png, 1);
-    }
-    static void ignore(png_structp /*png*/, const char* /*warning*/) {}
-
-    void destroy() {
-        if (reads_) {
-            png_destroy_read_struct(&png_, &info_, nullptr);
-        } else {
-            png_destroy_write_struct(&png_, &info_);
-        }
-    }
-
-    bool reads_;
-    std::string cause_;
-    png_structp png_;
-    png_infop info_;
-};
 
 void check_size(const fs::path& file, cv::Size size) {
     constexpr int kMaxSide = 1000000; // libpng's default, and so that of most other programs
@@ -136,7 +79,7 @@ int color_type_of(const cv::Mat& picture) {
 
 Decoded decode_png(const fs::path& file) {
     const Stream stream = open_stream(file);
-    Codec codec(Codec::Direction::Read);
+    PngCodec codec(PngCodec::Direction::Read);
     const auto attempt = [&](const auto& step) {
         if (!codec.attempt(step)) {
             fail(file, std::feof(stream.get()) != 0 ? "is a truncated PNG file"
@@ -172,17 +115,10 @@ std::string encode_png(const fs::path& file, const cv::Mat& picture) {
     CV_Assert((picture.depth() == CV_8U || picture.depth() == CV_16U) && picture.channels() != 2);
     check_size(file, picture.size());
     std::string bytes;
-    Codec codec(Codec::Direction::Write);
+    PngCodec codec(PngCodec::Direction::Write);
     const bool written = codec.attempt([&](png_structp png, png_infop info) {
         png_set_write_fn(png, &bytes, append, [](png_structp /*flushed*/) {});
-        // Labels and masks are runs of one value, which these settings pack well and fastest.
-        png_set_filter(png, PNG_FILTER_TYPE_BASE, PNG_FILTER_SUB);
-        png_set_compression_level(png, Z_BEST_SPEED);
-        png_set_compression_strategy(png, Z_RLE);
-        png_set_IHDR(png, info, static_cast<png_uint_32>(picture.cols),
-                     static_cast<png_uint_32>(picture.rows), picture.depth() == CV_16U ? 16 : 8,
-                     color_type_of(picture), PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT,
-                     PNG_FILTER_TYPE_DEFAULT);
+        describe_for_png(png, info, picture, color_type_of(picture));
         png_write_info(png, info);
         use_matrix_order(png);
         for (int y = 0; y < picture.rows; ++y) {

@@ -1,10 +1,7 @@
-#include <tiffio.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <vector>
 
@@ -12,33 +9,12 @@
 
 #include "cli/files.hpp"
 #include "cli/formats/formats.hpp"
+#include "cli/formats/tiff_file.hpp"
 #include "cli/pictures.hpp"
 #include <ocellus/io/array.hpp>
 
 namespace ocellus::cli {
 namespace {
-
-using Tiff = std::unique_ptr<TIFF, decltype(&TIFFClose)>;
-
-constexpr const char* kDamaged = "is a truncated or damaged TIFF file";
-
-Tiff open_tiff(const std::filesystem::path& file) {
-    static std::once_flag silenced;
-    std::call_once(silenced, [] {
-        TIFFSetWarningHandler(nullptr);
-        TIFFSetErrorHandler(nullptr);
-    });
-#ifdef _WIN32
-    return {TIFFOpenW(file.c_str(), "rm"), TIFFClose};
-#else
-    return {TIFFOpen(file.c_str(), "rm"), TIFFClose};
-#endif
-}
-
-template <class T> std::optional<T> tag(const Tiff& tiff, std::uint32_t name) {
-    T value{};
-    return TIFFGetField(tiff.get(), name, &value) == 1 ? std::optional(value) : std::nullopt;
-}
 
 /// Samples that can be read without libtiff's conversion to 8-bit colour.
 struct Samples {
@@ -51,7 +27,7 @@ struct Samples {
     }
 };
 
-std::optional<Samples> samples_of(const Tiff& tiff) {
+std::optional<Samples> samples_of(const TiffFile& tiff) {
     using io::Element;
     struct Kind {
         int format, least_bits, most_bits;
@@ -78,14 +54,14 @@ std::optional<Samples> samples_of(const Tiff& tiff) {
     return std::nullopt;
 }
 
-tmsize_t read_chunk(const Tiff& tiff, std::uint32_t index, void* to, tmsize_t bytes) {
+tmsize_t read_chunk(const TiffFile& tiff, std::uint32_t index, void* to, tmsize_t bytes) {
     return (TIFFIsTiled(tiff.get()) != 0 ? TIFFReadEncodedTile
                                          : TIFFReadEncodedStrip)(tiff.get(), index, to, bytes);
 }
 
 /// libtiff clears a whole strip or tile before it finds that the data is missing. So where a few
 /// bytes promise a large one, ever longer beginnings of it are decoded first.
-void require_data(const std::filesystem::path& file, const Tiff& tiff) {
+void require_data(const std::filesystem::path& file, const TiffFile& tiff) {
     constexpr tmsize_t kHarmlessBytes = tmsize_t{8} << 20;
     constexpr std::uint64_t kUsualRatio = 16;
     TIFF* handle = tiff.get();
@@ -101,7 +77,7 @@ void require_data(const std::filesystem::path& file, const Tiff& tiff) {
          rows *= 4) {
         const std::unique_ptr<void, decltype(&_TIFFfree)> start(_TIFFmalloc(rows * row), _TIFFfree);
         if (!start || read_chunk(tiff, 0, start.get(), rows * row) < 0) {
-            fail(file, kDamaged);
+            fail(file, kDamagedTiff);
         }
     }
 }
@@ -123,7 +99,7 @@ void unpack(const std::uint8_t* packed, std::size_t row_bytes, int bits, cv::Mat
 }
 
 // One plane, or all of them if they are interleaved. A strip is a tile as wide as the picture.
-cv::Mat read_plane(const std::filesystem::path& file, const Tiff& tiff, cv::Size size,
+cv::Mat read_plane(const std::filesystem::path& file, const TiffFile& tiff, cv::Size size,
                    Samples samples, int channels, std::uint16_t plane) {
     const bool tiled = TIFFIsTiled(tiff.get()) != 0;
     const auto height = static_cast<std::uint32_t>(size.height);
@@ -133,7 +109,7 @@ cv::Mat read_plane(const std::filesystem::path& file, const Tiff& tiff, cv::Size
         tiled ? tag<std::uint32_t>(tiff, TIFFTAG_TILELENGTH).value_or(0)
               : std::min(tag<std::uint32_t>(tiff, TIFFTAG_ROWSPERSTRIP).value_or(height), height);
     if (tile_width == 0 || tile_height == 0) {
-        fail(file, kDamaged);
+        fail(file, kDamagedTiff);
     }
     check_picture_size(file, tile_width, tile_height);
 
@@ -150,7 +126,7 @@ cv::Mat read_plane(const std::filesystem::path& file, const Tiff& tiff, cv::Size
                                               : TIFFComputeStrip(tiff.get(), row, plane);
             const cv::Rect box = cv::Rect({x, y}, tile.size()) & cv::Rect({}, size);
             if (read_chunk(tiff, index, tile.data, capacity) < box.height * row_bytes) {
-                fail(file, kDamaged);
+                fail(file, kDamagedTiff);
             }
             if (samples.is_packed()) {
                 unpack(tile.data, static_cast<std::size_t>(row_bytes), samples.bits, pixels(box));
@@ -165,7 +141,7 @@ cv::Mat read_plane(const std::filesystem::path& file, const Tiff& tiff, cv::Size
     return pixels;
 }
 
-cv::Mat read_samples(const std::filesystem::path& file, const Tiff& tiff, cv::Size size,
+cv::Mat read_samples(const std::filesystem::path& file, const TiffFile& tiff, cv::Size size,
                      Samples samples) {
     const std::uint16_t count = tag<std::uint16_t>(tiff, TIFFTAG_SAMPLESPERPIXEL).value_or(1);
     if (count == 0 || count > 4) {
@@ -186,7 +162,7 @@ cv::Mat read_samples(const std::filesystem::path& file, const Tiff& tiff, cv::Si
 }
 
 // Palettes, CMYK, YCbCr and bit maps: libtiff turns them into 8-bit colour.
-cv::Mat read_converted(const std::filesystem::path& file, const Tiff& tiff, cv::Size size,
+cv::Mat read_converted(const std::filesystem::path& file, const TiffFile& tiff, cv::Size size,
                        int orientation, bool grey) {
     constexpr std::size_t kCauseBytes = 1024;
     std::array<char, kCauseBytes> cause{};
@@ -198,7 +174,7 @@ cv::Mat read_converted(const std::filesystem::path& file, const Tiff& tiff, cv::
     if (TIFFReadRGBAImageOriented(tiff.get(), static_cast<std::uint32_t>(size.width),
                                   static_cast<std::uint32_t>(size.height),
                                   packed.ptr<std::uint32_t>(), orientation, 1) == 0) {
-        fail(file, kDamaged);
+        fail(file, kDamagedTiff);
     }
 #if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
     TIFFSwabArrayOfLong(packed.ptr<std::uint32_t>(), static_cast<tmsize_t>(packed.total()));
@@ -210,7 +186,7 @@ cv::Mat read_converted(const std::filesystem::path& file, const Tiff& tiff, cv::
 }
 
 /// One of EXTRASAMPLE_*. Nullopt without the tag, which OpenCV leaves out beside its alpha.
-std::optional<int> kind_of_last_band(const Tiff& tiff) {
+std::optional<int> kind_of_last_band(const TiffFile& tiff) {
     std::uint16_t count = 0;
     std::uint16_t* kinds = nullptr;
     return TIFFGetField(tiff.get(), TIFFTAG_EXTRASAMPLES, &count, &kinds) == 1 && count > 0
@@ -228,7 +204,7 @@ void divide_by_alpha(cv::Mat& pixels, double white) {
     cv::merge(planes.data(), planes.size(), pixels);
 }
 
-Decoded decode_samples(const std::filesystem::path& file, const Tiff& tiff, cv::Size size,
+Decoded decode_samples(const std::filesystem::path& file, const TiffFile& tiff, cv::Size size,
                        Samples samples) {
     Decoded picture{read_samples(file, tiff, size, samples)};
     picture.white = samples.is_packed() ? (1 << samples.bits) - 1 : 0;
@@ -243,7 +219,7 @@ Decoded decode_samples(const std::filesystem::path& file, const Tiff& tiff, cv::
 }
 
 /// As libtiff shows it: some programs store the 16-bit entries from 0 to 255.
-std::optional<cv::Scalar> first_color_of(const Tiff& tiff) {
+std::optional<cv::Scalar> first_color_of(const TiffFile& tiff) {
     std::uint16_t* red = nullptr;
     std::uint16_t* green = nullptr;
     std::uint16_t* blue = nullptr;
@@ -260,7 +236,7 @@ std::optional<cv::Scalar> first_color_of(const Tiff& tiff) {
 }
 
 /// Thumbnails, overviews and masks do not count. It moves on from the first page.
-std::size_t count_pages(const Tiff& tiff) {
+std::size_t count_pages(const TiffFile& tiff) {
     std::size_t pages = 1;
     while (TIFFReadDirectory(tiff.get()) == 1) {
         const std::uint32_t kind = tag<std::uint32_t>(tiff, TIFFTAG_SUBFILETYPE).value_or(0);
@@ -269,7 +245,7 @@ std::size_t count_pages(const Tiff& tiff) {
     return pages;
 }
 
-Decoded decode_page(const std::filesystem::path& file, const Tiff& tiff, cv::Size size) {
+Decoded decode_page(const std::filesystem::path& file, const TiffFile& tiff, cv::Size size) {
     const int orientation = tag<std::uint16_t>(tiff, TIFFTAG_ORIENTATION).value_or(kUpright);
     const int colors =
         tag<std::uint16_t>(tiff, TIFFTAG_PHOTOMETRIC).value_or(PHOTOMETRIC_MINISBLACK);
@@ -296,14 +272,14 @@ Decoded decode_page(const std::filesystem::path& file, const Tiff& tiff, cv::Siz
 } // namespace
 
 Decoded decode_tiff(const std::filesystem::path& file) {
-    const Tiff tiff = open_tiff(file);
+    const TiffFile tiff = open_tiff(file);
     if (!tiff) {
-        fail(file, kDamaged);
+        fail(file, kDamagedTiff);
     }
     const std::uint32_t width = tag<std::uint32_t>(tiff, TIFFTAG_IMAGEWIDTH).value_or(0);
     const std::uint32_t height = tag<std::uint32_t>(tiff, TIFFTAG_IMAGELENGTH).value_or(0);
     if (width == 0 || height == 0) {
-        fail(file, kDamaged);
+        fail(file, kDamagedTiff);
     }
     check_picture_size(file, width, height);
     require_data(file, tiff);
@@ -317,7 +293,7 @@ Decoded decode_tiff(const std::filesystem::path& file) {
 }
 
 std::optional<Placement> read_placement(const std::filesystem::path& file) {
-    const Tiff tiff = open_tiff(file);
+    const TiffFile tiff = open_tiff(file);
     if (!tiff) {
         return std::nullopt;
     }

@@ -14,7 +14,6 @@ namespace ocellus::cli {
 namespace {
 
 namespace fs = std::filesystem;
-using namespace std::string_view_literals;
 
 /// Whatever else pictures.hpp reads. It knows only a file's first page.
 void read_in_general(const LayerFile& layer, const cv::Mat& rgba) {
@@ -93,7 +92,7 @@ cv::Rect checked_box(const fs::path& file, double x, double y, std::int64_t widt
 
 std::vector<LayerFile> list_layers(const fs::path& file) {
     const std::string magic = first_bytes(file, 4);
-    if (magic == "II*\0"sv || magic == "MM\0*"sv || magic == "II+\0"sv || magic == "MM\0+"sv) {
+    if (starts_as_tiff(magic)) {
         return list_tiff_layers(file);
     }
     if (magic == "\x89PNG") {

@@ -1,54 +1,13 @@
-// libpng reports a failure by a jump, so what calls it here holds nothing that needs a destructor.
-
-#include <png.h>
-#include <zlib.h>
-
-#include <csetjmp>
 #include <exception>
 
 #include "cli/files.hpp"
+#include "cli/formats/png_codec.hpp"
 #include "cli/layer_files/formats.hpp"
 
 namespace ocellus::cli {
 namespace {
 
 namespace fs = std::filesystem;
-
-[[noreturn]] void give_up(png_structp png, const char* cause) noexcept {
-    *static_cast<std::string*>(png_get_error_ptr(png)) = cause;
-    png_longjmp(png, 1);
-}
-
-void ignore(png_structp /*png*/, const char* /*warning*/) {}
-
-template <bool kReads> struct Png {
-    Png() = default;
-    ~Png() {
-        if constexpr (kReads) {
-            png_destroy_read_struct(&png, &info, nullptr);
-        } else {
-            png_destroy_write_struct(&png, &info);
-        }
-    }
-    Png(const Png&) = delete;
-    Png& operator=(const Png&) = delete;
-
-    template <class Step> bool attempt(const Step& step) {
-        if (info == nullptr) {
-            throw std::bad_alloc();
-        }
-        if (setjmp(png_jmpbuf(png)) != 0) { // NOLINT(cert-err52-cpp)
-            return false;
-        }
-        step();
-        return true;
-    }
-
-    std::string cause;
-    png_structp png = (kReads ? png_create_read_struct : png_create_write_struct)(
-        PNG_LIBPNG_VER_STRING, &cause, give_up, ignore);
-    png_infop info = png_create_info_struct(png);
-};
 
 PictureTags tags_of(png_structp png, png_infop info) {
     PictureTags tags;
@@ -103,15 +62,16 @@ void write_to_sink(png_structp png, png_bytep data, std::size_t count) {
 
 LayerFile describe_png(const fs::path& file) {
     const Stream stream = open_stream(file);
-    Png<true> reader;
-    png_structp png = reader.png;
-    png_infop info = reader.info;
-    if (!reader.attempt([&] {
-            png_init_io(png, stream.get());
-            png_read_info(png, info);
-        })) {
-        fail(file, "is a truncated or damaged PNG file: " + reader.cause);
+    PngCodec reader(PngCodec::Direction::Read);
+    const bool is_read = reader.attempt([&](png_structp png, png_infop info) {
+        png_init_io(png, stream.get());
+        png_read_info(png, info);
+    });
+    if (!is_read) {
+        fail(file, "is a truncated or damaged PNG file: " + reader.cause());
     }
+    png_structp png = reader.png();
+    png_infop info = reader.info();
     const int colors = png_get_color_type(png, info);
     LayerFile layer;
     layer.file = file;
@@ -129,18 +89,11 @@ LayerFile describe_png(const fs::path& file) {
 
 void write_png(const fs::path& file, const cv::Mat& pixels, const PanoramaFile& how) {
     Sink sink{io::OutputFile(file), nullptr};
-    Png<false> writer;
-    png_structp png = writer.png;
-    png_infop info = writer.info;
-    const bool written = writer.attempt([&] {
+    PngCodec writer(PngCodec::Direction::Write);
+    const bool written = writer.attempt([&](png_structp png, png_infop info) {
         png_set_write_fn(png, &sink, write_to_sink, [](png_structp /*flushed*/) {});
-        png_set_filter(png, PNG_FILTER_TYPE_BASE, PNG_FILTER_SUB);
-        png_set_compression_level(png, Z_BEST_SPEED);
-        png_set_compression_strategy(png, Z_RLE);
-        png_set_IHDR(png, info, static_cast<png_uint_32>(pixels.cols),
-                     static_cast<png_uint_32>(pixels.rows), pixels.depth() == CV_16U ? 16 : 8,
-                     how.is_grey ? PNG_COLOR_TYPE_GRAY_ALPHA : PNG_COLOR_TYPE_RGBA,
-                     PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+        describe_for_png(png, info, pixels,
+                         how.is_grey ? PNG_COLOR_TYPE_GRAY_ALPHA : PNG_COLOR_TYPE_RGBA);
         set_tags(png, info, how);
         png_write_info(png, info);
 #if __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
@@ -155,7 +108,7 @@ void write_png(const fs::path& file, const cv::Mat& pixels, const PanoramaFile& 
         std::rethrow_exception(sink.failure);
     }
     if (!written) {
-        fail(file, "cannot be written: " + writer.cause);
+        fail(file, "cannot be written: " + writer.cause());
     }
     sink.output.commit();
 }

@@ -1,11 +1,7 @@
-#include <tiffio.h>
-
-#include <memory>
-#include <mutex>
-
 #include <opencv2/core/utility.hpp>
 
 #include "cli/files.hpp"
+#include "cli/formats/tiff_file.hpp"
 #include "cli/layer_files/formats.hpp"
 
 namespace ocellus::cli {
@@ -13,21 +9,18 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* kDamaged = "is a truncated or damaged TIFF file";
-
 class Page {
 public:
-    Page(const fs::path& file, int number) : tiff_(open(file), TIFFClose) {
+    Page(const fs::path& file, int number) : tiff_(open_tiff(file)) {
         if (!tiff_ || (number > 0 && TIFFSetDirectory(get(), static_cast<tdir_t>(number)) == 0)) {
-            fail(file, kDamaged);
+            fail(file, kDamagedTiff);
         }
     }
 
     TIFF* get() const { return tiff_.get(); }
 
     template <class T> T tag(std::uint32_t name, T otherwise) const {
-        TIFFGetField(get(), name, &otherwise);
-        return otherwise;
+        return cli::tag<T>(tiff_, name).value_or(otherwise);
     }
 
     int bits() const { return tag<std::uint16_t>(TIFFTAG_BITSPERSAMPLE, 1); }
@@ -42,20 +35,7 @@ public:
     }
 
 private:
-    static TIFF* open(const fs::path& file) {
-        static std::once_flag silenced;
-        std::call_once(silenced, [] {
-            TIFFSetWarningHandler(nullptr);
-            TIFFSetErrorHandler(nullptr);
-        });
-#ifdef _WIN32
-        return TIFFOpenW(file.c_str(), "rm");
-#else
-        return TIFFOpen(file.c_str(), "rm");
-#endif
-    }
-
-    std::unique_ptr<TIFF, decltype(&TIFFClose)> tiff_;
+    TiffFile tiff_;
 };
 
 std::optional<ChannelType> type_of(const Page& page) {
@@ -123,7 +103,7 @@ std::vector<LayerFile> list_tiff_layers(const fs::path& file) {
             return layers;
         }
         if (TIFFReadDirectory(page.get()) == 0) {
-            fail(file, kDamaged);
+            fail(file, kDamagedTiff);
         }
     }
 }
@@ -145,7 +125,7 @@ bool read_tiff_strips(const LayerFile& layer, const cv::Mat& rgba) {
             const auto bytes = static_cast<tmsize_t>(part.total() * part.elemSize());
             if (TIFFReadEncodedStrip(page.get(), static_cast<std::uint32_t>(strip), part.data,
                                      bytes) != bytes) {
-                fail(layer.file, kDamaged);
+                fail(layer.file, kDamagedTiff);
             }
         }
     };

@@ -12,18 +12,16 @@ namespace ocellus::cli {
 namespace {
 
 namespace fs = std::filesystem;
-using namespace std::string_view_literals;
 
 enum class Format { Tiff, Npy, Nifti, Other };
 
 Format format_of(const fs::path& file) {
     constexpr std::size_t kSignatureBytes = 6;
     const std::string start = first_bytes(file, kSignatureBytes);
-    const auto begins = [&](std::string_view magic) { return start.rfind(magic, 0) == 0; };
-    if (begins("II*\0"sv) || begins("MM\0*"sv) || begins("II+\0"sv) || begins("MM\0+"sv)) {
+    if (starts_as_tiff(start)) {
         return Format::Tiff;
     }
-    if (begins("\x93NUMPY")) {
+    if (start == "\x93NUMPY") {
         return Format::Npy;
     }
     return is_nifti(file) ? Format::Nifti : Format::Other;

@@ -10,22 +10,15 @@
 
 #include "cli/command.hpp"
 #include "cli/files.hpp"
+#include "cli/formats/tiff_file.hpp"
 #include "cli/volumes/formats.hpp"
 #include "cli/volumes/tiff_description.hpp"
-#include "cli/volumes/tiff_file.hpp"
 
 namespace ocellus::cli {
 namespace {
 
 namespace fs = std::filesystem;
 using io::Element;
-
-constexpr const char* kDamaged = "is a truncated or damaged TIFF file";
-
-template <class T> std::optional<T> tag(const TiffFile& tiff, std::uint32_t name) {
-    T value{};
-    return TIFFGetField(tiff.get(), name, &value) == 1 ? std::optional(value) : std::nullopt;
-}
 
 /// What all pages of a stack have in common.
 struct Page {
@@ -98,9 +91,9 @@ void widen_halves(Stack& stack) {
 class StackReader {
 public:
     explicit StackReader(const fs::path& file)
-        : file_(file), tiff_(open_quietly(file, "rm", errors_)) {
+        : file_(file), tiff_(open_tiff(file, "rm", &errors_)) {
         if (!tiff_) {
-            fail(file, kDamaged);
+            fail(file, kDamagedTiff);
         }
     }
 
@@ -159,7 +152,7 @@ private:
         std::vector<toff_t> pages{TIFFCurrentDirOffset(tiff_.get())};
         while (TIFFLastDirectory(tiff_.get()) == 0) {
             if (TIFFReadDirectory(tiff_.get()) == 0) {
-                fail(file_, kDamaged);
+                fail(file_, kDamagedTiff);
             }
             if ((tag<std::uint32_t>(tiff_, TIFFTAG_SUBFILETYPE).value_or(0) &
                  FILETYPE_REDUCEDIMAGE) != 0) {
@@ -173,7 +166,7 @@ private:
         }
         // A link that leads past the file's end counts as the last, with an error.
         if (errors_ > 0) {
-            fail(file_, kDamaged);
+            fail(file_, kDamagedTiff);
         }
         return pages;
     }
@@ -209,7 +202,7 @@ private:
     void read_page(const Page& page, toff_t offset) {
         TIFF* tiff = tiff_.get();
         if (TIFFSetSubDirectory(tiff, offset) == 0) {
-            fail(file_, kDamaged);
+            fail(file_, kDamagedTiff);
         }
         const int compression =
             tag<std::uint16_t>(tiff_, TIFFTAG_COMPRESSION).value_or(COMPRESSION_NONE);
@@ -229,10 +222,10 @@ private:
         const tmsize_t capacity = tiled ? TIFFTileSize(tiff) : TIFFStripSize(tiff);
         const std::size_t row_bytes = (columns * page.samples / page.planes * page.bits + 7) / 8;
         if (columns == 0 || rows == 0 || capacity <= 0) {
-            fail(file_, kDamaged);
+            fail(file_, kDamagedTiff);
         }
-        const std::unique_ptr<std::byte[]> tile(
-            new std::byte[capacity]); // untouched until it is read
+        // Not cleared, so a size that lies costs no memory.
+        const std::unique_ptr<std::byte[]> tile(new std::byte[capacity]);
         for (std::size_t plane = 0; plane < page.planes; ++plane) {
             for (std::size_t y = 0; y < page.height; y += rows) {
                 for (std::size_t x = 0; x < page.width; x += columns) {
@@ -243,7 +236,7 @@ private:
                                                      tile.get(), capacity);
                     const std::size_t height = std::min(rows, page.height - y);
                     if (got < static_cast<tmsize_t>(height * row_bytes)) {
-                        fail(file_, kDamaged);
+                        fail(file_, kDamagedTiff);
                     }
                     for (std::size_t row = 0; row < height; ++row) {
                         store_row(page, &tile[row * row_bytes], x,
@@ -268,7 +261,7 @@ private:
         for (std::size_t y = 0; y < page.height; ++y) {
             if (!is_plain || !stream.read(reinterpret_cast<char*>(row.data()),
                                           static_cast<std::streamsize>(row.size()))) {
-                fail(file_, kDamaged);
+                fail(file_, kDamagedTiff);
             }
             for (auto sample = row.begin();
                  TIFFIsByteSwapped(tiff_.get()) != 0 && sample != row.end(); sample += bytes) {

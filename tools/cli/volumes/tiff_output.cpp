@@ -4,9 +4,9 @@
 #include <cerrno>
 
 #include "cli/files.hpp"
+#include "cli/formats/tiff_file.hpp"
 #include "cli/tables.hpp"
 #include "cli/volumes/formats.hpp"
-#include "cli/volumes/tiff_file.hpp"
 
 namespace ocellus::cli {
 namespace {
@@ -48,8 +48,7 @@ void write_tiff_stack(const fs::path& file, const Frame& frame, const float* val
     const std::size_t area = frame.size.slice().area();
     const bool is_big = (area * sizeof(float) + kTagBytes) * frame.size.depth > UINT32_MAX;
     const fs::path hidden = file.parent_path() / fs::u8path('.' + file.filename().u8string());
-    int errors = 0;
-    TiffFile tiff = open_quietly(hidden, is_big ? "w8" : "w", errors);
+    TiffFile tiff = open_tiff(hidden, is_big ? "w8" : "w");
     bool written = tiff && TIFFSetField(tiff.get(), TIFFTAG_IMAGEDESCRIPTION,
                                         imagej_description(frame).c_str()) == 1;
     for (int z = 0; written && z < frame.size.depth; ++z) {
