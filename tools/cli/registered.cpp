@@ -2,19 +2,13 @@
 
 #include "cli/command.hpp"
 #include "cli/files.hpp"
+#include "cli/text.hpp"
 
 #include <opencv2/imgproc.hpp>
 
 #include <cmath>
 
 namespace ocellus::cli {
-namespace {
-
-std::string sides(const cv::Mat& picture) {
-    return number_text(picture.cols) + 'x' + number_text(picture.rows);
-}
-
-} // namespace
 
 cv::Mat registered_to(const cv::Mat& map, const std::filesystem::path& map_file,
                       const cv::Mat& picture, const std::filesystem::path& picture_file) {
@@ -24,13 +18,13 @@ cv::Mat registered_to(const cv::Mat& map, const std::filesystem::path& map_file,
         return picture;
     }
     if (std::abs(picture.size().aspectRatio() / map.size().aspectRatio() - 1) > kSameProportions) {
-        fail(picture_file, "is " + sides(picture) + ", but " + map_file.u8string() + " is " +
-                               sides(map) +
+        fail(picture_file, "is " + size_text(picture.size()) + ", but " + map_file.u8string() +
+                               " is " + size_text(map.size()) +
                                "; they must have the same size, or be registered and "
                                "have the same proportions");
     }
-    note("pictures of " + sides(picture) + " are resampled to the depth's " + sides(map) +
-         ", and taken to show the same view");
+    note("pictures of " + size_text(picture.size()) + " are resampled to the depth's " +
+         size_text(map.size()) + ", and taken to show the same view");
     cv::Mat resampled;
     cv::resize(picture, resampled, map.size(), 0, 0,
                picture.cols > map.cols ? cv::INTER_AREA : cv::INTER_LINEAR);

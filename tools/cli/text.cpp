@@ -5,15 +5,12 @@
 #include <locale>
 
 namespace ocellus::cli {
-namespace {
 
 std::string_view trim(std::string_view text) {
     constexpr std::string_view kBlanks = " \t\n\v\f\r";
     text.remove_prefix(std::min(text.find_first_not_of(kBlanks), text.size()));
     return text.substr(0, text.find_last_not_of(kBlanks) + 1);
 }
-
-} // namespace
 
 std::string to_lower(std::string_view text) {
     std::string lower(text);

@@ -7,6 +7,9 @@
 
 namespace ocellus::cli {
 
+/// Without the white space at its ends.
+std::string_view trim(std::string_view text);
+
 /// Changes ASCII letters only.
 std::string to_lower(std::string_view text);
 

@@ -1,6 +1,7 @@
 #include "cli/command.hpp"
 #include "cli/companion.hpp"
 #include "cli/depth_input.hpp"
+#include "cli/map_cloud.hpp"
 #include "cli/pictures.hpp"
 #include "cli/preview.hpp"
 #include "cli/registered.hpp"
@@ -100,29 +101,6 @@ cv::Mat as_16_bit(const cv::Mat& labels) {
     return stored.setTo(UINT16_MAX, labels == kNoPlane);
 }
 
-// Viewers mishandle NaN, so a point without a normal gets a zero one.
-io::Cloud to_cloud(const Found& found, const cv::Mat& colors) {
-    io::Cloud cloud;
-    for (int y = 0; y < found.points.rows; ++y) {
-        for (int x = 0; x < found.points.cols; ++x) {
-            const auto point = found.points.at<cv::Vec3f>(y, x);
-            if (std::isnan(point[2])) {
-                continue;
-            }
-            const auto normal = found.normals.at<cv::Vec3f>(y, x);
-            cloud.points.push_back({point[0], point[1], point[2]});
-            cloud.normals.push_back(std::isnan(normal[2])
-                                        ? std::array<float, 3>{}
-                                        : std::array{normal[0], normal[1], normal[2]});
-            if (!colors.empty()) {
-                const auto& color = colors.at<cv::Vec3b>(y, x);
-                cloud.colors.push_back({color[2], color[1], color[0]});
-            }
-        }
-    }
-    return cloud;
-}
-
 // The planes over the picture, beside the normals: red is right, green up, blue toward the camera.
 cv::Mat draw(const Found& found, const cv::Mat& colors) {
     constexpr double kOpacity = 0.55;
@@ -200,7 +178,7 @@ class PlanesCommand final : public FileCommand {
         write_picture(job.output(map_name(format_)),
                       format_ == MapFormat::Png ? for_png(cleaned, input.map, found.encoding)
                                                 : cleaned);
-        io::write_ply(job.output("cloud.ply"), to_cloud(found, colors));
+        io::write_ply(job.output("cloud.ply"), to_cloud(found.points, colors, found.normals));
         job.preview([&] { return draw(found, colors); });
     }
 

@@ -1,4 +1,5 @@
 #include "cli/command.hpp"
+#include "cli/map_cloud.hpp"
 #include "cli/pictures.hpp"
 #include "cli/preview.hpp"
 #include "cli/stereo_input.hpp"
@@ -35,20 +36,6 @@ cv::Mat for_png(const cv::Mat& disparity) {
     cv::patchNaNs(stored, 0);
     stored.convertTo(stored, CV_16U, kPngScale);
     return stored;
-}
-
-io::Cloud to_cloud(const cv::Mat& points, const cv::Mat& colors) {
-    io::Cloud cloud;
-    for (int y = 0; y < points.rows; ++y) {
-        for (int x = 0; x < points.cols; ++x) {
-            if (const auto& point = points.at<cv::Vec3f>(y, x); !std::isnan(point[2])) {
-                const auto& color = colors.at<cv::Vec3b>(y, x);
-                cloud.points.push_back({point[0], point[1], point[2]});
-                cloud.colors.push_back({color[2], color[1], color[0]});
-            }
-        }
-    }
-    return cloud;
 }
 
 /// As --camera reads it.

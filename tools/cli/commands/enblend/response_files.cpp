@@ -22,14 +22,6 @@ namespace fs = std::filesystem;
 constexpr int kDeepestNesting = 16;
 constexpr std::uint64_t kMostBytes = 16 << 20;
 
-std::string trimmed(const std::string& text) {
-    constexpr const char* kBlanks = " \t\r";
-    const std::size_t first = text.find_first_not_of(kBlanks);
-    return first == std::string::npos
-               ? ""
-               : text.substr(first, text.find_last_not_of(kBlanks) + 1 - first);
-}
-
 /// The pattern itself if nothing matches, so that it is reported as a missing file.
 std::vector<fs::path> matches_of(const fs::path& pattern) {
 #ifdef _WIN32
@@ -54,8 +46,8 @@ struct Settings {
         if (colon == std::string::npos) {
             return;
         }
-        const std::string key = to_lower(trimmed(comment.substr(0, colon)));
-        const std::string value = to_lower(trimmed(comment.substr(colon + 1)));
+        const std::string key = to_lower(trim(comment.substr(0, colon)));
+        const std::string value = to_lower(trim(comment.substr(colon + 1)));
         if (key == "layer-selector") {
             selector = selector_named(value);
         } else if (key == "glob" || key == "globbing" || key == "filename-globbing") {
@@ -81,14 +73,14 @@ void add_listed(const fs::path& file, Selector selector, int depth, std::vector<
     Settings settings{selector};
     std::istringstream lines(text);
     for (std::string line; std::getline(lines, line) && inputs.size() <= kNoOwner;) {
-        line = trimmed(line);
+        line = std::string(trim(line));
         if (line.empty()) {
             continue;
         }
         if (line[0] == '#') {
             settings.obey(file, line.substr(1));
         } else if (line[0] == '@') {
-            add_listed(file.parent_path() / fs::u8path(trimmed(line.substr(1))), settings.selector,
+            add_listed(file.parent_path() / fs::u8path(trim(line.substr(1))), settings.selector,
                        depth + 1, inputs);
         } else {
             const fs::path name = file.parent_path() / fs::u8path(line);
@@ -109,7 +101,7 @@ Selector selector_named(const std::string& name) {
 
 void add_inputs(const std::string& argument, Selector selector, std::vector<Input>& inputs) {
     if (argument.rfind('@', 0) == 0) {
-        add_listed(trimmed(argument.substr(1)), selector, 0, inputs);
+        add_listed(trim(argument.substr(1)), selector, 0, inputs);
     } else {
         inputs.push_back({argument, selector});
     }

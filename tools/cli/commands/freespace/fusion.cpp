@@ -81,9 +81,8 @@ void check_upright(const Pose& pose, const Ground& ground) {
     if (r[6] * ground.up.x + r[7] * ground.up.y + r[8] * ground.up.z < kLeastUprightness) {
         throw InvalidArgument(
             "its pose tilts the ground in view by over 45 degrees: check --world-up and --roll, "
-            "and "
-            "that the poses lead to the world from the sensor (a camera's x is right, y down and z "
-            "forward; a lidar's x is forward, y left and z up)");
+            "and that the poses lead to the world from the sensor (a camera's x is right, y down "
+            "and z forward; a lidar's x is forward, y left and z up)");
     }
 }
 
