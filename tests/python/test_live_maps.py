@@ -86,9 +86,9 @@ def test_a_saved_map_goes_on_as_if_it_had_not_stopped(tmp_path):
 
 def test_a_transposed_pose_is_refused():
     live = ocellus.OccupancyMap(ocellus.MapExtent(80, 80, 0.05, 0, -2))
-    live.center_on(pose_at(1)[:3])
+    live.center_on(pose_at(1))
     with pytest.raises(ValueError, match="transposed"):
-        live.center_on(pose_at(1).T)
+        live.center_on(np.vstack([pose_at(1), (0, 0, 0, 1)]).T)
 
 
 def test_a_mask_may_lie_in_another_context():
