@@ -156,13 +156,13 @@ kernel void gather_vertices(global const Path* paths, global const Vertex* verti
     if (index >= count) {
         return;
     }
-    const Vertex vertex = vertices[index];
     if (places[index + 1] != places[index]) {
-        kept_vertices[places[index]] = vertex;
+        kept_vertices[places[index]] = vertices[index];
     }
-    const Path path = paths[vertex.path];
+    const int number = vertices[index].path;
+    const Path path = paths[number];
     if (index == path.first) {
-        kept_paths[vertex.path] =
+        kept_paths[number] =
             (Path){places[index], places[index + path.count] - places[index], path.closed};
     }
 }
