@@ -25,7 +25,11 @@ def memory_cap():
     if sanitizer := os.environ.get("ASAN_OPTIONS"):
         cap = ":hard_rss_limit_mb=2048:max_allocation_size_mb=2048"
         return {"env": {"ASAN_OPTIONS": sanitizer + cap}}
-    return {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_DATA, (2 * GIB,) * 2)}
+    # POCL and the BLAS that OpenCV brings reserve memory for each core, and that counts too.
+    return {
+        "preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_DATA, (2 * GIB,) * 2),
+        "env": {"POCL_MAX_PTHREAD_COUNT": 1, "OPENBLAS_NUM_THREADS": 1},
+    }
 
 
 @pytest.fixture
@@ -33,7 +37,8 @@ def capped(ocellus, samples):
     """Runs a command that must fail, under the cap, and returns its messages."""
 
     def run(*arguments, status=1):
-        done = ocellus(*arguments, "-o", "out", cwd=samples, status=status, **memory_cap())
+        options = ("-o", "out", "--threads", 2)
+        done = ocellus(*arguments, *options, cwd=samples, status=status, **memory_cap())
         assert not list(samples.glob("out/*"))
         return done.stderr
 
