@@ -29,7 +29,7 @@ foreach(name engine/console engine/folder engine/pairing file_kind files options
   list(APPEND sources ${root}/tools/cli/${name}.cpp)
 endforeach()
 add_executable(ocellus-fuzz ${sources}
-  ${root}/src/geometry/camera.cpp ${root}/src/geometry/rig.cpp
+  ${root}/src/geometry/camera.cpp ${root}/src/geometry/pose.cpp ${root}/src/geometry/rig.cpp
   ${root}/src/runtime/operation.cpp ${root}/src/runtime/views.cpp
   ${root}/src/primitives/value_range.cpp ${root}/src/runtime/disk_cache.cpp
   ${root}/src/runtime/pocl_cache.cpp)
