@@ -55,9 +55,6 @@ INLINE float sum_over_steps(Floats values, local uint* words) {
 
 #endif
 
-// Stands before a loop over a side's points, so that several loads are in flight.
-#define OVERLAP_LOADS _Pragma("unroll 4")
-
 #else
 
 INLINE uint own_vertex(void) {
@@ -76,8 +73,14 @@ INLINE float sum_over_steps(Floats values, local uint* words) {
     return sum_float_lanes(values);
 }
 
-#define OVERLAP_LOADS
+#endif
 
+// Stands before a loop over a side's points, so that a team has several loads in flight. POCL 7
+// crashes on such a loop before a barrier in a branch.
+#if LANES == 1 && !defined(FRAGILE_UNROLLING)
+#define OVERLAP_LOADS _Pragma("unroll 4")
+#else
+#define OVERLAP_LOADS
 #endif
 
 // From point `first`, which may be up to a lap beyond the chain. If `count` is below eight, the
