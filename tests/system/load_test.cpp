@@ -1,6 +1,7 @@
 // Every family of the self-test, under threads, long streams and a lack of memory.
 
 #include "catch.hpp"
+#include "runtime/context_state.hpp"
 #include "scenes/random.hpp"
 #include "self_test/self_test.hpp"
 #include "support/device.hpp"
@@ -101,20 +102,19 @@ TEST_CASE("threads launch one kernel at ever larger sizes, on one context and on
 }
 
 TEST_CASE("a frame of the same size allocates nothing, and one of a new size compiles nothing") {
-    int compilations = 0;
-    ContextOptions options;
-    options.cache_programs = false;
-    options.on_compile = [&](const std::string&) { ++compilations; };
-    Queue queue{Context(options)};
+    Queue queue{Context()};
     digests(queue, {});
     digests(queue, {});
     const std::size_t allocations = queue.memory_use().allocations;
     digests(queue, {});
     CHECK(queue.memory_use().allocations == allocations);
 
-    const int compiled = compilations;
+    // This counts a program from the cache on disk too, which on_compile would miss.
+    const auto& programs = queue.context().state().programs;
+    const std::size_t built = programs.size();
+    REQUIRE(built > 0);
     digests(queue, {{333, 217}, 2});
-    CHECK(compilations == compiled);
+    CHECK(programs.size() == built);
 }
 
 TEST_CASE("every family reports a lack of memory, and then works on the same queue") {
