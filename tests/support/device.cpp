@@ -43,7 +43,8 @@ Queue& queue(Tuning tuning) {
         ContextOptions options;
         options.tuning = tuning;
         // Only a program built from source is sure to have its launches checked for their types.
-        options.cache_programs = false;
+        // A step that repeats the tests on a slow compiler may ask for the cache.
+        options.cache_programs = std::getenv("OCELLUS_TEST_CACHE") != nullptr;
         options.on_compile = [](const std::string& program) { record("program " + program); };
         const Context context(options);
         auto& shaped = queues[context.tuning()];
