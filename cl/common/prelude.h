@@ -46,6 +46,12 @@ INLINE void padded_barrier(cl_mem_fence_flags memory) {
 #define barrier padded_barrier
 #endif
 
+// After a barrier in a branch, POCL 7 may give a group's first work-item the global id of the next
+// group's. The local id stays right, and no launch has an offset.
+#ifdef STALE_GLOBAL_ID
+#define get_global_id(axis) (get_group_id(axis) * get_local_size(axis) + get_local_id(axis))
+#endif
+
 // The parameters of an image view: its buffer, then its offset and pitch in bytes. `name` is null
 // when the view is a default one. Pixels of three channels are declared by their channel's type.
 #define IMAGE(type, name) global type *name, ulong2 name##_layout

@@ -60,8 +60,8 @@ DeviceTuning tuning_for(const Device& device, const Capabilities& capabilities, 
             tuning.build_options += " -DCOPIES_KERNELS";
         } else if (major_version == 6) {
             tuning.build_options += " -DPADDED_BARRIERS";
-        } else if (major_version == 7) {
-            tuning.build_options += " -DFRAGILE_UNROLLING";
+        } else if (major_version >= 7) {
+            tuning.build_options += " -DFRAGILE_UNROLLING -DSTALE_GLOBAL_ID";
         }
     } else if (is_llvmpipe(device)) {
         tuning.understates_group_limit = true;
