@@ -18,6 +18,12 @@
 #else
 #define SLOW_SCRATCH 0
 #endif
+// A minimum of 16-bit numbers needs no unpacking of the words that hold them.
+#if defined(AMD_SUB_GROUPS) || defined(INTEL_SUB_GROUPS)
+#define PACKED_MINIMA 1
+#else
+#define PACKED_MINIMA (TARGET_PTX && COMPUTE_CAPABILITY >= 9)
+#endif
 // The most words that a work-item's registers hold.
 #ifdef INTEL_SUB_GROUPS
 #define MOST_REGISTERS 128

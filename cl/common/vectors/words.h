@@ -46,7 +46,7 @@ INLINE float exact_sqrt_of_whole(float square) {
 }
 
 // If `moves`, sets `to` to `first` or to `second`. NVIDIA's compiler would turn a choice by order
-// into a maximum, and compare a second time for it.
+// into a maximum, and compare a second time for it. Choosing each word by itself also hides that.
 INLINE void move_if(bool moves, ulong* to, bool takes_first, ulong first, ulong second) {
 #if TARGET_PTX
     __asm__("{ .reg .pred p, q; setp.ne.u32 p, %3, 0; setp.ne.u32 q, %4, 0;"
@@ -54,9 +54,10 @@ INLINE void move_if(bool moves, ulong* to, bool takes_first, ulong first, ulong 
             : "+l"(*to)
             : "l"(first), "l"(second), "r"((uint)moves), "r"((uint)takes_first));
 #else
-    if (moves) {
-        *to = takes_first ? first : second;
-    }
+    const uint low = takes_first ? as_uint2(first).x : as_uint2(second).x;
+    const uint high = takes_first ? as_uint2(first).y : as_uint2(second).y;
+    const uint2 old = as_uint2(*to);
+    *to = as_ulong((uint2)(moves ? low : old.x, moves ? high : old.y));
 #endif
 }
 

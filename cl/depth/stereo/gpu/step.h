@@ -109,6 +109,10 @@ INLINE uint costs_of(const Block* block, int pixel, int cell) {
     return cost_of(block, pixel, cell) + (cost_of(block, pixel, cell + 2) << 16);
 }
 
+// least_of gives a work-item's least cell, in both halves. excess_of gives what the cheapest way
+// into each of two cells costs more than the cheapest into any.
+#if PACKED_MINIMA
+
 INLINE uint least_of(const Cells* cells) {
     uint least = lesser_halves(cells->even[0], cells->odd[0]);
     UNROLL_QUADS
@@ -118,10 +122,39 @@ INLINE uint least_of(const Cells* cells) {
     return lesser_halves(least, straddle_halves(least, least));
 }
 
-// What the cheapest way into a cell costs more than the cheapest into any.
 INLINE uint excess_of(uint below, uint own, uint above, uint least, uint small, uint large) {
     return lesser_halves(lesser_halves(lesser_halves(below, above) + small, own) - least, large);
 }
+
+#else
+
+// The lesser of two whole words has the lesser upper half, so only the lower ones are unpacked.
+enum { kLowerHalf = 0xffff };
+
+INLINE uint least_of(const Cells* cells) {
+    uint upper = UINT_MAX;
+    uint lower = UINT_MAX;
+    UNROLL_QUADS
+    for (int quad = 0; quad < kQuads; ++quad) {
+        upper = min(upper, min(cells->even[quad], cells->odd[quad]));
+        lower = min(lower, min(cells->even[quad] & kLowerHalf, cells->odd[quad] & kLowerHalf));
+    }
+    return in_both_halves(min(upper >> 16, lower));
+}
+
+// No cell is below `least`, so a lower half never borrows from the upper one.
+INLINE uint word_excess(uint below, uint own, uint above, uint least, uint small, uint large) {
+    return min(min(min(below, above) + small, own) - least, large);
+}
+
+INLINE uint excess_of(uint below, uint own, uint above, uint least, uint small, uint large) {
+    const uint mask = kLowerHalf;
+    return (word_excess(below, own, above, least, small, large) & ~mask) |
+           word_excess(below & mask, own & mask, above & mask, least & mask, small & mask,
+                       large & mask);
+}
+
+#endif
 
 // Takes `totals` on to a pixel of the block. `kept` gets a byte for each cell: a forward path's
 // total, or a backward path's excess, so that each axis counts the cost once.
