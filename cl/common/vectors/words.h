@@ -46,7 +46,7 @@ INLINE float exact_sqrt_of_whole(float square) {
 }
 
 // If `moves`, sets `to` to `first` or to `second`. NVIDIA's compiler would turn a choice by order
-// into a maximum, and compare a second time for it. Choosing each word by itself also hides that.
+// into a maximum, and compare a second time for it. Words that are unpacked first hide that too.
 INLINE void move_if(bool moves, ulong* to, bool takes_first, ulong first, ulong second) {
 #if TARGET_PTX
     __asm__("{ .reg .pred p, q; setp.ne.u32 p, %3, 0; setp.ne.u32 q, %4, 0;"
@@ -54,9 +54,8 @@ INLINE void move_if(bool moves, ulong* to, bool takes_first, ulong first, ulong 
             : "+l"(*to)
             : "l"(first), "l"(second), "r"((uint)moves), "r"((uint)takes_first));
 #else
-    const uint low = takes_first ? as_uint2(first).x : as_uint2(second).x;
-    const uint high = takes_first ? as_uint2(first).y : as_uint2(second).y;
-    const uint2 old = as_uint2(*to);
+    const uint2 a = as_uint2(first), b = as_uint2(second), old = as_uint2(*to);
+    const uint low = takes_first ? a.x : b.x, high = takes_first ? a.y : b.y;
     *to = as_ulong((uint2)(moves ? low : old.x, moves ? high : old.y));
 #endif
 }
