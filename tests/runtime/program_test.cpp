@@ -82,7 +82,9 @@ TEST_CASE("a kernel's body opens with the macro of its kind") {
 }
 
 TEST_CASE("a launch with the wrong arguments is refused by name") {
-    Queue& queue = test::queue();
+    ContextOptions options;
+    options.cache_programs = false; // a driver's binary need not keep the arguments' types
+    Queue queue{Context(options)};
     const Program program(queue, "runtime/rows.cl");
     const auto image = queue.image<std::uint8_t>({2, 2});
     const auto element = queue.buffer<std::uint8_t>(1);
