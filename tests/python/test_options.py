@@ -57,6 +57,7 @@ def test_every_option_is_documented_and_is_refused_outside_its_range(table):
         arguments.insert(0, ocellus.Octree(POINTS))
     for row in _core.option_tables[table]:
         keyword, count = row["keyword"], len(row["parts"])
+        named = keyword.removesuffix("shape").strip("_") or "size"  # C++ calls a shape a size
         assert f"{keyword}: {row['help']}" in " ".join(function.__doc__.split())
         for number in (row["least"] - 2, 2 * row["most"] + 1):
             if abs(number) < 2**31:
@@ -65,7 +66,7 @@ def test_every_option_is_documented_and_is_refused_outside_its_range(table):
                     **NEEDED.get(table, {}),
                     keyword: [value] * count if count > 1 else value,
                 }
-                with pytest.raises(ValueError, match=keyword.removesuffix("shape").strip("_")):
+                with pytest.raises(ValueError, match=named):
                     function(*arguments, **keywords)
 
 
