@@ -36,6 +36,12 @@ void watch_for_interruption() {
 #ifdef SIGXFSZ
     // A limit on file size then fails one write, as a full disk does.
     static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
+    // POCL's LLVM replaces that with a one-shot handler, so a second write that fails at the same
+    // moment would end the process. It leaves the mask alone, which later threads inherit.
+    sigset_t blocked{};
+    sigemptyset(&blocked);
+    sigaddset(&blocked, SIGXFSZ);
+    pthread_sigmask(SIG_BLOCK, &blocked, nullptr);
 #endif
 }
 
