@@ -71,18 +71,12 @@ void fuzz_stack(const Path& file) {
     }
 }
 
-// Layers that are not in strips of RGBA are decoded as pictures, and can lack memory as those do.
 void fuzz_layers(const Path& file) {
     constexpr double kMostPixels = 1 << 20;
     for (const LayerFile& layer : list_layers(file)) {
         expect(!layer.box.empty(), "a layer has pixels");
         if (layer.type && 1.0 * layer.box.width * layer.box.height <= kMostPixels) {
-            const cv::Mat rgba(layer.box.size(), CV_MAKETYPE(depth_of(*layer.type), 4));
-            try {
-                read_pixels(layer, rgba);
-            } catch (const cv::Exception& error) {
-                expect(error.code == cv::Error::StsNoMem, error.what());
-            }
+            read_pixels(layer, cv::Mat(layer.box.size(), CV_MAKETYPE(depth_of(*layer.type), 4)));
         }
     }
 }
