@@ -58,6 +58,11 @@ def png(width, height):
     return start
 
 
+def tiff_of_tags(tags):
+    entries = b"".join(struct.pack("<HHII", tag, 4, 1, value) for tag, value in tags.items())
+    return b"II*\0" + struct.pack("<IH", 8, len(tags)) + entries
+
+
 def npy(descr, *shape):
     stream = io.BytesIO()
     header = {"descr": descr, "fortran_order": False, "shape": shape}
@@ -70,9 +75,7 @@ def pictures():
     jpeg, bmp = encoded("JPEG"), encoded("BMP")
     struct.pack_into(">HH", jpeg, jpeg.index(b"\xff\xc0") + 5, SIDE, SIDE)
     struct.pack_into("<ii", bmp, 18, SIDE, -SIDE)
-    tags = {256: SIDE, 257: SIDE, 258: 16, 262: 1, 273: 100, 279: 2 * SIDE**2}
-    entries = b"".join(struct.pack("<HHII", tag, 4, 1, value) for tag, value in tags.items())
-    tiff = b"II*\0" + struct.pack("<IH", 8, len(tags)) + entries
+    tiff = tiff_of_tags({256: SIDE, 257: SIDE, 258: 16, 262: 1, 273: 100, 279: 2 * SIDE**2})
     starts = {"png": png(SIDE, SIDE), "jpg": jpeg, "bmp": bmp, "tif": tiff}
     starts |= {"pgm": b"P5 40000 40000 65535\n", "pfm": b"Pf 40000 40000 -1\n"}
     return {
@@ -164,6 +167,13 @@ def test_a_false_header_is_refused_in_little_memory(ocellus, samples):
     allowed = peak_megabytes("distance", "cut.bmp") + 50
     assert peak_megabytes("distance", *pictures) < allowed
     assert peak_megabytes("normals", nuls) < allowed
+
+
+@pytest.mark.parametrize("options", [(), ("--volume",)])
+def test_a_tile_far_wider_than_its_picture_is_damage(capped, samples, options):
+    tags = {256: 2, 257: 2, 258: 32, 259: 5, 262: 1, 322: 800_000_000, 323: 1}
+    name = write_sparse(samples / "a.tif", tiff_of_tags(tags | {324: 200, 325: 8}), 200)
+    assert "damaged TIFF" in capped("distance", name, *options)
 
 
 def test_companion_files_have_the_same_limits(capped, samples):

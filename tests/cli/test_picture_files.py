@@ -96,6 +96,7 @@ def test_a_bmp_with_an_unused_fourth_byte_is_opaque(ocellus, folder):
 
 def test_tiff_layouts(ocellus, folder):
     save_tiff(folder / "tiled.tif", RGB, tile=(32, 32))
+    save_tiff(folder / "one-tile.tif", RGB, tile=(4096, 4096), compression="zlib", predictor=True)
     save_tiff(folder / "strips.tif", RGB, rowsperstrip=5, bigtiff=True)
     save_tiff(
         folder / "planes.tif", RGB.transpose(2, 0, 1), photometric="rgb", planarconfig="separate"

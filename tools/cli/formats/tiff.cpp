@@ -73,7 +73,7 @@ void require_data(const std::filesystem::path& file, const TiffFile& tiff) {
     if (row <= 0 || stored >= static_cast<std::uint64_t>(whole) / kUsualRatio) {
         return;
     }
-    for (tmsize_t rows = std::max<tmsize_t>(kHarmlessBytes / row, 1); rows < whole / row / 2;
+    for (tmsize_t rows = std::max<tmsize_t>(kHarmlessBytes / row, 1); rows <= whole / row / 2;
          rows *= 4) {
         const std::unique_ptr<void, decltype(&_TIFFfree)> start(_TIFFmalloc(rows * row), _TIFFfree);
         if (!start || read_chunk(tiff, 0, start.get(), rows * row) < 0) {
@@ -106,8 +106,9 @@ cv::Mat read_plane(const std::filesystem::path& file, const TiffFile& tiff, cv::
     const std::uint32_t tile_width =
         tag<std::uint32_t>(tiff, tiled ? TIFFTAG_TILEWIDTH : TIFFTAG_IMAGEWIDTH).value_or(0);
     const std::uint32_t tile_height =
-        tiled ? tag<std::uint32_t>(tiff, TIFFTAG_TILELENGTH).value_or(0)
-              : std::min(tag<std::uint32_t>(tiff, TIFFTAG_ROWSPERSTRIP).value_or(height), height);
+        std::min(tag<std::uint32_t>(tiff, tiled ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP)
+                     .value_or(height),
+                 height);
     if (tile_width == 0 || tile_height == 0) {
         fail(file, kDamagedTiff);
     }
@@ -278,7 +279,7 @@ Decoded decode_tiff(const std::filesystem::path& file) {
     }
     const std::uint32_t width = tag<std::uint32_t>(tiff, TIFFTAG_IMAGEWIDTH).value_or(0);
     const std::uint32_t height = tag<std::uint32_t>(tiff, TIFFTAG_IMAGELENGTH).value_or(0);
-    if (width == 0 || height == 0) {
+    if (width == 0 || height == 0 || has_absurd_tiles(tiff)) {
         fail(file, kDamagedTiff);
     }
     check_picture_size(file, width, height);

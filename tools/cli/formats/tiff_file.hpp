@@ -40,4 +40,12 @@ template <class T> std::optional<T> tag(const TiffFile& tiff, std::uint32_t name
     return TIFFGetField(tiff.get(), name, &value) == 1 ? std::optional(value) : std::nullopt;
 }
 
+/// A tile may reach past the page, but no writer's reaches so far. Its rows are decoded whole, so
+/// a false width would cost gigabytes before the data is found missing.
+inline bool has_absurd_tiles(const TiffFile& tiff) {
+    constexpr std::uint64_t kMostOverhang = 1 << 16;
+    return tag<std::uint32_t>(tiff, TIFFTAG_TILEWIDTH).value_or(0) >
+           tag<std::uint32_t>(tiff, TIFFTAG_IMAGEWIDTH).value_or(0) + kMostOverhang;
+}
+
 } // namespace ocellus::cli

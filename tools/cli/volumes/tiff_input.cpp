@@ -221,7 +221,7 @@ private:
                 .value_or(page.height);
         const tmsize_t capacity = tiled ? TIFFTileSize(tiff) : TIFFStripSize(tiff);
         const std::size_t row_bytes = (columns * page.samples / page.planes * page.bits + 7) / 8;
-        if (columns == 0 || rows == 0 || capacity <= 0) {
+        if (columns == 0 || rows == 0 || capacity <= 0 || has_absurd_tiles(tiff_)) {
             fail(file_, kDamagedTiff);
         }
         // Not cleared, so a size that lies costs no memory.
