@@ -26,6 +26,7 @@ QueueState::QueueState(const Context& owner, cl::CommandQueue commands, const Qu
 
 QueueState::~QueueState() {
     pinned->set_limit(0);
+    lifetime.reset();
     queue.finish();
     pool->close();
 }

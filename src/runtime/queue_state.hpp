@@ -45,6 +45,8 @@ struct QueueState {
 
     Context context;
     cl::CommandQueue queue;
+    /// Expires as the queue closes, after which nothing else waits for a command on it.
+    std::shared_ptr<void> lifetime = std::make_shared<char>();
     std::shared_ptr<Pool> pool;
     std::shared_ptr<PinnedPool> pinned;
     Profiler profiler;

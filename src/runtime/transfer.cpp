@@ -102,9 +102,11 @@ std::shared_ptr<void> map_range(QueueState& state, const cl::Buffer& buffer, std
     void* mapped = state.queue.enqueueMapBuffer(buffer, CL_TRUE, access, offset, bytes, nullptr,
                                                 nullptr, &status);
     state.check(status, "mapping memory");
-    return {mapped, [queue = state.queue, buffer](void* pointer) {
+    return {mapped,
+            [queue = state.queue, lifetime = std::weak_ptr(state.lifetime), buffer](void* pointer) {
                 queue.enqueueUnmapMemObject(buffer, pointer);
-                queue.flush();
+                // Intel's CPU runtime crashes if the process exits while this is still running.
+                lifetime.expired() ? queue.finish() : queue.flush();
             }};
 }
 

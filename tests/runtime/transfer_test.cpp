@@ -123,6 +123,17 @@ TEST_CASE("events order one queue's uploads before another's downloads") {
     }
 }
 
+TEST_CASE("a mapping that outlives its queue leaves no command running") {
+    // Both use one OpenCL queue, so the fill stands before the unmapping.
+    Queue& other = test::queue();
+    auto pinned = Queue::adopt(other.context(), other.handle()).pinned<std::int32_t>({8, 8});
+    const auto image = other.image<std::int32_t>({512, 512});
+    other.fill(image, 1);
+    const Event filled = other.mark();
+    pinned = {};
+    CHECK(filled.done());
+}
+
 TEST_CASE("views and transfers that do not fit are refused") {
     Queue& queue = test::queue();
     const auto image = queue.image<float>({8, 8});
