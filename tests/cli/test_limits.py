@@ -170,8 +170,9 @@ def test_a_false_header_is_refused_in_little_memory(ocellus, samples):
 
 
 @pytest.mark.parametrize("options", [(), ("--volume",)])
-def test_a_tile_far_wider_than_its_picture_is_damage(capped, samples, options):
-    tags = {256: 2, 257: 2, 258: 32, 259: 5, 262: 1, 322: 800_000_000, 323: 1}
+@pytest.mark.parametrize(("width", "length"), [(800_000_000, 1), (16, 50_000_000)])
+def test_a_false_tile_size_is_refused_as_damage(capped, samples, options, width, length):
+    tags = {256: 2, 257: 2, 258: 32, 259: 5, 262: 1, 322: width, 323: length}
     name = write_sparse(samples / "a.tif", tiff_of_tags(tags | {324: 200, 325: 8}), 200)
     assert "damaged TIFF" in capped("distance", name, *options)
 

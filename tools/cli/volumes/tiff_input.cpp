@@ -216,10 +216,12 @@ private:
         const bool tiled = TIFFIsTiled(tiff) != 0;
         const std::size_t columns =
             tiled ? tag<std::uint32_t>(tiff_, TIFFTAG_TILEWIDTH).value_or(0) : page.width;
-        const std::size_t rows =
+        const std::size_t rows = std::min<std::size_t>(
             tag<std::uint32_t>(tiff_, tiled ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP)
-                .value_or(page.height);
-        const tmsize_t capacity = tiled ? TIFFTileSize(tiff) : TIFFStripSize(tiff);
+                .value_or(page.height),
+            page.height);
+        const tmsize_t capacity =
+            tiled ? TIFFVTileSize(tiff, static_cast<std::uint32_t>(rows)) : TIFFStripSize(tiff);
         const std::size_t row_bytes = (columns * page.samples / page.planes * page.bits + 7) / 8;
         if (columns == 0 || rows == 0 || capacity <= 0 || has_absurd_tiles(tiff_)) {
             fail(file_, kDamagedTiff);
